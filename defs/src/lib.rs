@@ -1,0 +1,1 @@
+//! The library of .isa files that isakit embeds.

@@ -1,0 +1,137 @@
+//! The files that were read, and places in them.
+
+use std::ops::{Index, Range};
+use std::sync::OnceLock;
+
+/// A file in [`Sources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+/// A range of bytes in a file's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    file: FileId,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// The bytes `range` of `file`. An offset past 4 GiB points at that limit.
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        let offset = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
+        Self { file, start: offset(range.start), end: offset(range.end) }
+    }
+
+    /// The file that holds the span.
+    pub fn file(self) -> FileId {
+        self.file
+    }
+
+    /// The byte offsets in that file's text.
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Where a file came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The user's own.
+    User,
+    /// The embedded library.
+    Library,
+}
+
+/// A line and a column in characters, both counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    /// The line.
+    pub line: usize,
+    /// The column.
+    pub column: usize,
+}
+
+/// The text of one file.
+#[derive(Debug)]
+pub struct SourceFile {
+    name: String,
+    text: String,
+    origin: Origin,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl SourceFile {
+    /// The path as messages show it. For a library file, its path in the library.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The decoded text, which spans index.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whose file it is.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = self.boundary(offset);
+        let line = self.line_starts().partition_point(|&start| start <= offset);
+        let column = self.text[self.line_starts()[line - 1]..offset].chars().count() + 1;
+        Position { line, column }
+    }
+
+    /// The bytes of the lines `first` to `last`, without the last line break.
+    pub(crate) fn lines(&self, first: usize, last: usize) -> Range<usize> {
+        let starts = self.line_starts();
+        starts[first - 1]..starts.get(last).map_or(self.text.len(), |next| next - 1)
+    }
+
+    /// The start of the character at `offset`, or the end of the text.
+    pub(crate) fn boundary(&self, offset: usize) -> usize {
+        (0..=offset.min(self.text.len())).rfind(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let later = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(later).collect()
+        })
+    }
+}
+
+/// Every file that a diagnostic may point into.
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    /// Adds a file.
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>, origin: Origin) -> FileId {
+        let id = FileId(self.files.len() as u32);
+        self.files.push(SourceFile { name: name.into(), text: text.into(), origin, line_starts: OnceLock::new() });
+        id
+    }
+
+    /// The files, in the order in which they were added.
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter()
+    }
+
+    /// Where a span starts.
+    pub fn position(&self, span: Span) -> Position {
+        self[span.file].position(span.range().start)
+    }
+}
+
+impl Index<FileId> for Sources {
+    type Output = SourceFile;
+
+    fn index(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+}

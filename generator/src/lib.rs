@@ -1,0 +1,1 @@
+//! Checks .isa definitions and generates their Rust backend.

@@ -1,0 +1,3 @@
+//! The `isakit` command.
+
+fn main() {}

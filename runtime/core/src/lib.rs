@@ -1,0 +1,1 @@
+//! What the code that isakit generates compiles against.

@@ -1,0 +1,1 @@
+//! Assembly, disassembly and golden files on an isakit backend.
