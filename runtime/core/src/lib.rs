@@ -1,1 +1,28 @@
-//! What the code that isakit generates compiles against.
+//! What the code that isakit generates compiles against, and [`Backend`], the tools' view of that code.
+//!
+//! A generated crate either depends on this one, or carries the `runtime` folder as a module of its own.
+
+#![no_std]
+
+mod backend;
+mod runtime;
+
+pub use backend::{Backend, Instruction, Operand, Refusal, VersionMismatch};
+pub use runtime::*;
+
+/// The files of the module that a self-contained generated crate carries: each name, and its text.
+#[doc(hidden)]
+pub const SOURCE: &[(&str, &str)] = &[
+    ("mod.rs", include_str!("runtime/mod.rs")),
+    ("boundary.rs", include_str!("runtime/boundary.rs")),
+    ("description.rs", include_str!("runtime/description.rs")),
+    ("encoding.rs", include_str!("runtime/encoding.rs")),
+    ("expression.rs", include_str!("runtime/expression.rs")),
+    ("ffi.rs", include_str!("runtime/ffi.rs")),
+    ("form.rs", include_str!("runtime/form.rs")),
+    ("operand.rs", include_str!("runtime/operand.rs")),
+    ("parse.rs", include_str!("runtime/parse.rs")),
+    ("parse_error.rs", include_str!("runtime/parse_error.rs")),
+    ("print.rs", include_str!("runtime/print.rs")),
+    ("sema.rs", include_str!("runtime/sema.rs")),
+];

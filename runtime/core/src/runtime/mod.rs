@@ -1,0 +1,36 @@
+//! The part of a backend that is the same for every instruction set.
+
+// Paths in this folder are relative, because it is a module of other crates too.
+mod boundary;
+mod description;
+mod encoding;
+mod expression;
+mod ffi;
+mod form;
+mod operand;
+mod parse;
+mod parse_error;
+mod print;
+mod sema;
+
+pub use boundary::Table;
+pub use description::{Decoded, Owner, RawInst, MAX_OPERANDS};
+pub use encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
+pub use expression::Symbol;
+pub use operand::OperandKind;
+pub use parse::{ParseOptions, Parsed, Targets};
+pub use parse_error::{ParseError, ParseErrorKind};
+pub use print::{PrintOptions, Radix};
+pub use sema::{Argument, SemaError};
+
+/// What only generated code and isakit's own tools use. It changes from version to version.
+#[doc(hidden)]
+pub mod internal {
+    pub use super::boundary::{InstructionRecord, OperandRecord, Verdict};
+    pub use super::description::{Expansion, FieldName, Instruction, Isa, Spelling};
+    pub use super::encoding::read_word;
+    pub use super::ffi::{Maybe, Sink, Slice, Symbols, Text};
+    pub use super::form::{Alias, Arg, Form, Printed};
+    pub use super::operand::{Name, Operand, OperandType};
+    pub use super::sema::{Builtin, Parameter};
+}

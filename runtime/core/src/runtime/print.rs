@@ -1,0 +1,89 @@
+//! Instructions to assembly.
+
+use core::fmt::{self, Write};
+
+use super::description::{Isa, RawInst, Values};
+use super::form::{bind, Form, Piece, Printed};
+use super::operand::{OperandKind, OperandType};
+
+/// How numbers are printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Radix {
+    /// As `-16`.
+    Decimal,
+    /// As `-0x10`.
+    Hex,
+}
+
+/// How an instruction is printed. The default is what `llvm-mc` does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct PrintOptions {
+    /// Use an alias where one fits.
+    pub aliases: bool,
+    /// Print a compressed instruction as the one that it stands for.
+    pub expand: bool,
+    /// How numbers are printed.
+    pub radix: Radix,
+    /// Print the address that a branch leads to, and not its distance.
+    pub absolute_targets: bool,
+    /// The instruction's address, for `absolute_targets`.
+    pub address: u64,
+}
+
+impl PrintOptions {
+    /// Every instruction under its own mnemonic.
+    pub const NO_ALIASES: Self =
+        Self { aliases: false, expand: false, radix: Radix::Decimal, absolute_targets: false, address: 0 };
+}
+
+impl Default for PrintOptions {
+    fn default() -> Self {
+        Self { aliases: true, expand: true, ..Self::NO_ALIASES }
+    }
+}
+
+impl Isa {
+    /// Writes the mnemonic, a tab and the operands.
+    pub fn print(&self, inst: &RawInst, options: &PrintOptions, out: &mut dyn Write) -> fmt::Result {
+        let own = self.instructions.get(inst.opcode).ok_or(fmt::Error)?;
+        let mut expansions = own.expansions.iter().filter(|expansion| options.expand && expansion.printed);
+        let inst = expansions.find_map(|expansion| expansion.apply(inst)).unwrap_or(*inst);
+        let instruction = self.instructions[inst.opcode];
+        for alias in instruction.aliases {
+            if alias.printed == Printed::Always || (alias.printed == Printed::WithAliases && options.aliases) {
+                if let Some(values) = bind(alias.args, &inst.operands, |index| alias.form.operands[index].ty) {
+                    return self.print_form(&alias.form, &values, options, out);
+                }
+            }
+        }
+        self.print_form(&instruction.form, &inst.operands, options, out)
+    }
+
+    fn print_form(&self, form: &Form, values: &Values, options: &PrintOptions, out: &mut dyn Write) -> fmt::Result {
+        out.write_str(form.mnemonic)?;
+        if !form.syntax.is_empty() {
+            out.write_str("\t")?;
+        }
+        form.pieces().try_for_each(|piece| match piece {
+            Piece::Text(text) => out.write_str(text),
+            Piece::Operand(index) => self.print_operand(form.operands[index].ty, values[index], options, out),
+        })
+    }
+
+    fn print_operand(&self, ty: &OperandType, value: i64, options: &PrintOptions, out: &mut dyn Write) -> fmt::Result {
+        if let Some(name) = ty.name_of(value) {
+            return out.write_str(name);
+        }
+        if ty.kind == OperandKind::PcRelative && options.absolute_targets {
+            return write!(out, "{:#x}", self.wrap(options.address.wrapping_add_signed(value)));
+        }
+        match options.radix {
+            Radix::Decimal => write!(out, "{value}"),
+            Radix::Hex if value < 0 => write!(out, "-{:#x}", value.unsigned_abs()),
+            Radix::Hex => write!(out, "{value:#x}"),
+        }
+    }
+}
