@@ -1,0 +1,107 @@
+//! Bytes written as text, to instructions.
+
+use std::ops::Range;
+
+use isakit_runtime::{Backend, DecodeError, PrintOptions};
+
+use crate::located::span_of;
+use crate::statement::split_comment;
+use crate::{HexError, Located, hex, notation};
+
+/// What stands at one place in the bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Disassembled {
+    /// An instruction.
+    Instruction {
+        /// Its mnemonic, a tab and its operands.
+        text: String,
+        /// The `SoftFail` bits in which the word differs from the instruction's own encoding.
+        soft_fail_bits: u64,
+    },
+    /// Bytes that are no instruction.
+    Invalid {
+        /// The bytes, in memory order.
+        bytes: Vec<u8>,
+        /// What is wrong with them.
+        error: DecodeError,
+    },
+}
+
+/// Bytes that follow one another in memory, and where each was written.
+#[derive(Default)]
+struct Run {
+    bytes: Vec<u8>,
+    spans: Vec<Range<usize>>,
+    /// Brackets keep a fault from spoiling the bytes after them.
+    bracketed: bool,
+}
+
+/// Disassembles bytes such as `0x2b,0x75`, `[0x2b 0x75]` or `2b 75`, and words such as `09f5752b`.
+///
+/// Nothing is decoded if any of the text is not hex, since it would be unknown where instructions start.
+pub fn disassemble_hex(
+    backend: Backend,
+    text: &str,
+    options: &PrintOptions,
+) -> Result<Vec<Located<Disassembled>>, Vec<Located<HexError>>> {
+    let mut found = Vec::new();
+    for run in read(backend, text)? {
+        let mut at = 0;
+        while at < run.bytes.len() {
+            let rest = &run.bytes[at..];
+            let (size, value) = next(backend, rest, options);
+            let is_invalid = matches!(value, Disassembled::Invalid { .. });
+            found.push(Located::new(run.spans[at].start..run.spans[at + size - 1].end, value));
+            at += if is_invalid && run.bracketed { rest.len() } else { size };
+        }
+    }
+    Ok(found)
+}
+
+/// What `bytes` begin with, and how many of them that takes.
+fn next(backend: Backend, bytes: &[u8], options: &PrintOptions) -> (usize, Disassembled) {
+    match backend.decode(bytes) {
+        Ok(decoded) => {
+            let written = isakit_runtime::Encoding::from_bytes(&bytes[..decoded.size], backend.byte_order());
+            let soft_fail_bits = match (written, backend.instruction(decoded.inst.opcode)) {
+                (Some(written), Some(own)) => (written.word() ^ own.example().word()) & own.soft_fail_bits(),
+                _ => 0,
+            };
+            let text = notation::print(backend, &decoded.inst, options);
+            (decoded.size, Disassembled::Instruction { text, soft_fail_bits })
+        }
+        Err(error @ (DecodeError::Unknown { size } | DecodeError::Truncated { size })) => {
+            let taken = size.clamp(1, bytes.len());
+            let error = if size > taken { DecodeError::Truncated { size } } else { error };
+            (taken, Disassembled::Invalid { bytes: bytes[..taken].to_vec(), error })
+        }
+    }
+}
+
+fn read(backend: Backend, text: &str) -> Result<Vec<Run>, Vec<Located<HexError>>> {
+    let (mut runs, mut run, mut errors) = (Vec::new(), Run::default(), Vec::new());
+    let mut open = None;
+    let code = text.lines().map(|line| split_comment(line, backend.comment()).0);
+    for piece in code.flat_map(|code| code.split_inclusive(['[', ']'])) {
+        let (numbers, bracket) = piece.split_at(piece.find(['[', ']']).unwrap_or(piece.len()));
+        for token in hex::tokens(numbers).flat_map(|token| token.split("\\x")).filter(|token| !token.is_empty()) {
+            match hex::word(token, backend.byte_order()) {
+                Ok(word) => {
+                    run.bytes.extend(word.as_bytes());
+                    run.spans.resize(run.bytes.len(), span_of(text, token));
+                }
+                Err(error) => errors.push(Located::at(text, token, error)),
+            }
+        }
+        let unmatched = match bracket {
+            "[" => open.replace(bracket),
+            "]" => open.take().is_none().then_some(bracket),
+            _ => continue,
+        };
+        errors.extend(unmatched.map(|bracket| Located::at(text, bracket, HexError::Bracket)));
+        runs.push(std::mem::replace(&mut run, Run { bracketed: open.is_some(), ..Run::default() }));
+    }
+    errors.extend(open.map(|bracket| Located::at(text, bracket, HexError::Bracket)));
+    runs.push(run);
+    if errors.is_empty() { Ok(runs) } else { Err(errors) }
+}

@@ -1,0 +1,126 @@
+//! Holds one vector against the backend, both ways.
+
+use isakit_runtime::{Backend, Encoding, Parsed, RawInst, Symbol};
+
+use super::pattern::Pattern;
+use super::vector::{Statement, Vector};
+use super::{Caution, Fault, Mismatch};
+use crate::notation::{Unheard, exact, inline};
+use crate::{Coverage, Field, Located, statement};
+
+pub(super) fn vector(
+    backend: Backend,
+    vector: &Vector,
+    coverage: &mut Coverage,
+    cautions: &mut Vec<Located<Caution>>,
+) -> Result<(), Located<Fault>> {
+    match vector {
+        Vector::Encodes(statement, pattern) => {
+            let caution = Check::new(backend, statement, pattern)?.run(coverage).map_err(|it| statement.with(it))?;
+            cautions.extend(caution.map(|caution| statement.with(caution)));
+            Ok(())
+        }
+        Vector::Refused(statement, words) => refused(backend, statement, words).map_err(|it| statement.with(it)),
+        Vector::Undecodable(Located { span, value: pattern }) => match backend.decode(pattern.bytes.as_bytes()) {
+            Ok(decoded) => Err(Located::new(span.clone(), Fault::Decodes(inline(backend, &decoded.inst, &exact())))),
+            Err(_) => Ok(()),
+        },
+    }
+}
+
+fn refused(backend: Backend, statement: &Statement, words: &str) -> Result<(), Fault> {
+    match statement::parse(backend, &statement.text, &statement.options, |_| Symbol::Undefined) {
+        Ok(parsed) => Err(Fault::Accepted(parsed.encoding)),
+        Err(error) if error.value.reason.to_lowercase().contains(&words.to_lowercase()) => Ok(()),
+        Err(error) => Err(Fault::OtherReason { expected: words.to_owned(), refused: error.value }),
+    }
+}
+
+/// Bytes as text, with branch targets written as `statement` would write them.
+fn decode(backend: Backend, statement: &Statement, bytes: Encoding) -> Result<String, isakit_runtime::DecodeError> {
+    let mut options = exact();
+    options.address = statement.options.address;
+    options.absolute_targets = statement.options.targets == isakit_runtime::Targets::Absolute;
+    backend.decode(bytes.as_bytes()).map(|decoded| inline(backend, &decoded.inst, &options))
+}
+
+/// An instruction that has assembled, and the bytes that it should have.
+struct Check<'a> {
+    backend: Backend,
+    statement: &'a Statement,
+    pattern: &'a Pattern,
+    parsed: Parsed,
+}
+
+impl<'a> Check<'a> {
+    fn new(backend: Backend, statement: &'a Statement, pattern: &'a Pattern) -> Result<Self, Located<Fault>> {
+        let symbol = if pattern.has_fixup() { Symbol::Open } else { Symbol::Undefined };
+        let parsed = statement::parse(backend, &statement.text, &statement.options, |_| symbol).map_err(|error| {
+            let decoded = decode(backend, statement, pattern.bytes).ok().filter(|_| !pattern.has_fixup());
+            statement.locate(error.map(|refused| Fault::Refused { refused, decoded }))
+        })?;
+        Ok(Self { backend, statement, pattern, parsed })
+    }
+
+    fn run(&self, coverage: &mut Coverage) -> Result<Option<Caution>, Fault> {
+        let Pattern { bytes, checked, hinted } = *self.pattern;
+        let (inst, encoding) = self.nearest();
+        let mismatch = |compared| self.mismatch(&inst, encoding, compared);
+        let differing = encoding.word() ^ bytes.word();
+        if encoding.as_bytes().len() != self.pattern.size() || differing & checked != 0 {
+            return Err(Fault::Mismatch(mismatch(checked)));
+        }
+        let back = self.backend.decode(encoding.as_bytes());
+        if !back.is_ok_and(|back| back.inst == inst && back.size == self.pattern.size()) {
+            return Err(Fault::OneWay(mismatch(checked)));
+        }
+        if checked != 0 {
+            coverage.record(inst.opcode, bytes.word(), checked);
+        }
+        let hinted = if inst == self.parsed.inst { hinted & !self.parsed.open_bits } else { hinted };
+        Ok(if differing & hinted != 0 {
+            Some(Caution::UnderFixup(mismatch(checked | hinted)))
+        } else {
+            (checked == 0).then_some(Caution::NothingChecked)
+        })
+    }
+
+    /// What the golden bytes are held against: the instruction itself, or a compressed one that stands for it. That is
+    /// also sought a bit or two away from the bytes, so that a mismatch can name the bits.
+    fn nearest(&self) -> (RawInst, Encoding) {
+        let own = (self.parsed.inst, self.parsed.encoding);
+        let (bytes, size) = (self.pattern.bytes, self.pattern.size());
+        if bytes == own.1 {
+            return own;
+        }
+        let compressed = |flipped: u64| {
+            let word = Encoding::new(bytes.word() ^ flipped, size, self.backend.byte_order());
+            let narrow = self.backend.decode(word.as_bytes()).ok().filter(|it| it.size == size)?.inst;
+            let encoding = self.backend.stands_for(&narrow, &own.0).then(|| self.backend.encode(&narrow, &mut Unheard));
+            Some((narrow, encoding??))
+        };
+        let bits = if size < own.1.as_bytes().len() { 8 * size } else { 0 };
+        let singles = (0..bits).map(|bit| 1 << bit);
+        let doubles = (0..bits).flat_map(|high| (0..high).map(move |low| (1 << high) | (1 << low)));
+        std::iter::once(0).chain(singles).chain(doubles).find_map(compressed).unwrap_or(own)
+    }
+
+    fn mismatch(&self, inst: &RawInst, assembled: Encoding, compared: u64) -> Box<Mismatch> {
+        let (mut golden, mut fields) = (self.pattern.bytes, Vec::new());
+        if let Some(instruction) = self.backend.instruction(inst.opcode)
+            && assembled.as_bytes().len() == self.pattern.size()
+        {
+            let differing = (golden.word() ^ assembled.word()) & compared;
+            golden = Encoding::new(assembled.word() ^ differing, self.pattern.size(), self.backend.byte_order());
+            fields = Field::split(instruction, differing);
+        }
+        Box::new(Mismatch {
+            text: self.statement.text.split_whitespace().collect::<Vec<_>>().join(" "),
+            opcode: inst.opcode,
+            golden,
+            assembled,
+            fields,
+            decoded: decode(self.backend, self.statement, golden),
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! What checking a golden file finds.
+
+use isakit_runtime::{DecodeError, Encoding};
+
+use crate::{ByteList, Field, HexError, Located, Refused};
+
+/// The result for one golden file. It has passed if it has a vector and no fault.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// How many vectors were read.
+    pub vectors: usize,
+    /// How many of them passed.
+    pub passed: usize,
+    /// How many rows at the top of a table were taken for titles.
+    pub title_rows: usize,
+    /// The lines that failed or were not understood, in order.
+    pub faults: Vec<Located<Fault>>,
+    /// The lines that check less than they seem to.
+    pub cautions: Vec<Located<Caution>>,
+}
+
+/// Why a line of a golden file fails.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The line is in no known form.
+    #[error("this line is not understood")]
+    NotUnderstood,
+    /// The bytes cannot be read.
+    #[error(transparent)]
+    Hex(HexError),
+    /// There are no bytes, or more than an instruction can have.
+    #[error("an instruction has 1 to 8 bytes, and here are {0}")]
+    Length(usize),
+    /// An instruction stands alone.
+    #[error("this instruction has no golden bytes")]
+    NoBytes,
+    /// Bytes stand alone.
+    #[error("these bytes belong to no instruction")]
+    NoInstruction,
+    /// A branch from a listing has lost the address that its target is measured from.
+    #[error("this branch gives its target's address, and not its own: keep the listing's first column")]
+    NoAddress,
+    /// The instruction does not assemble.
+    #[error("{refused}")]
+    Refused {
+        /// Why not.
+        refused: Refused,
+        /// What the golden bytes decode as, if they do.
+        decoded: Option<String>,
+    },
+    /// The instruction assembles to other bytes.
+    #[error("`{}` does not assemble to its golden bytes", .0.text)]
+    Mismatch(Box<Mismatch>),
+    /// The instruction assembles to its bytes, and they do not decode to it.
+    #[error("`{}` assembles to its golden bytes, and they do not decode to it", .0.text)]
+    OneWay(Box<Mismatch>),
+    /// An instruction that must be refused assembles.
+    #[error("this line must be refused, and it assembles to {}", ByteList(.0.as_bytes()))]
+    Accepted(Encoding),
+    /// An instruction is refused, in other words than the line expects.
+    #[error("this line is refused, but the message does not contain `{expected}`")]
+    OtherReason {
+        /// The words that the line expects.
+        expected: String,
+        /// The refusal.
+        refused: Refused,
+    },
+    /// Bytes that must not decode do.
+    #[error("these bytes must not decode, and they decode as `{0}`")]
+    Decodes(String),
+}
+
+/// How a golden line and the backend differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The instruction as the line has it.
+    pub text: String,
+    /// The instruction that it assembles to.
+    pub opcode: usize,
+    /// The line's bytes. Bits under a fixup are taken from `assembled`.
+    pub golden: Encoding,
+    /// The backend's bytes.
+    pub assembled: Encoding,
+    /// The bits that differ, by field. There are none if the lengths differ.
+    pub fields: Vec<Field>,
+    /// What the golden bytes decode as.
+    pub decoded: Result<String, DecodeError>,
+}
+
+/// A line that passes, or is no vector, and checks less than it seems to.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Caution {
+    /// The line has bytes, but as data or an unknown word.
+    #[error("this line names no instruction, so its bytes are not checked")]
+    NoInstruction,
+    /// A fixup lies over the whole word.
+    #[error("every bit of this line is under a fixup, so none is checked")]
+    NothingChecked,
+    /// A byte such as `0x0b'A'` differs in bits that the symbol does not fill.
+    #[error("`{}` differs from its golden bytes under a fixup, in bits that the symbol does not fill", .0.text)]
+    UnderFixup(Box<Mismatch>),
+}
