@@ -1,5 +1,6 @@
 //! The TableGen language and its code blocks, from text to records.
 
+pub mod code;
 mod diagnostic;
 mod render;
 mod source;
