@@ -1,0 +1,169 @@
+//! The type checker: from a block's tree to the typed form. `None` always means that an error has been reported, and
+//! whatever depends on it stays silent.
+
+mod calls;
+mod exact;
+mod expressions;
+mod flow;
+mod statements;
+
+use isakit_dsl::{Diagnostic, Report, Span, code as ast};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::functions::Signature;
+use super::typed::{Body, Expr, Local, LocalId};
+use super::{Expect, Functions, Parameter, Width};
+pub(super) use calls::is_built_in;
+use exact::Exact;
+use flow::Value;
+
+/// How many operations a block may have once its `for` loops are unrolled. rustc has to compile them all.
+const MOST_WORK: usize = 50_000;
+
+/// What a name stands for.
+#[derive(Clone)]
+enum Binding {
+    Exact(Exact),
+    /// A parameter or a `let`.
+    Fixed(Expr),
+    Variable(LocalId),
+    /// A declaration with an error.
+    Broken,
+}
+
+/// A binding, and the place of its name unless it is a parameter.
+type Declared = (Binding, Option<Span>);
+
+pub(super) struct Checker<'a> {
+    functions: &'a Functions,
+    constants: &'a dyn Fn(&str) -> Option<i128>,
+    report: &'a mut Report,
+    locals: Vec<Local>,
+    names: FxHashMap<&'a str, Declared>,
+    /// What each declaration in an open block hides.
+    hidden: Vec<(&'a str, Option<Declared>)>,
+    /// The outermost `for` that is being unrolled.
+    unrolling: Option<Span>,
+    /// The places with an error in that loop, which its later rounds would report again.
+    faulty: FxHashSet<Option<Span>>,
+    work: usize,
+    failed: bool,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(functions: &'a Functions, constants: &'a dyn Fn(&str) -> Option<i128>, report: &'a mut Report) -> Self {
+        let (locals, names, hidden, faulty) = Default::default();
+        Self { functions, constants, report, locals, names, hidden, unrolling: None, faulty, work: 0, failed: false }
+    }
+
+    pub fn signature(mut self, function: &ast::Function<'a>) -> Option<Signature> {
+        let mut seen = FxHashSet::default();
+        let mut parameters = Vec::new();
+        for ast::Parameter { name, width } in &function.parameters {
+            if !seen.insert(name.text) {
+                self.error(Diagnostic::error(name.span, format!("there are two parameters named `{}`", name.text)));
+            }
+            parameters.extend(self.width(width).map(|width| Parameter { name: name.text.into(), width }));
+        }
+        let result = self.width(&function.result)?;
+        (!self.failed).then_some(Signature { parameters, result })
+    }
+
+    pub fn body(mut self, block: &ast::Block<'a>, parameters: &'a [Parameter], expect: Expect) -> Option<Body> {
+        for Parameter { name, width } in parameters {
+            let local = self.local(name, *width);
+            self.names.insert(name, (Binding::Fixed(Expr::local(*width, local)), None));
+        }
+        let value = self.block_value(block)?;
+        let width = match expect {
+            Expect::Exactly(width) => width,
+            Expect::Any { default } => value.width().unwrap_or(default),
+        };
+        let value = self.fit(value, width, block.value.as_ref().map_or(block.span, |value| value.span))?;
+        (!self.failed).then_some(Body { parameters: parameters.len(), locals: self.locals, value })
+    }
+
+    fn error(&mut self, error: Diagnostic) {
+        self.failed = true;
+        if self.unrolling.is_none() || self.faulty.insert(error.span()) {
+            self.report.push(error);
+        }
+    }
+
+    fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
+        self.error(error);
+        None
+    }
+
+    /// Counts one operation.
+    fn spend(&mut self, span: Span) -> Option<()> {
+        self.work += 1;
+        if self.work == MOST_WORK + 1 {
+            self.failed = true;
+            self.report.push(match self.unrolling {
+                Some(range) => {
+                    Diagnostic::error(range, format!("this loop unrolls to more than {MOST_WORK} operations"))
+                        .help("write it with `while`, which is not unrolled")
+                }
+                None => Diagnostic::error(span, format!("this block has more than {MOST_WORK} operations"))
+                    .help("move some of them into helpers"),
+            });
+        }
+        (self.work <= MOST_WORK).then_some(())
+    }
+
+    fn local(&mut self, name: &str, width: Width) -> LocalId {
+        self.locals.push(Local { name: name.into(), width });
+        LocalId(self.locals.len() - 1)
+    }
+
+    fn bind(&mut self, name: ast::Name<'a>, binding: Binding) {
+        self.hidden.push((name.text, self.names.insert(name.text, (binding, Some(name.span)))));
+    }
+
+    /// Runs `check`, and then forgets the names that it declared.
+    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.hidden.len();
+        let result = check(self);
+        for (name, hidden) in self.hidden.drain(outer..).rev() {
+            match hidden {
+                Some(binding) => self.names.insert(name, binding),
+                None => self.names.remove(name),
+            };
+        }
+        result
+    }
+
+    fn look_up(&mut self, ast::Name { text, span }: ast::Name) -> Option<Binding> {
+        if let Some((binding, _)) = self.names.get(text) {
+            return Some(binding.clone());
+        }
+        let constant = if text == "XLEN" { Some(self.functions.xlen.bits().into()) } else { (self.constants)(text) };
+        if let Some(value) = constant {
+            return Some(Binding::Exact(Exact::new(value)));
+        }
+        let unknown = Diagnostic::error(span, format!("unknown name `{text}`"));
+        self.fail(match text {
+            "pc" => effect(text, span),
+            "true" | "false" => unknown.help("a condition is `1` or `0`"),
+            _ if is_built_in(text) || self.functions.by_name.contains_key(text) => {
+                unknown.help(format!("it is a function: write `{text}(...)`"))
+            }
+            _ => unknown.suggest(text, self.names.keys().copied().chain(["XLEN"])),
+        })
+    }
+
+    fn name(&mut self, name: ast::Name) -> Option<Value> {
+        match self.look_up(name)? {
+            Binding::Exact(value) => Some(Value::Exact(value, name.span)),
+            Binding::Fixed(value) => Some(Value::Sized(value)),
+            Binding::Variable(local) => Some(Value::Sized(Expr::local(self.locals[local.0].width, local))),
+            Binding::Broken => None,
+        }
+    }
+}
+
+fn effect(name: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("`{name}` cannot be used here"))
+        .note("this code only computes a value: it cannot reach memory or `pc`, or trap")
+}

@@ -1,0 +1,182 @@
+//! The helpers of `Functions` records, and the checking of blocks that may call them.
+
+use std::collections::BTreeSet;
+use std::ops::Index;
+
+use isakit_dsl::{Diagnostic, Report, Span, code as ast};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::check::{self, Checker};
+use super::typed::{Body, Expr, FunctionId, Kind, Node, Statement};
+use super::{Expect, Parameter, Pure, Scope, Source, Width, simplify};
+
+/// Bounds the stack that the evaluator and the generated code need.
+const DEEPEST_CALL: usize = 16;
+
+/// The checked helpers, which may call each other in any order of declaration.
+#[derive(Debug, Serialize)]
+pub(crate) struct Functions {
+    pub(super) xlen: Width,
+    helpers: Vec<Helper>,
+    #[serde(skip)]
+    pub(super) by_name: FxHashMap<String, FunctionId>,
+    /// False once a block failed to parse, so that an unknown helper may be one of its own.
+    #[serde(skip)]
+    pub(super) complete: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Helper {
+    pub name: String,
+    /// Missing after an error in it, or in a helper that it calls.
+    pub body: Option<Body>,
+    pub traps: bool,
+    /// Missing after an error in it.
+    #[serde(skip)]
+    pub(super) signature: Option<Signature>,
+}
+
+#[derive(Debug)]
+pub(super) struct Signature {
+    pub parameters: Vec<Parameter>,
+    pub result: Width,
+}
+
+/// How far the walk over the calls has come with a helper.
+#[derive(Clone, Copy)]
+enum Visit {
+    Waiting,
+    Open,
+    /// With the length of the longest chain of calls from it.
+    Done(usize),
+}
+
+impl Functions {
+    pub fn check(blocks: &[Source], xlen: Width, report: &mut Report) -> Self {
+        let parsed: Vec<_> = blocks.iter().map(|block| report.ok(block.functions())).collect();
+        let complete = parsed.iter().all(Option::is_some);
+        let mut functions = Self { xlen, helpers: Vec::new(), by_name: FxHashMap::default(), complete };
+        let mut items: Vec<ast::Function> = Vec::new();
+        for item in parsed.into_iter().flatten().flatten() {
+            let ast::Name { text: name, span } = item.name;
+            if check::is_built_in(name) {
+                report.push(
+                    Diagnostic::error(span, format!("`{name}` is built in")).help("give the helper another name"),
+                );
+            } else if let Some(first) = functions.by_name.get(name) {
+                let error = Diagnostic::error(span, format!("there are two helpers named `{name}`"));
+                report.push(error.label(span, "the second").label(items[first.0].name.span, "the first"));
+            } else {
+                let signature = Checker::new(&functions, &|_| None, report).signature(&item);
+                functions.by_name.insert(name.into(), FunctionId(items.len()));
+                functions.helpers.push(Helper { name: name.into(), body: None, traps: false, signature });
+                items.push(item);
+            }
+        }
+        for (index, item) in items.iter().enumerate() {
+            let Some(Signature { parameters, result }) = &functions.helpers[index].signature else { continue };
+            let body =
+                Checker::new(&functions, &|_| None, report).body(&item.body, parameters, Expect::Exactly(*result));
+            functions.helpers[index].body = body;
+        }
+        functions.link(&items.iter().map(|item| item.name.span).collect::<Vec<_>>(), report);
+        functions
+    }
+
+    /// Checks a block that computes a value. Gives `None` once an error is reported, here or in a helper that it calls.
+    pub fn pure(&self, source: Source, scope: &Scope, expect: Expect, report: &mut Report) -> Option<Pure> {
+        let block = report.ok(source.body())?;
+        let mut body = Checker::new(self, scope.constants, report).body(&block, scope.parameters, expect)?;
+        if callees(&body).iter().any(|&callee| self[callee].body.is_none()) {
+            return None;
+        }
+        let literals: BTreeSet<_> =
+            Node::Expr(&body.value).gather(|node| if let Node::Expr(expr) = node { expr.as_constant() } else { None });
+        simplify::body(&mut body, self);
+        Some(Pure { text: source.one_line(), body, literals: literals.into_iter().collect() })
+    }
+
+    /// The helpers in the order of their ids.
+    pub fn helpers(&self) -> &[Helper] {
+        &self.helpers
+    }
+
+    /// Whether evaluating `expr` may trap.
+    pub fn traps(&self, expr: &Expr) -> bool {
+        Node::Expr(expr).any(&mut |node| self.node_traps(node))
+    }
+
+    /// Whether `expr` can be dropped or moved: it neither traps nor assigns.
+    pub(super) fn is_inert(&self, expr: &Expr) -> bool {
+        !Node::Expr(expr).any(&mut |node| self.node_traps(node) || node.assigned().is_some())
+    }
+
+    fn node_traps(&self, node: Node) -> bool {
+        matches!(node, Node::Statement(Statement::While(..)) | Node::Expr(Expr { kind: Kind::Below(..), .. }))
+            || node.called().is_some_and(|callee| self[callee].traps)
+    }
+
+    /// Finishes each helper after those that it calls, and refuses recursion.
+    fn link(&mut self, names: &[Span], report: &mut Report) {
+        let calls: Vec<_> =
+            self.helpers.iter().map(|helper| helper.body.as_ref().map(callees).unwrap_or_default()).collect();
+        let mut visits = vec![Visit::Waiting; calls.len()];
+        for root in 0..calls.len() {
+            let mut path = Vec::from_iter(matches!(visits[root], Visit::Waiting).then(|| (root, calls[root].iter())));
+            while let Some((caller, rest)) = path.last_mut() {
+                let caller = *caller;
+                visits[caller] = Visit::Open;
+                match rest.next().map(|callee| (callee.0, visits[callee.0])) {
+                    Some((callee, Visit::Waiting)) => path.push((callee, calls[callee].iter())),
+                    Some((callee, Visit::Open)) => {
+                        if self.helpers[callee].body.take().is_some() {
+                            let mut message = format!("`{}` calls itself", self.helpers[callee].name);
+                            if caller != callee {
+                                message += &format!(" through `{}`", self.helpers[caller].name);
+                            }
+                            report.push(
+                                Diagnostic::error(names[callee], message).help("helpers cannot recurse: write a loop"),
+                            );
+                        }
+                    }
+                    Some((_, Visit::Done(_))) => {}
+                    None => {
+                        let depth =
+                            |callee: &FunctionId| if let Visit::Done(depth) = visits[callee.0] { depth } else { 0 };
+                        let depth = 1 + calls[caller].iter().map(depth).max().unwrap_or(0);
+                        visits[caller] = Visit::Done(depth);
+                        path.pop();
+                        self.finish(caller, &calls[caller], depth, names[caller], report);
+                    }
+                }
+            }
+        }
+    }
+
+    fn finish(&mut self, index: usize, calls: &[FunctionId], depth: usize, name: Span, report: &mut Report) {
+        let Some(mut body) = self.helpers[index].body.take() else { return };
+        if calls.iter().any(|&callee| self[callee].body.is_none()) {
+            return;
+        }
+        if depth > DEEPEST_CALL {
+            let message = format!("`{}` starts a chain of more than {DEEPEST_CALL} helpers", self.helpers[index].name);
+            return report.push(Diagnostic::error(name, message).help("merge some of them"));
+        }
+        simplify::body(&mut body, self);
+        self.helpers[index].traps = self.traps(&body.value);
+        self.helpers[index].body = Some(body);
+    }
+}
+
+impl Index<FunctionId> for Functions {
+    type Output = Helper;
+
+    fn index(&self, id: FunctionId) -> &Helper {
+        &self.helpers[id.0]
+    }
+}
+
+fn callees(body: &Body) -> Vec<FunctionId> {
+    Node::Expr(&body.value).gather(Node::called)
+}

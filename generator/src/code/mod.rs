@@ -1,0 +1,76 @@
+//! Code blocks: checked into a typed form, simplified, and evaluated.
+
+mod check;
+mod evaluate;
+mod functions;
+mod liveness;
+mod operation;
+mod simplify;
+pub(crate) mod typed;
+mod width;
+
+use serde::Serialize;
+
+pub(crate) use functions::{Functions, Helper};
+pub(crate) use isakit_dsl::code::Source;
+pub(crate) use operation::{Binary, Comparison, Sign, Unary};
+use typed::{Body, LocalId, Node};
+pub(crate) use width::Width;
+
+/// A value that a block gets at run time.
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub name: String,
+    pub width: Width,
+}
+
+/// What a block can see, beside `XLEN` and the helpers.
+pub(crate) struct Scope<'a> {
+    pub parameters: &'a [Parameter],
+    /// Looks up a constant, such as a record's `int` field.
+    pub constants: &'a dyn Fn(&str) -> Option<i128>,
+}
+
+/// The width that a block's value must have.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Expect {
+    Exactly(Width),
+    /// `default` is what a bare constant takes.
+    Any {
+        default: Width,
+    },
+}
+
+/// A checked block that computes a value and has no effect.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Pure {
+    text: String,
+    body: Body,
+    #[serde(skip)]
+    literals: Vec<u128>,
+}
+
+impl Pure {
+    pub fn width(&self) -> Width {
+        self.body.value.width
+    }
+
+    /// Whether the simplified code reads the scope's parameter at this position.
+    pub fn reads(&self, parameter: usize) -> bool {
+        Node::Expr(&self.body.value).any(&mut |node| node.read() == Some(LocalId(parameter)))
+    }
+
+    /// The source on one line, without comments.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The constants in it, in ascending order.
+    pub fn literals(&self) -> Vec<u128> {
+        self.literals.clone()
+    }
+
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+}

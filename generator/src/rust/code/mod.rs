@@ -1,0 +1,169 @@
+//! The typed form of code blocks as plain Rust on native integers. The result needs only `core`, and cannot panic.
+//!
+//! A value lies in the smallest unsigned type that holds it, with zeros above. A one-bit local or result is a `bool`.
+
+mod arithmetic;
+mod conditions;
+mod lints;
+mod names;
+mod numbers;
+mod statements;
+mod text;
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use crate::code::typed::{Body, Expr, FunctionId, Kind, LocalId, Node};
+use crate::code::{Functions, Helper, Pure, Width};
+use lints::Lint;
+use names::Names;
+use text::Text;
+
+/// The smallest unsigned type that holds the width.
+pub(crate) fn native(width: Width) -> &'static str {
+    match native_bits(width) {
+        8 => "u8",
+        16 => "u16",
+        32 => "u32",
+        64 => "u64",
+        _ => "u128",
+    }
+}
+
+fn native_bits(width: Width) -> u32 {
+    width.bits().next_power_of_two().max(u8::BITS)
+}
+
+/// The type of a local or a result.
+fn held(width: Width) -> &'static str {
+    if width == Width::BIT { "bool" } else { native(width) }
+}
+
+/// Whether the function for `code` returns an `Option`.
+pub(crate) fn can_trap(code: &Pure, functions: &Functions) -> bool {
+    functions.traps(&code.body().value)
+}
+
+/// A private function of the parameters that `code` reads, each masked in its [`native`] type.
+///
+/// ```text
+/// fn name(pos: u8, len: u8) -> bool { pos.wrapping_add(len) <= 32 }
+/// ```
+pub(crate) fn pure_function(name: &str, code: &Pure, functions: &Functions) -> codegen::Function {
+    Emitter::new(code.body(), functions, &names::of_helpers(functions), Home::Elsewhere).function(name)
+}
+
+/// The items of the module `functions`.
+///
+/// ```text
+/// pub fn twice(x: u32) -> u32 { x.wrapping_add(x) }
+/// ```
+pub(crate) fn helper_functions(functions: &Functions) -> Vec<codegen::Function> {
+    let names = names::of_helpers(functions);
+    let emit = |(helper, name): (&Helper, &String)| {
+        let mut function = Emitter::new(helper.body.as_ref()?, functions, &names, Home::Helpers).function(name);
+        function.vis("pub").doc(format!("The helper `{}`.", helper.name));
+        Some(function)
+    };
+    functions.helpers().iter().zip(&names).filter_map(emit).collect()
+}
+
+/// The module that a function is written for.
+#[derive(Clone, Copy, PartialEq)]
+enum Home {
+    Helpers,
+    Elsewhere,
+}
+
+struct Emitter<'a> {
+    body: &'a Body,
+    functions: &'a Functions,
+    helper_names: &'a [String],
+    home: Home,
+    names: Names,
+    /// The name of each local that has been declared.
+    locals: Vec<String>,
+    assigned: FxHashSet<LocalId>,
+    lints: BTreeSet<Lint>,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(body: &'a Body, functions: &'a Functions, helper_names: &'a [String], home: Home) -> Self {
+        let (locals, assigned) =
+            (vec![String::new(); body.locals.len()], Node::Expr(&body.value).gather(Node::assigned));
+        Self { body, functions, helper_names, home, names: Names::default(), locals, assigned, lints: BTreeSet::new() }
+    }
+
+    fn function(mut self, name: &str) -> codegen::Function {
+        let (mut function, value) = (codegen::Function::new(name), &self.body.value);
+        let read: FxHashSet<_> = Node::Expr(value).gather(Node::read);
+        let passed: Vec<_> = (0..self.body.parameters)
+            .map(LocalId)
+            .filter(|id| self.home == Home::Helpers || read.contains(id))
+            .collect();
+        self.allow_if(passed.len() > lints::MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
+        for id in passed {
+            let unused = if read.contains(&id) { "" } else { "_" };
+            function.arg(format!("{unused}{}", self.declare(id)), native(self.body.locals[id.0].width));
+        }
+        let code = if self.functions.traps(value) {
+            function.ret(format!("Option<{}>", held(value.width)));
+            self.inside(value, |this, last| {
+                let last = this.bare(last);
+                // A call that is the whole result passes its own trap on.
+                match last.code.strip_suffix('?') {
+                    Some(call) if last.is_atom() => call.into(),
+                    _ => format!("Some({})", last.code),
+                }
+            })
+        } else {
+            function.ret(held(value.width));
+            self.inside(value, |this, last| this.bare(last).code)
+        };
+        if !self.lints.is_empty() {
+            function.attr(&format!("allow({})", Vec::from_iter(self.lints).join(", ")));
+        }
+        function.line(code);
+        function
+    }
+
+    fn declare(&mut self, local: LocalId) -> String {
+        self.locals[local.0] = self.names.fresh(&self.body.locals[local.0].name);
+        self.locals[local.0].clone()
+    }
+
+    fn is_bool(&self, local: LocalId) -> bool {
+        local.0 >= self.body.parameters && self.body.locals[local.0].width == Width::BIT
+    }
+
+    fn allow_if(&mut self, condition: bool, lints: &[Lint]) {
+        if condition {
+            self.lints.extend(lints);
+        }
+    }
+
+    /// `expr` in the type that [`held`] names, for a place that already says which.
+    fn bare(&mut self, expr: &Expr) -> Text {
+        if expr.width == Width::BIT { self.condition(expr, true) } else { self.operand(expr) }
+    }
+
+    /// What stands between the braces of a block for `expr`, whose final value `last` writes.
+    fn inside(&mut self, expr: &Expr, last: impl FnOnce(&mut Self, &Expr) -> String) -> String {
+        let statements =
+            if let Kind::Block(statements, _) = &expr.kind { self.statements(statements) } else { String::new() };
+        statements + &last(self, tail(expr))
+    }
+
+    fn call(&mut self, callee: FunctionId, arguments: &[Expr]) -> Text {
+        let arguments: Vec<_> = arguments.iter().map(|argument| self.operand(argument).code).collect();
+        let module = if self.home == Home::Helpers { "self" } else { "functions" };
+        let check = if self.functions[callee].traps { "?" } else { "" };
+        Text::atom(format!("{module}::{}({}){check}", self.helper_names[callee.0], arguments.join(", ")))
+    }
+}
+
+/// The final value of a block, or else the expression itself.
+fn tail(expr: &Expr) -> &Expr {
+    if let Kind::Block(_, value) = &expr.kind { value } else { expr }
+}
