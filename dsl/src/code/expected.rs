@@ -8,7 +8,6 @@ use crate::Diagnostic;
 /// What to ask for. Of several things that could come next, the first in this list is named.
 const WANTED: &[(&[Rule], &str)] = &[
     (&[Rule::expression, Rule::operand, Rule::width, Rule::number], "a value"),
-    (&[Rule::simple, Rule::declaration], "a statement or a value"),
     (&[Rule::semicolon], "`;`"),
     (&[Rule::name, Rule::parameter], "a name"),
     (&[Rule::close_paren], "`)`"),

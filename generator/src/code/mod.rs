@@ -6,6 +6,8 @@ mod functions;
 mod liveness;
 mod operation;
 mod simplify;
+#[cfg(test)]
+pub(crate) mod tests;
 pub(crate) mod typed;
 mod width;
 

@@ -13,7 +13,7 @@ pub(super) const EQUAL_CONDITIONS: &[Lint] = &["clippy::ifs_same_cond"];
 pub(super) const BLOCK_CONDITION: &[Lint] = &["clippy::blocks_in_conditions"];
 pub(super) const COMPARED_MASK: &[Lint] = &["clippy::bad_bit_mask", "clippy::ineffective_bit_mask"];
 pub(super) const ROTATION: &[Lint] = &["clippy::manual_rotate"];
-pub(super) const CLAMP: &[Lint] = &["clippy::min_max"];
+pub(super) const CLAMP: &[Lint] = &["clippy::min_max", "clippy::manual_clamp"];
 pub(super) const RANGE: &[Lint] =
     &["clippy::manual_range_contains", "clippy::impossible_comparisons", "clippy::redundant_comparisons"];
 pub(super) const REPEATED_TEST: &[Lint] =
@@ -21,7 +21,7 @@ pub(super) const REPEATED_TEST: &[Lint] =
 pub(super) const BOOL_ARMS: &[Lint] = &["clippy::needless_bool", "clippy::needless_bool_assign"];
 pub(super) const SWAP: &[Lint] = &["clippy::manual_swap", "clippy::almost_swapped"];
 pub(super) const SELF_ASSIGNMENT: &[Lint] = &["dead_code", "clippy::self_assignment"];
-pub(super) const UNREAD_START: &[Lint] = &["unused_assignments"];
+pub(super) const UNREAD_VALUE: &[Lint] = &["unused_assignments"];
 pub(super) const STEADY_CONDITION: &[Lint] = &["while_true", "clippy::while_immutable_condition"];
 
 /// The names, keywords and numbers in some Rust.
@@ -38,6 +38,14 @@ pub(super) fn alike(first: &str, second: &str) -> bool {
 /// Whether two pieces of Rust may be tests of the same operands, whatever they ask of them.
 pub(super) fn same_operands(first: &str, second: &str) -> bool {
     vocabulary(first) == vocabulary(second)
+}
+
+/// Whether an arm of an `if` gives, or assigns, just the number that its condition orders a value against.
+pub(super) fn saturates(condition: &str, arm: &str) -> bool {
+    let bound = condition.rsplit_once(['<', '>']).map(|(_, bound)| vocabulary(bound)).unwrap_or_default();
+    matches!(bound[..], [bound] if bound.starts_with(|c: char| c.is_ascii_digit())
+        && words(arm).count() <= 2
+        && vocabulary(arm).contains(&bound))
 }
 
 fn vocabulary(code: &str) -> Vec<&str> {

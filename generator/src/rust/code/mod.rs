@@ -8,6 +8,8 @@ mod lints;
 mod names;
 mod numbers;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::collections::BTreeSet;

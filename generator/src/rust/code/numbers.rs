@@ -28,7 +28,7 @@ impl Emitter<'_> {
             Kind::Extend(Sign::Signed, operand) => masked(self.signed(operand).cast(ty), width),
             Kind::Below(operand, bound) => {
                 let (index, last) = (self.number(operand).code, bound - 1);
-                self.allow_if(matches!(operand.kind, Kind::Block(..)), lints::BLOCK_CONDITION);
+                self.allow_if(index.starts_with('{'), lints::BLOCK_CONDITION);
                 Text::loose(format!("match {index} {{ index @ 0..={last} => index, _ => return None }}"))
             }
             Kind::If(parts) => self.choice(parts, &|this, arm| this.number(arm)),

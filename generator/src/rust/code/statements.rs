@@ -35,6 +35,8 @@ impl<'a> Emitter<'a> {
     fn head(&mut self, condition: &Expr) -> String {
         let code = self.condition(condition, true).code;
         self.allow_if(code.starts_with('{'), lints::BLOCK_CONDITION);
+        // rustc knows which sides of `&&` and `||` have run in each arm, and so may find more values unread.
+        self.allow_if(Node::Expr(condition).any(&mut |node| node.assigned().is_some()), lints::UNREAD_VALUE);
         code
     }
 
@@ -47,7 +49,8 @@ impl<'a> Emitter<'a> {
             self.allow_if(lints::alike(pair[0], pair[1]), lints::EQUAL_ARMS);
             self.allow_if(pair.iter().all(is_bool), lints::BOOL_ARMS);
         }
-        for (at, (condition, _)) in arms.iter().enumerate() {
+        for (at, (condition, body)) in arms.iter().enumerate() {
+            self.allow_if(lints::saturates(condition, body), lints::CLAMP);
             self.allow_if(
                 arms[..at].iter().any(|(earlier, _)| lints::alike(earlier, condition)),
                 lints::EQUAL_CONDITIONS,
@@ -75,7 +78,7 @@ impl<'a> Emitter<'a> {
         match statement {
             Statement::Let(local, value) => {
                 let width = self.body.locals[local.0].width;
-                self.allow_if(value.is_none(), lints::UNREAD_START);
+                self.allow_if(value.is_none(), lints::UNREAD_VALUE);
                 let value = self.bare(value.as_ref().unwrap_or(&Expr::constant(width, 0))).code;
                 let mutable = if self.assigned.contains(local) { "mut " } else { "" };
                 format!("let {mutable}{}: {} = {value};", self.declare(*local), held(width))
