@@ -1,10 +1,46 @@
 //! The TableGen language and its code blocks, from text to records.
+//!
+//! ```
+//! use isakit_dsl::{Input, Options, Report, Sources, evaluate};
+//!
+//! let text = "class Reg<int n> { bits<5> Number = n; } foreach i = 0...31 in def X#i : Reg<i>;";
+//! let input = Input::Text { name: "regs.td".into(), text: text.into() };
+//! let records = evaluate(&input, &Options::default(), &mut Sources::default(), &mut Report::default()).unwrap();
+//! assert_eq!(records.instances_of("Reg").count(), 32);
+//! assert_eq!(records.def("X7").unwrap().field("Number").unwrap().value().as_int(), Some(7));
+//! ```
 
 pub mod code;
 mod diagnostic;
+mod eval;
+mod limits;
+mod read;
+mod records;
 mod render;
 mod source;
+mod store;
+mod syntax;
+mod text;
 
 pub use diagnostic::{Diagnostic, Label, Note, Report, Severity, closest};
+pub use records::{Bit, Bits, Dag, DagArg, Field, List, Record, Records, Text, Unresolved, Value};
 pub use render::Style;
-pub use source::{FileId, Origin, Position, SourceFile, Sources, Span};
+pub use source::{FileId, Lookup, Origin, Position, SourceFile, Sources, Span};
+pub use text::{Input, Options, decode_text};
+
+/// Room for the deepest recursion that the limits allow, in an unoptimised build. Only what is used is ever touched.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Reads and evaluates a TableGen file. `None` if `report` got an error.
+pub fn evaluate(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Records> {
+    let run = || {
+        let (text, map) = text::splice(input, options, sources, report)?;
+        let store = read::read(&text, eval::Faults::new(&map, sources, report))?;
+        Some(Records::new(store, map))
+    };
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run)?;
+        std::io::Result::Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    report.ok(outcome.map_err(|why| Diagnostic::new(Severity::Error, format!("cannot start evaluating: {why}"))))?
+}

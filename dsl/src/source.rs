@@ -1,6 +1,7 @@
 //! The files that were read, and places in them.
 
 use std::ops::{Index, Range};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 /// A file in [`Sources`].
@@ -103,10 +104,20 @@ impl SourceFile {
     }
 }
 
+/// A path on disk that was tried as the entry file or for an `include`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lookup {
+    /// The path.
+    pub path: PathBuf,
+    /// The file that was there, if any.
+    pub file: Option<FileId>,
+}
+
 /// Every file that a diagnostic may point into.
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
+    lookups: Vec<Lookup>,
 }
 
 impl Sources {
@@ -120,6 +131,15 @@ impl Sources {
     /// The files, in the order in which they were added.
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter()
+    }
+
+    /// Every path on disk that was tried. The records can change only if one of them does.
+    pub fn lookups(&self) -> impl Iterator<Item = &Lookup> {
+        self.lookups.iter()
+    }
+
+    pub(crate) fn add_lookup(&mut self, lookup: Lookup) {
+        self.lookups.push(lookup);
     }
 
     /// Where a span starts.

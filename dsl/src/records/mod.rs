@@ -1,0 +1,167 @@
+//! The finished records, as their users see them.
+
+mod value;
+mod write;
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+pub use self::value::{Bit, Bits, Dag, DagArg, List, Text, Unresolved, Value};
+use crate::Span;
+use crate::store::{Kind, RecordData, RecordId, Slot, Store};
+use crate::text::SourceMap;
+
+/// All the defs of a file and of those that it includes.
+pub struct Records {
+    store: Store,
+    map: SourceMap,
+}
+
+impl Records {
+    pub(crate) fn new(store: Store, map: SourceMap) -> Self {
+        Self { store, map }
+    }
+
+    /// The defs in order of definition, anonymous ones too.
+    pub fn defs(&self) -> impl Iterator<Item = Record<'_>> {
+        self.store.order.iter().map(|&id| Record { records: self, id })
+    }
+
+    /// The def with this name.
+    pub fn def(&self, name: &str) -> Option<Record<'_>> {
+        let id = *self.store.defs.get(&self.store.names.get(name)?)?;
+        Some(Record { records: self, id })
+    }
+
+    /// The defs that inherit from a class, in order of definition. There are none if there is no such class.
+    pub fn instances_of(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
+        let class = self.class(class);
+        self.defs().filter(move |def| class.is_some_and(|class| self.store.inherits(def.id, class)))
+    }
+
+    fn class(&self, name: &str) -> Option<RecordId> {
+        self.store.classes.get(&self.store.names.get(name)?).copied()
+    }
+}
+
+impl fmt::Debug for Records {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_list().entries(self.defs()).finish()
+    }
+}
+
+/// A def. Those of one [`Records`] compare by their order of definition.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    records: &'a Records,
+    id: RecordId,
+}
+
+impl<'a> Record<'a> {
+    /// Its name, which is like `anonymous_7` if it was given none.
+    pub fn name(self) -> &'a str {
+        self.records.store.name_of(self.id)
+    }
+
+    /// Whether it was given no name.
+    pub fn is_anonymous(self) -> bool {
+        self.data().kind == Kind::AnonymousDef
+    }
+
+    /// Whether it inherits from a class, directly or not.
+    pub fn is_a(self, class: &str) -> bool {
+        self.records.class(class).is_some_and(|class| self.records.store.inherits(self.id, class))
+    }
+
+    /// All its superclasses, each after its own.
+    pub fn classes(self) -> impl Iterator<Item = &'a str> {
+        let store = &self.records.store;
+        store.superclasses(self.id).map(|class| store.name_of(class))
+    }
+
+    /// The name in its `def`, and then that of each `defm` that made it, outwards.
+    ///
+    /// The keyword stands in for a missing name. A record that is made by a `Class<...>` in a value starts with that
+    /// expression, and goes on with the places of the record or the statement that it was made for.
+    pub fn places(self) -> impl Iterator<Item = Span> {
+        self.data().places.iter().map(move |&place| self.records.map.span(place))
+    }
+
+    /// The field with this name.
+    pub fn field(self, name: &str) -> Option<Field<'a>> {
+        let slot = self.data().field(self.records.store.names.get(name)?)?;
+        Some(Field { records: self.records, slot })
+    }
+
+    /// Its fields, in order of declaration.
+    pub fn fields(self) -> impl Iterator<Item = Field<'a>> {
+        self.data().fields.iter().map(move |slot| Field { records: self.records, slot })
+    }
+
+    fn data(self) -> &'a RecordData {
+        &self.records.store[self.id]
+    }
+}
+
+impl fmt::Debug for Record<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+impl PartialEq for Record<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Record<'_> {}
+
+impl PartialOrd for Record<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Record<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.data().rank.cmp(&other.data().rank)
+    }
+}
+
+impl Hash for Record<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.data().rank.hash(state);
+    }
+}
+
+/// A field of a def.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    records: &'a Records,
+    slot: &'a Slot,
+}
+
+impl<'a> Field<'a> {
+    /// Its name.
+    pub fn name(self) -> &'a str {
+        &self.records.store.names[self.slot.name]
+    }
+
+    /// Its final value.
+    pub fn value(self) -> Value<'a> {
+        Value::new(self.records, self.slot.value)
+    }
+
+    /// Its name in the last `let` or declaration that set it, which may be in a class.
+    pub fn place(self) -> Span {
+        self.records.map.span(self.slot.place)
+    }
+}
+
+impl fmt::Debug for Field<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} = {}", self.name(), self.value())
+    }
+}

@@ -1,0 +1,12 @@
+//! From files to one text for the grammar: includes spliced in, comments and `#ifdef` regions left out.
+
+mod directive;
+mod encoding;
+mod include;
+mod map;
+mod scan;
+
+pub use encoding::decode_text;
+pub use include::{Input, Options};
+pub(crate) use map::{Place, SourceMap};
+pub(crate) use scan::{is_word_byte, splice};
