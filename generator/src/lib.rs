@@ -1,6 +1,72 @@
-//! Checks .isa definitions and generates their Rust backend.
+//! Checks `.isa` definitions and generates their Rust backend.
+//!
+//! A `build.rs` needs only [`build`]. A tool calls [`check`] for a [`Model`], and [`Model::generate`] for its crate.
 
-#[allow(dead_code)]
+mod build_script;
+mod check;
 mod code;
-#[allow(dead_code)]
+mod model;
+mod prose;
 mod rust;
+
+use std::path::Path;
+
+use isakit_dsl::{Input, Options, Report, Sources, Span};
+
+pub use build_script::{BuildError, build};
+pub use rust::{CrateOptions, GeneratedFile, is_generated};
+
+/// What an ISA argument names: a file if there is one, and else a stock target such as `rv32imac`.
+pub fn input(isa: &Path) -> Input {
+    match isa.to_str().and_then(isakit_defs::stock_target) {
+        Some(path) if !isa.is_file() => Input::Library(path.to_owned()),
+        _ => Input::File(isa.to_owned()),
+    }
+}
+
+/// Evaluates the definitions and runs every static check. `None` says that `report` has got an error.
+pub fn check(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Model> {
+    let records = isakit_dsl::evaluate(input, options, sources, report)?;
+    let path = match input {
+        Input::File(path) => path.as_path(),
+        Input::Library(name) | Input::Text { name, .. } => Path::new(name),
+    };
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    check::build(&name, &records, sources, report).map(Model)
+}
+
+/// An instruction set that has passed every check.
+#[derive(Debug)]
+pub struct Model(model::Isa);
+
+impl Model {
+    /// The entry file's name, without its extension.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// How many instructions there are.
+    pub fn instruction_count(&self) -> usize {
+        self.0.instructions.len()
+    }
+
+    /// How many builtins there are.
+    pub fn builtin_count(&self) -> usize {
+        self.0.builtins.len()
+    }
+
+    /// How many patterns there are.
+    pub fn pattern_count(&self) -> usize {
+        self.0.patterns.len()
+    }
+
+    /// Where the instruction with this opcode in the generated code was declared.
+    pub fn place(&self, opcode: usize) -> Option<Span> {
+        self.0.instructions.raw.get(opcode).map(|instruction| instruction.place.span)
+    }
+
+    /// The files of the generated crate. The same definitions give the same bytes on every machine.
+    pub fn generate(&self, options: CrateOptions) -> Vec<GeneratedFile> {
+        rust::crate_files(&self.0, options)
+    }
+}

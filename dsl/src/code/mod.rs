@@ -11,8 +11,6 @@ use pest::Parser;
 use pest::iterators::Pairs;
 
 pub use ast::{BinaryOp, Block, Expr, ExprKind, Function, Name, Parameter, Statement, UnaryOp};
-/// The exact integers that constants are until they meet a width.
-pub use num_bigint::BigInt;
 
 use crate::{Diagnostic, Span};
 use grammar::{Grammar, Rule};

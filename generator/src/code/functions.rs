@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::check::{self, Checker};
+use super::evaluate::Patience;
 use super::typed::{Body, Expr, FunctionId, Kind, Node, Statement};
 use super::{Expect, Parameter, Pure, Scope, Source, Width, simplify};
 
@@ -24,6 +25,8 @@ pub(crate) struct Functions {
     /// False once a block failed to parse, so that an unknown helper may be one of its own.
     #[serde(skip)]
     pub(super) complete: bool,
+    #[serde(skip)]
+    pub(super) patience: Patience,
 }
 
 #[derive(Debug, Serialize)]
@@ -56,7 +59,8 @@ impl Functions {
     pub fn check(blocks: &[Source], xlen: Width, report: &mut Report) -> Self {
         let parsed: Vec<_> = blocks.iter().map(|block| report.ok(block.functions())).collect();
         let complete = parsed.iter().all(Option::is_some);
-        let mut functions = Self { xlen, helpers: Vec::new(), by_name: FxHashMap::default(), complete };
+        let mut functions =
+            Self { xlen, helpers: Vec::new(), by_name: FxHashMap::default(), complete, patience: Patience::default() };
         let mut items: Vec<ast::Function> = Vec::new();
         for item in parsed.into_iter().flatten().flatten() {
             let ast::Name { text: name, span } = item.name;
@@ -94,7 +98,7 @@ impl Functions {
         let literals: BTreeSet<_> =
             Node::Expr(&body.value).gather(|node| if let Node::Expr(expr) = node { expr.as_constant() } else { None });
         simplify::body(&mut body, self);
-        Some(Pure { text: source.one_line(), body, literals: literals.into_iter().collect() })
+        Some(Pure { span: Some(source.span), text: source.one_line(), body, literals: literals.into_iter().collect() })
     }
 
     /// The helpers in the order of their ids.

@@ -11,6 +11,7 @@ pub(crate) mod tests;
 pub(crate) mod typed;
 mod width;
 
+use isakit_dsl::Span;
 use serde::Serialize;
 
 pub(crate) use functions::{Functions, Helper};
@@ -46,6 +47,8 @@ pub(crate) enum Expect {
 /// A checked block that computes a value and has no effect.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Pure {
+    #[serde(skip)]
+    span: Option<Span>,
     text: String,
     body: Body,
     #[serde(skip)]
@@ -60,6 +63,10 @@ impl Pure {
     /// Whether the simplified code reads the scope's parameter at this position.
     pub fn reads(&self, parameter: usize) -> bool {
         Node::Expr(&self.body.value).any(&mut |node| node.read() == Some(LocalId(parameter)))
+    }
+
+    pub fn parameter_width(&self, parameter: usize) -> Width {
+        self.body.locals[parameter].width
     }
 
     /// The source on one line, without comments.

@@ -1,3 +1,92 @@
-//! The model as Rust.
+//! The model as Rust. Each module here writes one kind of item, from a model that is valid, so none can fail.
 
+mod calls;
 pub(crate) mod code;
+mod decoder;
+mod enums;
+mod extension;
+mod inst;
+mod names;
+mod operands;
+mod package;
+mod picture;
+mod sema;
+mod tables;
+mod tidy;
+
+use codegen::Scope;
+
+use self::names::Names;
+pub use self::package::{CrateOptions, GeneratedFile, is_generated};
+pub(crate) use self::package::{crate_files, single_file};
+use crate::model::Isa;
+
+/// What every emitter reads.
+struct Emitter<'m> {
+    isa: &'m Isa,
+    names: Names,
+}
+
+/// A module of the generated crate, laid out.
+#[derive(serde::Serialize)]
+struct Module {
+    name: String,
+    is_public: bool,
+    text: String,
+}
+
+impl<'m> Emitter<'m> {
+    fn new(isa: &'m Isa) -> Self {
+        Self { isa, names: Names::new(isa) }
+    }
+
+    /// In order of name.
+    fn modules(&self) -> Vec<Module> {
+        let imports = self.names.imports();
+        let module = |name: &str, doc: &str, scope: Scope| Module {
+            name: name.to_owned(),
+            is_public: matches!(name, "sema" | "functions"),
+            text: tidy::module(name, doc, &scope, &imports),
+        };
+        let mut modules = vec![
+            module("inst", "Every instruction, with its operands.", self.inst()),
+            module("decoder", "Bytes to instructions, by a decision tree on their fixed bits.", self.decoder()),
+            module("enums", "The registers, and the operands that are written by name.", self.enums()),
+            module(
+                "operands",
+                "Each type of operand: its legal values, and the field that holds each.",
+                self.operands(),
+            ),
+            module("sema", "The checks on the constant arguments of each builtin.", self.sema()),
+            module("tables", "What the assembly parser and printer and isakit's tools read.", self.tables()),
+        ];
+        let helpers = code::helper_functions(&self.isa.functions);
+        if !helpers.is_empty() {
+            let mut scope = Scope::new();
+            for helper in helpers {
+                scope.push_fn(helper);
+            }
+            modules.push(module("functions", "The helpers that code blocks call.", scope));
+        }
+        for (id, scope) in self.extensions().into_iter_enumerated() {
+            let doc = format!("The instructions of `{}`.", tidy::doc_text(&self.isa.modules[id].file));
+            modules.push(module(&self.names.modules[id], &doc, scope));
+        }
+        modules.sort_by(|a, b| a.name.cmp(&b.name));
+        modules
+    }
+
+    fn byte_order(&self) -> String {
+        format!("ByteOrder::{:?}", self.isa.target.byte_order)
+    }
+}
+
+/// Items with commas between them.
+fn commas(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// An expression that can be an operand of any operator.
+fn parenthesised(expression: &str) -> String {
+    if expression.contains(' ') { format!("({expression})") } else { expression.to_owned() }
+}

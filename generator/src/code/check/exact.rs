@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use isakit_dsl::code::BigInt;
+use num_bigint::BigInt;
 
 use crate::code::{Binary, Sign, Unary, Width};
 

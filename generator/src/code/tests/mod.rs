@@ -40,7 +40,7 @@ fn check(functions: &Functions, parameters: &[(&str, u32)], text: &str, report: 
 pub(crate) fn unsimplified(functions: &Functions, parameters: &[(&str, u32)], text: &str) -> Pure {
     let (block, expect) = (source(text).body().unwrap(), Expect::Any { default: Width::WORD });
     let body = Checker::new(functions, &constants, &mut Report::default()).body(&block, &declared(parameters), expect);
-    Pure { text: text.into(), body: body.expect(text), literals: Vec::new() }
+    Pure { span: None, text: text.into(), body: body.expect(text), literals: Vec::new() }
 }
 
 pub(crate) fn valid(functions: &Functions, parameters: &[(&str, u32)], text: &str) -> Pure {

@@ -201,17 +201,16 @@ extern "C" fn parse(
     text: Text<'_>,
     options: &ParseOptions,
     symbols: Symbols<'_>,
-    why: Sink<'_>,
+    mut why: Sink<'_>,
 ) -> Maybe<Parsed, Rejection> {
     Maybe::new(handle.isa().parse(text.get(), options, &|name| symbols.get(name)).map_err(|error| {
-        explain(why, &error);
+        let _ = error.explain(&mut why, text.get().get(error.span()).unwrap_or(""));
         Rejection { kind: error.kind(), start: error.span().start, end: error.span().end }
     }))
 }
 
 extern "C" fn check_builtin(handle: Handle, name: Text<'_>, arguments: Slice<'_, Argument>, why: Sink<'_>) -> Verdict {
-    let builtin = handle.isa().builtins.iter().find(|builtin| builtin.name == name.get());
-    match builtin.and_then(|builtin| (builtin.check)(arguments.get())) {
+    match (handle.isa().check_builtin)(name.get(), arguments.get()) {
         None => Verdict::NoSuchCall,
         Some(Ok(())) => Verdict::Accepted,
         Some(Err(error)) => {

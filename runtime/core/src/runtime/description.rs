@@ -3,7 +3,7 @@
 use super::encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
 use super::form::{bind, fill, Alias, Arg, Form};
 use super::operand::OperandType;
-use super::sema::Builtin;
+use super::sema::{Argument, SemaError};
 
 /// The most operands that an instruction can have. A tied pair counts once.
 pub const MAX_OPERANDS: usize = 12;
@@ -27,6 +27,12 @@ impl RawInst {
         let count = operands.len().min(MAX_OPERANDS);
         raw.operands[..count].copy_from_slice(&operands[..count]);
         raw
+    }
+
+    /// An operand, if it fits an `i32`.
+    #[doc(hidden)]
+    pub fn small(&self, index: usize) -> Option<i32> {
+        self.operands[index].try_into().ok()
     }
 }
 
@@ -112,6 +118,7 @@ pub struct FieldName {
     pub bits: u64,
 }
 
+type BuiltinCheck = fn(&str, &[Argument]) -> Option<Result<(), SemaError>>;
 type Decoder = fn(&[u8]) -> Result<(RawInst, usize), DecodeError>;
 
 /// An instruction set.
@@ -130,7 +137,7 @@ pub struct Isa {
     pub instructions: &'static [&'static Instruction],
     /// By lower-case mnemonic, and then in the order in which the parser tries them.
     pub spellings: &'static [Spelling],
-    pub builtins: &'static [Builtin],
+    pub check_builtin: BuiltinCheck,
     /// `None` if an operand is not even of the right Rust type.
     pub encoder: fn(&RawInst) -> Option<Result<Encoding, EncodeError>>,
     pub decoder: Decoder,

@@ -14,6 +14,23 @@ pub enum ByteOrder {
     Big,
 }
 
+impl ByteOrder {
+    /// The first `SIZE` bytes as a word.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn read<const SIZE: usize>(self, bytes: &[u8]) -> Result<u64, DecodeError> {
+        let Some(first) = bytes.first_chunk::<SIZE>() else {
+            return Err(DecodeError::Truncated { size: SIZE });
+        };
+        let mut padded = [0; 8];
+        padded[..SIZE].copy_from_slice(first);
+        Ok(match self {
+            Self::Little => u64::from_le_bytes(padded),
+            Self::Big => u64::from_be_bytes(padded) >> (64 - 8 * SIZE),
+        })
+    }
+}
+
 /// One encoded instruction, of 1 to 8 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]
@@ -54,20 +71,6 @@ impl Encoding {
     pub fn word(&self) -> u64 {
         self.word
     }
-}
-
-/// The first `SIZE` bytes as a word.
-#[inline(always)]
-pub fn read_word<const SIZE: usize>(bytes: &[u8], order: ByteOrder) -> Result<u64, DecodeError> {
-    let Some(first) = bytes.first_chunk::<SIZE>() else {
-        return Err(DecodeError::Truncated { size: SIZE });
-    };
-    let mut padded = [0; 8];
-    padded[..SIZE].copy_from_slice(first);
-    Ok(match order {
-        ByteOrder::Little => u64::from_le_bytes(padded),
-        ByteOrder::Big => u64::from_be_bytes(padded) >> (64 - 8 * SIZE),
-    })
 }
 
 /// Why an instruction has no encoding.

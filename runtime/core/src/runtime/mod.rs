@@ -28,9 +28,8 @@ pub use sema::{Argument, SemaError};
 pub mod internal {
     pub use super::boundary::{InstructionRecord, OperandRecord, Verdict};
     pub use super::description::{Expansion, FieldName, Instruction, Isa, Spelling};
-    pub use super::encoding::read_word;
     pub use super::ffi::{Maybe, Sink, Slice, Symbols, Text};
     pub use super::form::{Alias, Arg, Form, Printed};
     pub use super::operand::{Name, Operand, OperandType};
-    pub use super::sema::{Builtin, Parameter};
+    pub use super::sema::Parameter;
 }

@@ -64,10 +64,9 @@ impl ParseError {
     pub fn span(&self) -> Range<usize> {
         self.span.clone()
     }
-}
 
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The message, which names the text that was `found` at the span unless that is empty.
+    pub(super) fn explain(&self, f: &mut dyn fmt::Write, found: &str) -> fmt::Result {
         match self.problem {
             Problem::UnknownMnemonic => return f.write_str("unknown mnemonic"),
             Problem::Undefined => return f.write_str("undefined label"),
@@ -75,7 +74,7 @@ impl fmt::Display for ParseError {
             Problem::Arithmetic(why) => return f.write_str(why),
             Problem::TooLarge => return f.write_str("this number is out of range: no operand is that wide"),
             Problem::Label(operand) => return write!(f, "`{}` takes a number, not a label", operand.name),
-            Problem::Encode(error) => return error.fmt(f),
+            Problem::Encode(error) => return write!(f, "{error}"),
             Problem::Text(text) => write!(f, "expected `{text}`")?,
             Problem::Trailing => f.write_str("expected the end of the line")?,
             Problem::Operand(Operand { name, ty, .. }) => {
@@ -88,7 +87,16 @@ impl fmt::Display for ParseError {
                 write!(f, "expected {what} for `{name}` ({})", ty.legal)?;
             }
         }
+        if !found.is_empty() {
+            write!(f, ", not `{found}`")?;
+        }
         self.form.map_or(Ok(()), |form| write!(f, ": the syntax is `{form}`"))
+    }
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.explain(f, "")
     }
 }
 

@@ -16,13 +16,6 @@ pub enum Argument {
     Variable,
 }
 
-/// A builtin's name in C, and its check, which gives `None` for the wrong number of arguments.
-#[doc(hidden)]
-pub struct Builtin {
-    pub name: &'static str,
-    pub check: fn(&[Argument]) -> Option<Result<(), SemaError>>,
-}
-
 /// A parameter of a builtin that some pattern needs as a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]

@@ -1,0 +1,229 @@
+//! Reads the other ways to write an instruction: aliases, optional operands, and compressed forms.
+
+use isakit_dsl::{Dag, DagArg, Diagnostic, Record, Report, Value};
+use isakit_runtime::MAX_OPERANDS;
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, Fault};
+use super::fields::Fields;
+use super::instructions::Instructions;
+use super::operands::OperandTable;
+use super::syntax;
+use crate::model::{
+    Alias, Arg, Expansion, Instruction, InstructionId, Operand, OperandTypeId, Printed, Slot, Syntax, Token,
+};
+use crate::prose;
+
+pub(super) fn read<'a>(
+    cx: &Context<'a>,
+    table: &OperandTable<'a>,
+    instructions: &mut Instructions<'a>,
+    report: &mut Report,
+) {
+    warn_of_twins(instructions, report);
+    for instruction in &mut instructions.all {
+        instruction.aliases.extend(without_optional(instruction, table));
+    }
+    for (record, sequence) in cx.kept("InstAlias").zip(1..) {
+        let reader = Reader { cx, record, table, instructions, slots: Vec::new() };
+        if let Some((id, alias)) = Fault::report(reader.alias(sequence), report) {
+            instructions.all[id].aliases.push(alias);
+        }
+    }
+    for record in cx.kept("MnemonicAlias") {
+        report.ok(rename(cx, record, instructions));
+    }
+    for record in cx.kept("CompressPat") {
+        let reader = Reader { cx, record, table, instructions, slots: Vec::new() };
+        if let Some((id, expansion)) = Fault::report(reader.expansion(), report) {
+            instructions.all[id].expansions.push(expansion);
+        }
+    }
+    for instruction in &mut instructions.all {
+        instruction.aliases.sort_by_key(|alias| std::cmp::Reverse(alias.priority));
+    }
+}
+
+/// The assembler takes the first of two instructions that are written alike.
+fn warn_of_twins(instructions: &Instructions<'_>, report: &mut Report) {
+    let mut seen: FxHashMap<String, &Instruction> = FxHashMap::default();
+    for instruction in instructions.all.iter().filter(|instruction| instruction.condition.is_none()) {
+        let shape = instruction.syntax.fill(|index| format!("${}", instruction.operands[index].ty.index()));
+        let first = *seen.entry(shape.to_ascii_lowercase()).or_insert(instruction);
+        if !std::ptr::eq(first, instruction) {
+            let message =
+                format!("`{}` is written just as `{}` is, so assembly never gives it", instruction.name, first.name);
+            report.push(
+                Diagnostic::warning(instruction.place.span, message).label(first.place.span, "this one is taken"),
+            );
+        }
+    }
+}
+
+/// The instruction's own form, as an alias that is only parsed.
+fn own_form(instruction: &Instruction) -> Alias {
+    Alias {
+        syntax: instruction.syntax.clone(),
+        slots: instruction.operands.iter().map(|operand| Slot { name: operand.name.clone(), ty: operand.ty }).collect(),
+        args: (0..instruction.operands.len()).map(Arg::Slot).collect(),
+        printed: Printed::Never,
+        priority: 0,
+        sequence: 0,
+    }
+}
+
+fn without_optional(instruction: &Instruction, table: &OperandTable<'_>) -> Option<Alias> {
+    let (&Token::Operand(last), before) = instruction.syntax.tokens.split_last()? else { return None };
+    let omission = table.get(instruction.operands[last].ty).immediate()?.omission?;
+    let mut alias = own_form(instruction);
+    alias.syntax.tokens = before.to_vec();
+    if let Some(Token::Text(text)) = alias.syntax.tokens.last_mut() {
+        text.truncate(text.trim_end_matches([',', ' ', '\t']).len());
+    }
+    alias.syntax.tokens.retain(|token| *token != Token::Text(String::new()));
+    alias.args[last] = Arg::Fixed(omission.value);
+    alias.printed = if omission.always { Printed::Always } else { Printed::WithAliases };
+    (!before.contains(&Token::Operand(last))).then_some(alias)
+}
+
+fn rename<'a>(cx: &Context<'a>, record: Record<'a>, instructions: &mut Instructions<'a>) -> Result<(), Diagnostic> {
+    let (from, to) = (record.text("FromMnemonic"), record.text("ToMnemonic"));
+    let error = |message| cx.places.error(record, message);
+    syntax::check_mnemonic(from, &cx.target).map_err(|problem| problem.diagnose("this alias", Vec::new(), error))?;
+    let is_old = |syntax: &Syntax| syntax.mnemonic.eq_ignore_ascii_case(to);
+    let mut count = 0;
+    for instruction in &mut instructions.all {
+        let own = is_old(&instruction.syntax).then(|| own_form(instruction));
+        let forms: Vec<_> =
+            own.into_iter().chain(instruction.aliases.iter().filter(|alias| is_old(&alias.syntax)).cloned()).collect();
+        count += forms.len();
+        instruction.aliases.extend(forms.into_iter().map(|form| Alias {
+            syntax: Syntax { mnemonic: from.to_owned(), ..form.syntax },
+            printed: Printed::Never,
+            ..form
+        }));
+    }
+    if count == 0 { Err(error(format!("no instruction has the mnemonic `{to}`"))) } else { Ok(()) }
+}
+
+/// Reads dags such as `(ADDI GPR:$rd, X0, 0)`, whose variables it gathers.
+struct Reader<'c, 'a> {
+    cx: &'c Context<'a>,
+    record: Record<'a>,
+    table: &'c OperandTable<'a>,
+    instructions: &'c Instructions<'a>,
+    slots: Vec<Slot>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn error(&self, message: String) -> Fault {
+        self.cx.places.error(self.record, message).into()
+    }
+
+    fn alias(mut self, sequence: usize) -> Result<(InstructionId, Alias), Fault> {
+        let (id, args) = self.template("ResultInst")?;
+        let variables = syntax::Variables {
+            find: &|name| self.slots.iter().position(|slot| slot.name == name),
+            names: self.slots.iter().map(|slot| slot.name.as_str()).collect(),
+            types: self.slots.iter().map(|slot| self.table.get(slot.ty)).collect(),
+        };
+        let syntax = syntax::read(self.record.text("AsmString"), &variables, &self.cx.target).map_err(|problem| {
+            let error = |message| self.cx.places.error(self.record, message);
+            problem.diagnose("the syntax of this alias", variables.names.clone(), error)
+        })?;
+        let priority = self.record.int("EmitPriority").unwrap_or(0);
+        let printed = match priority {
+            ..=0 => Printed::Never,
+            _ if self.record.flag("PrintAlways") => Printed::Always,
+            _ => Printed::WithAliases,
+        };
+        Ok((id, Alias { syntax, slots: self.slots, args, printed, priority, sequence }))
+    }
+
+    fn expansion(mut self) -> Result<(InstructionId, Expansion), Fault> {
+        let (id, narrow) = self.template("Output")?;
+        let bound = self.slots.len();
+        let (to, wide) = self.template("Input")?;
+        if let Some(slot) = self.slots.get(bound) {
+            return Err(self.error(format!("`${}` is not an operand of the compressed instruction", slot.name)));
+        }
+        if let Some(lost) = (0..bound)
+            .find(|&slot| !wide.contains(&Arg::Slot(slot)) && !self.table.get(self.slots[slot].ty).is_single())
+        {
+            return Err(self.error(format!("`${}` is not an operand of the wider instruction", self.slots[lost].name)));
+        }
+        Ok((id, Expansion { slots: self.slots, narrow, to, wide, printed: !self.record.flag("isCompressOnly") }))
+    }
+
+    fn template(&mut self, field: &str) -> Result<(InstructionId, Vec<Arg>), Fault> {
+        let is_instruction =
+            |dag: &Dag<'a>| dag.operator().as_record().is_some_and(|record| record.is_a("Instruction"));
+        let dag = self.record.dag(field).filter(is_instruction);
+        let dag = dag.ok_or_else(|| self.error(format!("`{}` is not an instruction", self.record.value(field))))?;
+        let id =
+            *dag.operator().as_record().and_then(|record| self.instructions.ids.get(&record)).ok_or(Fault::Reported)?;
+        let instruction = &self.instructions.all[id];
+        let count = instruction.operands.len();
+        // A tied operand may be written once, or for both its ports.
+        let targets: Vec<usize> = match dag.len() {
+            given if given == count => (0..count).collect(),
+            given if given == instruction.ports().count() => instruction.ports().map(|port| port.operand).collect(),
+            given => {
+                return Err(self.error(format!(
+                    "`{}` has {}, not {given}",
+                    instruction.name,
+                    prose::count(count, "operand")
+                )));
+            }
+        };
+        let mut args: Vec<Arg> = Vec::new();
+        for (given, index) in dag.args().zip(targets) {
+            let arg = self.arg(&given, &instruction.operands[index])?;
+            match args.get(index) {
+                None => args.push(arg),
+                Some(&first) if first == arg => {}
+                Some(_) => {
+                    return Err(self
+                        .error(format!("`${}` is tied, so both must be the same", instruction.operands[index].name)));
+                }
+            }
+        }
+        Ok((id, args))
+    }
+
+    fn arg(&mut self, given: &DagArg<'a>, operand: &Operand) -> Result<Arg, Fault> {
+        let expected = self.table.get(operand.ty);
+        let misfit = format!(
+            "`{}` cannot stand for `${}`, which is a `{}`: {}",
+            given.value, operand.name, expected.name, expected.legal
+        );
+        let value = match (given.value, given.name) {
+            (Value::Unset, Some(name)) => return self.slot(name, operand.ty, operand),
+            (Value::Record(ty), Some(name)) if ty.is_a("DAGOperand") => {
+                return self.slot(name, self.table.type_of(ty).ok_or(Fault::Reported)?, operand);
+            }
+            (Value::Record(record), _) => self.table.value_named(record, operand.ty),
+            (value, _) => value.as_int().filter(|_| expected.class().is_none()),
+        };
+        let value = value.filter(|&value| expected.field_of(value, &self.cx.functions).is_some());
+        value.map(Arg::Fixed).ok_or_else(|| self.error(misfit))
+    }
+
+    fn slot(&mut self, name: &str, ty: OperandTypeId, operand: &Operand) -> Result<Arg, Fault> {
+        let index = self.slots.iter().position(|slot| slot.name == name).unwrap_or_else(|| {
+            self.slots.push(Slot { name: name.to_owned(), ty });
+            self.slots.len() - 1
+        });
+        if let Some(wrong) = [ty, self.slots[index].ty].into_iter().find(|&ty| !self.table.are_akin(ty, operand.ty)) {
+            let (given, expected) = (&self.table.get(wrong).name, &self.table.get(operand.ty).name);
+            return Err(self.error(format!(
+                "`${name}` is a `{given}`, and stands for `${}`, which is a `{expected}`",
+                operand.name
+            )));
+        }
+        if index >= MAX_OPERANDS {
+            return Err(self.error(format!("there are more variables than the limit of {MAX_OPERANDS}")));
+        }
+        Ok(Arg::Slot(index))
+    }
+}

@@ -1,0 +1,155 @@
+//! Reads an instruction's `outs`, `ins` and `Constraints` into ports and the operands that they share.
+
+use isakit_dsl::{Diagnostic, Record};
+use isakit_runtime::MAX_OPERANDS;
+
+use super::context::{Context, Fault};
+use super::fields::{Fields, operator_name};
+use super::operands::OperandTable;
+use crate::model::{OperandTypeId, Port};
+
+/// An operand before its bits are known.
+pub(super) struct Declared<'a> {
+    /// One name, or a tied input's and then its output's.
+    pub names: Vec<&'a str>,
+    pub ty: OperandTypeId,
+}
+
+pub(super) struct Signature<'a> {
+    pub operands: Vec<Declared<'a>>,
+    pub outputs: Vec<Port>,
+    pub inputs: Vec<Port>,
+}
+
+impl<'a> Signature<'a> {
+    pub fn operand_named(&self, name: &str) -> Option<usize> {
+        self.operands.iter().position(|operand| operand.names.contains(&name))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.operands.iter().flat_map(|operand| operand.names.iter().copied())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    name: &'a str,
+    ty: OperandTypeId,
+    early_clobber: bool,
+    /// For an input, the output that it is tied to.
+    tie: Option<usize>,
+}
+
+pub(super) fn read<'a>(cx: &Context<'a>, record: Record<'a>, table: &OperandTable<'a>) -> Result<Signature<'a>, Fault> {
+    let mut outputs = entries(cx, record, table, "OutOperandList", "outs")?;
+    let mut inputs = entries(cx, record, table, "InOperandList", "ins")?;
+    let error = |message: String| cx.places.error(record, message);
+    let name = record.name();
+    if outputs.len() + inputs.len() > 2 * MAX_OPERANDS {
+        return Err(too_many(cx, record).into());
+    }
+    let all: Vec<_> = outputs.iter().chain(&inputs).map(|entry| entry.name).collect();
+    if let Some(twice) = all.iter().enumerate().find_map(|(index, name)| all[..index].contains(name).then_some(name)) {
+        let help = format!(
+            "to read and write one register, name the output `${twice}_wb` and set `Constraints = \"${twice} = ${twice}_wb\"`"
+        );
+        return Err(error(format!("`{name}` has two operands called `${twice}`")).help(help).into());
+    }
+    if let Some(output) = outputs.iter().find(|output| table.get(output.ty).class().is_none()) {
+        return Err(error(format!("the output `${}` of `{name}` must be a register", output.name)).into());
+    }
+    for constraint in record.text("Constraints").split(',').map(str::trim).filter(|text| !text.is_empty()) {
+        apply(constraint, &mut outputs, &mut inputs, table).map_err(|problem| {
+            cx.places.field_error(record, "Constraints", format!("the constraint `{constraint}` of `{name}` {problem}"))
+        })?;
+    }
+    let mut operands: Vec<_> =
+        outputs.iter().map(|output| Declared { names: vec![output.name], ty: output.ty }).collect();
+    let port =
+        |entry: &Entry<'_>, operand| Port { name: entry.name.to_owned(), operand, early_clobber: entry.early_clobber };
+    let inputs = inputs.iter().map(|input| {
+        let index = input.tie.unwrap_or(operands.len());
+        match operands.get_mut(index) {
+            Some(tied) => {
+                tied.names.insert(0, input.name);
+                tied.ty = narrower(tied.ty, input.ty, table).unwrap_or(input.ty);
+            }
+            None => operands.push(Declared { names: vec![input.name], ty: input.ty }),
+        }
+        port(input, index)
+    });
+    let inputs = inputs.collect();
+    if operands.len() > MAX_OPERANDS {
+        return Err(too_many(cx, record).into());
+    }
+    Ok(Signature {
+        operands,
+        outputs: outputs.iter().zip(0..).map(|(output, index)| port(output, index)).collect(),
+        inputs,
+    })
+}
+
+fn too_many(cx: &Context<'_>, record: Record<'_>) -> Diagnostic {
+    cx.places.error(record, format!("`{}` has more operands than the limit of {MAX_OPERANDS}", record.name()))
+}
+
+fn entries<'a>(
+    cx: &Context<'a>,
+    record: Record<'a>,
+    table: &OperandTable<'a>,
+    field: &str,
+    head: &str,
+) -> Result<Vec<Entry<'a>>, Fault> {
+    let error = |problem: String| {
+        cx.places.field_error(record, field, format!("the `{field}` of `{}` {problem}", record.name()))
+    };
+    let dag = record.dag(field).filter(|&dag| operator_name(dag) == head);
+    let dag = dag.ok_or_else(|| error(format!("must be a list such as `({head} ...)`")))?;
+    let entries = dag.args().map(|arg| {
+        let ty = arg.value.as_record().filter(|ty| ty.is_a("DAGOperand"));
+        let ty = ty
+            .ok_or_else(|| error(format!("has `{}`, which is neither a register class nor an immediate", arg.value)))?;
+        let name = arg.name.ok_or_else(|| error(format!("has a `{0}` with no name: write `{0}:$name`", ty.name())))?;
+        Ok(Entry { name, ty: table.type_of(ty).ok_or(Fault::Reported)?, early_clobber: false, tie: None })
+    });
+    entries.collect()
+}
+
+/// Of two register classes, the one that lies inside the other.
+fn narrower(a: OperandTypeId, b: OperandTypeId, table: &OperandTable<'_>) -> Option<OperandTypeId> {
+    let (first, second) = (table.get(a).class()?, table.get(b).class()?);
+    let inside =
+        |inner: &[i64], outer: &[i64]| first.file == second.file && inner.iter().all(|number| outer.contains(number));
+    inside(&first.numbers, &second.numbers).then_some(a).or(inside(&second.numbers, &first.numbers).then_some(b))
+}
+
+fn apply(
+    constraint: &str,
+    outputs: &mut [Entry<'_>],
+    inputs: &mut [Entry<'_>],
+    table: &OperandTable<'_>,
+) -> Result<(), String> {
+    let find =
+        |entries: &[Entry<'_>], name: &str| entries.iter().position(|entry| name.strip_prefix('$') == Some(entry.name));
+    if let Some(name) = constraint.strip_prefix("@earlyclobber") {
+        let output = find(outputs, name.trim()).ok_or("must name an output")?;
+        outputs[output].early_clobber = true;
+        return Ok(());
+    }
+    let (left, right) = constraint.split_once('=').ok_or("is neither `$in = $out` nor `@earlyclobber $out`")?;
+    let (left, right) = (left.trim(), right.trim());
+    if let Some(unknown) = [left, right].into_iter().find(|name| find(inputs, name).or(find(outputs, name)).is_none()) {
+        return Err(format!("names `{unknown}`, which is no operand"));
+    }
+    let pair = |input, output| find(inputs, input).zip(find(outputs, output));
+    let (input, output) = pair(left, right).or(pair(right, left)).ok_or("must tie an input to an output")?;
+    if inputs[input].tie.is_some() || inputs.iter().any(|other| other.tie == Some(output)) {
+        return Err("ties an operand that is tied already".to_owned());
+    }
+    let (from, to) = (inputs[input].ty, outputs[output].ty);
+    if narrower(from, to, table).is_none() {
+        return Err(format!("ties a `{}` to a `{}`", table.get(from).name, table.get(to).name));
+    }
+    inputs[input].tie = Some(output);
+    Ok(())
+}

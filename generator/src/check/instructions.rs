@@ -1,0 +1,147 @@
+//! Reads each `Instruction` record, and gives it the module of the file that declares it.
+
+use index_vec::IndexVec;
+use isakit_dsl::{Diagnostic, FileId, Origin, Record, Report, Severity};
+use rustc_hash::FxHashMap;
+
+use super::constraints::{self, Signature};
+use super::context::{Context, Fault, Reported};
+use super::fields::Fields;
+use super::operands::OperandTable;
+use super::{layout, syntax};
+use crate::code::{Expect, Parameter, Pure, Width};
+use crate::model::{Extension, Flags, Instruction, InstructionId, Module, ModuleId, Syntax};
+
+#[derive(Default)]
+pub(super) struct Instructions<'a> {
+    pub all: IndexVec<InstructionId, Instruction>,
+    pub records: IndexVec<InstructionId, Record<'a>>,
+    /// An instruction that is dropped, or has an error, is not here.
+    pub ids: FxHashMap<Record<'a>, InstructionId>,
+    pub modules: IndexVec<ModuleId, Module>,
+}
+
+pub(super) fn is_pseudo(record: Record<'_>) -> bool {
+    record.flag("isPseudo") || record.flag("isCodeGenOnly")
+}
+
+pub(super) fn read<'a>(cx: &Context<'a>, table: &OperandTable<'a>, report: &mut Report) -> Instructions<'a> {
+    let mut instructions = Instructions::default();
+    let mut modules: FxHashMap<FileId, ModuleId> = FxHashMap::default();
+    for record in cx.kept("Instruction").filter(|&record| !is_pseudo(record)) {
+        let file = cx.places.span(record).file();
+        let module = *modules.entry(file).or_insert_with(|| instructions.modules.push(module(cx, record)));
+        if let Some(instruction) = instruction(cx, record, module, table, report) {
+            instructions.ids.insert(record, instructions.all.push(instruction));
+            instructions.records.push(record);
+        }
+    }
+    if modules.is_empty() {
+        report.push(Diagnostic::new(Severity::Error, "these definitions have no instruction"));
+    }
+    instructions
+}
+
+fn module<'a>(cx: &Context<'a>, first: Record<'a>) -> Module {
+    let place = cx.places.place(first);
+    let file = place.span.file();
+    let extension = cx.records.instances_of("IsakitExtension").find(|&record| cx.places.span(record).file() == file);
+    Module {
+        file: place.file,
+        in_library: cx.places.0[file].origin() == Origin::Library,
+        extension: extension
+            .map(|record| Extension { name: record.text("Name").to_owned(), standard: record.flag("Standard") }),
+    }
+}
+
+fn instruction<'a>(
+    cx: &Context<'a>,
+    record: Record<'a>,
+    module: ModuleId,
+    table: &OperandTable<'a>,
+    report: &mut Report,
+) -> Option<Instruction> {
+    let signature = Fault::report(constraints::read(cx, record, table), report)?;
+    let layout = layout::read(cx, record, &signature, &table.model);
+    let layout = layout.map_err(|errors| errors.into_iter().for_each(|error| report.push(error)));
+    let syntax = Fault::report(read_syntax(cx, record, &signature, table, layout.is_ok()), report);
+    let condition = condition(cx, record, &signature, table, report);
+    let (layout, syntax, condition) = (layout.ok()?, syntax?, condition.ok()?);
+    let registers =
+        |field| record.records(field).iter().filter_map(|register| table.registers.get(register).copied()).collect();
+    let flag = |field| record.int(field).map(|value| value != 0);
+    Some(Instruction {
+        name: record.name().to_owned(),
+        place: cx.places.place(record),
+        module,
+        size: layout.size,
+        fixed: layout.fixed,
+        value: layout.value,
+        soft_fail: layout.soft_fail,
+        operands: layout.operands,
+        outputs: signature.outputs,
+        inputs: signature.inputs,
+        syntax,
+        condition,
+        uses: registers("Uses"),
+        defs: registers("Defs"),
+        flags: Flags {
+            may_load: flag("mayLoad"),
+            may_store: flag("mayStore"),
+            has_side_effects: flag("hasSideEffects"),
+            is_branch: flag("isBranch"),
+        },
+        narrower: Vec::new(),
+        example: layout.value,
+        aliases: Vec::new(),
+        expansions: Vec::new(),
+    })
+}
+
+fn read_syntax<'a>(
+    cx: &Context<'a>,
+    record: Record<'a>,
+    signature: &Signature<'a>,
+    table: &OperandTable<'a>,
+    has_layout: bool,
+) -> Result<Syntax, Fault> {
+    let variables = syntax::Variables {
+        find: &|name| signature.operand_named(name),
+        names: signature.operands.iter().map(|operand| operand.names[0]).collect(),
+        types: signature.operands.iter().map(|operand| table.get(operand.ty)).collect(),
+    };
+    syntax::read(record.text("AsmString"), &variables, &cx.target).map_err(|problem| {
+        // An operand that has no bits is usually missing from the syntax too, for the same one reason.
+        if !has_layout && matches!(problem, syntax::Problem::Missing(_)) {
+            return Fault::Reported;
+        }
+        let error = |message| cx.places.field_error(record, "AsmString", message);
+        problem.diagnose(&format!("the syntax of `{}`", record.name()), signature.names().collect(), error).into()
+    })
+}
+
+/// Its parameters are the outputs and then the inputs, so that a tied operand goes by either name.
+fn condition<'a>(
+    cx: &Context<'a>,
+    record: Record<'a>,
+    signature: &Signature<'a>,
+    table: &OperandTable<'a>,
+    report: &mut Report,
+) -> Result<Option<Pure>, Reported> {
+    let word = cx.target.word;
+    let ports = || signature.outputs.iter().chain(&signature.inputs);
+    let parameters: Vec<_> = ports().map(|port| Parameter { name: port.name.clone(), width: word }).collect();
+    let Some(condition) = cx.pure(record, "Condition", &parameters, Expect::Exactly(Width::BIT), report)? else {
+        return Ok(None);
+    };
+    for (_, port) in ports().enumerate().filter(|&(index, _)| condition.reads(index)) {
+        let ty = table.get(signature.operands[port.operand].ty);
+        if i128::from(ty.max) - i128::from(ty.min) > word.mask() as i128 || i128::from(ty.max) > word.mask() as i128 {
+            let message =
+                format!("the `Condition` of `{}` reads `${}`, which is wider than `XLEN`", record.name(), port.name);
+            report.push(cx.places.field_error(record, "Condition", message));
+            return Err(Reported);
+        }
+    }
+    Ok(Some(condition))
+}

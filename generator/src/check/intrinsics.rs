@@ -1,0 +1,76 @@
+//! Reads intrinsics: their types, their names in IR, and what their properties promise.
+
+use index_vec::IndexVec;
+use isakit_dsl::{Diagnostic, Record, Report};
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::fields::Fields;
+use crate::model::{CType, Effects, Intrinsic, IntrinsicId};
+use crate::prose;
+
+#[derive(Default)]
+pub(super) struct Intrinsics<'a> {
+    pub all: IndexVec<IntrinsicId, Intrinsic>,
+    /// An intrinsic that is dropped, or has an error, is not here.
+    pub ids: FxHashMap<Record<'a>, IntrinsicId>,
+}
+
+pub(super) fn read<'a>(cx: &Context<'a>, report: &mut Report) -> Intrinsics<'a> {
+    let mut intrinsics = Intrinsics::default();
+    let mut by_name: FxHashMap<String, Record<'a>> = FxHashMap::default();
+    for record in cx.kept("Intrinsic") {
+        let Some(intrinsic) = report.ok(intrinsic(cx, record)) else { continue };
+        if let Some(first) = by_name.insert(intrinsic.ir_name.clone(), record) {
+            let message = format!("`{}` and `{}` are both `{}` in IR", first.name(), record.name(), intrinsic.ir_name);
+            report.push(cx.places.error(record, message).label(cx.places.span(first), ""));
+        }
+        intrinsics.ids.insert(record, intrinsics.all.push(intrinsic));
+    }
+    intrinsics
+}
+
+fn intrinsic<'a>(cx: &Context<'a>, record: Record<'a>) -> Result<Intrinsic, Diagnostic> {
+    let name = record.name();
+    let error = |problem: String| cx.places.error(record, format!("the intrinsic `{name}` {problem}"));
+    let ir_name = match record.text("LLVMName") {
+        "" => format!("llvm.{}", name.strip_prefix("int_").unwrap_or(name).replace('_', ".")),
+        given => given.to_owned(),
+    };
+    if !ir_name.chars().all(|character| character.is_ascii_alphanumeric() || "._".contains(character)) {
+        return Err(error(format!(
+            "would be {ir_name:?} in IR, where a name is letters, digits, dots and underscores"
+        )));
+    }
+    let types = |field| {
+        let ty = |ty: Record<'a>| c_type(cx, ty).ok_or_else(|| error(format!("has `{}`, which is no type", ty.name())));
+        record.records(field).into_iter().map(ty).collect::<Result<Vec<_>, _>>()
+    };
+    let (results, parameters) = (types("RetTypes")?, types("ParamTypes")?);
+    let properties = record.records("IntrProperties");
+    let mut indices = properties.iter().filter_map(|property| property.int("ArgNo"));
+    if let Some(index) = indices.find(|index| !(0..parameters.len() as i64).contains(index)) {
+        let count = prose::count(parameters.len(), "parameter");
+        return Err(error(format!("has a property of argument {index}, but only {count}, counted from 0")));
+    }
+    let has = |name: &str| properties.iter().any(|property| property.name() == name);
+    let no_memory = has("IntrNoMem") || has("IntrInaccessibleMemOnly");
+    let effects = Effects {
+        may_load: !no_memory,
+        may_store: !no_memory && !has("IntrReadMem"),
+        may_touch_state: has("IntrHasSideEffects")
+            || has("IntrInaccessibleMemOnly")
+            || !(has("IntrNoMem") || has("IntrReadMem")),
+    };
+    Ok(Intrinsic { name: name.to_owned(), ir_name, place: cx.places.place(record), results, parameters, effects })
+}
+
+fn c_type(cx: &Context<'_>, record: Record<'_>) -> Option<CType> {
+    let void = CType { spelling: "void".to_owned(), value: None, is_signed: false, is_const: false, pointee: None };
+    Some(CType {
+        spelling: record.name().to_owned(),
+        value: Some(cx.value_type(record.record("VT")?)?),
+        pointee: record.flag("IsPointer").then(|| Box::new(void.clone())),
+        ..void
+    })
+}

@@ -1,0 +1,87 @@
+//! Reads a builtin's C prototype, such as `unsigned int(const void *, int)`.
+
+use crate::code::Width;
+use crate::model::{CType, ValueType};
+
+pub(super) struct Prototype {
+    pub result: CType,
+    pub parameters: Vec<CType>,
+}
+
+/// `long` and pointers are `word` wide. An error reads on from "the prototype".
+pub(super) fn read(text: &str, word: Width) -> Result<Prototype, String> {
+    let parts = text.trim().strip_suffix(')').and_then(|text| text.split_once('('));
+    let (result, parameters) = parts.ok_or("must be of the form `RESULT(PARAMETER, ...)`")?;
+    let parameters: Vec<CType> = match parameters.trim() {
+        "" | "void" => Vec::new(),
+        list => list.split(',').map(|parameter| c_type(parameter, word)).collect::<Result<_, _>>()?,
+    };
+    if parameters.iter().any(|parameter| parameter.value.is_none()) {
+        return Err("has a parameter of type `void`".to_owned());
+    }
+    Ok(Prototype { result: c_type(result, word)?, parameters })
+}
+
+const MOST_STARS: usize = 8;
+
+fn c_type(text: &str, word: Width) -> Result<CType, String> {
+    let unknown = || match text.trim() {
+        "" => "has an empty type".to_owned(),
+        text => format!("has `{text}`, which is not an integer, floating or pointer type of C"),
+    };
+    let mut levels =
+        text.split('*').map(|level| level.split_whitespace().filter(|&word| word != "_Constant").collect::<Vec<_>>());
+    let words = levels.next().unwrap_or_default();
+    let is_qualifier = |word: &&str| matches!(*word, "const" | "volatile" | "restrict" | "__restrict");
+    let specifiers: Vec<&str> = words.iter().copied().filter(|word| !is_qualifier(word)).collect();
+    let (value, is_signed) =
+        base(&specifiers, word).filter(|_| text.matches('*').count() <= MOST_STARS).ok_or_else(unknown)?;
+    let mut ty =
+        CType { spelling: words.join(" "), value, is_signed, is_const: words.contains(&"const"), pointee: None };
+    for qualifiers in levels {
+        if !qualifiers.iter().all(is_qualifier) {
+            return Err(unknown());
+        }
+        ty = CType {
+            spelling: format!("{} *{}", ty.spelling, qualifiers.join(" ")),
+            value: Some(ValueType::Int(word)),
+            is_signed: false,
+            is_const: qualifiers.contains(&"const"),
+            pointee: Some(Box::new(ty)),
+        };
+    }
+    Ok(ty)
+}
+
+/// The value, which `void` lacks, and whether it is signed.
+fn base(specifiers: &[&str], word: Width) -> Option<(Option<ValueType>, bool)> {
+    let int = |bits: u32, is_signed: bool| Some((Some(ValueType::Int(Width::new(bits)?)), is_signed));
+    let float = |bits: u32| Some((Some(ValueType::Float(Width::new(bits)?)), true));
+    let (signs, mut sizes): (Vec<&str>, Vec<&str>) =
+        specifiers.iter().partition(|word| matches!(**word, "signed" | "unsigned"));
+    sizes.sort_unstable();
+    let is_signed = signs != ["unsigned"];
+    match (signs.as_slice(), sizes.as_slice()) {
+        ([_, _, ..], _) | ([], []) => None,
+        // The psABIs that we drive make a plain `char` unsigned.
+        (_, ["char"]) => int(8, signs == ["signed"]),
+        (_, ["short"] | ["int", "short"]) => int(16, is_signed),
+        (_, [] | ["int"]) => int(word.bits().clamp(16, 32), is_signed),
+        (_, ["long"] | ["int", "long"]) => int(word.bits().max(32), is_signed),
+        (_, ["long", "long"] | ["int", "long", "long"]) => int(64, is_signed),
+        ([], ["void"]) => Some((None, false)),
+        ([], ["float"]) => float(32),
+        ([], ["double"]) => float(64),
+        ([], ["size_t" | "uintptr_t"]) => int(word.bits(), false),
+        ([], ["ptrdiff_t" | "intptr_t"]) => int(word.bits(), true),
+        ([], [name]) => {
+            let size = name.strip_prefix('u').unwrap_or(name).strip_prefix("int")?.strip_suffix("_t")?;
+            match size.strip_prefix("_least").unwrap_or(size) {
+                bits @ ("8" | "16" | "32" | "64") => int(bits.parse().ok()?, !name.starts_with('u')),
+                _ if size == "max" => int(64, !name.starts_with('u')),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}

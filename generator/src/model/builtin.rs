@@ -1,0 +1,71 @@
+//! Intrinsics, and the C builtins that lower to them.
+
+use serde::Serialize;
+
+use super::{Place, ValueType};
+
+index_vec::define_index_type! { pub(crate) struct IntrinsicId = u32; }
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Intrinsic {
+    pub name: String,
+    /// As `llvm.riscv.mac`.
+    pub ir_name: String,
+    pub place: Place,
+    pub results: Vec<CType>,
+    pub parameters: Vec<CType>,
+    pub effects: Effects,
+}
+
+/// What an intrinsic's properties allow it to do.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Effects {
+    pub may_load: bool,
+    pub may_store: bool,
+    pub may_touch_state: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Builtin {
+    /// As `mac`.
+    pub name: String,
+    /// As `__builtin_riscv_mac`.
+    pub c_name: String,
+    pub place: Place,
+    pub result: CType,
+    /// The intrinsic's, then a pointer for each of its results after the first.
+    pub parameters: Vec<CType>,
+    pub intrinsic: IntrinsicId,
+    /// The indices of the patterns that select every call whose constants they take.
+    pub patterns: Vec<usize>,
+    /// For each of the intrinsic's parameters, the constants that those patterns take, in words.
+    pub legal: Vec<String>,
+}
+
+/// A type as C and IR tell types apart.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct CType {
+    /// As a prototype or an intrinsic's record spells it.
+    pub spelling: String,
+    /// `None` for `void`. A pointer is a word.
+    pub value: Option<ValueType>,
+    pub is_signed: bool,
+    pub is_const: bool,
+    pub pointee: Option<Box<CType>>,
+}
+
+impl CType {
+    /// Whether IR has one type for both.
+    pub fn lowers_like(&self, other: &Self) -> bool {
+        self.value == other.value && self.pointee.is_some() == other.pointee.is_some()
+    }
+
+    /// The type in IR.
+    pub fn lowered(&self) -> String {
+        match (self.value, &self.pointee) {
+            (None, _) => "void".to_owned(),
+            (_, Some(_)) => "ptr".to_owned(),
+            (Some(value), None) => value.to_string(),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Instructions: their operands, and where each bit lies.
+
+use serde::Serialize;
+
+use super::{Alias, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, RegisterId, Syntax};
+use crate::code::Pure;
+
+index_vec::define_index_type! { pub(crate) struct InstructionId = u32; }
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Instruction {
+    pub name: String,
+    pub place: Place,
+    pub module: ModuleId,
+    /// In bytes.
+    pub size: u32,
+    /// The bits that are the same in all its encodings.
+    pub fixed: u64,
+    /// The value of those bits.
+    pub value: u64,
+    /// The fixed bits that the decoder does not look at.
+    pub soft_fail: u64,
+    /// The outputs', then the inputs'. A tied pair has one.
+    pub operands: Vec<Operand>,
+    pub outputs: Vec<Port>,
+    pub inputs: Vec<Port>,
+    pub syntax: Syntax,
+    /// Its parameters are the ports.
+    pub condition: Option<Pure>,
+    pub uses: Vec<RegisterId>,
+    pub defs: Vec<RegisterId>,
+    pub flags: Flags,
+    /// The instructions whose words lie wholly inside this one's, and which take them from it.
+    pub narrower: Vec<InstructionId>,
+    /// One legal word.
+    pub example: u64,
+    /// In the order in which the printer prefers them.
+    pub aliases: Vec<Alias>,
+    pub expansions: Vec<Expansion>,
+}
+
+impl Instruction {
+    /// The bits that the decoder compares.
+    pub fn mask(&self) -> u64 {
+        self.fixed & !self.soft_fail
+    }
+
+    /// What it compares them with.
+    pub fn pattern(&self) -> u64 {
+        self.value & self.mask()
+    }
+
+    /// The outputs, then the inputs.
+    pub fn ports(&self) -> impl Iterator<Item = &Port> {
+        self.outputs.iter().chain(&self.inputs)
+    }
+
+    /// The operands that its condition reads.
+    pub fn condition_operands(&self) -> impl Iterator<Item = &Operand> {
+        let is_read = |index| self.condition.as_ref().is_some_and(|condition| condition.reads(index));
+        self.ports().enumerate().filter(move |&(index, _)| is_read(index)).map(|(_, port)| &self.operands[port.operand])
+    }
+
+    /// A word of this size in hex.
+    pub fn hex(&self, word: u64) -> String {
+        format!("0x{word:0digits$x}", digits = 2 * self.size as usize)
+    }
+}
+
+/// A value that is written in assembly and held in the word.
+#[derive(Debug, Serialize)]
+pub(crate) struct Operand {
+    pub name: String,
+    pub ty: OperandTypeId,
+    /// The bits of the word that its field was put in, whether or not they can vary.
+    pub bits: u64,
+    /// Where the varying bits of its field lie, from the field's low end.
+    pub pieces: Vec<Piece>,
+    /// Where some of those bits lie again.
+    pub copies: Vec<Piece>,
+}
+
+impl Operand {
+    /// The bits of the field that the word holds.
+    pub fn placed(&self) -> u64 {
+        self.pieces.iter().fold(0, |mask, piece| mask | piece.field.mask())
+    }
+
+    /// The bits of the word that hold them.
+    pub fn mask(&self) -> u64 {
+        self.deposit(u64::MAX)
+    }
+
+    pub fn extract(&self, word: u64) -> u64 {
+        self.pieces.iter().fold(0, |field, piece| field | (piece.word().extract(word) << piece.field.low))
+    }
+
+    pub fn deposit(&self, field: u64) -> u64 {
+        self.pieces.iter().fold(0, |word, piece| word | (piece.field.extract(field) << piece.at))
+    }
+
+    /// The bits of the word that hold the field, from its top bit down.
+    pub fn positions(&self) -> impl Iterator<Item = u32> {
+        self.pieces.iter().rev().flat_map(|piece| (piece.at..piece.at + piece.field.width).rev())
+    }
+
+    /// The position of a bit of the field, which must be placed.
+    pub fn position_of(&self, bit: u32) -> u32 {
+        Bits(self.deposit(1 << bit)).positions().next().unwrap_or(0)
+    }
+}
+
+/// Adjacent bits of a field, which lie in the word from bit `at` up.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Piece {
+    pub field: BitRange,
+    pub at: u32,
+}
+
+impl Piece {
+    pub fn word(self) -> BitRange {
+        BitRange { low: self.at, width: self.field.width }
+    }
+}
+
+/// An entry of `outs` or `ins`.
+#[derive(Debug, Serialize)]
+pub(crate) struct Port {
+    pub name: String,
+    /// Its index in `Instruction::operands`.
+    pub operand: usize,
+    /// An output that may share a register with no input.
+    pub early_clobber: bool,
+}
+
+/// What the record says of the instruction's effects. `None` is left unsaid.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Flags {
+    pub may_load: Option<bool>,
+    pub may_store: Option<bool>,
+    pub has_side_effects: Option<bool>,
+    pub is_branch: Option<bool>,
+}

@@ -1,0 +1,59 @@
+//! The checked, typed form of an instruction set, which every emitter reads. Nothing in it can be invalid.
+
+mod bits;
+mod builtin;
+mod instruction;
+mod operand;
+mod pattern;
+mod syntax;
+mod target;
+mod tree;
+
+use index_vec::IndexVec;
+use isakit_dsl::Span;
+use serde::Serialize;
+
+pub(crate) use bits::{BitRange, Bits};
+pub(crate) use builtin::{Builtin, CType, Effects, Intrinsic, IntrinsicId};
+pub(crate) use instruction::{Flags, Instruction, InstructionId, Operand, Piece, Port};
+pub(crate) use operand::{
+    Class, FileId, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, OperandTypeId, Operands,
+    Register, RegisterFile, RegisterId,
+};
+pub(crate) use pattern::{Matched, Pattern, Produced, Variable, VariableId, VariableKind};
+pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
+pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType};
+pub(crate) use tree::Tree;
+
+use crate::code::Functions;
+
+/// One instruction set.
+#[derive(Debug, Serialize)]
+pub(crate) struct Isa {
+    /// The entry file's name, without its extension.
+    pub name: String,
+    pub target: Target,
+    pub functions: Functions,
+    pub operands: Operands,
+    pub modules: IndexVec<ModuleId, Module>,
+    pub instructions: IndexVec<InstructionId, Instruction>,
+    pub intrinsics: IndexVec<IntrinsicId, Intrinsic>,
+    pub patterns: Vec<Pattern>,
+    pub builtins: Vec<Builtin>,
+}
+
+/// Where the user declared a record.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Place {
+    #[serde(skip)]
+    pub span: Span,
+    /// A name that is the same on every machine: a library file's path, or else the file's own name.
+    pub file: String,
+    pub line: usize,
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}

@@ -1,0 +1,127 @@
+//! Selection patterns, with fragments expanded and every value typed.
+
+use index_vec::IndexVec;
+use serde::Serialize;
+
+use super::{Instruction, InstructionId, IntrinsicId, OperandTypeId, Place, RegisterId, ValueType};
+use crate::code::Pure;
+
+index_vec::define_index_type! { pub(crate) struct VariableId = u32; }
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Pattern {
+    pub place: Place,
+    pub variables: IndexVec<VariableId, Variable>,
+    pub from: Matched,
+    pub to: Produced,
+    /// Its parameters are the variables that are constants.
+    pub condition: Option<Pure>,
+    pub added_complexity: i64,
+}
+
+impl Pattern {
+    /// The variables that code blocks see, in the order of their parameters.
+    pub fn constants(&self) -> impl Iterator<Item = VariableId> {
+        Variable::constants(&self.variables)
+    }
+
+    /// The intrinsic and its arguments, if the pattern asks nothing of a call but what its constants are.
+    pub fn bare_call(&self) -> Option<(IntrinsicId, &[Matched])> {
+        let Matched::Intrinsic { id, operands } = &self.from else { return None };
+        let variables = operands.iter().filter(|operand| matches!(operand, Matched::Variable(_))).count();
+        let literals = operands.iter().filter(|operand| matches!(operand, Matched::Literal { .. })).count();
+        (variables + literals == operands.len() && variables == self.variables.len()).then_some((*id, operands))
+    }
+
+    /// The types that a constant must be legal for: its leaf's, and those of the operands that it is put in.
+    pub fn operand_types(
+        &self,
+        variable: VariableId,
+        instructions: &IndexVec<InstructionId, Instruction>,
+    ) -> Vec<OperandTypeId> {
+        let mut types = match self.variables[variable].kind {
+            VariableKind::Constant { operand, .. } => Vec::from_iter(operand),
+            VariableKind::Value(_) => Vec::new(),
+        };
+        for (id, inputs) in self.to.instructions() {
+            let instruction = &instructions[id];
+            for (input, port) in inputs.iter().zip(&instruction.inputs) {
+                let ty = instruction.operands[port.operand].ty;
+                if matches!(input, Produced::Variable(used) if *used == variable) && !types.contains(&ty) {
+                    types.push(ty);
+                }
+            }
+        }
+        types
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Variable {
+    /// Empty for a leaf with no name.
+    pub name: String,
+    pub ty: ValueType,
+    pub kind: VariableKind,
+}
+
+impl Variable {
+    pub fn constants(variables: &IndexVec<VariableId, Self>) -> impl Iterator<Item = VariableId> {
+        let is_constant = |variable: &Self| matches!(variable.kind, VariableKind::Constant { .. });
+        variables.iter_enumerated().filter(move |(_, variable)| is_constant(variable)).map(|(id, _)| id)
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) enum VariableKind {
+    /// Any value, in a register of this class if one is given.
+    Value(Option<OperandTypeId>),
+    /// A constant, which is a legal value of `operand` and satisfies `predicate`, where those are given.
+    Constant { operand: Option<OperandTypeId>, predicate: Option<Pure> },
+}
+
+/// What a pattern looks for.
+#[derive(Debug, Serialize)]
+pub(crate) enum Matched {
+    Node {
+        name: String,
+        commutative: bool,
+        result: Option<ValueType>,
+        operands: Vec<Matched>,
+    },
+    Intrinsic {
+        id: IntrinsicId,
+        operands: Vec<Matched>,
+    },
+    Variable(VariableId),
+    Literal {
+        value: i64,
+        ty: ValueType,
+    },
+    /// The narrow type of a `sext_inreg`.
+    Type(ValueType),
+}
+
+/// What it puts in that place.
+#[derive(Debug, Serialize)]
+pub(crate) enum Produced {
+    Instruction {
+        id: InstructionId,
+        inputs: Vec<Produced>,
+    },
+    Variable(VariableId),
+    Register(RegisterId),
+    Literal(i64),
+    /// A constant. Its code's parameters are `arguments`, and it is signed if its operand has negative values.
+    Computed {
+        code: Pure,
+        arguments: Vec<VariableId>,
+    },
+}
+
+impl Produced {
+    /// Each instruction with its inputs, in the order in which they run.
+    pub fn instructions(&self) -> Vec<(InstructionId, &[Self])> {
+        let Self::Instruction { id, inputs } = self else { return Vec::new() };
+        inputs.iter().flat_map(Self::instructions).chain([(*id, inputs.as_slice())]).collect()
+    }
+}

@@ -1,0 +1,97 @@
+//! The machine as a whole, and the files that its instructions come from.
+
+use std::fmt;
+
+use isakit_runtime::ByteOrder;
+use serde::Serialize;
+
+use super::BitRange;
+use crate::code::{Pure, Width};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Target {
+    pub word: Width,
+    #[serde(skip)]
+    pub byte_order: ByteOrder,
+    /// The bytes that tell an instruction's length.
+    pub parcel_size: u32,
+    /// That length in bytes, from the first parcel. Without it, every instruction is one parcel long.
+    pub length: Option<Pure>,
+    pub comment: String,
+    pub field_names: Vec<FieldName>,
+    pub custom_opcodes: Vec<CustomOpcode>,
+}
+
+impl Target {
+    /// The bits of an instruction of `size` bytes that come first in memory.
+    pub fn first_parcel(&self, size: u32) -> BitRange {
+        let low = match self.byte_order {
+            ByteOrder::Little => 0,
+            ByteOrder::Big => 8 * (size - self.parcel_size),
+        };
+        BitRange { low, width: 8 * self.parcel_size }
+    }
+
+    /// The type of an address, and of a general register.
+    pub fn word_type(&self) -> ValueType {
+        ValueType::Int(self.word)
+    }
+}
+
+/// The manual's name for some bits in the instructions of `size` bytes.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct FieldName {
+    pub name: String,
+    pub size: u32,
+    pub bits: BitRange,
+}
+
+/// An opcode that is set aside for users.
+#[derive(Debug, Serialize)]
+pub(crate) struct CustomOpcode {
+    pub name: String,
+    pub major: FieldName,
+    pub value: u64,
+    pub minor: FieldName,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum ValueType {
+    Int(Width),
+    Float(Width),
+}
+
+impl ValueType {
+    pub fn width(self) -> Width {
+        let (Self::Int(width) | Self::Float(width)) = self;
+        width
+    }
+}
+
+impl fmt::Display for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Int(width) => write!(f, "i{}", width.bits()),
+            Self::Float(width) => write!(f, "f{}", width.bits()),
+        }
+    }
+}
+
+index_vec::define_index_type! { pub(crate) struct ModuleId = u32; }
+
+/// A file that declares instructions.
+#[derive(Debug, Serialize)]
+pub(crate) struct Module {
+    /// As in a `Place`.
+    pub file: String,
+    pub in_library: bool,
+    /// `None` for custom instructions.
+    pub extension: Option<Extension>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Extension {
+    /// As `-march` has it.
+    pub name: String,
+    pub standard: bool,
+}

@@ -1,0 +1,126 @@
+//! The decoder: the length rule, and for each size a decision tree of `match`es.
+
+use codegen::Scope;
+
+use super::extension::compare;
+use super::{Emitter, picture, tidy};
+use crate::model::{Bits, InstructionId, Tree};
+
+impl Emitter<'_> {
+    pub(super) fn decoder(&self) -> Scope {
+        let instructions = &self.isa.instructions;
+        // Whatever lies inside an instruction has fewer inside itself, so this puts the narrower first.
+        let mut order: Vec<_> = instructions.indices().collect();
+        order.sort_by_key(|&id| instructions[id].narrower.len());
+        let trees = Tree::by_size(instructions, order.into_iter());
+        let mut scope = Scope::new();
+        self.entry(&mut scope, trees.keys().copied());
+        let flagged = scope.new_fn("is_soft_fail").vis("pub").arg("bytes", "&[u8]").ret("bool");
+        flagged.doc("Whether `bytes` decode, but differ from that instruction's own encoding in a `SoftFail` bit.");
+        flagged.line("tables::ISA.decode(bytes).is_ok_and(|decoded| decoded.soft_fail)");
+        for (size, tree) in &trees {
+            let function =
+                scope.new_fn(format!("decode_{}", 8 * size)).attr("inline").arg("word", "u64").ret("Option<Inst>");
+            function.line(self.tree(tree, 0));
+        }
+        scope
+    }
+
+    /// ```text
+    /// pub fn decode(bytes: &[u8]) -> Result<(Inst, usize), DecodeError> {
+    ///     let size = usize::from(length(...));
+    ///     let inst = match size { 2 => decode_16(...), 4 => decode_32(...), _ => None };
+    ///     ...
+    /// }
+    /// ```
+    fn entry(&self, scope: &mut Scope, sizes: impl Iterator<Item = u32>) {
+        let target = &self.isa.target;
+        let parcel_size = target.parcel_size;
+        let read = |size: u32| format!("{}.read::<{size}>(bytes)?", self.byte_order());
+        let mut rule = Scope::new();
+        let mut body = String::new();
+        match &target.length {
+            Some(length) => {
+                let call = self.call(&mut rule, "length", length, |_| "parcel".to_owned());
+                let fallback = if self.can_trap(length) { ".unwrap_or(0)" } else { "" };
+                let parcel = if length.reads(0) { "let parcel = " } else { "" };
+                body += &format!("{parcel}{}; let size = usize::from({call}{fallback});", read(parcel_size));
+                let arms: String =
+                    sizes.map(|size| format!("{size} => decode_{}({}),", 8 * size, read(size))).collect();
+                body += &format!(
+                    "let inst = match size {{ {arms} _ if bytes.len() < size => return Err(DecodeError::Truncated {{ size }}), _ => None }};"
+                );
+                body += &format!(
+                    "inst.map(|inst| (inst, size)).ok_or(DecodeError::Unknown {{ size: size.max({parcel_size}) }})"
+                );
+            }
+            None => {
+                body += &format!("let inst = decode_{}({});", 8 * parcel_size, read(parcel_size));
+                body += &format!(
+                    "inst.map(|inst| (inst, {parcel_size})).ok_or(DecodeError::Unknown {{ size: {parcel_size} }})"
+                );
+            }
+        }
+        let function = scope
+            .new_fn("decode")
+            .vis("pub")
+            .attr("inline")
+            .arg("bytes", "&[u8]")
+            .ret("Result<(Inst, usize), DecodeError>");
+        function.doc("The instruction that `bytes` begin with, and how many of them it takes.").line(body);
+        scope.raw(rule.to_string());
+    }
+
+    /// An `Option<Inst>` for a word whose bits `tested` have led here.
+    fn tree(&self, tree: &Tree, tested: u64) -> String {
+        let Tree::Switch { bits, arms, otherwise } = tree else { return self.leaf(tree, tested) };
+        let mut code = String::new();
+        for (value, arm) in arms {
+            let tested = tested | bits.mask();
+            let pattern = format!("0b{value:0width$b}", width = bits.width as usize);
+            code += &match arm {
+                // An arm that fails its guard may only fall to `_` if nothing else could match.
+                Tree::Leaf(ids) if ids.len() == 1 && matches!(&**otherwise, Tree::Leaf(rest) if rest.is_empty()) => {
+                    let guard = self.residue(ids[0], tested).map_or(String::new(), |test| format!(" if {test}"));
+                    format!("{}{pattern}{guard} => {},", self.caption(ids[0]), self.decode_call(ids[0]))
+                }
+                Tree::Leaf(_) => format!("{pattern} => {{ {} }}", self.leaf(arm, tested)),
+                Tree::Switch { .. } => format!("{pattern} => {},", self.tree(arm, tested)),
+            };
+        }
+        let shifted = if bits.low == 0 { "word".to_owned() } else { format!("(word >> {})", bits.low) };
+        let rest = match &**otherwise {
+            Tree::Leaf(ids) if !ids.is_empty() => format!("{{ {} }}", self.leaf(otherwise, tested)),
+            _ => self.tree(otherwise, tested),
+        };
+        format!("match {shifted} & {:#x} {{ {code} _ => {rest} }}", Bits::low(bits.width))
+    }
+
+    /// Tries each instruction in turn.
+    fn leaf(&self, leaf: &Tree, tested: u64) -> String {
+        let ids = leaf.leaves().concat();
+        let Some((&last, earlier)) = ids.split_last() else { return "None".to_owned() };
+        let attempt = |id: InstructionId| match self.residue(id, tested) {
+            Some(test) => format!("if {test} {{ {} }} else {{ None }}", self.decode_call(id)),
+            None => self.decode_call(id),
+        };
+        let early = |&id: &InstructionId| {
+            format!("{}let inst = {}; if inst.is_some() {{ return inst; }}", self.caption(id), attempt(id))
+        };
+        earlier.iter().map(early).collect::<String>() + &self.caption(last) + &attempt(last)
+    }
+
+    fn caption(&self, id: InstructionId) -> String {
+        tidy::comment(&picture::line(self.isa, &self.isa.instructions[id]))
+    }
+
+    /// The test of an instruction's fixed bits that are not among `tested`.
+    fn residue(&self, id: InstructionId, tested: u64) -> Option<String> {
+        let instruction = &self.isa.instructions[id];
+        compare("word", instruction, instruction.mask() & !tested)
+    }
+
+    fn decode_call(&self, id: InstructionId) -> String {
+        self.item_path(id, None, |snake| format!("decode_{snake}(word)"))
+    }
+}

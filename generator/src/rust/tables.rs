@@ -1,0 +1,134 @@
+//! The descriptions that the runtime's parser and printer, and isakit's tools, read.
+
+use codegen::Scope;
+
+use super::{Emitter, commas, picture};
+use crate::model::{Alias, Arg, Expansion, InstructionId, ModuleId, OperandTypeId, Syntax, Token};
+
+/// One form of a mnemonic.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Spelling {
+    mnemonic: String,
+    /// An instruction's own form comes before every alias.
+    alias: Option<(usize, usize)>,
+    id: InstructionId,
+}
+
+impl Emitter<'_> {
+    /// ```text
+    /// pub static ISA: Isa = Isa { word_bits: 32, instructions: &[&i::LUI, ...], ... };
+    /// pub static BACKEND: Table = Table::new(&ISA);
+    /// ```
+    pub(super) fn tables(&self) -> Scope {
+        let target = &self.isa.target;
+        let field_names = target.field_names.iter().map(|field| {
+            format!("FieldName {{ name: {:?}, size: {}, bits: {:#x} }}", field.name, field.size, field.bits.mask())
+        });
+        let instructions = self.isa.instructions.indices().map(|id| self.description_path(id, None));
+        let mut scope = Scope::new();
+        scope.raw("/// The entry points through which isakit's tools and libraries use this instruction set.");
+        scope.raw("pub static BACKEND: Table = Table::new(&ISA);");
+        scope.raw(format!(
+            "pub static ISA: Isa = Isa {{ word_bits: {}, byte_order: {}, parcel_size: {}, comment: {:?}, field_names: &[{}], \
+             instructions: &[{}], spellings: &[{}], check_builtin: super::sema::check, \
+             encoder: |raw| Inst::from_raw(raw).map(Inst::encode), \
+             decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)) }};",
+            target.word.bits(),
+            self.byte_order(),
+            target.parcel_size,
+            target.comment,
+            commas(field_names),
+            commas(instructions),
+            commas(self.spellings()),
+        ));
+        scope
+    }
+
+    pub(super) fn description_path(&self, id: InstructionId, from: Option<ModuleId>) -> String {
+        format!("&{}", self.item_path(id, from, str::to_uppercase))
+    }
+
+    fn spellings(&self) -> impl Iterator<Item = String> {
+        let mut spellings = Vec::new();
+        for (id, instruction) in self.isa.instructions.iter_enumerated() {
+            let spelling =
+                |syntax: &Syntax, alias| Spelling { mnemonic: syntax.mnemonic.to_ascii_lowercase(), alias, id };
+            spellings.push(spelling(&instruction.syntax, None));
+            spellings.extend(
+                instruction
+                    .aliases
+                    .iter()
+                    .zip(0..)
+                    .map(|(alias, index)| spelling(&alias.syntax, Some((alias.sequence, index)))),
+            );
+        }
+        spellings.sort();
+        spellings.into_iter().map(|Spelling { alias, id, .. }| {
+            format!("Spelling({}, {:?})", self.description_path(id, None), alias.map(|(_, index)| index))
+        })
+    }
+
+    /// ```text
+    /// pub static ADDI: Instruction = Instruction { opcode: 18, name: "ADDI", form: Form { .. }, aliases: &[..], .. };
+    /// ```
+    pub(super) fn instruction_description(&self, id: InstructionId) -> String {
+        let instruction = &self.isa.instructions[id];
+        let operands = instruction.operands.iter().map(|operand| self.operand(&operand.name, operand.ty, operand.bits));
+        format!(
+            "{}pub static {}: Instruction = Instruction {{ opcode: {}, name: {:?}, owner: Owner::{}, form: {}, size: {}, \
+             fixed: {}, soft_fail: {:#x}, example: {}, aliases: &[{}], expansions: &[{}] }};",
+            picture::doc(self.isa, instruction)
+                .lines()
+                .map(|line| format!("/// {line}").trim_end().to_owned() + "\n")
+                .collect::<String>(),
+            self.names.instructions[id].snake.to_uppercase(),
+            id.index(),
+            instruction.name,
+            if self.isa.modules[instruction.module].in_library { "Library" } else { "User" },
+            form(&instruction.syntax, operands),
+            instruction.size,
+            instruction.hex(instruction.fixed),
+            instruction.soft_fail,
+            instruction.hex(instruction.example),
+            commas(instruction.aliases.iter().map(|alias| self.alias(alias))),
+            commas(instruction.expansions.iter().map(|expansion| self.expansion(expansion, instruction.module))),
+        )
+    }
+
+    fn operand(&self, name: &str, ty: OperandTypeId, bits: u64) -> String {
+        format!("Operand::new({name:?}, &{}, {bits:#x})", self.type_path(ty))
+    }
+
+    fn alias(&self, alias: &Alias) -> String {
+        let form = form(&alias.syntax, alias.slots.iter().map(|slot| self.operand(&slot.name, slot.ty, 0)));
+        format!("Alias {{ form: {form}, args: {}, printed: Printed::{:?} }}", args(&alias.args), alias.printed)
+    }
+
+    fn expansion(&self, expansion: &Expansion, from: ModuleId) -> String {
+        format!(
+            "Expansion {{ variables: &[{}], narrow: {}, to: {}, wide: {}, printed: {} }}",
+            commas(expansion.slots.iter().map(|slot| format!("&{}", self.type_path(slot.ty)))),
+            args(&expansion.narrow),
+            self.description_path(expansion.to, Some(from)),
+            args(&expansion.wide),
+            expansion.printed,
+        )
+    }
+}
+
+fn form(syntax: &Syntax, operands: impl Iterator<Item = String>) -> String {
+    let tokens = syntax.tokens.iter().map(|token| match token {
+        Token::Text(text) => text.replace('$', "$$"),
+        Token::Operand(index) => format!("${index:x}"),
+    });
+    let (mnemonic, syntax) = (&syntax.mnemonic, tokens.collect::<String>());
+    format!("Form {{ mnemonic: {mnemonic:?}, syntax: {syntax:?}, operands: &[{}] }}", commas(operands))
+}
+
+fn args(args: &[Arg]) -> String {
+    let arg = |arg: &Arg| match arg {
+        Arg::Slot(index) => format!("Arg::Variable({index})"),
+        Arg::Fixed(value) => format!("Arg::Fixed({value})"),
+    };
+    format!("&[{}]", commas(args.iter().map(arg)))
+}

@@ -1,0 +1,37 @@
+//! The benchmarks behind `docs/performance.md`. Each runs a peer in the same run, and prints the ratio.
+//!
+//! `cargo bench` runs them all, and `cargo bench -- NAME...` some.
+
+mod decoder;
+mod latency;
+mod listing;
+mod measure;
+mod records;
+mod scaling;
+
+struct Benchmark {
+    name: &'static str,
+    run: fn(),
+}
+
+const BENCHMARKS: [Benchmark; 6] = [
+    Benchmark { name: "edit", run: latency::edit },
+    Benchmark { name: "asm", run: latency::asm },
+    Benchmark { name: "records", run: records::run },
+    Benchmark { name: "listing", run: listing::run },
+    Benchmark { name: "decoder", run: decoder::run },
+    Benchmark { name: "scaling", run: scaling::run },
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for name in &wanted {
+        assert!(BENCHMARKS.iter().any(|benchmark| benchmark.name == name), "there is no benchmark `{name}`");
+    }
+    for Benchmark { name, run } in BENCHMARKS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("{name}");
+            run();
+        }
+    }
+}
