@@ -1,0 +1,162 @@
+//! Builds separate projects on generated crates, as users do: offline, and under clippy.
+
+mod random;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use tempfile::TempDir;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn succeed(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{command:?}\n{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
+    output
+}
+
+fn generate(isa: &str, folder: &Path) {
+    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
+    succeed(
+        Command::new(env!("CARGO_BIN_EXE_isakit"))
+            .current_dir(ROOT)
+            .env("ISAKIT_CACHE_DIR", cache)
+            .args(["gen", isa, "-o"])
+            .arg(folder),
+    );
+}
+
+/// A package in a folder of its own, whose `main.rs` is a file of `programs/`.
+struct Project(TempDir);
+
+impl Project {
+    fn new(program: &str, dependencies: &str) -> Self {
+        let project = Self(TempDir::new().unwrap());
+        fs::create_dir(project.path("src")).unwrap();
+        fs::copy(Path::new(ROOT).join("tests/generated/programs").join(program), project.path("src/main.rs")).unwrap();
+        let manifest = format!("[package]\nname = \"user\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\n{dependencies}");
+        fs::write(project.path("Cargo.toml"), manifest).unwrap();
+        project
+    }
+
+    /// One that depends on the crate generated from `isa`.
+    fn on(isa: &str, program: &str) -> Self {
+        let name = Path::new(isa).file_stem().unwrap().to_str().unwrap();
+        let project = Self::new(program, &format!("[dependencies]\n{name} = {{ path = \"generated\" }}\n"));
+        generate(isa, &project.path("generated"));
+        project
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+}
+
+fn cargo(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(folder).env("CARGO_NET_OFFLINE", "true").env("CARGO_TARGET_DIR", folder.join("target"));
+    command
+}
+
+fn assert_clippy_clean(folder: &Path) {
+    succeed(cargo(folder).args(["clippy", "--all-targets", "--", "-D", "warnings"]));
+}
+
+const FACTORIAL: &str = "defs/examples/factorial/factorial.isa";
+const ODDITIES: &str = "tests/generated/oddities.isa";
+
+#[test]
+fn a_project_runs_on_the_factorial_crate() {
+    succeed(cargo(Project::on(FACTORIAL, "factorial.rs").0.path()).arg("run"));
+}
+
+#[test]
+fn a_project_runs_on_odd_names_and_operands() {
+    succeed(cargo(Project::on(ODDITIES, "oddities.rs").0.path()).arg("run"));
+}
+
+#[test]
+#[ignore = "needs clippy"]
+fn generated_crates_are_clean_under_clippy_and_rustdoc() {
+    assert_clippy_clean(Project::on(FACTORIAL, "factorial.rs").0.path());
+    for isa in [FACTORIAL, ODDITIES, "rv64gc"] {
+        let folder = TempDir::new().unwrap();
+        generate(isa, folder.path());
+        assert_clippy_clean(folder.path());
+        succeed(cargo(folder.path()).arg("doc").env("RUSTDOCFLAGS", "-D warnings"));
+    }
+}
+
+#[test]
+fn the_same_definitions_give_the_same_bytes_wherever_they_lie() {
+    let (first, second, elsewhere) = (TempDir::new().unwrap(), TempDir::new().unwrap(), TempDir::new().unwrap());
+    let copy = elsewhere.path().join("oddities.isa");
+    fs::copy(Path::new(ROOT).join(ODDITIES), &copy).unwrap();
+    generate(ODDITIES, first.path());
+    generate(copy.to_str().unwrap(), second.path());
+    let files: Vec<_> =
+        glob::glob(first.path().join("**/*.*").to_str().unwrap()).unwrap().map(Result::unwrap).collect();
+    assert!(files.len() > 10);
+    for file in files {
+        let twin = second.path().join(file.strip_prefix(first.path()).unwrap());
+        assert_eq!(fs::read_to_string(&file).unwrap(), fs::read_to_string(twin).unwrap());
+    }
+}
+
+#[test]
+fn a_build_script_generates_a_module() {
+    let dependencies = format!(
+        "[dependencies]\nisakit-runtime = {{ path = '{ROOT}/runtime/core' }}\n\n\
+         [build-dependencies]\nisakit-generator = {{ path = '{ROOT}/generator' }}\n"
+    );
+    let project = Project::new("included.rs", &dependencies);
+    fs::copy(Path::new(ROOT).join("Cargo.lock"), project.path("Cargo.lock")).unwrap();
+    fs::write(project.path("build.rs"), "fn main() {\n    isakit_generator::build(\"factorial.isa\").unwrap();\n}\n")
+        .unwrap();
+    let text = fs::read_to_string(Path::new(ROOT).join(FACTORIAL)).unwrap();
+    // The generator's dependencies are built once for all runs of this test.
+    let run = || {
+        let mut command = cargo(project.0.path());
+        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-script")).arg("run");
+        command
+    };
+
+    fs::write(project.path("factorial.isa"), &text).unwrap();
+    let stderr = String::from_utf8(succeed(&mut run()).stderr).unwrap();
+    assert!(!stderr.contains("warning"), "{stderr}");
+
+    fs::write(project.path("factorial.isa"), text.replace("let Inst{24-20} = rs2;", "")).unwrap();
+    let stderr = String::from_utf8(run().output().unwrap().stderr).unwrap();
+    assert!(stderr.contains("bits 24-20 of `FACTORIAL` are neither fixed nor an operand's"), "{stderr}");
+}
+
+/// `gen` verifies the golden lines and the round trips before it writes.
+fn random_crate(seed: u64) -> TempDir {
+    let (folder, random) = (TempDir::new().unwrap(), random::RandomIsa::new(seed));
+    fs::write(folder.path().join("fn.isa"), random.isa).unwrap();
+    fs::write(folder.path().join("fn.golden"), random.golden).unwrap();
+    generate(folder.path().join("fn.isa").to_str().unwrap(), &folder.path().join("crate"));
+    folder
+}
+
+#[test]
+fn random_instruction_sets_give_the_bytes_of_their_layouts() {
+    for seed in 0..4 {
+        assert!(random_crate(seed).path().join("crate/src/lib.rs").exists());
+    }
+}
+
+#[test]
+#[ignore = "needs clippy"]
+fn random_crates_are_clean_under_clippy() {
+    let seeds = std::env::var("ISAKIT_TEST_SEEDS").map_or(2, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        assert_clippy_clean(&random_crate(seed).path().join("crate"));
+    }
+}
