@@ -166,7 +166,10 @@ impl Evaluator<'_> {
         for (from, &to) in indices.iter().enumerate() {
             match is_set.get(to) {
                 None => {
-                    return Err(refuse(self, format!("has type `{}`, so it has no bit {to}", self.show_type(field.ty))));
+                    return Err(refuse(
+                        self,
+                        format!("has type `{}`, so it has no bit {to}", self.show_type(field.ty)),
+                    ));
                 }
                 Some(true) => return Err(refuse(self, format!("gets its bit {to} twice"))),
                 Some(false) => (is_set[to], bits[to]) = (true, self.bit_of(value, from)),

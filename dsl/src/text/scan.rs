@@ -102,7 +102,10 @@ impl<'t> Cursor<'t> {
                 [b'\\', ..] => self.at += 1,
                 [b'"', ..] => break,
                 _ => {
-                    return Err(Diagnostic::error(self.span(start, self.at - start), "this string has no closing `\"`"));
+                    return Err(Diagnostic::error(
+                        self.span(start, self.at - start),
+                        "this string has no closing `\"`",
+                    ));
                 }
             }
         }

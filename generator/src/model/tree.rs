@@ -49,6 +49,10 @@ impl Tree {
         Self::Switch { bits, arms: arms.collect(), otherwise: Box::new(Self::new(instructions, others, tested)) }
     }
 
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Leaf(ids) if ids.is_empty())
+    }
+
     pub fn leaves(&self) -> Vec<&[InstructionId]> {
         match self {
             Self::Leaf(ids) => vec![ids],

@@ -1,10 +1,12 @@
 //! The decoder: the length rule, and for each size a decision tree of `match`es.
 
+use std::collections::BTreeMap;
+
 use codegen::Scope;
 
-use super::extension::compare;
+use super::extension::{compare, moved};
 use super::{Emitter, picture, tidy};
-use crate::model::{Bits, InstructionId, Tree};
+use crate::model::{BitRange, Bits, InstructionId, Tree};
 
 impl Emitter<'_> {
     pub(super) fn decoder(&self) -> Scope {
@@ -74,26 +76,52 @@ impl Emitter<'_> {
     /// An `Option<Inst>` for a word whose bits `tested` have led here.
     fn tree(&self, tree: &Tree, tested: u64) -> String {
         let Tree::Switch { bits, arms, otherwise } = tree else { return self.leaf(tree, tested) };
-        let mut code = String::new();
-        for (value, arm) in arms {
-            let tested = tested | bits.mask();
-            let pattern = format!("0b{value:0width$b}", width = bits.width as usize);
-            code += &match arm {
-                // An arm that fails its guard may only fall to `_` if nothing else could match.
-                Tree::Leaf(ids) if ids.len() == 1 && matches!(&**otherwise, Tree::Leaf(rest) if rest.is_empty()) => {
-                    let guard = self.residue(ids[0], tested).map_or(String::new(), |test| format!(" if {test}"));
-                    format!("{}{pattern}{guard} => {},", self.caption(ids[0]), self.decode_call(ids[0]))
-                }
-                Tree::Leaf(_) => format!("{pattern} => {{ {} }}", self.leaf(arm, tested)),
-                Tree::Switch { .. } => format!("{pattern} => {},", self.tree(arm, tested)),
-            };
-        }
-        let shifted = if bits.low == 0 { "word".to_owned() } else { format!("(word >> {})", bits.low) };
-        let rest = match &**otherwise {
-            Tree::Leaf(ids) if !ids.is_empty() => format!("{{ {} }}", self.leaf(otherwise, tested)),
-            _ => self.tree(otherwise, tested),
+        let is_closed = otherwise.is_empty();
+        let minor = is_closed.then(|| minor_field(*bits, arms)).flatten();
+        let minor_width = minor.map_or(0, |minor| minor.width);
+        let literal = |major: u64, minor: u64| {
+            format!("0b{:0width$b}", (major << minor_width) | minor, width = (bits.width + minor_width) as usize)
         };
-        format!("match {shifted} & {:#x} {{ {code} _ => {rest} }}", Bits::low(bits.width))
+        let mut code = String::new();
+        for (&value, arm) in arms {
+            let tested = tested | bits.mask();
+            match arm {
+                Tree::Switch { bits, arms, otherwise } if Some(*bits) == minor && otherwise.is_empty() => {
+                    code.extend(
+                        arms.iter()
+                            .map(|(&minor, arm)| self.arm(&literal(value, minor), arm, tested | bits.mask(), true)),
+                    );
+                }
+                _ if minor.is_none() => code += &self.arm(&literal(value, 0), arm, tested, is_closed),
+                _ => {
+                    code += &self.arm(
+                        &format!("{}..={}", literal(value, 0), literal(value, Bits::low(minor_width))),
+                        arm,
+                        tested,
+                        true,
+                    )
+                }
+            }
+        }
+        let key = match minor {
+            Some(minor) => {
+                format!("({}) | ({})", moved("word", *bits, true, minor.width), moved("word", minor, true, 0))
+            }
+            None => moved("word", *bits, true, 0),
+        };
+        format!("match {key} {{ {code} {} }}", self.arm("_", otherwise, tested, false))
+    }
+
+    /// An arm may have a guard only if the `match` is closed: if nothing can match once it fails.
+    fn arm(&self, pattern: &str, tree: &Tree, tested: u64, is_closed: bool) -> String {
+        match tree {
+            Tree::Leaf(ids) if ids.len() == 1 && is_closed => {
+                let guard = self.residue(ids[0], tested).map_or(String::new(), |test| format!(" if {test}"));
+                format!("{}{pattern}{guard} => {},", self.caption(ids[0]), self.decode_call(ids[0]))
+            }
+            Tree::Leaf(ids) if !ids.is_empty() => format!("{pattern} => {{ {} }}", self.leaf(tree, tested)),
+            _ => format!("{pattern} => {},", self.tree(tree, tested)),
+        }
     }
 
     /// Tries each instruction in turn.
@@ -123,4 +151,19 @@ impl Emitter<'_> {
     fn decode_call(&self, id: InstructionId) -> String {
         self.item_path(id, None, |snake| format!("decode_{snake}(word)"))
     }
+}
+
+/// The field that most of a switch's arms test next, if both fit one jump table. A processor mispredicts about once for
+/// each jump, so one `match` on both fields is quicker than two.
+fn minor_field(major: BitRange, arms: &BTreeMap<u64, Tree>) -> Option<BitRange> {
+    const WIDEST_KEY: u32 = 10;
+    let next = |arm: &Tree| match arm {
+        Tree::Switch { bits, otherwise, .. } if otherwise.is_empty() && major.width + bits.width <= WIDEST_KEY => {
+            Some(*bits)
+        }
+        _ => None,
+    };
+    let fields: Vec<_> = arms.values().filter_map(next).collect();
+    let uses = |field: &BitRange| fields.iter().filter(|other| *other == field).count();
+    fields.iter().copied().max_by_key(uses).filter(|field| uses(field) > 1)
 }

@@ -167,7 +167,7 @@ impl InstructionNames {
 }
 
 /// The bits `from` of `value`, moved to start at bit `to`.
-fn moved(value: &str, from: BitRange, needs_mask: bool, to: u32) -> String {
+pub(super) fn moved(value: &str, from: BitRange, needs_mask: bool, to: u32) -> String {
     let steps = [
         (from.low > 0).then(|| format!(">> {}", from.low)),
         needs_mask.then(|| format!("& {:#x}", Bits::low(from.width))),
