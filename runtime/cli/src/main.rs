@@ -1,3 +1,29 @@
 //! The `isakit` command.
 
-fn main() {}
+mod arguments;
+mod backend;
+mod commands;
+mod definitions;
+mod findings;
+mod output;
+mod session;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use arguments::{Arguments, Command};
+use session::Session;
+
+fn main() -> ExitCode {
+    let Arguments { command, messages } = Arguments::parse();
+    let mut session = Session::new(messages);
+    let outcome = match command {
+        Command::Check(arguments) => commands::check::run(&mut session, &arguments),
+        Command::Gen(arguments) => commands::generate::run(&mut session, &arguments),
+        Command::Verify(arguments) => commands::verify::run(&mut session, &arguments),
+        Command::Asm(arguments) => commands::asm::run(&mut session, &arguments),
+        Command::Disasm(arguments) => commands::disasm::run(&mut session, &arguments),
+    };
+    session.finish(outcome)
+}

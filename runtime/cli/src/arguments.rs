@@ -1,0 +1,132 @@
+//! The command line, and its help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+#[derive(Parser)]
+#[command(name = "isakit", version, about, after_help = "Example:\n  isakit gen factorial.isa -o factorial-backend")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub messages: Messages,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run every static check on the definitions; needs no rustc
+    #[command(after_help = "Example:\n  isakit check factorial.isa")]
+    Check(Isa),
+    /// Check, generate and verify a Rust backend, and only then write it
+    #[command(after_help = "Example:\n  isakit gen factorial.isa -o factorial-backend")]
+    Gen(Generate),
+    /// Hold the generated backend against golden bytes, both ways, and round-trip every instruction
+    #[command(after_help = "Example:\n  isakit verify factorial.isa factorial.golden from-the-rtl-team.csv")]
+    Verify(Verify),
+    /// Turn lines of assembly into golden lines
+    #[command(after_help = "Example:\n  echo 'addi a0, a0, 1' | isakit asm rv32imac")]
+    Asm(Asm),
+    /// List an ELF file as llvm-objdump does, or disassemble bytes
+    #[command(
+        after_help = "Examples:\n  isakit disasm factorial.isa a.out\n  echo 00150513 | isakit disasm rv32imac --hex"
+    )]
+    Disasm(Disasm),
+}
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Messages")]
+pub struct Messages {
+    /// Make every warning an error
+    #[arg(long, global = true)]
+    pub deny_warnings: bool,
+    /// How errors, warnings and notes are written to standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum MessageFormat {
+    /// With excerpts from the source
+    Human,
+    /// One JSON object a line
+    Json,
+}
+
+#[derive(Args)]
+pub struct Preprocessor {
+    /// Look for included files in DIR too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_dirs: Vec<PathBuf>,
+    /// Define NAME for #ifdef
+    #[arg(short = 'D', value_name = "NAME")]
+    pub defines: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Isa {
+    /// A .isa file, or a stock target such as rv32imac
+    #[arg(value_name = "ISA")]
+    pub entry: PathBuf,
+    #[command(flatten)]
+    pub preprocessor: Preprocessor,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    #[command(flatten)]
+    pub isa: Isa,
+    /// Golden files: llvm-mc's output, MC tests, listings or tables [default: NAME.golden beside NAME.isa]
+    pub golden: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    #[command(flatten)]
+    pub verify: Verify,
+    /// The folder of the crate
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Do not build or verify the backend; needs no rustc
+    #[arg(long, conflicts_with = "golden")]
+    pub no_verify: bool,
+    /// Write nothing, and fail if DIR is not up to date
+    #[arg(long)]
+    pub check: bool,
+    /// Depend on the isakit-runtime crate, and carry no copy of it
+    #[arg(long)]
+    pub runtime_crate: bool,
+}
+
+#[derive(Args)]
+pub struct Asm {
+    #[command(flatten)]
+    pub isa: Isa,
+    /// The assembly; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Disasm {
+    #[command(flatten)]
+    pub isa: Isa,
+    /// An executable, a shared library or an object file; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+    /// FILE is text: bytes such as `0x2b,0x75` or `2b 75`, or words such as `09f5752b`
+    #[arg(long)]
+    pub hex: bool,
+    /// FILE is bare machine code
+    #[arg(long, conflicts_with = "hex")]
+    pub raw: bool,
+    /// How instructions are spelt
+    #[arg(short = 'M', value_name = "OPTION", value_delimiter = ',')]
+    pub spelling: Vec<Spelling>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Spelling {
+    /// Every instruction under its own mnemonic
+    NoAliases,
+}

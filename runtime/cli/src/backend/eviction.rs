@@ -1,0 +1,68 @@
+//! Keeps the cache within its size, by deleting the entries that were used longest ago.
+
+use std::fs::{self, DirEntry};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use super::cache::{Cache, Kind};
+use super::digest::Digest;
+
+const DEFAULT_MEGABYTES: u64 = 1024;
+
+/// What has just been made or used is about to be loaded, here or by a run beside this one.
+const GRACE: Duration = Duration::from_secs(60);
+
+struct Entry {
+    path: PathBuf,
+    name: Digest,
+    kind: Kind,
+    used: SystemTime,
+    size: u64,
+}
+
+impl Entry {
+    /// `None` for anything that is not named and shaped as one of ours.
+    fn read(found: &DirEntry) -> Option<Self> {
+        let file_name = found.file_name().into_string().ok()?;
+        let (name, extension) = file_name.split_once('.')?;
+        let kind = Kind::ALL.into_iter().find(|&kind| match kind {
+            Kind::Partial => extension.rsplit_once('.').is_some_and(|(_, last)| last == kind.extension()),
+            _ => extension == kind.extension(),
+        })?;
+        let (name, path, metadata) = (Digest::parse(name)?, found.path(), found.metadata().ok()?);
+        let is_shaped = if kind == Kind::Build { metadata.is_dir() } else { metadata.is_file() };
+        is_shaped.then_some(Self { size: size_of(&path), path, name, kind, used: metadata.modified().ok()? })
+    }
+}
+
+fn size_of(path: &Path) -> u64 {
+    const BLOCK: u64 = 4096;
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => {
+            fs::read_dir(path).into_iter().flatten().flatten().map(|it| size_of(&it.path())).sum()
+        }
+        Ok(found) => found.len().next_multiple_of(BLOCK),
+        Err(_) => 0,
+    }
+}
+
+/// Runs after a build in the folder `current`. An entry that cannot be deleted is left for another time.
+pub fn trim(cache: &Cache, current: Digest) {
+    let megabytes = std::env::var("ISAKIT_CACHE_MB").ok().and_then(|text| text.parse().ok());
+    let limit = megabytes.unwrap_or(DEFAULT_MEGABYTES).saturating_mul(1 << 20);
+    let found = fs::read_dir(cache.folder()).into_iter().flatten().flatten();
+    let mut entries: Vec<Entry> = found.filter_map(|found| Entry::read(&found)).collect();
+    entries.sort_by_key(|entry| entry.used);
+    let mut total: u64 = entries.iter().map(|entry| entry.size).sum();
+    for entry in entries {
+        if total <= limit {
+            break;
+        }
+        let is_removed = match entry.kind {
+            Kind::Build if entry.name == current => false,
+            Kind::Build => cache.try_lock(entry.name).is_some_and(|_lock| fs::remove_dir_all(&entry.path).is_ok()),
+            _ => entry.used.elapsed().is_ok_and(|age| age > GRACE) && fs::remove_file(&entry.path).is_ok(),
+        };
+        total -= if is_removed { entry.size } else { 0 };
+    }
+}

@@ -1,0 +1,85 @@
+//! Remembers which files some definitions read, so that an unchanged set need not be evaluated again.
+
+use std::path::{Path, PathBuf};
+
+use isakit_dsl::{Input, Sources};
+use serde::{Deserialize, Serialize};
+
+use super::cache::{Cache, Kind};
+use super::digest::Digest;
+use super::rustc::Rustc;
+use crate::definitions::Definitions;
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    /// Every path that was tried. One that was absent matters too: a file there would hide the one that was read.
+    files: Vec<(PathBuf, Content)>,
+    /// The digest of the generated Rust.
+    code: Digest,
+}
+
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+enum Content {
+    Absent,
+    Text(Digest),
+}
+
+impl Content {
+    /// `None` for what cannot be read, or like a pipe can be read only once.
+    fn at(path: &Path) -> Option<Self> {
+        if path.is_file() {
+            Some(Self::Text(Digest::of([isakit_dsl::decode_text(&std::fs::read(path).ok()?)])))
+        } else {
+            (path.is_dir() || !path.exists()).then_some(Self::Absent)
+        }
+    }
+}
+
+impl Manifest {
+    /// The texts are those that were evaluated: what is on disk may have changed since.
+    pub fn new(sources: &Sources, code: Digest) -> Option<Self> {
+        let files = sources.lookups().map(|lookup| {
+            let content = match lookup.file {
+                Some(file) => lookup.path.is_file().then(|| Content::Text(Digest::of([sources[file].text()])))?,
+                None => Content::Absent,
+            };
+            Some((lookup.path.clone(), content))
+        });
+        Some(Self { files: files.collect::<Option<_>>()?, code })
+    }
+
+    pub fn read(cache: &Cache, definitions: &Definitions, rustc: &Rustc) -> Option<Self> {
+        serde_json::from_slice(&cache.read(key(definitions, rustc)?, Kind::Manifest)?).ok()
+    }
+
+    /// A manifest only saves time, so one that cannot be written is no error.
+    pub fn write(&self, cache: &Cache, definitions: &Definitions, rustc: &Rustc) {
+        if let (Some(key), Ok(json)) = (key(definitions, rustc), serde_json::to_vec(self)) {
+            let _ = cache.write(key, Kind::Manifest, &json);
+        }
+    }
+
+    pub fn code_if_fresh(&self) -> Option<Digest> {
+        self.files.iter().all(|(path, content)| Content::at(path).as_ref() == Some(content)).then_some(self.code)
+    }
+}
+
+/// Everything but the files' content that decides what the definitions come to.
+fn key(definitions: &Definitions, rustc: &Rustc) -> Option<Digest> {
+    fn bytes(path: &Path) -> &[u8] {
+        path.as_os_str().as_encoded_bytes()
+    }
+    let entry = match &definitions.input {
+        Input::File(path) => [b"file", bytes(path)],
+        Input::Library(name) => [b"library", name.as_bytes()],
+        Input::Text { .. } => return None,
+    };
+    Some(Digest::of([
+        Digest::of_program(&std::env::current_exe().ok()?).ok()?,
+        rustc.identity(),
+        Digest::of([bytes(&std::env::current_dir().ok()?)]),
+        Digest::of(entry),
+        Digest::of(definitions.options.include_dirs.iter().map(|folder| bytes(folder))),
+        Digest::of(&definitions.options.defines),
+    ]))
+}

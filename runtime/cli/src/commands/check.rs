@@ -1,0 +1,17 @@
+//! `isakit check`: every static check.
+
+use crate::arguments::Isa;
+use crate::definitions::Definitions;
+use crate::session::{Outcome, Session, count};
+
+pub fn run(session: &mut Session, isa: &Isa) -> Outcome {
+    let definitions = Definitions::new(isa);
+    let model = definitions.check(session)?.model;
+    session.say(format_args!(
+        "{}: {}, {} and {} checked",
+        definitions.name,
+        count(model.instruction_count(), "instruction"),
+        count(model.builtin_count(), "builtin"),
+        count(model.pattern_count(), "pattern"),
+    ))
+}

@@ -1,0 +1,7 @@
+//! One module for each command.
+
+pub mod asm;
+pub mod check;
+pub mod disasm;
+pub mod generate;
+pub mod verify;

@@ -1,0 +1,103 @@
+//! `isakit verify`: golden bytes both ways, round trips and coverage.
+
+use std::path::PathBuf;
+
+use isakit_dsl::{Diagnostic, FileId, Input, Origin, Severity};
+use isakit_generator::Model;
+use isakit_mc::{Coverage, golden};
+use isakit_runtime::Backend;
+
+use crate::arguments::Verify;
+use crate::backend::{self, Profile};
+use crate::definitions::{Checked, Definitions};
+use crate::findings::{self, GoldenFile};
+use crate::session::{Outcome, Session, count, error};
+
+pub fn run(session: &mut Session, arguments: &Verify) -> Outcome {
+    let definitions = Definitions::new(&arguments.isa);
+    let checked = definitions.check(session)?;
+    verify(session, &definitions, &checked, &arguments.golden)
+}
+
+/// Builds the backend and verifies it. It succeeds only if nothing at all has failed.
+pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checked, golden: &[PathBuf]) -> Outcome {
+    let paths = if golden.is_empty() { beside(&definitions.input).into_iter().collect() } else { golden.to_vec() };
+    let mut files = paths.iter().map(|path| session.read_text(path)).collect::<Result<Vec<_>, _>>()?;
+    let backend = backend::of_model(session, definitions, checked, Profile::Quick)?;
+    if files.is_empty() && matches!(definitions.input, Input::Library(_)) {
+        files = of_library(session, backend);
+    }
+
+    let mut coverage = Coverage::default();
+    for &file in &files {
+        golden_file(session, backend, &checked.model, file, &mut coverage)?;
+    }
+    round_trips(session, backend, &checked.model, &definitions.name)?;
+    // The instruction of a line that failed is not worth a second message.
+    session.require_clean()?;
+    if files.is_empty() {
+        session.report(nothing_checked(definitions));
+    } else {
+        findings::gaps(&checked.model, coverage.gaps(backend)).into_iter().for_each(|note| session.report(note));
+    }
+    session.require_clean()
+}
+
+/// `NAME.golden` beside `NAME.isa`. A link that leads nowhere counts, so that reading it fails.
+fn beside(input: &Input) -> Option<PathBuf> {
+    let Input::File(entry) = input else { return None };
+    Some(entry.with_extension("golden")).filter(|path| path.symlink_metadata().is_ok())
+}
+
+/// The golden files of every library file that was read.
+fn of_library(session: &mut Session, backend: Backend) -> Vec<FileId> {
+    let read = session.sources.files().filter(|file| file.origin() == Origin::Library);
+    let mut golden: Vec<_> =
+        read.flat_map(|file| isakit_defs::golden_files(file.name(), backend.word_bits())).collect();
+    golden.sort_unstable_by_key(|&(path, _)| path);
+    golden.dedup_by_key(|&mut (path, _)| path);
+    golden.into_iter().map(|(path, text)| session.sources.add(path, text, Origin::Library)).collect()
+}
+
+fn nothing_checked(definitions: &Definitions) -> Diagnostic {
+    let message = format!("`{}` has no golden file, so no bytes were checked", definitions.name);
+    let path = PathBuf::from(&definitions.name).with_extension("golden");
+    Diagnostic::new(Severity::Warning, message)
+        .help(format!("put encodings from the specification or another tool in `{}`", path.display()))
+}
+
+fn golden_file(session: &mut Session, backend: Backend, model: &Model, file: FileId, seen: &mut Coverage) -> Outcome {
+    let outcome = golden::verify(backend, session.sources[file].text(), seen);
+    let diagnostics = GoldenFile { backend, model, sources: &session.sources, file }.diagnostics(&outcome);
+    diagnostics.into_iter().for_each(|diagnostic| session.report(diagnostic));
+    let name = session.sources[file].name();
+    if outcome.vectors == 0 {
+        let example = format!("INSTRUCTION {} encoding: [0x2b,0x75,0xf5,0x09]", backend.comment());
+        session.report(error(format!("`{name}` has no golden line")).help(format!("write lines such as `{example}`")));
+        return Ok(());
+    }
+    let failed = outcome.vectors - outcome.passed;
+    let mut summary = format!("{name}: {} passed", count(outcome.passed, "golden line"));
+    if failed > 0 {
+        summary += &format!(", {failed} failed");
+    }
+    if outcome.faults.len() > failed {
+        summary += &format!(", {} could not be read", outcome.faults.len() - failed);
+    }
+    if outcome.title_rows > 0 {
+        summary += &format!(", under {}", count(outcome.title_rows, "title row"));
+    }
+    session.say(summary)
+}
+
+fn round_trips(session: &mut Session, backend: Backend, model: &Model, name: &str) -> Outcome {
+    let trips = isakit_mc::round_trips(backend);
+    for (instruction, fault) in &trips.faults {
+        session.report(findings::round_trip_fault(model, *instruction, fault));
+    }
+    let instructions = count(model.instruction_count(), "instruction");
+    match trips.faults.len() {
+        0 => session.say(format_args!("{name}: {} of {instructions} passed", count(trips.count, "round trip"))),
+        failed => session.say(format_args!("{name}: round trips failed for {failed} of {instructions}")),
+    }
+}
