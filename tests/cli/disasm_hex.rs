@@ -1,0 +1,50 @@
+//! `isakit disasm --hex`.
+
+use crate::sandbox::{FACTORIAL, Sandbox};
+
+#[test]
+fn bytes_are_taken_as_people_type_them() {
+    for text in [
+        "0x2b,0x75,0xf5,0x09,0x19,0x45",
+        "[0x2b,0x75,0xf5,0x09]\n[0x19 0x45] # two",
+        "2b 75 F5 09\r\n19 45",
+        "09f5752b 4519",
+        "0x09F5752B, 0x4519",
+        "{ 0x2b, 0x75, 0xf5, 0x9, 0x19, 0x45 };",
+        r"\x2b\x75\xf5\x09\x19\x45",
+    ] {
+        let run = Sandbox::new().fed(&["disasm", FACTORIAL, "--hex"], text).passed();
+        assert_eq!((&*run.stdout, &*run.stderr), ("\tfactorial\ta0, a0\n\tli\ta0, 6\n", ""), "{text}");
+    }
+}
+
+#[test]
+fn no_aliases_shows_each_instruction_itself() {
+    let run = Sandbox::new().fed(&["disasm", FACTORIAL, "--hex", "-M", "no-aliases"], "4519 00008067").passed();
+    assert_eq!(run.stdout, "\tc.li\ta0, 6\n\tjalr\tzero, 0(ra)\n");
+}
+
+#[test]
+fn unknown_and_truncated_words_are_reported_and_the_rest_is_read() {
+    let run = Sandbox::new().fed(&["disasm", FACTORIAL, "--hex"], "0000000b 4519\n[13 05] 4519 13").failed();
+    assert_eq!(run.stdout, "\tli\ta0, 6\n\tli\ta0, 6\n");
+    run.says("no instruction has this 32-bit word: 0x0000000b")
+        .says(":1:1")
+        .says("end inside")
+        .says(":2:2")
+        .says(":2:14");
+}
+
+#[test]
+fn text_that_is_not_hex_stops_everything() {
+    let run = Sandbox::new().fed(&["disasm", FACTORIAL, "--hex"], "0x2g 4519 [19 45").failed();
+    assert_eq!(run.says("`0x2g` is not a byte").says("bracket has no partner").stdout, "");
+}
+
+#[test]
+fn words_follow_the_targets_byte_order_and_soft_fail_is_flagged() {
+    let sandbox = Sandbox::with_toy();
+    let run = sandbox.fed(&["disasm", "toy.isa", "--hex"], "1105 11 05 0302").passed();
+    assert_eq!(run.says("warning").says("in bit 1").stdout, "\tput\tr1, #5\n\tput\tr1, #5\n\tfade\n");
+    sandbox.fed(&["disasm", "toy.isa", "--hex", "--deny-warnings"], "0302").failed();
+}

@@ -1,0 +1,200 @@
+//! Golden files as people have them. Each form must pass, and fail at the right line with any one bit flipped.
+
+use crate::sandbox::{FACTORIAL, Sandbox};
+
+/// The instruction, its word as llvm-mc 22 has it, and its length.
+const VECTORS: [(&str, u32, usize); 5] = [
+    ("li a0, 0x6", 0x4519, 2),
+    ("factorial a0, a0", 0x09f5_752b, 4),
+    ("addi sp, sp, -16", 0x1141, 2),
+    ("add x10, x11, x12", 0x00c5_8533, 4),
+    ("lw a0, 0(zero)", 0x0000_2503, 4),
+];
+
+struct Line {
+    text: &'static str,
+    address: usize,
+    /// `09f5752b`
+    word: String,
+    /// `2b 75 f5 09`
+    bytes: String,
+    /// `[0x2b,0x75,0xf5,0x09]`
+    list: String,
+}
+
+fn file(head: &str, form: fn(&Line) -> String, flip: Option<(usize, usize)>) -> String {
+    let mut text = head.to_owned();
+    for (index, &(instruction, word, size)) in VECTORS.iter().enumerate() {
+        let word = word ^ flip.filter(|flip| flip.0 == index).map_or(0, |(_, bit)| 1 << bit);
+        let bytes: Vec<String> = word.to_le_bytes()[..size].iter().map(|byte| format!("{byte:02x}")).collect();
+        let line = Line {
+            text: instruction,
+            address: 0x1016a + 4 * index,
+            word: format!("{word:0digits$x}", digits = 2 * size),
+            bytes: bytes.join(" "),
+            list: format!("[0x{}]", bytes.join(",0x")),
+        };
+        text += &form(&line);
+        text.push('\n');
+    }
+    text
+}
+
+/// Verifies the files in one run, and gives the line of results for each.
+fn summaries(files: &[Vec<u8>]) -> Vec<String> {
+    let sandbox = Sandbox::new();
+    let names: Vec<String> = (0..files.len()).map(|index| format!("{index}.txt")).collect();
+    names.iter().zip(files).for_each(|(name, content)| sandbox.write(name, content));
+    let arguments: Vec<&str> = ["verify", FACTORIAL].into_iter().chain(names.iter().map(String::as_str)).collect();
+    let run = sandbox.isakit(&arguments);
+    let summary = |name: &String| run.stdout.lines().find_map(|line| line.strip_prefix(&format!("{name}: ")));
+    names.iter().map(|name| summary(name).unwrap_or_else(|| panic!("{}", run.stderr))).map(str::to_owned).collect()
+}
+
+#[track_caller]
+fn holds(head: &str, form: fn(&Line) -> String) {
+    let plain = file(head, form, None);
+    let utf16 = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let windows = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
+    let mut files = vec![utf16, windows.into(), plain.to_uppercase().into(), plain.replace('\t', "   ").into()];
+    files.push(plain.clone().into());
+    let sound = files.len();
+    let flips = VECTORS.iter().enumerate().flat_map(|(index, vector)| (0..8 * vector.2).map(move |bit| (index, bit)));
+    files.extend(flips.map(|flip| file(head, form, Some(flip)).into()));
+    for (index, summary) in summaries(&files).iter().enumerate() {
+        let expected = if index < sound { "5 golden lines passed" } else { "4 golden lines passed, 1 failed" };
+        let shown = String::from_utf8_lossy(&files[index]);
+        assert_eq!(summary.split(", under").next(), Some(expected), "\n{shown}");
+    }
+}
+
+#[test]
+fn llvm_mc_output() {
+    holds("\t.text\nstart:\n", |it| format!("\t{}\t\t# encoding: {}", it.text.replacen(' ', "\t", 1), it.list));
+}
+
+#[test]
+fn mc_tests_with_the_bytes_before() {
+    let head = "# RUN: llvm-mc %s -show-encoding \\\n# RUN:   | FileCheck --check-prefix=ASM %s\n\n";
+    holds(head, |it| format!("# ASM-AND-OBJ: {0}\n# ASM: encoding: {1}\n{0}", it.text, it.list));
+    holds(head, |it| format!("// CHECK: {0} # encoding: {1}\n{0}\n", it.text, it.list));
+    holds(head, |it| format!("# CHECK-ENCODING: {}\n\n{}", it.list, it.text));
+}
+
+#[test]
+fn mc_tests_with_the_bytes_after() {
+    holds("", |it| {
+        format!("{0}\n# CHECK-INST: {0}\n# CHECK-ENCODING: {1}\n# CHECK-UNKNOWN: 0 <unknown>\n", it.text, it.list)
+    });
+    holds("", |it| format!("{}\n# ENC: {}", it.text, it.list));
+    holds("", |it| format!("{0} # CHECK: {0} # encoding: {1}", it.text, it.list));
+}
+
+#[test]
+fn mc_tests_that_mix_both_or_use_blocks() {
+    holds("", |it| match it.address % 8 {
+        2 => format!("{}\n# CHECK: {}\n", it.text, it.list),
+        _ => format!("# CHECK: {}\n{}\n", it.list, it.text),
+    });
+    let block = "# CHECK: [0x19,0x45]\n# CHECK-NEXT: [0x41,0x11]\nli a0, 6\naddi sp, sp, -16\n";
+    assert_eq!(summaries(&[block.into()]), ["2 golden lines passed"]);
+}
+
+#[test]
+fn an_instruction_with_no_check_line_shifts_no_other() {
+    let golden = "nop\n# CHECK: [0x19,0x45]\nli a0, 6\n# CHECK: [0x41,0x11]\naddi sp, sp, -16\n";
+    let run = Sandbox::new().fed(&["verify", FACTORIAL, "-", "--message-format=json"], golden).failed();
+    assert_eq!(run.prints("2 golden lines passed").lines_of("error"), [1]);
+}
+
+#[test]
+fn listings() {
+    let head = "\na.out:\tfile format elf32-littleriscv\n\nDisassembly of section .text:\n\n0001016a <main>:\n";
+    holds(head, |it| format!("{:8x}: {:13}\t{}", it.address, it.word, it.text.replacen(' ', "\t", 1)));
+    holds(head, |it| format!("{:8x}: {:13}\t{}", it.address, it.bytes, it.text));
+    holds(head, |it| format!("{:8x}:\t{:18}\t{}", it.address, it.word, it.text.replace(", ", ",")));
+    holds("", |it| format!("{} {}", it.word, it.text));
+}
+
+#[test]
+fn branch_targets_in_listings_are_addresses() {
+    let golden = "\
+        b0: feb508e3 beq a0, a1, 0xa0 <loop>\n\
+        b0: feb508e3 beq a0,a1,a0 <f<int>(int, char)::{lambda()#1}+0x4>\n\
+        20: bfc5 j 10 <loop>\n\
+        20: 9502 jalr a0 <far>\n\
+        4: 000080e7 jalr ra # 0 <f>\n";
+    assert_eq!(summaries(&[golden.into()]), ["5 golden lines passed"]);
+    let sandbox = Sandbox::new();
+    sandbox.fed(&["verify", FACTORIAL, "-"], "b4: feb508e3 beq a0, a1, 0xa0 <loop>").failed().says("beq a0, a1, 0xa4");
+    sandbox.fed(&["verify", FACTORIAL, "-"], "bfc5 j 0x10 <loop>").failed().says("first column");
+    let unknown = "0: 4519 li a0, 6\n2: 09f5752b <unknown>\n6: 0001 .short 0x0001\n";
+    sandbox.fed(&["verify", FACTORIAL, "-"], unknown).passed().says("not checked").says("1 more line");
+}
+
+#[test]
+fn a_listing_in_another_byte_order_with_a_mnemonic_that_looks_like_hex() {
+    let golden = "0: 1105 put r1, #5\n2: 0300 fade\n4: 03 00 fade\n6: f000 0100 go 0x106\n";
+    Sandbox::with_toy().fed(&["verify", "toy.isa", "-"], golden).passed().prints("4 golden lines passed");
+}
+
+#[test]
+fn tables() {
+    holds("", |it| format!("\"{}\",{}", it.text, it.word));
+    holds("Hex,Assembly\n", |it| format!("0x{},\"{}\"", it.word, it.text));
+    holds("Add and load vectors;\n;\nAssembly;Bytes\n", |it| format!("{};{}", it.text, it.bytes));
+    holds("Assembly\tEncoding\n", |it| format!("{}\t0x{}", it.text, it.word));
+    holds("sep=,\nAddress,Name,Word,Example,Note\n", |it| {
+        format!("{:08x},{},{},\"{}\",\"one,\ntwo\"", it.address, it.text.split(' ').next().unwrap(), it.word, it.text)
+    });
+    holds("| Assembly | Word |\n|---|---|\n", |it| format!("| `{}` | `{}` |", it.text, it.word));
+}
+
+#[test]
+fn tables_typed_by_hand_or_trimmed_by_a_spreadsheet() {
+    holds("asm,hex\n", |it| format!("{},{}", it.text, it.word));
+    holds("hex,asm\n", |it| format!("{},{}", it.word, it.text));
+    holds("", |it| format!("{};{}", it.text, it.word.trim_start_matches('0')));
+    holds("", |it| format!("{};{:0>8}", it.text, it.word));
+}
+
+#[test]
+fn no_row_of_a_table_is_dropped() {
+    let table = "Vectors;\nnop;0000001g\nnop;00000013\nnop;\n;00000013\nnop;1.05E+08\nadid a0;00000013\nremark;\n";
+    let run = Sandbox::new().fed(&["verify", FACTORIAL, "-", "--message-format=json"], table).failed();
+    assert_eq!(run.prints("under 1 title row").says("a spreadsheet has").lines_of("error"), [2, 4, 5, 6, 7, 8]);
+    let both = "nop;00000013;13 00 00 00\nli a0, 6;4519;19 44\n";
+    Sandbox::new().fed(&["verify", FACTORIAL, "-"], both).failed().says(":2:1");
+}
+
+const PROGRAM: &str = "\
+    start: li a0, 6\n\
+    loop: addi sp, sp, -16\n lw a1, -4(s0)\n mulhsu a2, a1, a0\n amoadd.w.aq a0, a1, (a2)\n lui a3, 0xfedcb\n\
+    slli a3, a3, 17\n bltu a0, a1, loop\n beqz a0, done\n jal start\n fence rw, w\n\
+    done: ret\n";
+
+#[test]
+#[ignore = "needs llvm-14, llvm-19, llvm-22 and binutils-riscv64-linux-gnu"]
+fn the_real_tools_output() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.s", PROGRAM);
+    let assemble = ["-triple=riscv32", "-mattr=+m,+a,+c", "a.s"];
+    sandbox.tool("llvm-mc-22", &[&assemble[..], &["-filetype=obj", "-o", "a.o"]].concat());
+    let mut files = vec![sandbox.tool("llvm-mc-22", &[&assemble[..], &["-show-encoding"]].concat())];
+    for tool in ["llvm-objdump-14", "llvm-objdump-19", "llvm-objdump-22", "riscv64-linux-gnu-objdump"] {
+        let features: &[&str] = if tool.starts_with("llvm") { &["--mattr=+m,+a,+c"] } else { &[] };
+        for options in [&["-dr"][..], &["-d", "-Mno-aliases"], &["-d", "-Mnumeric"]] {
+            files.push(sandbox.tool(tool, &[options, features, &["a.o"]].concat()));
+        }
+    }
+    for text in files {
+        let flips = [("0x19,0x45", "0x19,0x47"), ("4519", "4719"), ("19 45", "19 47")];
+        let flipped = flips.iter().fold(text.clone(), |text, (from, to)| text.replacen(from, to, 1));
+        let results = summaries(&[text.clone().into(), text.replace('\t', " ").into(), flipped.into()]);
+        assert_eq!(
+            results,
+            ["12 golden lines passed", "12 golden lines passed", "11 golden lines passed, 1 failed"],
+            "{text}"
+        );
+    }
+}

@@ -1,0 +1,44 @@
+//! Runs the examples in the manual's pages on the command line and on golden files.
+
+use std::path::Path;
+
+use crate::sandbox::{FACTORIAL, ISAKIT, Run, Sandbox};
+
+const COMMAND_LINE: &str = include_str!("../../docs/command-line.md");
+const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
+
+fn blocks(page: &'static str, language: &'static str) -> Vec<&'static str> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
+/// Each `$ ` line must print the lines below it. `...` stands for any text.
+#[test]
+fn sessions_go_as_shown() {
+    let folder = Path::new(ISAKIT).parent().unwrap().display();
+    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+    for page in [COMMAND_LINE, GOLDEN_FILES] {
+        let sandbox = Sandbox::new();
+        for name in ["factorial.isa", "factorial.golden"] {
+            sandbox.write(name, std::fs::read(Path::new(FACTORIAL).with_file_name(name)).unwrap());
+        }
+        let sessions = format!("\n{}", blocks(page, "console").concat());
+        assert!(sessions.contains("\n$ "));
+        for step in sessions.split("\n$ ").skip(1) {
+            let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+            let run = Run::of(sandbox.command("sh", &["-c", &format!("exec 2>&1; {command}")]).env("PATH", &path));
+            let words = |text: &str| format!("^{}$", text.split_whitespace().collect::<Vec<_>>().join(" "));
+            let printed = words(&run.stdout);
+            let rest = words(expected).split("...").try_fold(&*printed, |rest, part| Some(rest.split_once(part)?.1));
+            assert!(rest.is_some(), "$ {command}\n{}", run.stdout);
+        }
+    }
+}
+
+#[test]
+fn golden_files_pass_as_shown() {
+    let files = blocks(GOLDEN_FILES, "golden");
+    assert!(files.len() >= 4);
+    for file in files {
+        Sandbox::new().fed(&["verify", FACTORIAL, "-", "--deny-warnings"], file).passed();
+    }
+}
