@@ -8,6 +8,8 @@ use super::extension::{compare, moved};
 use super::{Emitter, picture, tidy};
 use crate::model::{BitRange, Bits, InstructionId, Tree};
 
+const DECODED: &str = "Result<(Inst, usize), DecodeError>";
+
 impl Emitter<'_> {
     pub(super) fn decoder(&self) -> Scope {
         let instructions = &self.isa.instructions;
@@ -20,60 +22,55 @@ impl Emitter<'_> {
         let flagged = scope.new_fn("is_soft_fail").vis("pub").arg("bytes", "&[u8]").ret("bool");
         flagged.doc("Whether `bytes` decode, but differ from that instruction's own encoding in a `SoftFail` bit.");
         flagged.line("tables::ISA.decode(bytes).is_ok_and(|decoded| decoded.soft_fail)");
-        for (size, tree) in &trees {
-            let function =
-                scope.new_fn(format!("decode_{}", 8 * size)).attr("inline").arg("word", "u64").ret("Option<Inst>");
-            function.line(self.tree(tree, 0));
+        scope.raw(format!("type Decoded = {DECODED};"));
+        // Each arm makes the whole result, so that it is written once, where the caller wants it.
+        let found = scope.new_fn("found").attr("inline(always)").arg("inst", "Option<Inst>").arg("size", "usize");
+        found
+            .ret("Decoded")
+            .line("match inst { Some(inst) => Ok((inst, size)), None => Err(DecodeError::Unknown { size }) }");
+        for (&size, tree) in &trees {
+            let function = scope.new_fn(format!("decode_{}", 8 * size)).attr("inline").arg("word", "u64");
+            function.ret("Decoded").line(OfSize { emitter: self, size }.tree(tree, 0));
         }
         scope
     }
 
     /// ```text
     /// pub fn decode(bytes: &[u8]) -> Result<(Inst, usize), DecodeError> {
-    ///     let size = usize::from(length(...));
-    ///     let inst = match size { 2 => decode_16(...), 4 => decode_32(...), _ => None };
-    ///     ...
+    ///     match usize::from(length(...)) { 2 => decode_16(...), 4 => decode_32(...), size => Err(...) }
     /// }
     /// ```
     fn entry(&self, scope: &mut Scope, sizes: impl Iterator<Item = u32>) {
-        let target = &self.isa.target;
-        let parcel_size = target.parcel_size;
+        let parcel_size = self.isa.target.parcel_size;
         let read = |size: u32| format!("{}.read::<{size}>(bytes)?", self.byte_order());
+        let decode = |size: u32| format!("decode_{}({})", 8 * size, read(size));
         let mut rule = Scope::new();
-        let mut body = String::new();
-        match &target.length {
-            Some(length) => {
-                let call = self.call(&mut rule, "length", length, |_| "parcel".to_owned());
-                let fallback = if self.can_trap(length) { ".unwrap_or(0)" } else { "" };
-                let parcel = if length.reads(0) { "let parcel = " } else { "" };
-                body += &format!("{parcel}{}; let size = usize::from({call}{fallback});", read(parcel_size));
-                let arms: String =
-                    sizes.map(|size| format!("{size} => decode_{}({}),", 8 * size, read(size))).collect();
-                body += &format!(
-                    "let inst = match size {{ {arms} _ if bytes.len() < size => return Err(DecodeError::Truncated {{ size }}), _ => None }};"
-                );
-                body += &format!(
-                    "inst.map(|inst| (inst, size)).ok_or(DecodeError::Unknown {{ size: size.max({parcel_size}) }})"
-                );
-            }
-            None => {
-                body += &format!("let inst = decode_{}({});", 8 * parcel_size, read(parcel_size));
-                body += &format!(
-                    "inst.map(|inst| (inst, {parcel_size})).ok_or(DecodeError::Unknown {{ size: {parcel_size} }})"
-                );
-            }
-        }
-        let function = scope
-            .new_fn("decode")
-            .vis("pub")
-            .attr("inline")
-            .arg("bytes", "&[u8]")
-            .ret("Result<(Inst, usize), DecodeError>");
+        let body = self.isa.target.length.as_ref().map_or(decode(parcel_size), |length| {
+            let call = self.call(&mut rule, "length", length, |_| "parcel".to_owned());
+            let fallback = if self.can_trap(length) { ".unwrap_or(0)" } else { "" };
+            let binding = if length.reads(0) { "let parcel = " } else { "" };
+            let arms: String = sizes.map(|size| format!("{size} => {},", decode(size))).collect();
+            format!(
+                "{binding}{}; match usize::from({call}{fallback}) {{ {arms} \
+                 size if size > bytes.len() => Err(DecodeError::Truncated {{ size }}), \
+                 size => Err(DecodeError::Unknown {{ size: size.max({parcel_size}) }}) }}",
+                read(parcel_size)
+            )
+        });
+        let function = scope.new_fn("decode").vis("pub").attr("inline").arg("bytes", "&[u8]").ret(DECODED);
         function.doc("The instruction that `bytes` begin with, and how many of them it takes.").line(body);
         scope.raw(rule.to_string());
     }
+}
 
-    /// An `Option<Inst>` for a word whose bits `tested` have led here.
+/// Writes the tree for the instructions of `size` bytes.
+struct OfSize<'e> {
+    emitter: &'e Emitter<'e>,
+    size: u32,
+}
+
+impl OfSize<'_> {
+    /// The result for a word whose bits `tested` have led here.
     fn tree(&self, tree: &Tree, tested: u64) -> String {
         let Tree::Switch { bits, arms, otherwise } = tree else { return self.leaf(tree, tested) };
         let is_closed = otherwise.is_empty();
@@ -117,7 +114,12 @@ impl Emitter<'_> {
         match tree {
             Tree::Leaf(ids) if ids.len() == 1 && is_closed => {
                 let guard = self.residue(ids[0], tested).map_or(String::new(), |test| format!(" if {test}"));
-                format!("{}{pattern}{guard} => {},", self.caption(ids[0]), self.decode_call(ids[0]))
+                format!(
+                    "{}{pattern}{guard} => found({}(word), {}),",
+                    self.caption(ids[0]),
+                    self.decoder(ids[0]),
+                    self.size
+                )
             }
             Tree::Leaf(ids) if !ids.is_empty() => format!("{pattern} => {{ {} }}", self.leaf(tree, tested)),
             _ => format!("{pattern} => {},", self.tree(tree, tested)),
@@ -126,30 +128,30 @@ impl Emitter<'_> {
 
     /// Tries each instruction in turn.
     fn leaf(&self, leaf: &Tree, tested: u64) -> String {
-        let ids = leaf.leaves().concat();
-        let Some((&last, earlier)) = ids.split_last() else { return "None".to_owned() };
-        let attempt = |id: InstructionId| match self.residue(id, tested) {
-            Some(test) => format!("if {test} {{ {} }} else {{ None }}", self.decode_call(id)),
-            None => self.decode_call(id),
+        let attempt = |id: InstructionId| {
+            let (caption, size) = (self.caption(id), self.size);
+            let inst = match self.residue(id, tested) {
+                Some(test) => format!("({test}).then_some(word).and_then({})", self.decoder(id)),
+                None => format!("{}(word)", self.decoder(id)),
+            };
+            format!("{caption}if let Some(inst) = {inst} {{ return Ok((inst, {size})); }}")
         };
-        let early = |&id: &InstructionId| {
-            format!("{}let inst = {}; if inst.is_some() {{ return inst; }}", self.caption(id), attempt(id))
-        };
-        earlier.iter().map(early).collect::<String>() + &self.caption(last) + &attempt(last)
+        let attempts: String = leaf.leaves().concat().into_iter().map(attempt).collect();
+        format!("{attempts} found(None, {})", self.size)
     }
 
     fn caption(&self, id: InstructionId) -> String {
-        tidy::comment(&picture::line(self.isa, &self.isa.instructions[id]))
+        tidy::comment(&picture::line(self.emitter.isa, &self.emitter.isa.instructions[id]))
     }
 
     /// The test of an instruction's fixed bits that are not among `tested`.
     fn residue(&self, id: InstructionId, tested: u64) -> Option<String> {
-        let instruction = &self.isa.instructions[id];
+        let instruction = &self.emitter.isa.instructions[id];
         compare("word", instruction, instruction.mask() & !tested)
     }
 
-    fn decode_call(&self, id: InstructionId) -> String {
-        self.item_path(id, None, |snake| format!("decode_{snake}(word)"))
+    fn decoder(&self, id: InstructionId) -> String {
+        self.emitter.item_path(id, None, |snake| format!("decode_{snake}"))
     }
 }
 

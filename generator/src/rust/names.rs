@@ -15,7 +15,7 @@ const RUNTIME: &str = "Argument ByteOrder DecodeError EncodeError Encoding Opera
                        PrintOptions RawInst SemaError Symbol Table";
 const INTERNAL: &str = "Alias Arg Expansion FieldName Form Instruction Isa Name Operand OperandType Parameter \
                         Printed Spelling";
-const PRELUDE: &str = "Inst Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
+const PRELUDE: &str = "Inst Decoded Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
                        PartialOrd Hash Self";
 /// Keywords that cannot even be raw identifiers, and names that clippy takes for placeholders.
 const NEVER: &str = "self super crate foo baz quux";

@@ -175,6 +175,13 @@ impl Emitter<'_> {
         let rust_type = self.rust_type(id);
         let function = scope.new_fn(format!("decode_{snake}")).vis("pub").attr("inline").arg("field", "u64");
         function.ret(if self.can_refuse(id) { format!("Option<{rust_type}>") } else { rust_type.to_owned() });
+        if ty.class().is_some() && !ty.is_total {
+            let number = if ty.constant == 0 { "field".to_owned() } else { format!("(field | {:#x})", ty.constant) };
+            function.line(format!(
+                "let number = {number} as i64; field_{snake}(number)?; {rust_type}::from_number(number)"
+            ));
+            return;
+        }
         let (None, Some(immediate)) = (self.enum_of(id), ty.immediate()) else {
             function.line(self.enum_match(id, "field", ty.varying));
             return;
