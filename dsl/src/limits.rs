@@ -33,8 +33,8 @@ impl Limit {
             Self::Bits => 1 << 16,
             Self::ListLength => 1 << 20,
             Self::Records => 1_000_000,
-            Self::Memory => 1 << 30,
-            Self::Steps => 200_000_000,
+            Self::Memory => 512 << 20,
+            Self::Steps => 100_000_000,
             Self::Errors => 200,
         }
     }

@@ -6,7 +6,7 @@ use crate::store::{Check, Name, Node, Op, RecordId, Val};
 use crate::text::Place;
 
 /// What a loop or a multiclass holds.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Entry {
     Record(RecordId),
     Loop(Loop),
@@ -14,7 +14,7 @@ pub(crate) enum Entry {
 }
 
 /// A `foreach`, or an arm of an `if` as a loop of one round or none.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Loop {
     pub place: Place,
     pub variable: Option<Name>,

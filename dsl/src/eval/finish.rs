@@ -174,6 +174,11 @@ impl Evaluator<'_> {
                     self.show_type(ty)
                 )),
             },
+            Node::Op(Op::Element | Op::Slice, operands) if self.items(self.values[operands][0]).is_some() => {
+                let (list, index) = (self.values[operands][0], self.brief(self.values[operands][1]));
+                let length = self.items(list).map_or(0, <[Val]>::len);
+                Fault::at(place, format!("the index {index} is outside the list, whose length is {length}"))
+            }
             Node::Variable(variable) => {
                 unresolved(format!("`{}` is unset, or depends on itself", self.unqualified(variable)))
             }
@@ -190,6 +195,13 @@ impl Evaluator<'_> {
     pub(super) fn run_check(&mut self, check: Check) -> Eval<()> {
         let message = |this: &Self| this.text(check.message).map_or_else(|| this.brief(check.message), str::to_owned);
         let Some(condition) = check.condition else {
+            if self.text(check.message).is_none() {
+                let fault = Fault::at(
+                    check.place,
+                    format!("`dump` needs a string, but this is {}", self.describe(check.message)),
+                );
+                return Err(fault.help("`!repr` makes a string of any value"));
+            }
             let message = message(self);
             self.spend_on_record(100 + message.len() / 16)?;
             return self.report(Fault::at(check.place, message).into_remark());

@@ -69,16 +69,10 @@ impl Evaluator<'_> {
         if record == class || self.inherits(class, record) {
             return Err(Fault::at(place, format!("`{}` cannot inherit from itself", self.name_of(record))));
         }
-        if !self[record].parents.is_empty() {
-            self.spend(self.superclasses(record).count() * (self[class].ancestors.len() + 1) / 8)?;
-            if let Some(&twice) =
-                [class].iter().chain(&self[class].ancestors).find(|&&other| self.inherits(record, other))
-            {
-                return Err(Fault::at(
-                    place,
-                    format!("{} inherits from `{}` twice", self.title(record), self.name_of(twice)),
-                ));
-            }
+        self.spend(self[record].parents.iter().map(|&parent| 1 + self[parent].ancestors.len() / 8).sum())?;
+        if self.inherits(record, class) {
+            let message = format!("{} already inherits from `{}`", self.title(record), self.name_of(class));
+            return Err(Fault::at(place, message));
         }
         self.spend_on_record(self[class].fields.len() + self[class].checks.len())?;
         if self[record].fields.is_empty() {

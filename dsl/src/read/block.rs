@@ -49,7 +49,10 @@ impl<'t> Reader<'t> {
         for binding in parts {
             let mut parts = Parts::of(binding);
             let (field, place) = self.name(&parts.required());
-            let bits = parts.unless(Rule::value).map_or(Ok(Vec::new()), |ranges| self.bit_indices(ranges));
+            let bits = parts.unless(Rule::value).map_or(Ok(Vec::new()), |ranges| match ranges.as_rule() {
+                Rule::angle_range => self.bit_indices(ranges),
+                _ => Err(Fault::at(self.place(&ranges), "a `let ... in` names bits in `<>`, as in `<3-0>`")),
+            });
             let setting = bits.and_then(|bits| Ok((bits, self.value(parts.required(), None)?)));
             let setting = self.attempt(setting)?;
             self.lets.push(Binding { field, place, setting });
@@ -174,14 +177,16 @@ impl<'t> Reader<'t> {
         let own_name = self.eval.values.make(Node::String(name, Quote::Plain), Type::STRING);
         let header = self.eval.new_record(RecordData::new(Kind::Multiclass, own_name, place))?;
         let outer = self.multiclass.replace(header);
-        let entries = self.scoped(Scope::of(header), |this| this.multiclass_entries(header, parts))?;
+        self.pending.push(Vec::new());
+        self.scoped(Scope::of(header), |this| this.multiclass_body(header, parts))?;
+        let entries = self.pending.pop().unwrap_or_default();
         self.multiclass = outer;
         self.eval[header].is_broken |= self.eval.faults.count() > faults;
         self.multiclasses.entry(name).or_insert(Multiclass { header, entries: entries.into() });
         Ok(())
     }
 
-    fn multiclass_entries(&mut self, header: RecordId, mut parts: Parts<'t>) -> Eval<Vec<Entry>> {
+    fn multiclass_body(&mut self, header: RecordId, mut parts: Parts<'t>) -> Eval<()> {
         self.parameters(header, parts.optional(Rule::parameters))?;
         let name = self.eval.own_name(header);
         let mut expansion = Expansion { bindings: Vec::new(), is_final: false, defm: None, output: Some(Vec::new()) };
@@ -189,13 +194,13 @@ impl<'t> Reader<'t> {
             let result = self.use_multiclass(parent, name, &mut expansion);
             self.attempt(result)?;
         }
-        let mut entries = expansion.output.unwrap_or_default();
+        expansion.output.into_iter().flatten().try_for_each(|entry| self.emit(entry))?;
         if self.source.accept(";").is_none() {
             if self.source.peek_second() == "}" {
                 self.eval.report(Fault::new("a multiclass must hold at least one statement"))?;
             }
-            entries.extend(self.gather(Scope::default())?);
+            self.block()?;
         }
-        Ok(entries)
+        Ok(())
     }
 }

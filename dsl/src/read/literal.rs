@@ -82,16 +82,23 @@ impl<'t> Reader<'t> {
         let mut bits = Vec::new();
         for item in parts {
             let (place, item) = (self.place(&item), self.value(item, None)?);
-            if let Shape::Bits(width) = self.eval.shape_of(item) {
-                within(Limit::Bits, bits.len() + width)
-                    .and_then(|()| self.eval.spend(width))
-                    .map_err(|fault| fault.or_at(place))?;
-                bits.extend((0..width).rev().map(|index| self.eval.bit_of(item, index)));
-            } else {
-                let bit = self.eval.cast(item, Type::BIT, place);
-                bits.push(bit.ok_or_else(|| {
-                    Fault::at(place, format!("expected bits, but this is {}", self.eval.describe(item)))
-                })?);
+            match (self.eval.shape_of(item), self.eval.node(item)) {
+                (Shape::Bits(width), Node::Bits(_) | Node::Variable(_)) => {
+                    within(Limit::Bits, bits.len() + width)
+                        .and_then(|()| self.eval.spend(width))
+                        .map_err(|fault| fault.or_at(place))?;
+                    bits.extend((0..width).rev().map(|index| self.eval.bit_of(item, index)));
+                }
+                (Shape::Bits(width @ 2..), _) => {
+                    let fault = Fault::at(place, "an expression that is not known yet can give only one bit here");
+                    return Err(fault.help(format!("name its bits by writing `{{{}-0}}` after it", width - 1)));
+                }
+                _ => {
+                    let bit = self.eval.cast(item, Type::BIT, place);
+                    bits.push(bit.ok_or_else(|| {
+                        Fault::at(place, format!("expected bits, but this is {}", self.eval.describe(item)))
+                    })?);
+                }
             }
         }
         bits.reverse();
@@ -148,7 +155,7 @@ impl<'t> Reader<'t> {
     fn dag(&mut self, mut parts: Parts<'t>) -> Eval<Val> {
         let operator = parts.required();
         let first = Parts::of(operator.clone()).required();
-        let is_lookup = ["!cast", "!getdagop", "!getop"].iter().any(|name| first.as_str().starts_with(name));
+        let is_lookup = ["!cast", "!getdagop"].iter().any(|name| first.as_str().starts_with(name));
         if !is_lookup && !matches!(first.as_rule(), Rule::name | Rule::unset) {
             return Err(Fault::at(
                 self.place(&first),

@@ -131,7 +131,7 @@ impl Reader<'_> {
         let element = self.eval.types.element(first).unwrap_or(first);
         let is_record = self.eval.types.shape(call.written) == Shape::Record;
         Ok(match call.op {
-            Op::Exists(_) | Op::Instances | Op::GetDagOp if !is_record => {
+            Op::Instances | Op::GetDagOp if !is_record => {
                 return Err(refuse("needs a class as its type"));
             }
             Op::Dag if operands[1..].iter().all(|operand| operand.ty == Type::UNSET) => {

@@ -2,7 +2,7 @@
 
 use super::{Multiclass, Reader};
 use crate::eval::{Arguments, Eval, Expansion, Fault};
-use crate::store::{RecordId, Slot, Val};
+use crate::store::{Name, RecordId, Slot, Val};
 use crate::syntax::{Parts, Rule, Syntax};
 use crate::text::Place;
 
@@ -47,7 +47,7 @@ impl<'t> Reader<'t> {
     pub(super) fn use_multiclass(&mut self, parent: Syntax<'t>, name: Val, expansion: &mut Expansion) -> Eval<()> {
         let mut parts = Parts::of(parent);
         let (multiclass, place) = self.name(&parts.required());
-        let Some(Multiclass { header, entries }) = self.multiclasses.get(&multiclass).cloned() else {
+        let Some(Multiclass { header, entries }) = self.multiclass_named(multiclass) else {
             return Err(self.unknown(multiclass, place, "multiclass", self.multiclasses.keys().copied().collect()));
         };
         if self.eval[header].is_broken {
@@ -56,6 +56,14 @@ impl<'t> Reader<'t> {
         let arguments = self.arguments(header, parts.next(), place)?;
         expansion.bindings = self.eval.bind(header, &arguments.values, Some(name));
         self.eval.expand(&entries, expansion)
+    }
+
+    /// Inside its own body, a multiclass stands for what it holds so far.
+    fn multiclass_named(&self, name: Name) -> Option<Multiclass> {
+        self.multiclasses.get(&name).cloned().or_else(|| {
+            let header = self.multiclass.filter(|&header| self.eval.known_name(header) == Some(name))?;
+            Some(Multiclass { header, entries: self.pending.first()?.as_slice().into() })
+        })
     }
 
     /// Reads and checks the arguments of `template`, whose name is at `place`.

@@ -74,7 +74,7 @@ impl<'a> Record<'a> {
         self.records.class(class).is_some_and(|class| self.records.store.inherits(self.id, class))
     }
 
-    /// All its superclasses, each after its own.
+    /// All its superclasses, each after its own. One that is reached by two ways comes twice.
     pub fn classes(self) -> impl Iterator<Item = &'a str> {
         let store = &self.records.store;
         store.superclasses(self.id).map(|class| store.name_of(class))

@@ -135,11 +135,6 @@ const TABLE: &[(&str, Op, RangeInclusive<usize>)] = &[
 impl Op {
     /// The operator that is spelt so, and how many operands it takes.
     pub fn named(name: &str) -> Option<(Self, RangeInclusive<usize>)> {
-        let name = match name {
-            "!getop" => "!getdagop",
-            "!setop" => "!setdagop",
-            _ => name,
-        };
         let (_, op, operands) = &TABLE[TABLE.binary_search_by_key(&name, |entry| entry.0).ok()?];
         Some((*op, operands.clone()))
     }

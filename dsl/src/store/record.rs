@@ -55,7 +55,7 @@ pub(crate) struct RecordData {
     pub parameters: Vec<Slot>,
     pub fields: Vec<Slot>,
     pub parents: Vec<RecordId>,
-    /// For a class, all its superclasses, each after its own.
+    /// For a class, all its superclasses, each after its own. One that is reached by two ways is there twice.
     pub ancestors: Vec<RecordId>,
     pub checks: Vec<Check>,
     /// For a finished def, its index in the order of definition.

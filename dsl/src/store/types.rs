@@ -1,6 +1,6 @@
 //! Types, and which of them convert to which.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{RecordId, Store};
 
@@ -131,10 +131,11 @@ impl Store {
             _ if left == right => Some(left),
             (Shape::Record, Shape::Record) => {
                 let (mut shared, mut pending) = (Vec::new(), self.types.classes(left).to_vec());
+                let mut seen = FxHashSet::default();
                 while let Some(class) = pending.pop() {
                     if self.has(right, class) {
                         shared.push(class);
-                    } else {
+                    } else if seen.insert(class) {
                         pending.extend(&self[class].parents);
                     }
                 }

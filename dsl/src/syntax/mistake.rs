@@ -43,12 +43,14 @@ fn tokens(text: &str, mut at: usize) -> impl Iterator<Item = &str> {
 impl<'t> Statements<'t> {
     pub(super) fn recover(&mut self, error: &Error<Rule>) -> Mistake<'t> {
         let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
-        let tried = match &error.variant {
-            ErrorVariant::ParsingError { positives, .. } => positives.as_slice(),
-            ErrorVariant::CustomError { .. } => &[],
-        };
+
         let (start, stuck) = (self.at, self.at + offset);
-        let fault = if offset == 0 { self.no_statement() } else { self.explain(stuck, tried) };
+        let fault = match &error.variant {
+            // pest ran into a limit of its own.
+            ErrorVariant::CustomError { .. } => Fault::new("this statement is too complex to read"),
+            ErrorVariant::ParsingError { .. } if offset == 0 => self.no_statement(),
+            ErrorVariant::ParsingError { positives, .. } => self.explain(stuck, positives),
+        };
         self.at = self.next_statement(stuck);
         Mistake { fault, skipped: &self.text[start..self.at] }
     }

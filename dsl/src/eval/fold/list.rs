@@ -38,16 +38,14 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn element(&self, list: Val, index: Val) -> Folded {
-        let (Some(items), Some(index)) = (self.items(list), self.plain_int(index)) else { return Ok(None) };
-        let item = usize::try_from(index).ok().and_then(|index| items.get(index));
-        let outside = || Fault::new(format!("the index {index} is outside the list, whose length is {}", items.len()));
-        item.map(|&item| Some(item)).ok_or_else(outside)
+    /// An index outside the list is no error yet, since the value may never be used.
+    pub(super) fn element(&self, list: Val, index: Val) -> Option<Val> {
+        self.items(list)?.get(usize::try_from(self.plain_int(index)?).ok()?).copied()
     }
 
     pub(super) fn slice(&mut self, list: Val, indices: Val) -> Folded {
         let (Some(_), Some(indices)) = (self.items(list), self.items(indices)) else { return Ok(None) };
-        let items: Option<Vec<Val>> = indices.iter().map(|&index| self.element(list, index)).collect::<Eval<_>>()?;
+        let items: Option<Vec<Val>> = indices.iter().map(|&index| self.element(list, index)).collect();
         items.map_or(Ok(None), |items| self.computed_list(&items, self.type_of(list)))
     }
 

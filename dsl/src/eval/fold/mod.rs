@@ -59,7 +59,7 @@ impl Evaluator<'_> {
             Op::Size => Ok(self.size(first).map(|size| self.int(size as i64))),
             Op::Empty => Ok(self.size(first).map(|size| self.int((size == 0).into()))),
             Op::Head | Op::Tail => self.head_or_tail(op, first),
-            Op::Element => self.element(first, second),
+            Op::Element => Ok(self.element(first, second)),
             Op::Slice => self.slice(first, second),
             Op::Range => self.range(first, second, third),
             Op::Through => self.through(first, second),
