@@ -66,7 +66,7 @@ fn no_line_is_dropped() {
         # encoding: [0x13,0x00,0x00,0x00]\n\
         [0x13,0x00,0x00,0x0g] # error: none\n";
     let run = Sandbox::new().fed(&["verify", FACTORIAL, "-", "--message-format=json"], golden).failed();
-    assert_eq!(run.lines_of("error"), [5, 6, 7, 8, 9, 11, 14]);
+    assert_eq!(run.lines_of("error"), [5, 6, 7, 8, 9, 11, 13, 14]);
 }
 
 #[test]

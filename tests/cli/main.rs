@@ -9,4 +9,5 @@ mod generate;
 mod golden;
 mod golden_forms;
 mod manual;
+mod records;
 mod sandbox;

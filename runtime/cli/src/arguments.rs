@@ -32,6 +32,9 @@ pub enum Command {
         after_help = "Examples:\n  isakit disasm factorial.isa a.out\n  echo 00150513 | isakit disasm rv32imac --hex"
     )]
     Disasm(Disasm),
+    /// Print the evaluated records of any TableGen file
+    #[command(after_help = "Example:\n  isakit records factorial.isa --json")]
+    Records(Records),
 }
 
 #[derive(Args, Clone, Copy)]
@@ -129,4 +132,19 @@ pub struct Disasm {
 pub enum Spelling {
     /// Every instruction under its own mnemonic
     NoAliases,
+}
+
+#[derive(Args)]
+pub struct Records {
+    /// A TableGen file or a stock target; - is standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub preprocessor: Preprocessor,
+    /// Print JSON, as llvm-tblgen --dump-json does
+    #[arg(long)]
+    pub json: bool,
+    /// Only evaluate, and print nothing
+    #[arg(short, long)]
+    pub quiet: bool,
 }

@@ -4,4 +4,5 @@ pub mod asm;
 pub mod check;
 pub mod disasm;
 pub mod generate;
+pub mod records;
 pub mod verify;

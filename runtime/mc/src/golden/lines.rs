@@ -12,7 +12,7 @@ use crate::{Located, hex};
 
 pub(super) struct Lines {
     pub reading: Reading,
-    /// Whether some line has a comment or an address that no table would have.
+    /// Whether some line has a comment, an address or a symbol that no table would have.
     pub marked: bool,
 }
 
@@ -51,7 +51,7 @@ impl Reader<'_> {
             self.reading.pair(self.backend, self.statement(statement), self.pattern(list.bytes));
         } else if listing::is_furniture(line) {
         } else if let Some(row) = listing::Row::split(self.backend, code) {
-            self.marked |= row.address.is_some();
+            self.marked |= row.address.is_some() || row.names_a_symbol();
             match row.statement(self.backend, self.text) {
                 Ok(statement) => self.reading.pair(self.backend, statement, self.pattern(row.bytes)),
                 Err(fault) => self.reading.faults.push(fault),

@@ -45,6 +45,10 @@ impl<'a> Row<'a> {
         Some(Self { address, bytes: &code[..*end], text: code[*end..].trim_start() })
     }
 
+    pub fn names_a_symbol(&self) -> bool {
+        self.text.ends_with('>') && without_symbol(self.text).is_some()
+    }
+
     /// The instruction as the assembler takes it, located in `file`.
     pub fn statement(&self, backend: Backend, file: &str) -> Result<Statement, Located<Fault>> {
         if self.text.is_empty() {
