@@ -22,7 +22,14 @@ impl Emitter<'_> {
     /// pub enum Inst { Addi { rd: Gpr, rs1: Gpr, imm12: i32 }, ... }
     /// ```
     fn variants(&self, scope: &mut Scope) {
-        let item = scope.new_enum("Inst").vis("pub").derive("Clone, Copy, Debug, PartialEq, Eq, Hash");
+        let item = scope.new_enum("Inst").vis("pub").derive("Clone, Copy");
+        // These take a fifth of the time to compile the crate, and isakit's own tools need none of them.
+        let traits = "derive(Debug, PartialEq, Eq, Hash)";
+        item.r#macro(if self.is_crate {
+            format!("#[cfg_attr(not(isakit_tools), {traits})]")
+        } else {
+            format!("#[{traits}]")
+        });
         item.doc("An instruction with its operands. Registers that are tied are one operand.");
         for (instruction, names) in self.isa.instructions.iter().zip(&self.names.instructions) {
             let variant = item.new_variant(&names.variant);

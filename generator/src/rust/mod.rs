@@ -25,6 +25,8 @@ use crate::model::Isa;
 struct Emitter<'m> {
     isa: &'m Isa,
     names: Names,
+    /// A crate can declare conditions of its own, unlike a file that is included in another.
+    is_crate: bool,
 }
 
 /// A module of the generated crate, laid out.
@@ -36,8 +38,8 @@ struct Module {
 }
 
 impl<'m> Emitter<'m> {
-    fn new(isa: &'m Isa) -> Self {
-        Self { isa, names: Names::new(isa) }
+    fn new(isa: &'m Isa, is_crate: bool) -> Self {
+        Self { isa, names: Names::new(isa), is_crate }
     }
 
     /// In order of name.

@@ -52,7 +52,7 @@ impl<'a> Variables<'a> {
             name: tidy::doc_text(&emitter.isa.name),
             package: names::package(&emitter.isa.name),
             version: env!("CARGO_PKG_VERSION"),
-            is_crate: true,
+            is_crate: emitter.is_crate,
             runtime_crate: options.runtime_crate,
             own_workspace: options.own_workspace,
             modules,
@@ -70,7 +70,7 @@ impl<'a> Variables<'a> {
 const ROOT: &str = include_str!("../../templates/lib.rs.tera");
 
 pub(crate) fn crate_files(isa: &Isa, options: CrateOptions) -> Vec<GeneratedFile> {
-    let emitter = Emitter::new(isa);
+    let emitter = Emitter::new(isa, true);
     let modules = emitter.modules();
     let variables = Variables::new(&emitter, &modules, options);
     let file =
@@ -88,8 +88,8 @@ pub(crate) fn crate_files(isa: &Isa, options: CrateOptions) -> Vec<GeneratedFile
 }
 
 pub(crate) fn single_file(isa: &Isa) -> String {
-    let emitter = Emitter::new(isa);
+    let emitter = Emitter::new(isa, false);
     let modules = emitter.modules();
     let options = CrateOptions { runtime_crate: true, ..CrateOptions::default() };
-    Variables { is_crate: false, ..Variables::new(&emitter, &modules, options) }.render(ROOT)
+    Variables::new(&emitter, &modules, options).render(ROOT)
 }

@@ -87,6 +87,7 @@ impl Rustc {
             .current_dir(folder)
             .args(["root.rs", "--crate-name=backend", "--crate-type=cdylib", "--edition=2021", "--cap-lints=allow"])
             .args(["--color=never", "-Cpanic=abort", "-Cstrip=debuginfo", "-Cincremental=incremental", "-o", &library])
+            .arg("--cfg=isakit_tools")
             .args(profile.flags())
             // The job server that these name may not have been handed down to us.
             .env_remove("MAKEFLAGS")
