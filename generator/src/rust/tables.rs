@@ -32,7 +32,7 @@ impl Emitter<'_> {
             "pub static ISA: Isa = Isa {{ word_bits: {}, byte_order: {}, parcel_size: {}, comment: {:?}, field_names: &[{}], \
              instructions: &[{}], spellings: &[{}], check_builtin: super::sema::check, \
              encoder: |raw| Inst::from_raw(raw).map(Inst::encode), \
-             decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)) }};",
+             decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)), execution: None }};",
             target.word.bits(),
             self.byte_order(),
             target.parcel_size,
@@ -75,7 +75,7 @@ impl Emitter<'_> {
         let instruction = &self.isa.instructions[id];
         let operands = instruction.operands.iter().map(|operand| self.operand(&operand.name, operand.ty, operand.bits));
         format!(
-            "{}pub static {}: Instruction = Instruction {{ opcode: {}, name: {:?}, owner: Owner::{}, form: {}, size: {}, \
+            "{}pub static {}: Instruction = Instruction {{ opcode: {}, name: {:?}, owner: Owner::{}, form: {}, outputs: {}, size: {}, \
              fixed: {}, soft_fail: {:#x}, example: {}, aliases: &[{}], expansions: &[{}] }};",
             picture::doc(self.isa, instruction)
                 .lines()
@@ -86,6 +86,7 @@ impl Emitter<'_> {
             instruction.name,
             if self.isa.modules[instruction.module].in_library { "Library" } else { "User" },
             form(&instruction.syntax, operands),
+            instruction.outputs.len(),
             instruction.size,
             instruction.hex(instruction.fixed),
             instruction.soft_fail,

@@ -3,7 +3,7 @@
 use core::fmt::{self, Write};
 use core::ops::{Range, RangeInclusive};
 
-use crate::internal::{InstructionRecord, OperandRecord, Sink, Slice, Symbols, Text, Verdict};
+use crate::internal::{Execution, InstructionRecord, OperandRecord, Sink, Slice, Symbols, Text, Verdict};
 use crate::{
     Argument, ByteOrder, DecodeError, Decoded, Encoding, OperandKind, Owner, ParseErrorKind, ParseOptions, Parsed,
     PrintOptions, RawInst, Symbol, Table,
@@ -110,6 +110,17 @@ impl Backend {
         let parsed =
             (self.table.parse)(self.table.handle, Text::new(text), options, Symbols::new(&symbols), Sink::new(why));
         parsed.get().map_err(|rejection| Refusal { kind: rejection.kind, span: rejection.start..rejection.end })
+    }
+
+    /// The names of the registers that an instruction's output operands are.
+    pub fn outputs(self, inst: &RawInst) -> impl Iterator<Item = &'static str> + '_ {
+        (0..).map_while(move |index| (self.table.output)(self.table.handle, inst, index).get().ok().map(Text::get))
+    }
+
+    /// The simulator's entry points, unless the backend was built without semantics.
+    #[doc(hidden)]
+    pub fn execution(self) -> Option<&'static Execution> {
+        (self.table.execution)(self.table.handle)
     }
 
     /// Runs the Sema check of the builtin `name`, such as `__builtin_riscv_mac`. An error is the index of the

@@ -9,6 +9,7 @@ use core::fmt::{Display, Write};
 use super::description::{Decoded, Isa, Owner, RawInst};
 use super::encoding::{ByteOrder, DecodeError, Encoding};
 use super::ffi::{Maybe, Sink, Slice, Symbols, Text};
+use super::hart::Execution;
 use super::operand::OperandKind;
 use super::parse::{ParseOptions, Parsed};
 use super::parse_error::ParseErrorKind;
@@ -107,6 +108,8 @@ pub struct Table {
     pub(crate) stands_for: extern "C" fn(Handle, &RawInst, &RawInst) -> bool,
     pub(crate) print: extern "C" fn(Handle, &RawInst, &PrintOptions, Sink<'_>) -> bool,
     pub(crate) parse: extern "C" fn(Handle, Text<'_>, &ParseOptions, Symbols<'_>, Sink<'_>) -> Maybe<Parsed, Rejection>,
+    pub(crate) output: extern "C" fn(Handle, &RawInst, usize) -> Maybe<Text<'static>>,
+    pub(crate) execution: extern "C" fn(Handle) -> Option<&'static Execution>,
     pub(crate) check_builtin: extern "C" fn(Handle, Text<'_>, Slice<'_, Argument>, Sink<'_>) -> Verdict,
 }
 
@@ -129,6 +132,8 @@ impl Table {
             stands_for,
             print,
             parse,
+            output,
+            execution,
             check_builtin,
         }
     }
@@ -207,6 +212,15 @@ extern "C" fn parse(
         let _ = error.explain(&mut why, text.get().get(error.span()).unwrap_or(""));
         Rejection { kind: error.kind(), start: error.span().start, end: error.span().end }
     }))
+}
+
+extern "C" fn output(handle: Handle, inst: &RawInst, index: usize) -> Maybe<Text<'static>> {
+    let instruction = handle.isa().instructions.get(inst.opcode).filter(|instruction| index < instruction.outputs);
+    instruction.and_then(|own| own.form.operands[index].ty.name_of(inst.operands[index])).map(Text::new).into()
+}
+
+extern "C" fn execution(handle: Handle) -> Option<&'static Execution> {
+    handle.isa().execution
 }
 
 extern "C" fn check_builtin(handle: Handle, name: Text<'_>, arguments: Slice<'_, Argument>, why: Sink<'_>) -> Verdict {

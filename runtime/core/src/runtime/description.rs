@@ -2,6 +2,7 @@
 
 use super::encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
 use super::form::{bind, fill, Alias, Arg, Form};
+use super::hart::Execution;
 use super::operand::OperandType;
 use super::sema::{Argument, SemaError};
 
@@ -67,6 +68,8 @@ pub struct Instruction {
     pub name: &'static str,
     pub owner: Owner,
     pub form: Form,
+    /// How many of its first operands it writes.
+    pub outputs: usize,
     pub size: usize,
     /// The bits that are the same in all its encodings.
     pub fixed: u64,
@@ -141,6 +144,8 @@ pub struct Isa {
     /// `None` if an operand is not even of the right Rust type.
     pub encoder: fn(&RawInst) -> Option<Result<Encoding, EncodeError>>,
     pub decoder: Decoder,
+    /// `None` in a build that leaves the semantics out.
+    pub execution: Option<&'static Execution>,
 }
 
 impl Isa {

@@ -4,19 +4,25 @@
 mod boundary;
 mod description;
 mod encoding;
+mod engine;
 mod expression;
 mod ffi;
 mod form;
+mod guest;
+mod hart;
+mod machine;
 mod operand;
 mod parse;
 mod parse_error;
 mod print;
 mod sema;
+mod step;
 
 pub use boundary::Table;
 pub use description::{Decoded, Owner, RawInst, MAX_OPERANDS};
 pub use encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
 pub use expression::Symbol;
+pub use machine::{Machine, Trap};
 pub use operand::OperandKind;
 pub use parse::{ParseOptions, Parsed, Targets};
 pub use parse_error::{ParseError, ParseErrorKind};
@@ -28,8 +34,12 @@ pub use sema::{Argument, SemaError};
 pub mod internal {
     pub use super::boundary::{InstructionRecord, OperandRecord, Verdict};
     pub use super::description::{Expansion, FieldName, Instruction, Isa, Spelling};
+    pub use super::engine::{Prepared, Semantics};
     pub use super::ffi::{Maybe, Sink, Slice, Symbols, Text};
     pub use super::form::{Alias, Arg, Form, Printed};
+    pub use super::guest::{page, Guest};
+    pub use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Stored};
     pub use super::operand::{Name, Operand, OperandType};
     pub use super::sema::Parameter;
+    pub use super::step::{Core, Step};
 }

@@ -1,0 +1,232 @@
+//! The simulator's inner loop: decodes blocks as they are reached, and runs them until a trap or the budget's end.
+
+use core::ffi::c_void;
+use core::mem::{offset_of, MaybeUninit};
+use core::ptr::null_mut;
+
+use super::encoding::DecodeError;
+use super::ffi::{Maybe, Text};
+use super::guest::page;
+use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop};
+use super::step::{enter, Exit, Op, Step};
+
+/// What the engine needs of a generated state.
+#[doc(hidden)]
+pub trait Semantics: Sized + 'static {
+    /// Room for any instruction's operands.
+    type Operands: Copy;
+    /// An array with a count for each opcode.
+    type Counts: AsMut<[u64]>;
+    const BANKS: &'static [Bank];
+    /// The bits of an address.
+    const ADDRESS_MASK: u64;
+
+    fn initial() -> Self;
+    /// Gives constant registers their value.
+    fn settle(&mut self);
+    fn prepare(bytes: &[u8]) -> Result<Prepared<Self>, DecodeError>;
+}
+
+#[doc(hidden)]
+pub struct Prepared<S: Semantics> {
+    pub step: Step<S>,
+    pub opcode: usize,
+    pub size: usize,
+    /// Whether the next instruction in memory can follow it.
+    pub falls_through: bool,
+}
+
+/// When these are used up, all are forgotten.
+const OPS: usize = 1 << 19;
+const TABLE_SLOTS: usize = 1 << 17;
+const LONGEST_BLOCK: usize = 128;
+/// The handlers come back this often, which bounds the stack if their jumps are calls.
+const MOST_FUEL: u64 = 1 << 12;
+/// The longest instruction.
+const FETCH_SIZE: usize = 8;
+
+/// All zeros is an engine with no block.
+#[repr(C)]
+pub(super) struct Engine<S: Semantics> {
+    pub hart: Hart,
+    pub state: S,
+    pub fuel: i64,
+    pub stop: Stop,
+    pub trapped_in: *mut Op<S>,
+    used: usize,
+    counts: S::Counts,
+    /// The heads of blocks by their address. A block that loses its slot is still reached by links.
+    pub table: [*mut Op<S>; TABLE_SLOTS],
+    ops: MaybeUninit<[Op<S>; OPS]>,
+}
+
+// The ops point to each other, so they are only ever reached through the one raw pointer to their engine.
+impl<S: Semantics> Engine<S> {
+    #[inline(always)]
+    pub fn slot(pc: u64) -> usize {
+        (pc >> 1) as usize % TABLE_SLOTS
+    }
+
+    unsafe fn op(this: *mut Self, index: usize) -> *mut Op<S> {
+        // SAFETY: the caller's index is below `OPS`.
+        unsafe { (&raw mut (*this).ops).cast::<Op<S>>().add(index) }
+    }
+
+    unsafe fn run(this: *mut Self, mut budget: u64) -> Stop {
+        // SAFETY: the simulator vouches for the storage and for memory, and only `decode` makes blocks.
+        unsafe {
+            while budget > 0 {
+                let fuel = budget.min(MOST_FUEL);
+                let pc = (*this).hart.pc;
+                let known = (*this).table[Self::slot(pc)];
+                let is_known = !known.is_null() && (*known).pc == pc;
+                // A block that is cut short to fit the budget is used once.
+                let is_cut = if is_known { u64::from((*known).remaining) > fuel } else { fuel < LONGEST_BLOCK as u64 };
+                let head = match if is_known && !is_cut { Ok(known) } else { Self::decode(this, fuel as usize) } {
+                    Ok(head) => head,
+                    Err(stop) => return stop,
+                };
+                if !is_cut {
+                    (*this).table[Self::slot(pc)] = head;
+                }
+                (*this).hart.retired = (*this).hart.retired.wrapping_add(fuel);
+                let exit = enter(head, this, fuel as i64 - i64::from((*head).remaining), (*this).hart.memory);
+                (*this).hart.retired = (*this).hart.retired.wrapping_sub((*this).fuel as u64);
+                budget -= fuel - (*this).fuel as u64;
+                if exit == Exit::Stop && (*this).trapped_in != Self::op(this, 0) {
+                    // What comes before a block's head is the end of another, whose exits are not counted.
+                    (*(*this).trapped_in.sub(1)).exits += 1;
+                }
+                if is_cut {
+                    Self::forget_from(this, (*this).used - (*head).remaining as usize - 1);
+                }
+                match exit {
+                    Exit::Jump => {}
+                    Exit::SyncCode => Self::forget_from(this, 0),
+                    Exit::Stop => return (*this).stop,
+                }
+            }
+        }
+        Stop::Budget
+    }
+
+    /// Makes a block of at most `most` instructions at the hart's `pc`.
+    unsafe fn decode(this: *mut Self, most: usize) -> Result<*mut Op<S>, Stop> {
+        // SAFETY: there is room for the longest block and its end, once it has been made.
+        unsafe {
+            if (*this).used + LONGEST_BLOCK >= OPS {
+                Self::forget_from(this, 0);
+            }
+            let head = Self::op(this, (*this).used);
+            let op = |step, pc, opcode| Op { step, link: head, pc, exits: 0, remaining: 0, opcode };
+            let (mut pc, mut count) = ((*this).hart.pc, 0);
+            while count < most.min(LONGEST_BLOCK) {
+                let prepared = match Self::fetch(this, pc) {
+                    Ok(prepared) => prepared,
+                    Err(stop) if count == 0 => return Err(stop),
+                    Err(_) => break,
+                };
+                head.add(count).write(op(prepared.step, pc, prepared.opcode as u32));
+                count += 1;
+                pc = pc.wrapping_add(prepared.size as u64) & S::ADDRESS_MASK;
+                if !prepared.falls_through {
+                    break;
+                }
+            }
+            head.add(count).write(op(Step::end(), pc, 0));
+            (0..count).for_each(|index| (*head.add(index)).remaining = (count - index) as u32);
+            (*this).used += count + 1;
+            Ok(head)
+        }
+    }
+
+    unsafe fn fetch(this: *mut Self, pc: u64) -> Result<Prepared<S>, Stop> {
+        // SAFETY: only bytes that lie in the guest's pages are read.
+        let bytes = unsafe {
+            let memory = (*this).hart.memory;
+            let size = (1..=FETCH_SIZE).rfind(|&size| memory.allows(pc, size, page::EXECUTE)).ok_or(Stop::Fetch)?;
+            core::slice::from_raw_parts(memory.bytes.add(pc as usize), size)
+        };
+        S::prepare(bytes).map_err(|error| match error {
+            DecodeError::Truncated { .. } if bytes.len() < FETCH_SIZE => Stop::Fetch,
+            _ => Stop::Unknown,
+        })
+    }
+
+    /// Drops the blocks from an index on, to which no other may link, and keeps their counts.
+    unsafe fn forget_from(this: *mut Self, first: usize) {
+        // SAFETY: the ops below `used` have been written.
+        unsafe {
+            // An instruction has finished once for each exit at or after it in its block.
+            let mut finished = 0;
+            for index in (first..(*this).used).rev() {
+                let op = Self::op(this, index);
+                finished = if (*op).remaining == 0 { 0 } else { finished + (*op).exits };
+                (*this).counts.as_mut()[(*op).opcode as usize] += finished;
+                if (*this).table[Self::slot((*op).pc)] == op {
+                    (*this).table[Self::slot((*op).pc)] = null_mut();
+                }
+            }
+            (*this).used = first;
+        }
+    }
+}
+
+impl Execution {
+    pub const fn of<S: Semantics>() -> Self {
+        Self {
+            size: size_of::<Engine<S>>(),
+            reset: reset::<S>,
+            run: run::<S>,
+            flush: flush::<S>,
+            count: count::<S>,
+            settle: settle::<S>,
+            bank: bank::<S>,
+            name: name::<S>,
+        }
+    }
+}
+
+unsafe extern "C" fn reset<S: Semantics>(storage: *mut c_void) {
+    // SAFETY: the storage is as `Execution` asks, here and below.
+    unsafe { (&raw mut (*storage.cast::<Engine<S>>()).state).write(S::initial()) }
+}
+
+unsafe extern "C" fn run<S: Semantics>(storage: *mut c_void, budget: u64) -> Stop {
+    // SAFETY: as above.
+    unsafe { Engine::<S>::run(storage.cast(), budget) }
+}
+
+unsafe extern "C" fn flush<S: Semantics>(storage: *mut c_void) {
+    // SAFETY: as above.
+    unsafe { Engine::<S>::forget_from(storage.cast(), 0) }
+}
+
+unsafe extern "C" fn count<S: Semantics>(storage: *mut c_void, opcode: usize) -> u64 {
+    // SAFETY: as above.
+    unsafe {
+        flush::<S>(storage);
+        (*storage.cast::<Engine<S>>()).counts.as_mut().get(opcode).copied().unwrap_or(0)
+    }
+}
+
+unsafe extern "C" fn settle<S: Semantics>(storage: *mut c_void) {
+    // SAFETY: as above.
+    unsafe { (*storage.cast::<Engine<S>>()).state.settle() }
+}
+
+extern "C" fn bank<S: Semantics>(index: usize) -> Maybe<BankRecord> {
+    let record = |bank: &Bank| BankRecord {
+        name: Text::new(bank.name),
+        offset: offset_of!(Engine<S>, state) + bank.offset,
+        stride: bank.bits.div_ceil(8).next_power_of_two() as usize,
+        bits: bank.bits,
+        len: bank.len,
+    };
+    S::BANKS.get(index).map(record).into()
+}
+
+extern "C" fn name<S: Semantics>(bank: usize, index: usize) -> Maybe<NameRecord> {
+    let name = S::BANKS.get(bank).and_then(|bank| bank.names.get(index));
+    name.map(|name| NameRecord { name: Text::new(name.0), number: name.1 as usize }).into()
+}

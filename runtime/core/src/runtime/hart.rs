@@ -1,0 +1,98 @@
+//! The simulator's side of the boundary: a hart as plain data, and the functions that run it.
+
+use core::ffi::c_void;
+
+use super::ffi::{Maybe, Text};
+use super::guest::Guest;
+use super::machine::Trap;
+use super::operand::Name;
+
+/// A store that was made.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Stored {
+    pub address: u64,
+    pub size: u64,
+}
+
+/// The start of the storage that a simulator gives a backend. The rest is the backend's.
+#[doc(hidden)]
+#[repr(C)]
+pub struct Hart {
+    /// Between runs the simulator may set any of these.
+    pub pc: u64,
+    pub retired: u64,
+    pub memory: Guest,
+    /// How many stores were logged. Store `n` is at `n` modulo the log's length.
+    pub logged: u64,
+    pub log: [Stored; 64],
+}
+
+/// Why a run came back. `Hart::pc` is then the instruction that has not run.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, u8)]
+pub enum Stop {
+    /// Exactly the budget was spent.
+    Budget,
+    /// The instruction is not counted.
+    Trap(Trap),
+    /// Some byte of the instruction may not be executed.
+    Fetch,
+    /// No instruction has the word.
+    Unknown,
+}
+
+/// A register file, or a `State` record, as a field of the generated state.
+#[doc(hidden)]
+pub struct Bank {
+    pub name: &'static str,
+    pub offset: usize,
+    pub bits: u32,
+    pub len: usize,
+    /// A register file's names, by number. Empty for `State`.
+    pub names: &'static [Name],
+}
+
+/// Element `n` is a native unsigned integer of `stride` bytes, `offset + n * stride` bytes into the hart's storage.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct BankRecord {
+    pub name: Text<'static>,
+    pub offset: usize,
+    pub stride: usize,
+    pub bits: u32,
+    pub len: usize,
+}
+
+/// A register's name. The first for a number is the one to print.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct NameRecord {
+    pub name: Text<'static>,
+    pub number: usize,
+}
+
+/// Each function's pointer is to `size` bytes, aligned to 16, that never move. They start as zeros, and go to `reset`
+/// first. `Hart::memory` must be valid during `run`.
+#[doc(hidden)]
+#[repr(C)]
+pub struct Execution {
+    pub size: usize,
+    /// Sets registers and state to their first values.
+    pub reset: unsafe extern "C" fn(*mut c_void),
+    /// Runs at most this many instructions.
+    pub run: unsafe extern "C" fn(*mut c_void, u64) -> Stop,
+    /// Forgets the code that has been decoded. Needed when it changes, or may no longer be executed.
+    pub flush: unsafe extern "C" fn(*mut c_void),
+    /// Flushes, and says how many instructions with this opcode have finished.
+    pub count: unsafe extern "C" fn(*mut c_void, usize) -> u64,
+    /// Makes constant registers constant again, after the simulator has written to a bank.
+    pub settle: unsafe extern "C" fn(*mut c_void),
+    pub bank: extern "C" fn(usize) -> Maybe<BankRecord>,
+    /// By bank, and then by position among its names.
+    pub name: extern "C" fn(usize, usize) -> Maybe<NameRecord>,
+}

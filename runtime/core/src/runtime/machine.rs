@@ -1,0 +1,69 @@
+//! What an instruction's semantics need of the machine around it.
+
+use core::fmt;
+
+/// Why an instruction did not finish. Registers and state are as they were; stores that it had made stay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, u8)]
+#[non_exhaustive]
+pub enum Trap {
+    /// `trap(Illegal)`, or a rounding mode that there is not.
+    Illegal,
+    /// `trap(EnvCall)`.
+    EnvCall,
+    /// `trap(Breakpoint)`.
+    Breakpoint,
+    /// `trap(Misaligned)`.
+    Misaligned,
+    /// A load from this address is not allowed.
+    Load(u64),
+    /// A store to this address is not allowed.
+    Store(u64),
+    /// The instruction has no `Semantics`.
+    NoSemantics,
+    /// An index is out of range.
+    Index,
+    /// A `while` has run for 2^24 rounds.
+    Endless,
+}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Illegal => "illegal instruction",
+            Self::EnvCall => "environment call",
+            Self::Breakpoint => "breakpoint",
+            Self::Misaligned => "misaligned access",
+            Self::Load(address) => return write!(f, "cannot load from {address:#x}"),
+            Self::Store(address) => return write!(f, "cannot store to {address:#x}"),
+            Self::NoSemantics => "the instruction has no `Semantics`",
+            Self::Index => "an index in the instruction's semantics is out of range",
+            Self::Endless => "a `while` in the instruction's semantics has run for 2^24 rounds",
+        })
+    }
+}
+
+impl core::error::Error for Trap {}
+
+/// Memory and control flow, as `Inst::execute` sees them. Implement it to run instructions in a simulator of your own.
+pub trait Machine {
+    /// The address of the instruction that is running.
+    fn pc(&self) -> u64;
+
+    /// Makes `target` the next instruction's address. It is called last, and only if the instruction does not trap.
+    fn jump(&mut self, target: u64);
+
+    /// The `N` bytes at an address, which need not be aligned.
+    fn load<const N: usize>(&mut self, address: u64) -> Result<[u8; N], Trap>;
+
+    /// Writes `N` bytes at an address, which need not be aligned.
+    fn store<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Trap>;
+
+    /// How many instructions finished before this one.
+    fn retired(&self) -> u64 {
+        0
+    }
+
+    /// Makes later instruction fetches see earlier stores.
+    fn sync_code(&mut self) {}
+}

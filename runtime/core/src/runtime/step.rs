@@ -1,0 +1,235 @@
+//! Pre-decoded instructions. Each is a closure and the function that calls it, which then jumps to the next one's.
+//!
+//! Every jump is a call in tail position. Where the optimiser leaves one as a call, the fuel bounds the stack.
+
+use core::mem::MaybeUninit;
+
+use super::engine::{Engine, Semantics};
+use super::guest::{page, Guest};
+use super::hart::{Hart, Stop, Stored};
+use super::machine::{Machine, Trap};
+
+/// The instruction, its engine, the instructions that may still start a block, and guest memory.
+pub(super) type Handler<S> = unsafe fn(*mut Op<S>, *mut Engine<S>, i64, *mut u8, *const u8, u64) -> Exit;
+
+/// Why the handlers came back. `Hart::pc` and the engine's fuel are up to date.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    /// The next block is not decoded, or the fuel does not cover it.
+    Jump,
+    SyncCode,
+    /// The engine holds the reason.
+    Stop,
+}
+
+/// An instruction with its operands, ready to run.
+#[doc(hidden)]
+#[repr(C)]
+pub struct Step<S: Semantics> {
+    handler: Handler<S>,
+    closure: MaybeUninit<S::Operands>,
+}
+
+/// An instruction in a block. A block is entered only at its head, and ends with one that is no instruction.
+#[repr(C)]
+pub(super) struct Op<S: Semantics> {
+    pub step: Step<S>,
+    /// The head of the block that it last jumped to, or else of its own.
+    pub link: *mut Op<S>,
+    pub pc: u64,
+    /// How many times the block was left just after this instruction finished.
+    pub exits: u64,
+    /// The instructions from this one to the block's end.
+    pub remaining: u32,
+    pub opcode: u32,
+}
+
+impl<S: Semantics> Step<S> {
+    #[inline(always)]
+    pub fn new<F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy + 'static>(closure: F) -> Self {
+        const { assert!(size_of::<F>() <= size_of::<S::Operands>()) };
+        let mut step = Self { handler: <F as Handle<S>>::handle, closure: MaybeUninit::uninit() };
+        // SAFETY: the closure fits, and its own handler is the only one that reads it.
+        unsafe { step.closure.as_mut_ptr().cast::<F>().write_unaligned(closure) };
+        step
+    }
+
+    /// The end of a block, which goes on at its own `pc`.
+    pub(super) fn end() -> Self {
+        unsafe fn end<S: Semantics>(
+            op: *mut Op<S>,
+            engine: *mut Engine<S>,
+            fuel: i64,
+            bytes: *mut u8,
+            permissions: *const u8,
+            page_count: u64,
+        ) -> Exit {
+            // SAFETY: the engine calls a handler with its own op, and an instruction comes before every end.
+            unsafe {
+                (*op.sub(1)).exits += 1;
+                jump(op, (*op).pc, engine, fuel, Guest { bytes, permissions, page_count })
+            }
+        }
+        Self { handler: end::<S>, closure: MaybeUninit::uninit() }
+    }
+}
+
+/// A method, and no free function, so that rustc compiles each handler with the module of its closure: an edit then
+/// recompiles one module's.
+trait Handle<S: Semantics> {
+    unsafe fn handle(
+        op: *mut Op<S>,
+        engine: *mut Engine<S>,
+        fuel: i64,
+        bytes: *mut u8,
+        permissions: *const u8,
+        page_count: u64,
+    ) -> Exit;
+}
+
+impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Handle<S> for F {
+    unsafe fn handle(
+        op: *mut Op<S>,
+        engine: *mut Engine<S>,
+        fuel: i64,
+        bytes: *mut u8,
+        permissions: *const u8,
+        page_count: u64,
+    ) -> Exit {
+        let memory = Guest { bytes, permissions, page_count };
+        // SAFETY: `Step::new` stored an `F` beside this function. The op is in a block of the engine, so another follows.
+        unsafe {
+            let closure = (*op).step.closure.as_ptr().cast::<F>().read_unaligned();
+            let unspent = fuel + i64::from((*op).remaining);
+            let hart = &mut (*engine).hart;
+            let mut core = Core { hart, memory, pc: (*op).pc, unspent, target: None, syncs: false };
+            let outcome = closure(&mut (*engine).state, &mut core);
+            let Core { target, syncs, .. } = core;
+            match (outcome, target) {
+                (Err(trap), _) => {
+                    (*engine).trapped_in = op;
+                    (*engine).stop = Stop::Trap(trap);
+                    leave(engine, (*op).pc, unspent, Exit::Stop)
+                }
+                (Ok(()), _) if syncs => {
+                    (*op).exits += 1;
+                    leave(engine, target.unwrap_or((*op.add(1)).pc), unspent - 1, Exit::SyncCode)
+                }
+                (Ok(()), Some(target)) => {
+                    (*op).exits += 1;
+                    jump(op, target, engine, unspent - 1, memory)
+                }
+                (Ok(()), None) => enter(op.add(1), engine, fuel, memory),
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `op` is in a block of `engine`, whose instructions from there on have been paid for, and `memory` is valid.
+#[inline(always)]
+pub(super) unsafe fn enter<S: Semantics>(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
+    // SAFETY: the caller's promise.
+    unsafe { ((*op).step.handler)(op, engine, fuel, memory.bytes, memory.permissions, memory.page_count) }
+}
+
+#[inline(always)]
+unsafe fn jump<S: Semantics>(op: *mut Op<S>, target: u64, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
+    // SAFETY: a link, and an entry of the table that is not null, is the head of a block that has not been flushed.
+    unsafe {
+        let mut next = (*op).link;
+        if (*next).pc != target {
+            cold();
+            next = (*engine).table[Engine::<S>::slot(target)];
+            if next.is_null() || (*next).pc != target {
+                return leave(engine, target, fuel, Exit::Jump);
+            }
+            (*op).link = next;
+        }
+        let left = fuel - i64::from((*next).remaining);
+        if left < 0 {
+            return leave(engine, target, fuel, Exit::Jump);
+        }
+        enter(next, engine, left, memory)
+    }
+}
+
+#[inline(always)]
+unsafe fn leave<S: Semantics>(engine: *mut Engine<S>, pc: u64, fuel: i64, exit: Exit) -> Exit {
+    cold();
+    // SAFETY: the engine is the one that is running.
+    unsafe { ((*engine).hart.pc, (*engine).fuel) = (pc, fuel) };
+    exit
+}
+
+/// Marks a path as unlikely.
+#[cold]
+#[inline(always)]
+fn cold() {}
+
+/// The [`Machine`] of a running hart. Once a closure is inlined, whatever it does not use costs nothing.
+#[doc(hidden)]
+pub struct Core<'a> {
+    hart: &'a mut Hart,
+    memory: Guest,
+    pc: u64,
+    /// While handlers run, `Hart::retired` counts all their fuel as spent. This much is not.
+    unspent: i64,
+    target: Option<u64>,
+    syncs: bool,
+}
+
+impl Machine for Core<'_> {
+    #[inline(always)]
+    fn pc(&self) -> u64 {
+        self.pc
+    }
+
+    #[inline(always)]
+    fn jump(&mut self, target: u64) {
+        self.target = Some(target);
+    }
+
+    #[inline(always)]
+    fn load<const N: usize>(&mut self, address: u64) -> Result<[u8; N], Trap> {
+        const { assert!(N > 0 && N <= page::SIZE) };
+        // SAFETY: memory is valid while a hart runs, and either check puts all the bytes in its pages.
+        unsafe {
+            if !self.memory.has(address, page::QUICK_READ) {
+                cold();
+                if !self.memory.allows(address, N, page::READ) {
+                    return Err(Trap::Load(address));
+                }
+            }
+            Ok(self.memory.bytes.add(address as usize).cast::<[u8; N]>().read())
+        }
+    }
+
+    #[inline(always)]
+    fn store<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Trap> {
+        const { assert!(N > 0 && N <= page::SIZE) };
+        // SAFETY: as for a load.
+        unsafe {
+            if !self.memory.has(address, page::QUICK_WRITE) {
+                cold();
+                if !self.memory.allows(address, N, page::WRITE) {
+                    return Err(Trap::Store(address));
+                }
+                self.hart.log[self.hart.logged as usize % self.hart.log.len()] = Stored { address, size: N as u64 };
+                self.hart.logged = self.hart.logged.wrapping_add(1);
+            }
+            self.memory.bytes.add(address as usize).cast::<[u8; N]>().write(bytes);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn retired(&self) -> u64 {
+        self.hart.retired.wrapping_sub(self.unspent as u64)
+    }
+
+    #[inline(always)]
+    fn sync_code(&mut self) {
+        self.syncs = true;
+    }
+}
