@@ -7,6 +7,8 @@ mod encoding;
 mod engine;
 mod expression;
 mod ffi;
+#[doc(hidden)]
+pub mod float;
 mod form;
 mod guest;
 mod hart;
