@@ -69,17 +69,51 @@ pub fn div<F: Format>(a: F, b: F, mode: Rounding, flags: &mut u8) -> F {
 /// `a * b + c`, rounded once. Infinity times zero is invalid even if `c` is a quiet NaN.
 #[inline]
 pub fn fma<F: Format>(a: F, b: F, c: F, mode: Rounding, flags: &mut u8) -> F {
-    if F::FRACTION == <u32 as Format>::FRACTION && host_rounds(mode, *flags) {
-        // A product of singles is exact in double precision. Rounding the sum twice can only go wrong when the first
-        // rounding lands halfway between two singles.
-        const HALF: u64 = 1 << (<u64 as Format>::FRACTION - <u32 as Format>::FRACTION - 1);
-        let wide = double(a) * double(b) + double(c);
-        let result = F::nearest(wide);
-        if wide.to_bits() & (2 * HALF - 1) != HALF && is_unexceptional(result) {
+    if host_rounds(mode, *flags) {
+        let fused = if F::FRACTION == <u32 as Format>::FRACTION { fused_singles } else { fused_doubles };
+        let result = fused(double(a), double(b), double(c)).map(F::nearest);
+        if let Some(result) = result.filter(|&result| is_unexceptional(result)) {
             return result;
         }
     }
     fall_back(flags, |flags| arithmetic::fma(a, b, c, mode, flags))
+}
+
+/// A double that rounds to the same normal single as `a * b + c` does.
+///
+/// A product of singles is exact in double precision. Rounding the sum twice can only go wrong when the first
+/// rounding lands halfway between two singles.
+#[inline(always)]
+fn fused_singles(a: f64, b: f64, c: f64) -> Option<f64> {
+    const HALF: u64 = 1 << (<u64 as Format>::FRACTION - <u32 as Format>::FRACTION - 1);
+    let sum = a * b + c;
+    (sum.to_bits() & (2 * HALF - 1) != HALF).then_some(sum)
+}
+
+/// `a * b + c`, rounded once. An overflow on the way gives an infinity or a NaN.
+///
+/// Dekker's product and Knuth's sum give the exact value as `sum` plus two errors. If one is zero, adding them is
+/// exact. Otherwise nothing cancelled, and they come to at most 1.5 ulps of `sum`. Rounding them then matters only if
+/// it lands where the last addition ties, which is at a multiple of a quarter ulp: a number of three significant bits.
+#[inline(always)]
+fn fused_doubles(a: f64, b: f64, c: f64) -> Option<f64> {
+    /// Safely above 2^-969, under which the product's error may underflow.
+    const LEAST_PRODUCT: f64 = 1e-280;
+    let halves = |whole: f64| {
+        let scaled = whole * f64::from((1 << 27) + 1);
+        let high = scaled - (scaled - whole);
+        (high, whole - high)
+    };
+    let ((a_high, a_low), (b_high, b_low)) = (halves(a), halves(b));
+    let product = a * b;
+    let product_error = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;
+    let sum = product + c;
+    let c_rounded = sum - product;
+    let sum_error = (product - (sum - c_rounded)) + (c - c_rounded);
+    let error = sum_error + product_error;
+    let is_short = error.to_bits().trailing_zeros() >= <u64 as Format>::FRACTION - 2;
+    let is_safe = !is_short || sum_error == 0.0 || product_error == 0.0;
+    (is_safe && product.abs() > LEAST_PRODUCT).then_some(sum + error)
 }
 
 /// `a` in another format.
