@@ -6,7 +6,7 @@ use isakit_dsl::{Diagnostic, Origin, Record, Records, Report, Sources, Span, Val
 use rustc_hash::FxHashSet;
 
 use super::fields::Fields;
-use super::target;
+use super::{states, target};
 use crate::code::{Expect, Functions, Parameter, Pure, Scope, Source, Width};
 use crate::model::{Place, Target, ValueType};
 
@@ -66,18 +66,25 @@ impl<'a> Context<'a> {
     pub fn new(records: &'a Records, sources: &'a Sources, report: &mut Report) -> Option<Self> {
         let places = Places(sources);
         let (record, word) = report.ok(target::find(records, places))?;
-        let blocks: Vec<_> =
-            records.instances_of("Functions").filter_map(|record| places.code(record, "Body")).collect();
-        let functions = Functions::check(&blocks, word, report);
-        let target = target::read(record, word, places, &functions, report)?;
         let provided = records.instances_of("IsakitExtension").flat_map(|record| record.records("Provides")).collect();
+        let kept = |class| {
+            records
+                .instances_of(class)
+                .filter(|&record| failed_predicate(record, &provided).is_none())
+                .collect::<Vec<_>>()
+        };
+        let world = states::world(&kept("State"), record, places, report);
+        let blocks: Vec<_> = kept("Functions").into_iter().filter_map(|record| places.code(record, "Body")).collect();
+        let mut functions = Functions::check(&blocks, word, world, report);
+        functions
+            .add_csrs(&kept("CSR").into_iter().map(|record| states::csr(record, places)).collect::<Vec<_>>(), report);
+        let target = target::read(record, word, places, &functions, report)?;
         Some(Self { records, places, target, functions, provided })
     }
 
     /// The first of a record's `Predicates` that fails.
     pub fn failed_predicate(&self, record: Record<'a>) -> Option<Record<'a>> {
-        let holds = |predicate: &Record<'a>| predicate.flag("Holds") || self.provided.contains(predicate);
-        record.records("Predicates").into_iter().find(|predicate| !holds(predicate))
+        failed_predicate(record, &self.provided)
     }
 
     /// The records of a class whose predicates hold.
@@ -115,6 +122,10 @@ impl<'a> Context<'a> {
         let register = |name: &str| self.records.def(name).filter(|record| record.is_a("Register"));
         register(name).or_else(|| register(&name.to_uppercase()))
     }
+}
+
+fn failed_predicate<'a>(record: Record<'a>, provided: &FxHashSet<Record<'a>>) -> Option<Record<'a>> {
+    record.records("Predicates").into_iter().find(|predicate| !predicate.flag("Holds") && !provided.contains(predicate))
 }
 
 /// Something is wrong, and the report says so already, or else a predicate has dropped what it needs.

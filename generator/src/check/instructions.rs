@@ -91,6 +91,7 @@ fn instruction<'a>(
             has_side_effects: flag("hasSideEffects"),
             is_branch: flag("isBranch"),
         },
+        behaviour: None,
         narrower: Vec::new(),
         example: layout.value,
         aliases: Vec::new(),
@@ -136,7 +137,7 @@ fn condition<'a>(
     };
     for (_, port) in ports().enumerate().filter(|&(index, _)| condition.reads(index)) {
         let ty = table.get(signature.operands[port.operand].ty);
-        if i128::from(ty.max) - i128::from(ty.min) > word.mask() as i128 || i128::from(ty.max) > word.mask() as i128 {
+        if !ty.fits(word) {
             let message =
                 format!("the `Condition` of `{}` reads `${}`, which is wider than `XLEN`", record.name(), port.name);
             report.push(cx.places.field_error(record, "Condition", message));

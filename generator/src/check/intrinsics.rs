@@ -12,6 +12,7 @@ use crate::prose;
 #[derive(Default)]
 pub(super) struct Intrinsics<'a> {
     pub all: IndexVec<IntrinsicId, Intrinsic>,
+    pub records: IndexVec<IntrinsicId, Record<'a>>,
     /// An intrinsic that is dropped, or has an error, is not here.
     pub ids: FxHashMap<Record<'a>, IntrinsicId>,
 }
@@ -26,6 +27,7 @@ pub(super) fn read<'a>(cx: &Context<'a>, report: &mut Report) -> Intrinsics<'a> 
             report.push(cx.places.error(record, message).label(cx.places.span(first), ""));
         }
         intrinsics.ids.insert(record, intrinsics.all.push(intrinsic));
+        intrinsics.records.push(record);
     }
     intrinsics
 }

@@ -1,6 +1,7 @@
 //! Records to the model. All checking happens here, and each stage goes on past errors, so one run reports them all.
 
 mod aliases;
+mod behaviour;
 mod builtins;
 mod constraints;
 mod context;
@@ -15,9 +16,12 @@ mod opcode_space;
 mod operands;
 mod overlap;
 mod patterns;
+mod promises;
 mod prototype;
 mod registers;
 mod search;
+mod states;
+mod storage;
 mod syntax;
 mod target;
 mod words;
@@ -36,8 +40,10 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
     length::check(&cx, &instructions.all, report);
     overlap::check(&cx, &operands.model, &mut instructions, report);
     aliases::read(&cx, &operands, &mut instructions, report);
-    let intrinsics = intrinsics::read(&cx, report);
+    behaviour::read(&cx, &operands.model, &mut instructions, report);
+    let mut intrinsics = intrinsics::read(&cx, report);
     let patterns = patterns::read(&cx, &operands, &instructions, &intrinsics, report);
+    promises::check(&instructions.all, &mut intrinsics, &patterns, report);
     let builtins = builtins::read(&cx, &operands.model, &instructions.all, &intrinsics, &patterns, report);
     cx.functions.lift_limit(report);
     report.is_clean().then(|| Isa {

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::{Context, Fault};
 use super::fields::{Fields, operator_name};
 use super::operands::OperandTable;
-use super::{legal, syntax};
-use crate::model::{Class, FileId, OperandKind, OperandType, Register, RegisterFile, ValueType};
+use super::{legal, storage, syntax};
+use crate::model::{Class, FileId, OperandKind, OperandType, Operands, Register, RegisterFile, Storage, ValueType};
 use crate::prose;
 
 struct RawClass<'a> {
@@ -28,13 +28,29 @@ pub(super) fn read<'a>(cx: &Context<'a>, table: &mut OperandTable<'a>, report: &
     for record in cx.records.instances_of("RegisterClass") {
         classes.extend(Fault::report(class(cx, record, &classes, table), report));
     }
+    let mut largest = Vec::new();
     for group in groups(&classes) {
         if let Some(file) = report.ok(file(cx, &group, table)) {
+            largest.push((file, group[0].record));
             for class in group {
                 let ty = operand_type(class, file, table);
                 table.types.insert(class.record, table.model.types.push(ty));
             }
         }
+    }
+    let Operands { registers, files, .. } = &mut table.model;
+    for (id, register) in registers.iter_mut_enumerated().filter(|(_, register)| register.file.is_none()) {
+        let alone = RegisterFile {
+            name: register.name.clone(),
+            registers: vec![id],
+            width: cx.target.word,
+            storage: Storage::Own,
+        };
+        register.file = Some(files.push(alone));
+    }
+    for (file, class) in largest {
+        let storage = Fault::report(storage::read(cx, &table.model, file, class, report), report);
+        table.model.files[file].storage = storage.unwrap_or(Storage::Own);
     }
 }
 
@@ -207,9 +223,16 @@ fn file<'a>(cx: &Context<'a>, group: &[&RawClass<'a>], table: &mut OperandTable<
         }
     }
     let registers: Vec<_> = by_number.values().map(|member| table.registers[member]).collect();
+    let widths = group.iter().flat_map(|class| &class.types).map(|ty| ty.width());
+    let width = widths.max_by_key(|width| width.bits()).unwrap_or(cx.target.word);
     let id = table.model.files.next_idx();
     registers.iter().for_each(|&register| table.model.registers[register].file = Some(id));
-    Ok(table.model.files.push(RegisterFile { name: group[0].record.name().to_owned(), registers }))
+    Ok(table.model.files.push(RegisterFile {
+        name: group[0].record.name().to_owned(),
+        registers,
+        width,
+        storage: Storage::Own,
+    }))
 }
 
 fn operand_type<'a>(class: &RawClass<'a>, file: FileId, table: &OperandTable<'a>) -> OperandType {

@@ -88,6 +88,7 @@ impl Evaluator<'_> {
                 self.run(statements)?;
                 self.value(value)?
             }
+            Kind::Effect(..) => return None,
             Kind::Call(callee, arguments) => {
                 let body = self.functions[*callee].body.as_ref()?;
                 let frame = self.stack.len();

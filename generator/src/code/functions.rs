@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::check::{self, Checker};
+use super::effect::{Effects, World};
 use super::evaluate::Patience;
 use super::typed::{Body, Expr, FunctionId, Kind, Node, Statement};
 use super::{Expect, Parameter, Pure, Scope, Source, Width, simplify};
@@ -19,6 +20,7 @@ const DEEPEST_CALL: usize = 16;
 #[derive(Debug, Serialize)]
 pub(crate) struct Functions {
     pub(super) xlen: Width,
+    pub world: World,
     helpers: Vec<Helper>,
     #[serde(skip)]
     pub(super) by_name: FxHashMap<String, FunctionId>,
@@ -34,10 +36,17 @@ pub(crate) struct Helper {
     pub name: String,
     /// Missing after an error in it, or in a helper that it calls.
     pub body: Option<Body>,
-    pub traps: bool,
+    pub effects: Effects,
     /// Missing after an error in it.
     #[serde(skip)]
     pub(super) signature: Option<Signature>,
+}
+
+impl Helper {
+    /// Whether a call counts even if nothing uses its value.
+    pub fn must_run(&self) -> bool {
+        self.effects.traps || self.effects.changes_something
+    }
 }
 
 #[derive(Debug)]
@@ -56,11 +65,17 @@ enum Visit {
 }
 
 impl Functions {
-    pub fn check(blocks: &[Source], xlen: Width, report: &mut Report) -> Self {
+    pub fn check(blocks: &[Source], xlen: Width, world: World, report: &mut Report) -> Self {
         let parsed: Vec<_> = blocks.iter().map(|block| report.ok(block.functions())).collect();
         let complete = parsed.iter().all(Option::is_some);
-        let mut functions =
-            Self { xlen, helpers: Vec::new(), by_name: FxHashMap::default(), complete, patience: Patience::default() };
+        let mut functions = Self {
+            xlen,
+            world,
+            helpers: Vec::new(),
+            by_name: FxHashMap::default(),
+            complete,
+            patience: Patience::default(),
+        };
         let mut items: Vec<ast::Function> = Vec::new();
         for item in parsed.into_iter().flatten().flatten() {
             let ast::Name { text: name, span } = item.name;
@@ -74,14 +89,22 @@ impl Functions {
             } else {
                 let signature = Checker::new(&functions, &|_| None, report).signature(&item);
                 functions.by_name.insert(name.into(), FunctionId(items.len()));
-                functions.helpers.push(Helper { name: name.into(), body: None, traps: false, signature });
+                functions.helpers.push(Helper {
+                    name: name.into(),
+                    body: None,
+                    effects: Effects::default(),
+                    signature,
+                });
                 items.push(item);
             }
         }
         for (index, item) in items.iter().enumerate() {
             let Some(Signature { parameters, result }) = &functions.helpers[index].signature else { continue };
-            let body =
-                Checker::new(&functions, &|_| None, report).body(&item.body, parameters, Expect::Exactly(*result));
+            let body = Checker::new(&functions, &|_| None, report).with_effects().body(
+                &item.body,
+                parameters,
+                Expect::Exactly(*result),
+            );
             functions.helpers[index].body = body;
         }
         functions.link(&items.iter().map(|item| item.name.span).collect::<Vec<_>>(), report);
@@ -91,14 +114,30 @@ impl Functions {
     /// Checks a block that computes a value. Gives `None` once an error is reported, here or in a helper that it calls.
     pub fn pure(&self, source: Source, scope: &Scope, expect: Expect, report: &mut Report) -> Option<Pure> {
         let block = report.ok(source.body())?;
-        let mut body = Checker::new(self, scope.constants, report).body(&block, scope.parameters, expect)?;
+        let body = Checker::new(self, scope.constants, report).body(&block, scope.parameters, expect)?;
+        let literals: BTreeSet<_> =
+            Node::Expr(&body.value).gather(|node| if let Node::Expr(expr) = node { expr.as_constant() } else { None });
+        let body = self.finished(body)?;
+        Some(Pure { span: Some(source.span), text: source.one_line(), body, literals: literals.into_iter().collect() })
+    }
+
+    /// The body simplified, unless a helper that it calls has an error.
+    pub(super) fn finished(&self, mut body: Body) -> Option<Body> {
         if callees(&body).iter().any(|&callee| self[callee].body.is_none()) {
             return None;
         }
-        let literals: BTreeSet<_> =
-            Node::Expr(&body.value).gather(|node| if let Node::Expr(expr) = node { expr.as_constant() } else { None });
         simplify::body(&mut body, self);
-        Some(Pure { span: Some(source.span), text: source.one_line(), body, literals: literals.into_iter().collect() })
+        Some(body)
+    }
+
+    /// Adds a helper that calls only those there are. With a signature, later code can call it by name.
+    pub(super) fn add(&mut self, name: String, body: Option<Body>, signature: Option<Signature>) -> Option<FunctionId> {
+        let (id, body) = (FunctionId(self.helpers.len()), self.finished(body?)?);
+        if signature.is_some() {
+            self.by_name.entry(name.clone()).or_insert(id);
+        }
+        self.helpers.push(Helper { name, effects: self.effects(&body.value), body: Some(body), signature });
+        Some(id)
     }
 
     /// The helpers in the order of their ids.
@@ -111,14 +150,18 @@ impl Functions {
         Node::Expr(expr).any(&mut |node| self.node_traps(node))
     }
 
-    /// Whether `expr` can be dropped or moved: it neither traps nor assigns.
+    /// Whether `expr` can be dropped or moved: it neither traps nor changes anything.
     pub(super) fn is_inert(&self, expr: &Expr) -> bool {
-        !Node::Expr(expr).any(&mut |node| self.node_traps(node) || node.assigned().is_some())
+        let changes = |node: Node| match node {
+            Node::Expr(Expr { kind: Kind::Effect(effect, _), .. }) => effect.changes_something(),
+            _ => node.called().is_some_and(|callee| self[callee].must_run()),
+        };
+        !Node::Expr(expr).any(&mut |node| self.node_traps(node) || node.assigned().is_some() || changes(node))
     }
 
     fn node_traps(&self, node: Node) -> bool {
         matches!(node, Node::Statement(Statement::While(..)) | Node::Expr(Expr { kind: Kind::Below(..), .. }))
-            || node.called().is_some_and(|callee| self[callee].traps)
+            || node.called().is_some_and(|callee| self[callee].effects.traps)
     }
 
     /// Finishes each helper after those that it calls, and refuses recursion.
@@ -168,7 +211,7 @@ impl Functions {
             return report.push(Diagnostic::error(name, message).help("merge some of them"));
         }
         simplify::body(&mut body, self);
-        self.helpers[index].traps = self.traps(&body.value);
+        self.helpers[index].effects = self.effects(&body.value);
         self.helpers[index].body = Some(body);
     }
 }
@@ -181,6 +224,6 @@ impl Index<FunctionId> for Functions {
     }
 }
 
-fn callees(body: &Body) -> Vec<FunctionId> {
+pub(crate) fn callees(body: &Body) -> Vec<FunctionId> {
     Node::Expr(&body.value).gather(Node::called)
 }

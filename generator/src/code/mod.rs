@@ -1,10 +1,12 @@
 //! Code blocks: checked into a typed form, simplified, and evaluated.
 
 mod check;
+pub(crate) mod effect;
 mod evaluate;
 mod functions;
 mod liveness;
 mod operation;
+pub(crate) mod semantics;
 mod simplify;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -14,10 +16,10 @@ mod width;
 use isakit_dsl::Span;
 use serde::Serialize;
 
-pub(crate) use functions::{Functions, Helper};
+pub(crate) use functions::{Functions, Helper, callees};
 pub(crate) use isakit_dsl::code::Source;
 pub(crate) use operation::{Binary, Comparison, Sign, Unary};
-use typed::{Body, LocalId, Node};
+use typed::Body;
 pub(crate) use width::Width;
 
 /// A value that a block gets at run time.
@@ -62,7 +64,7 @@ impl Pure {
 
     /// Whether the simplified code reads the scope's parameter at this position.
     pub fn reads(&self, parameter: usize) -> bool {
-        Node::Expr(&self.body.value).any(&mut |node| node.read() == Some(LocalId(parameter)))
+        self.body.reads(parameter)
     }
 
     pub fn parameter_width(&self, parameter: usize) -> Width {

@@ -191,7 +191,8 @@ impl Simplifier<'_> {
         }
         match value.kind {
             Kind::Below(..) => out.push(Statement::Discard(value)),
-            Kind::Call(callee, _) if self.functions[callee].traps => out.push(Statement::Discard(value)),
+            Kind::Effect(effect, _) if effect.changes_something() => out.push(Statement::Discard(value)),
+            Kind::Call(callee, _) if self.functions[callee].must_run() => out.push(Statement::Discard(value)),
             Kind::Block(statements, value) => {
                 out.extend(statements);
                 self.discard(*value, out);

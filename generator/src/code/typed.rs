@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 
+use super::effect::Effect;
 use super::{Binary, Comparison, Sign, Unary, Width};
 
 /// How many rounds one `while` may run. It traps rather than start another.
@@ -32,6 +33,12 @@ pub(crate) struct Body {
     pub value: Expr,
 }
 
+impl Body {
+    pub fn reads(&self, parameter: usize) -> bool {
+        Node::Expr(&self.value).any(&mut |node| node.read() == Some(LocalId(parameter)))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Expr {
     pub width: Width,
@@ -54,6 +61,7 @@ pub(crate) enum Kind {
     If(Box<[Expr; 3]>),
     Block(Vec<Statement>, Box<Expr>),
     Call(FunctionId, Vec<Expr>),
+    Effect(Effect, Vec<Expr>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -86,6 +94,10 @@ impl Expr {
 
     pub fn local(width: Width, local: LocalId) -> Self {
         Self { width, kind: Kind::Local(local) }
+    }
+
+    pub fn effect(width: Width, effect: Effect, operands: Vec<Self>) -> Self {
+        Self { width, kind: Kind::Effect(effect, operands) }
     }
 
     pub fn unary(self, op: Unary) -> Self {
@@ -163,7 +175,7 @@ impl Expr {
             | Kind::Block(_, one) => std::slice::from_ref(one),
             Kind::Binary(_, two) | Kind::Compare(_, two) => &**two,
             Kind::If(three) => &**three,
-            Kind::Call(_, arguments) => arguments,
+            Kind::Call(_, arguments) | Kind::Effect(_, arguments) => arguments,
         }
     }
 
@@ -177,7 +189,7 @@ impl Expr {
             | Kind::Block(_, one) => std::slice::from_mut(one),
             Kind::Binary(_, two) | Kind::Compare(_, two) => &mut **two,
             Kind::If(three) => &mut **three,
-            Kind::Call(_, arguments) => arguments,
+            Kind::Call(_, arguments) | Kind::Effect(_, arguments) => arguments,
         }
     }
 

@@ -16,6 +16,10 @@ impl Width {
     /// The width of Rust's shift amounts and bit counts.
     pub const WORD: Self = Self(32);
 
+    /// The width of an address in the runtime, and of a count.
+    pub const DOUBLE: Self = Self(64);
+    pub const WIDEST: Self = Self(128);
+
     pub fn new(bits: u32) -> Option<Self> {
         (1..=u128::BITS).contains(&bits).then_some(Self(bits as u8))
     }

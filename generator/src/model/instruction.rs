@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Alias, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, RegisterId, Syntax};
+use super::{Alias, Behaviour, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, RegisterId, Syntax};
 use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct InstructionId = u32; }
@@ -30,6 +30,7 @@ pub(crate) struct Instruction {
     pub uses: Vec<RegisterId>,
     pub defs: Vec<RegisterId>,
     pub flags: Flags,
+    pub behaviour: Option<Behaviour>,
     /// The instructions whose words lie wholly inside this one's, and which take them from it.
     pub narrower: Vec<InstructionId>,
     /// One legal word.
@@ -133,7 +134,7 @@ pub(crate) struct Port {
     pub early_clobber: bool,
 }
 
-/// What the record says of the instruction's effects. `None` is left unsaid.
+/// What the record says of the instruction's effects, or its semantics show. `None` is not known.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Flags {
     pub may_load: Option<bool>,

@@ -1,5 +1,6 @@
 //! The checked, typed form of an instruction set, which every emitter reads. Nothing in it can be invalid.
 
+mod behaviour;
 mod bits;
 mod builtin;
 mod instruction;
@@ -13,12 +14,13 @@ use index_vec::IndexVec;
 use isakit_dsl::Span;
 use serde::Serialize;
 
+pub(crate) use behaviour::{Behaviour, Input, Location};
 pub(crate) use bits::{BitRange, Bits};
 pub(crate) use builtin::{Builtin, CType, Effects, Intrinsic, IntrinsicId};
 pub(crate) use instruction::{Flags, Instruction, InstructionId, Operand, Piece, Port};
 pub(crate) use operand::{
     Class, FileId, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, OperandTypeId, Operands,
-    Register, RegisterFile, RegisterId,
+    Register, RegisterFile, RegisterId, Storage,
 };
 pub(crate) use pattern::{Matched, Pattern, Produced, Variable, VariableId, VariableKind};
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};

@@ -23,7 +23,7 @@ pub(crate) struct Register {
     pub number: i64,
     /// The first is printed.
     pub spellings: Vec<String>,
-    /// `None` if no class has it.
+    /// `None` only while the files are being made. One that no class has is a file by itself.
     pub file: Option<FileId>,
     /// From the low end.
     pub parts: Vec<RegisterId>,
@@ -37,6 +37,22 @@ pub(crate) struct RegisterFile {
     pub name: String,
     /// By number.
     pub registers: Vec<RegisterId>,
+    pub width: Width,
+    pub storage: Storage,
+}
+
+/// Where a file's registers keep their values.
+#[derive(Debug, Serialize)]
+pub(crate) enum Storage {
+    Own,
+    /// In the wider register of `home` that has the same number.
+    Inside {
+        home: FileId,
+        boxing: Option<Box<Pure>>,
+        unboxing: Option<Box<Pure>>,
+    },
+    /// In their parts, which are of this file.
+    Parts(FileId),
 }
 
 #[derive(Debug, Serialize)]
@@ -194,6 +210,11 @@ impl OperandType {
                 immediate.value_in(field, functions).filter(|&value| self.field_of(value, functions) == Some(field))
             }
         }
+    }
+
+    /// Whether `width` bits tell all its values apart.
+    pub fn fits(&self, width: Width) -> bool {
+        i128::from(self.max) - i128::from(self.min.min(0)) <= width.mask() as i128
     }
 
     /// Whether it has one legal value, which then needs no writing.

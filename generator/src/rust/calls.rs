@@ -33,7 +33,7 @@ impl Emitter<'_> {
     }
 }
 
-fn narrowed(value: &str, width: Width) -> String {
+pub(super) fn narrowed(value: &str, width: Width) -> String {
     let cast = format!("{} as {}", parenthesised(value), code::native(width));
     if width.bits() >= 8 && width.bits().is_power_of_two() { cast } else { format!("{cast} & {:#x}", width.mask()) }
 }

@@ -8,7 +8,7 @@ use super::{Emitter, commas, parenthesised};
 use crate::model::{BitRange, Bits, Instruction, InstructionId, ModuleId, Operand};
 
 /// clippy objects to more.
-const MOST_ARGUMENTS: usize = 7;
+pub(super) const MOST_ARGUMENTS: usize = 7;
 
 impl Emitter<'_> {
     pub(super) fn extensions(&self) -> IndexVec<ModuleId, Scope> {

@@ -4,6 +4,7 @@ mod calls;
 pub(crate) mod code;
 mod decoder;
 mod enums;
+mod execute;
 mod extension;
 mod inst;
 mod names;
@@ -11,6 +12,7 @@ mod operands;
 mod package;
 mod picture;
 mod sema;
+mod state;
 mod tables;
 mod tidy;
 
@@ -34,6 +36,8 @@ struct Emitter<'m> {
 struct Module {
     name: String,
     is_public: bool,
+    /// A build that only assembles leaves it out.
+    executes: bool,
     text: String,
 }
 
@@ -48,6 +52,7 @@ impl<'m> Emitter<'m> {
         let module = |name: &str, doc: &str, scope: Scope| Module {
             name: name.to_owned(),
             is_public: matches!(name, "sema" | "functions"),
+            executes: false,
             text: tidy::module(name, doc, &scope, &imports),
         };
         let mut modules = vec![
@@ -62,13 +67,20 @@ impl<'m> Emitter<'m> {
             module("sema", "The checks on the constant arguments of each builtin.", self.sema()),
             module("tables", "What the assembly parser and printer and isakit's tools read.", self.tables()),
         ];
-        let helpers = code::helper_functions(&self.isa.functions);
-        if !helpers.is_empty() {
-            let mut scope = Scope::new();
-            for helper in helpers {
-                scope.push_fn(helper);
-            }
-            modules.push(module("functions", "The helpers that code blocks call.", scope));
+        let executing = |name: &str, doc: &str, scope| Module { executes: true, ..module(name, doc, scope) };
+        modules.extend(
+            functions(code::helper_functions(&self.isa.functions))
+                .map(|scope| module("functions", "The helpers that only compute a value.", scope)),
+        );
+        modules.extend(
+            functions(self.procedures())
+                .map(|scope| executing("procedures", "The helpers that reach the machine.", scope)),
+        );
+        modules.push(executing("state", "The registers, and all other state.", self.state()));
+        modules.push(executing("execute", "From an instruction to its semantics.", self.execute()));
+        for (id, scope) in self.semantics().into_iter_enumerated() {
+            let doc = format!("What the instructions of `{}` do.", tidy::doc_text(&self.isa.modules[id].file));
+            modules.extend(scope.map(|scope| executing(&self.names.semantics[id], &doc, scope)));
         }
         for (id, scope) in self.extensions().into_iter_enumerated() {
             let doc = format!("The instructions of `{}`.", tidy::doc_text(&self.isa.modules[id].file));
@@ -81,6 +93,15 @@ impl<'m> Emitter<'m> {
     fn byte_order(&self) -> String {
         format!("ByteOrder::{:?}", self.isa.target.byte_order)
     }
+}
+
+/// A scope of functions, if there are any.
+fn functions(items: Vec<codegen::Function>) -> Option<Scope> {
+    let mut scope = (!items.is_empty()).then(Scope::new)?;
+    for item in items {
+        scope.push_fn(item);
+    }
+    Some(scope)
 }
 
 /// Items with commas between them.

@@ -8,14 +8,14 @@ use super::tidy::Imports;
 use crate::model::{FileId, InstructionId, Isa, ModuleId, OperandKind, OperandTypeId};
 
 /// The generated modules that are always there, and the names that a module cannot have.
-const MODULES: &str = "inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
+const MODULES: &str = "execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
                        isakit_runtime clippy rustfmt u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 usize bool str f32 f64 \
                        con prn aux nul";
-const RUNTIME: &str = "Argument ByteOrder DecodeError EncodeError Encoding OperandKind Owner ParseError ParseOptions \
+const RUNTIME: &str = "Machine Trap Argument ByteOrder DecodeError EncodeError Encoding OperandKind Owner ParseError ParseOptions \
                        PrintOptions RawInst SemaError Symbol Table";
-const INTERNAL: &str = "Alias Arg Expansion FieldName Form Instruction Isa Name Operand OperandType Parameter \
+const INTERNAL: &str = "Bank Core Execution Prepared Semantics Step Alias Arg Expansion FieldName Form Instruction Isa Name Operand OperandType Parameter \
                         Printed Spelling";
-const PRELUDE: &str = "Inst Decoded Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
+const PRELUDE: &str = "Inst State Default Decoded Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
                        PartialOrd Hash Self";
 /// Keywords that cannot even be raw identifiers, and names that clippy takes for placeholders.
 const NEVER: &str = "self super crate foo baz quux";
@@ -120,6 +120,11 @@ pub(super) struct Names {
     pub files: IndexVec<FileId, Option<EnumNames>>,
     pub types: IndexVec<OperandTypeId, Option<TypeNames>>,
     pub builtins: Vec<String>,
+    /// The module of each file's semantics.
+    pub semantics: IndexVec<ModuleId, String>,
+    /// In the state: each register file's field and accessor, and each `State` record's field.
+    pub banks: IndexVec<FileId, String>,
+    pub states: Vec<String>,
 }
 
 impl Names {
@@ -133,8 +138,17 @@ impl Names {
         let builtin =
             |name: &str| format!("{}{name}", if words(name).starts_with(RULE_PREFIX) { "builtin_" } else { "" });
         let mut builtins = Namespace::without(&["check", NEVER]);
+        let own: IndexVec<ModuleId, _> = isa.modules.iter().map(|own| modules.snake(&module(&own.file))).collect();
+        let mut fields = Namespace::without(&["new settle clone default", NEVER]);
+        let mut field = |name: &str| {
+            let name = words(name);
+            fields.snake(&if is_keyword(&name) || name.starts_with("set_") { format!("the_{name}") } else { name })
+        };
         let mut names = Self {
-            modules: isa.modules.iter().map(|own| modules.snake(&module(&own.file))).collect(),
+            semantics: own.iter().map(|name| modules.snake(&format!("{name}_semantics"))).collect(),
+            modules: own,
+            banks: isa.operands.files.iter().map(|file| field(&file.name)).collect(),
+            states: isa.functions.world.states.iter().map(|state| field(&state.name)).collect(),
             instructions: instructions(isa),
             files: isa.operands.files.iter().map(|_| None).collect(),
             types: isa.operands.types.iter().map(|_| None).collect(),
@@ -200,9 +214,10 @@ impl Names {
 
     pub fn imports(&self) -> Imports {
         let each = |names: &'static str, home| names.split_whitespace().map(move |name| (name.to_owned(), home));
-        let modules = self.modules.iter().map(|name| (name.clone(), ""));
+        let modules = self.modules.iter().chain(&self.semantics).map(|name| (name.clone(), ""));
         let enums = self.enums().map(|own| (own.name.clone(), "enums"));
-        let own = each("decoder functions operands tables", "").chain(each("Inst", "inst"));
+        let own = each("decoder functions operands procedures state tables", "").chain(each("Inst", "inst"));
+        let own = own.chain(each("State", "state")).chain(each("float internal", "runtime"));
         each(RUNTIME, "runtime")
             .chain(each(INTERNAL, "runtime::internal"))
             .chain(own)
@@ -216,7 +231,7 @@ fn instructions(isa: &Isa) -> IndexVec<InstructionId, InstructionNames> {
     let mut variants = Namespace::without(&["Self"]);
     let mut snakes = Namespace::without(&[]);
     let names = isa.instructions.iter().map(|instruction| {
-        let mut locals = Namespace::without(&[NEVER]);
+        let mut locals = Namespace::without(&[NEVER, "state machine"]);
         InstructionNames {
             variant: variants.camel(&instruction.name),
             snake: snakes.snake(&instruction.name),

@@ -32,7 +32,7 @@ impl Emitter<'_> {
             "pub static ISA: Isa = Isa {{ word_bits: {}, byte_order: {}, parcel_size: {}, comment: {:?}, field_names: &[{}], \
              instructions: &[{}], spellings: &[{}], check_builtin: super::sema::check, \
              encoder: |raw| Inst::from_raw(raw).map(Inst::encode), \
-             decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)), execution: None }};",
+             decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)), execution: EXECUTION }};",
             target.word.bits(),
             self.byte_order(),
             target.parcel_size,
@@ -41,6 +41,11 @@ impl Emitter<'_> {
             commas(instructions),
             commas(self.spellings()),
         ));
+        let execution = |value| format!("const EXECUTION: Option<&Execution> = {value};");
+        if self.is_crate {
+            scope.raw(format!("#[cfg(isakit_quick)] {} #[cfg(not(isakit_quick))]", execution("None")));
+        }
+        scope.raw(execution("Some(&super::execute::EXECUTION)"));
         scope
     }
 

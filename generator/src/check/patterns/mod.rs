@@ -157,16 +157,14 @@ impl<'a> Reader<'_, 'a> {
             let message = format!("the result of this Pat does not use `${}`", variable.name);
             report.push(Diagnostic::warning(self.cx.places.span(self.record), message));
         }
-        let pattern = Pattern {
+        Ok(Pattern {
             place: self.cx.places.place(self.record),
             variables: self.variables,
             from,
             to,
             condition,
             added_complexity: self.record.int("AddedComplexity").unwrap_or(0),
-        };
-        broken_promise(&pattern, self.instructions, self.intrinsics).into_iter().for_each(|error| report.push(error));
-        Ok(pattern)
+        })
     }
 
     /// What the pattern's code blocks see.
@@ -179,26 +177,4 @@ impl<'a> Reader<'_, 'a> {
     fn variable_named(&self, name: &str) -> Option<VariableId> {
         self.variables.position(|variable| variable.name == name)
     }
-}
-
-/// A compiler moves a call across loads and stores on the strength of its intrinsic's properties.
-fn broken_promise(
-    pattern: &Pattern,
-    instructions: &Instructions<'_>,
-    intrinsics: &Intrinsics<'_>,
-) -> Option<Diagnostic> {
-    let intrinsic = &intrinsics.all[pattern.bare_call()?.0];
-    pattern.to.instructions().into_iter().find_map(|(id, _)| {
-        let instruction = &instructions.all[id];
-        let access = match instruction.flags {
-            flags if flags.may_store == Some(true) && !intrinsic.effects.may_store => "writes",
-            flags if flags.may_load == Some(true) && !intrinsic.effects.may_load => "reads",
-            _ => return None,
-        };
-        let message = format!(
-            "`{}` {access} memory, and the properties of `{}` promise that it does not",
-            instruction.name, intrinsic.name
-        );
-        Some(Diagnostic::error(intrinsic.place.span, message).label(pattern.place.span, "this selects it"))
-    })
 }

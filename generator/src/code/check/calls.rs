@@ -3,6 +3,7 @@
 use isakit_dsl::{Diagnostic, Span, code as ast};
 
 use super::expressions::Operator;
+use super::machine::OPERATIONS;
 use super::{Checker, Value, effect};
 use crate::code::Sign::{Signed, Unsigned};
 use crate::code::typed::{Expr, FunctionId, Kind};
@@ -75,8 +76,15 @@ impl<'a> Checker<'a> {
                 return self.resize(name.text, sign, operand, width).map(Value::Sized);
             }
             Some(BuiltIn::Concat) => return self.concat(arguments, span).map(Value::Sized),
-            Some(BuiltIn::Effect) => return self.fail(effect(name.text, name.span)),
-            None => {
+            Some(BuiltIn::Effect) | None => {
+                if let Some(operation) = self.operation_named(name.text) {
+                    let value = self.operation(operation, name, arguments)?;
+                    let error = || {
+                        Diagnostic::error(span, format!("`{}` gives no value", name.text))
+                            .help("write it as a statement, with a `;`")
+                    };
+                    return if operation.gives_value() { Some(Value::Sized(value)) } else { self.fail(error()) };
+                }
                 return match self.functions.by_name.get(name.text) {
                     Some(&helper) => self.helper(helper, name, arguments).map(Value::Sized),
                     None => self.unknown(name, arguments),
@@ -88,7 +96,7 @@ impl<'a> Checker<'a> {
         self.operate(operator, values, sides, name, span)
     }
 
-    fn arguments<'b, const N: usize>(
+    pub(super) fn arguments<'b, const N: usize>(
         &mut self,
         name: ast::Name,
         given: &'b [ast::Expr<'a>],
@@ -99,7 +107,11 @@ impl<'a> Checker<'a> {
     fn unknown(&mut self, ast::Name { text, span }: ast::Name, arguments: &[ast::Expr<'a>]) -> Option<Value> {
         self.failed = true;
         if self.functions.complete {
-            let known = BUILT_IN.iter().map(|&(name, _)| name).chain(self.functions.by_name.keys().map(String::as_str));
+            let known = BUILT_IN
+                .iter()
+                .map(|&(name, _)| name)
+                .chain(OPERATIONS.iter().map(|&(name, _)| name))
+                .chain(self.functions.by_name.keys().map(String::as_str));
             let error = Diagnostic::error(span, format!("unknown function `{text}`"));
             self.error(match text {
                 "min" | "max" | "div" | "rem" => {
@@ -117,6 +129,9 @@ impl<'a> Checker<'a> {
             self.failed = true;
             return None;
         };
+        if self.functions[helper].effects.is_impure && !self.has_effects {
+            return self.fail(effect(name.text, name.span));
+        }
         if arguments.len() != signature.parameters.len() {
             return self.fail(miscounted(name, signature.parameters.len(), arguments.len()));
         }
@@ -175,7 +190,7 @@ fn union(parts: &mut [Expr]) -> Expr {
     union(left).binary(Binary::Or, union(right))
 }
 
-fn miscounted(name: ast::Name, wanted: usize, given: usize) -> Diagnostic {
+pub(super) fn miscounted(name: ast::Name, wanted: usize, given: usize) -> Diagnostic {
     let plural = if wanted == 1 { "" } else { "s" };
     Diagnostic::error(name.span, format!("`{}` takes {wanted} argument{plural}, not {given}", name.text))
 }

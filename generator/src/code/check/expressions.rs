@@ -28,7 +28,10 @@ impl<'a> Checker<'a> {
             ExprKind::Unary(UnaryOp::Negate, operand) => self.unary(Unary::Negate, operand, span),
             ExprKind::Binary(op, at, sides) => self.infix(*op, *at, sides, span),
             ExprKind::Call(name, arguments) => self.call(*name, arguments, span),
-            ExprKind::Index(parts) => self.bit(&parts[0], &parts[1]).map(Value::Sized),
+            ExprKind::Index(parts) => Some(Value::Sized(match self.array(&parts[0]) {
+                Some(array) => self.element(array, &parts[1]).map(|index| self.read_state(array, Some(index)))?,
+                None => self.bit(&parts[0], &parts[1])?,
+            })),
             ExprKind::Slice(parts) => self.slice(parts).map(Value::Sized),
             ExprKind::If(condition, then, Some(otherwise)) => self.choice(condition, [then, otherwise], span),
             ExprKind::If(..) => self.fail(Diagnostic::error(span, "an `if` that gives a value needs an `else`")),
@@ -153,7 +156,7 @@ impl<'a> Checker<'a> {
         if left.as_ref() == Some(&answer) {
             return left;
         }
-        let right = self.expect(&sides[1], Width::BIT)?;
+        let right = self.either(|this| this.expect(&sides[1], Width::BIT), |_| ()).0?;
         Some(if decisive { left?.choose(answer, right) } else { left?.choose(right, answer) })
     }
 
@@ -162,7 +165,7 @@ impl<'a> Checker<'a> {
         if let Some(value) = condition.as_ref().and_then(Expr::as_constant) {
             return self.block_value(arms[usize::from(value == 0)]);
         }
-        let [then, otherwise] = arms.map(|arm| self.block_value(arm));
+        let (then, otherwise) = self.either(|this| this.block_value(arms[0]), |this| this.block_value(arms[1]));
         let values = [then?, otherwise?];
         if values.iter().all(|value| value.width().is_none()) {
             return Some(Value::If(condition?, Box::new(values)));

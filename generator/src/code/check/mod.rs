@@ -1,15 +1,18 @@
 //! The type checker: from a block's tree to the typed form. `None` always means that an error has been reported, and
 //! whatever depends on it stays silent.
 
+mod assignment;
 mod calls;
 mod exact;
 mod expressions;
 mod flow;
+mod machine;
 mod statements;
 
 use isakit_dsl::{Diagnostic, Report, Span, code as ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::effect::{Effect, StateId};
 use super::functions::Signature;
 use super::typed::{Body, Expr, Local, LocalId};
 use super::{Expect, Functions, Parameter, Width};
@@ -27,6 +30,9 @@ enum Binding {
     /// A parameter or a `let`.
     Fixed(Expr),
     Variable(LocalId),
+    /// One that is no array.
+    State(StateId),
+    Pc,
     /// A declaration with an error.
     Broken,
 }
@@ -46,14 +52,41 @@ pub(super) struct Checker<'a> {
     unrolling: Option<Span>,
     /// The places with an error in that loop, which its later rounds would report again.
     faulty: FxHashSet<Option<Span>>,
+    unassigned: assignment::Unassigned,
+    has_effects: bool,
     work: usize,
     failed: bool,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(functions: &'a Functions, constants: &'a dyn Fn(&str) -> Option<i128>, report: &'a mut Report) -> Self {
-        let (locals, names, hidden, faulty) = Default::default();
-        Self { functions, constants, report, locals, names, hidden, unrolling: None, faulty, work: 0, failed: false }
+        let (locals, names, hidden, faulty, unassigned) = Default::default();
+        Self {
+            functions,
+            constants,
+            report,
+            locals,
+            names,
+            hidden,
+            unrolling: None,
+            faulty,
+            unassigned,
+            has_effects: false,
+            work: 0,
+            failed: false,
+        }
+    }
+
+    /// Lets the code reach the machine.
+    pub fn with_effects(self) -> Self {
+        Self { has_effects: true, ..self }
+    }
+
+    fn declare_parameters(&mut self, parameters: &'a [Parameter]) {
+        for Parameter { name, width } in parameters {
+            let local = self.local(name, *width);
+            self.names.insert(name, (Binding::Fixed(Expr::local(*width, local)), None));
+        }
     }
 
     pub fn signature(mut self, function: &ast::Function<'a>) -> Option<Signature> {
@@ -70,10 +103,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn body(mut self, block: &ast::Block<'a>, parameters: &'a [Parameter], expect: Expect) -> Option<Body> {
-        for Parameter { name, width } in parameters {
-            let local = self.local(name, *width);
-            self.names.insert(name, (Binding::Fixed(Expr::local(*width, local)), None));
-        }
+        self.declare_parameters(parameters);
         let value = self.block_value(block)?;
         let width = match expect {
             Expect::Exactly(width) => width,
@@ -138,6 +168,15 @@ impl<'a> Checker<'a> {
         if let Some((binding, _)) = self.names.get(text) {
             return Some(binding.clone());
         }
+        match self.state_named(text) {
+            Some(_) if !self.has_effects => return self.fail(effect(text, span)),
+            Some(state) if self.functions.world.states[state.0].length.is_none() => return Some(Binding::State(state)),
+            Some(_) => {
+                return self.fail(Diagnostic::error(span, format!("`{text}` is an array: write `{text}[index]`")));
+            }
+            None if text == "pc" && self.has_effects => return Some(Binding::Pc),
+            None => {}
+        }
         let constant = if text == "XLEN" { Some(self.functions.xlen.bits().into()) } else { (self.constants)(text) };
         if let Some(value) = constant {
             return Some(Binding::Exact(Exact::new(value)));
@@ -149,7 +188,17 @@ impl<'a> Checker<'a> {
             _ if is_built_in(text) || self.functions.by_name.contains_key(text) => {
                 unknown.help(format!("it is a function: write `{text}(...)`"))
             }
-            _ => unknown.suggest(text, self.names.keys().copied().chain(["XLEN"])),
+            _ => {
+                let states = self.functions.world.states.iter().map(|state| state.name.as_str());
+                let unknown = unknown.suggest(text, self.names.keys().copied().chain(states).chain(["XLEN"]));
+                let is_register =
+                    self.has_effects && text.starts_with(char::is_uppercase) && text.ends_with(char::is_numeric);
+                if is_register {
+                    unknown.note("a register that is no operand must be listed in `Uses` or `Defs`")
+                } else {
+                    unknown
+                }
+            }
         })
     }
 
@@ -157,7 +206,9 @@ impl<'a> Checker<'a> {
         match self.look_up(name)? {
             Binding::Exact(value) => Some(Value::Exact(value, name.span)),
             Binding::Fixed(value) => Some(Value::Sized(value)),
-            Binding::Variable(local) => Some(Value::Sized(Expr::local(self.locals[local.0].width, local))),
+            Binding::Variable(local) => self.read_variable(local, name.span).map(Value::Sized),
+            Binding::State(state) => Some(Value::Sized(self.read_state(state, None))),
+            Binding::Pc => Some(Value::Sized(Expr::effect(self.functions.xlen, Effect::Pc, Vec::new()))),
             Binding::Broken => None,
         }
     }
@@ -165,5 +216,5 @@ impl<'a> Checker<'a> {
 
 fn effect(name: &str, span: Span) -> Diagnostic {
     Diagnostic::error(span, format!("`{name}` cannot be used here"))
-        .note("this code only computes a value: it cannot reach memory or `pc`, or trap")
+        .note("this code only computes a value: it cannot reach memory, `pc` or `State`, or trap")
 }

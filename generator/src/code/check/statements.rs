@@ -4,8 +4,8 @@ use isakit_dsl::code::{self as ast, ExprKind};
 use isakit_dsl::{Diagnostic, Span};
 
 use super::{Binding, Checker, Exact, Value};
-use crate::code::typed::{Expr, LocalId, Node, Statement};
-use crate::code::{Binary, Unary, Width};
+use crate::code::Width;
+use crate::code::typed::{Expr, Statement};
 
 impl<'a> Checker<'a> {
     pub(super) fn block_value(&mut self, block: &ast::Block<'a>) -> Option<Value> {
@@ -41,7 +41,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks a block that gives no value.
-    fn block(&mut self, block: &ast::Block<'a>, out: &mut Vec<Statement>) {
+    pub(super) fn block(&mut self, block: &ast::Block<'a>, out: &mut Vec<Statement>) {
         self.scoped(|this| {
             block.statements.iter().for_each(|statement| _ = this.statement(statement, out));
             block.value.iter().for_each(|last| _ = this.action(last, out));
@@ -63,7 +63,8 @@ impl<'a> Checker<'a> {
             ast::Statement::Assign { target, value } => self.assign(target, value, out)?,
             ast::Statement::For { index, start, end, body } => self.unroll(*index, [start, end], body, out)?,
             ast::Statement::While { condition, body } => {
-                let (condition, body) = (self.expect(condition, Width::BIT), self.nested(Some(body)));
+                let condition = self.expect(condition, Width::BIT);
+                let (body, ()) = self.either(|this| this.nested(Some(body)), |_| ());
                 out.push(Statement::While(condition?, body));
             }
             ast::Statement::Expr(expr) => self.action(expr, out)?,
@@ -82,10 +83,21 @@ impl<'a> Checker<'a> {
                     Some(0) => out.extend(self.nested(otherwise.as_ref())),
                     Some(_) => self.block(then, out),
                     None => {
-                        let (then, otherwise) = (self.nested(Some(then)), self.nested(otherwise.as_ref()));
+                        let (then, otherwise) =
+                            self.either(|this| this.nested(Some(then)), |this| this.nested(otherwise.as_ref()));
                         out.push(Statement::If(condition?, then, otherwise));
                     }
                 }
+            }
+            ExprKind::Call(name, arguments)
+                if self.operation_named(name.text).is_some_and(|known| !known.gives_value()) =>
+            {
+                out.push(Statement::Discard(self.operation(self.operation_named(name.text)?, *name, arguments)?));
+            }
+            // A helper may be called for what it does.
+            ExprKind::Call(name, _) if self.has_effects && self.functions.by_name.contains_key(name.text) => {
+                let value = self.value(expr)?;
+                out.push(Statement::Discard(self.sized(value, expr.span)?));
             }
             _ => {
                 self.value(expr)?;
@@ -124,63 +136,6 @@ impl<'a> Checker<'a> {
         let local = self.local(name.text, width);
         out.push(Statement::Let(local, value));
         Some(if mutable { Binding::Variable(local) } else { Binding::Fixed(Expr::local(width, local)) })
-    }
-
-    fn assign(&mut self, target: &ast::Expr<'a>, source: &ast::Expr<'a>, out: &mut Vec<Statement>) -> Option<()> {
-        let (place, value) = (self.place(target), self.value(source));
-        let (local, part) = place?;
-        let whole = self.locals[local.0].width;
-        let Some((low, width)) = part else {
-            out.push(Statement::Assign(local, self.fit(value?, whole, source.span)?));
-            return Some(());
-        };
-        let value = self.fit(value?, width, source.span)?;
-        let low = if low.as_constant().is_some() { low } else { self.hold("position", low, out) };
-        // The old bits are read last, in case computing the new ones assigns them.
-        let assigns = Node::Expr(&value).any(&mut |node| node.assigned().is_some());
-        let value = if assigns { self.hold("part", value, out) } else { value };
-        let hole = Expr::constant(width, width.mask()).placed(low.clone(), whole).unary(Unary::Not);
-        let kept = Expr::local(whole, local).binary(Binary::And, hole);
-        out.push(Statement::Assign(local, kept.binary(Binary::Or, value.placed(low, whole))));
-        Some(())
-    }
-
-    /// Evaluates `value` now, into a new local.
-    fn hold(&mut self, name: &str, value: Expr, out: &mut Vec<Statement>) -> Expr {
-        let (width, local) = (value.width, self.local(name, value.width));
-        out.push(Statement::Let(local, Some(value)));
-        Expr::local(width, local)
-    }
-
-    /// The `var` that `target` names, and the lowest bit and the width if it names a part.
-    fn place(&mut self, target: &ast::Expr<'a>) -> Option<(LocalId, Option<(Expr, Width)>)> {
-        match &target.kind {
-            ExprKind::Slice(parts) => {
-                let local = self.variable(&parts[0])?;
-                let (low, width) = self.bounds(&parts[1], &parts[2], Some(self.locals[local.0].width))?;
-                Some((local, Some((Expr::constant(Width::BYTE, low.into()), width))))
-            }
-            ExprKind::Index(parts) => {
-                let (local, position) = (self.variable(&parts[0])?, self.value(&parts[1])?);
-                Some((local, Some((self.index(position, self.locals[local.0].width, parts[1].span)?, Width::BIT))))
-            }
-            _ => Some((self.variable(target)?, None)),
-        }
-    }
-
-    fn variable(&mut self, target: &ast::Expr) -> Option<LocalId> {
-        let ExprKind::Name(name @ ast::Name { text, span }) = target.kind else {
-            return self
-                .fail(Diagnostic::error(target.span, "only a `var`, or a slice or bit of one, can be assigned"));
-        };
-        let error = || Diagnostic::error(span, format!("`{text}` cannot be assigned, since it is not a `var`"));
-        match (self.look_up(name)?, self.names.get(text).and_then(|(_, declared)| *declared)) {
-            (Binding::Variable(local), _) => Some(local),
-            (Binding::Broken, _) => None,
-            (_, Some(declared)) => self.fail(error().label(declared, "declared here")),
-            (Binding::Fixed(_), None) => self.fail(error().help(format!("make a copy with `var {text} = {text};`"))),
-            (Binding::Exact(_), None) => self.fail(error()),
-        }
     }
 
     fn unroll(

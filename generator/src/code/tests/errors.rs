@@ -101,14 +101,14 @@ fn errors_in_blocks() {
 
 #[test]
 fn errors_in_helpers() {
-    run(HELPERS, |text, report| _ = Functions::check(&[source(text)], width(32), report));
+    run(HELPERS, |text, report| _ = Functions::check(&[source(text)], width(32), Default::default(), report));
 }
 
 #[test]
 fn a_broken_helper_is_reported_once() {
     for broken in ["fn f() -> bits<8> { g() } fn g() -> bits<8> { 256 }", "fn f() -> bits<8> { f() }", "fn f("] {
         let mut report = Report::default();
-        let functions = Functions::check(&[source(broken)], width(32), &mut report);
+        let functions = Functions::check(&[source(broken)], width(32), Default::default(), &mut report);
         assert!(check(&functions, &[], "f()", &mut report).is_none());
         assert_eq!(report.errors(), 1, "{broken}");
     }
@@ -118,7 +118,12 @@ fn a_broken_helper_is_reported_once() {
 fn a_chain_of_calls_is_capped() {
     let chain: String = (0..5000).map(|n| format!("fn f{n}() -> bits<8> {{ f{}() }}", n + 1)).collect();
     let mut report = Report::default();
-    Functions::check(&[source(&chain), source("fn f5000() -> bits<8> { 0 }")], width(32), &mut report);
+    Functions::check(
+        &[source(&chain), source("fn f5000() -> bits<8> { 0 }")],
+        width(32),
+        Default::default(),
+        &mut report,
+    );
     let messages: Vec<_> = report.finish().into_iter().map(|error| error.message).collect();
     assert_eq!(messages, ["`f4984` starts a chain of more than 16 helpers"]);
 }

@@ -2,6 +2,7 @@
 
 use super::text::{Shape, Text};
 use super::{Emitter, lints};
+use crate::code::effect::Effect;
 use crate::code::typed::{Expr, Kind};
 use crate::code::{Binary, Comparison, Unary, Width};
 
@@ -15,6 +16,7 @@ impl Emitter<'_> {
                 expr.operands().iter().any(|operand| self.is_test(operand))
             }
             Kind::Compare(..) | Kind::If(_) | Kind::Block(..) | Kind::Call(..) => true,
+            Kind::Effect(Effect::Float(op), _) => op.compares(),
             _ => false,
         }
     }
@@ -72,6 +74,9 @@ impl Emitter<'_> {
             Kind::If(parts) => self.choice(parts, &|this, arm| this.condition(arm, wanted)),
             Kind::Block(..) => self.block(expr, &|this, last| this.condition(last, wanted)),
             Kind::Call(callee, arguments) => self.call(*callee, arguments).is(wanted),
+            Kind::Effect(effect, operands) if self.is_test(expr) => {
+                self.effect_value(*effect, operands, expr.width).is(wanted)
+            }
             _ => {
                 let bit = self.number(expr);
                 self.allow_if(misleads(&bit, "==", 0), lints::COMPARED_MASK);

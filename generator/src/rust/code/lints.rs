@@ -20,6 +20,7 @@ pub(super) const REPEATED_TEST: &[Lint] =
     &["clippy::eq_op", "clippy::nonminimal_bool", "clippy::overly_complex_bool_expr", "clippy::double_comparisons"];
 pub(super) const BOOL_ARMS: &[Lint] = &["clippy::needless_bool", "clippy::needless_bool_assign"];
 pub(super) const SWAP: &[Lint] = &["clippy::manual_swap", "clippy::almost_swapped"];
+pub(super) const COMPOUND_ASSIGNMENT: &[Lint] = &["clippy::assign_op_pattern", "clippy::self_assignment"];
 pub(super) const SELF_ASSIGNMENT: &[Lint] = &["dead_code", "clippy::self_assignment"];
 pub(super) const UNREAD_VALUE: &[Lint] = &["unused_assignments"];
 pub(super) const STEADY_CONDITION: &[Lint] = &["while_true", "clippy::while_immutable_condition"];

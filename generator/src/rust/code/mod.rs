@@ -4,9 +4,11 @@
 
 mod arithmetic;
 mod conditions;
+mod effects;
 mod lints;
 mod names;
 mod numbers;
+mod procedures;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -20,6 +22,7 @@ use crate::code::typed::{Body, Expr, FunctionId, Kind, LocalId, Node};
 use crate::code::{Functions, Helper, Pure, Width};
 use lints::Lint;
 use names::Names;
+pub(crate) use procedures::{Machine, procedures, semantics_function};
 use text::Text;
 
 /// The smallest unsigned type that holds the width.
@@ -64,7 +67,8 @@ pub(crate) fn pure_function(name: &str, code: &Pure, functions: &Functions) -> c
 pub(crate) fn helper_functions(functions: &Functions) -> Vec<codegen::Function> {
     let names = names::of_helpers(functions);
     let emit = |(helper, name): (&Helper, &String)| {
-        let mut function = Emitter::new(helper.body.as_ref()?, functions, &names, Home::Helpers).function(name);
+        let body = helper.body.as_ref().filter(|_| !helper.effects.is_impure)?;
+        let mut function = Emitter::new(body, functions, &names, Home::Helpers).function(name);
         function.vis("pub").doc(format!("The helper `{}`.", helper.name));
         Some(function)
     };
@@ -75,6 +79,7 @@ pub(crate) fn helper_functions(functions: &Functions) -> Vec<codegen::Function> 
 #[derive(Clone, Copy, PartialEq)]
 enum Home {
     Helpers,
+    Procedures,
     Elsewhere,
 }
 
@@ -88,13 +93,25 @@ struct Emitter<'a> {
     locals: Vec<String>,
     assigned: FxHashSet<LocalId>,
     lints: BTreeSet<Lint>,
+    /// Given for code that has effects, whose traps are errors that say why.
+    machine: Option<&'a Machine<'a>>,
 }
 
 impl<'a> Emitter<'a> {
     fn new(body: &'a Body, functions: &'a Functions, helper_names: &'a [String], home: Home) -> Self {
         let (locals, assigned) =
             (vec![String::new(); body.locals.len()], Node::Expr(&body.value).gather(Node::assigned));
-        Self { body, functions, helper_names, home, names: Names::default(), locals, assigned, lints: BTreeSet::new() }
+        Self {
+            body,
+            functions,
+            helper_names,
+            home,
+            names: Names::default(),
+            locals,
+            assigned,
+            lints: BTreeSet::new(),
+            machine: None,
+        }
     }
 
     fn function(mut self, name: &str) -> codegen::Function {
@@ -123,11 +140,20 @@ impl<'a> Emitter<'a> {
             function.ret(held(value.width));
             self.inside(value, |this, last| this.bare(last).code)
         };
+        self.finish(function, code)
+    }
+
+    fn finish(self, mut function: codegen::Function, code: String) -> codegen::Function {
         if !self.lints.is_empty() {
             function.attr(&format!("allow({})", Vec::from_iter(self.lints).join(", ")));
         }
         function.line(code);
         function
+    }
+
+    /// What passes on the `None` of an `Option`, which stands for this trap.
+    fn check(&self, trap: &str) -> String {
+        if self.machine.is_some() { format!(".ok_or(Trap::{trap})?") } else { "?".to_owned() }
     }
 
     fn declare(&mut self, local: LocalId) -> String {
@@ -158,10 +184,21 @@ impl<'a> Emitter<'a> {
     }
 
     fn call(&mut self, callee: FunctionId, arguments: &[Expr]) -> Text {
+        let name = &self.helper_names[callee.0];
+        if self.functions[callee].effects.is_impure {
+            let module = if self.home == Home::Procedures { "self" } else { "procedures" };
+            let effects = &self.functions[callee].effects;
+            let context = [effects.uses_state.then_some("state"), effects.uses_machine.then_some("machine")];
+            return self.staged(arguments, |_, texts| {
+                let arguments: Vec<_> =
+                    context.into_iter().flatten().chain(texts.iter().map(|text| text.code.as_str())).collect();
+                format!("{module}::{name}({})?", arguments.join(", "))
+            });
+        }
         let arguments: Vec<_> = arguments.iter().map(|argument| self.operand(argument).code).collect();
         let module = if self.home == Home::Helpers { "self" } else { "functions" };
-        let check = if self.functions[callee].traps { "?" } else { "" };
-        Text::atom(format!("{module}::{}({}){check}", self.helper_names[callee.0], arguments.join(", ")))
+        let check = if self.functions[callee].effects.traps { self.check("Helper") } else { String::new() };
+        Text::atom(format!("{module}::{name}({}){check}", arguments.join(", ")))
     }
 }
 

@@ -16,6 +16,10 @@ pub(super) struct Names {
 }
 
 impl Names {
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.insert(name.to_owned());
+    }
+
     pub fn fresh(&mut self, wanted: &str) -> String {
         let mut stem = wanted.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_snake_case();
         if !stem.starts_with(|c: char| c.is_ascii_alphabetic()) {

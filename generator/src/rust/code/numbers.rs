@@ -29,11 +29,13 @@ impl Emitter<'_> {
             Kind::Below(operand, bound) => {
                 let (index, last) = (self.number(operand).code, bound - 1);
                 self.allow_if(index.starts_with('{'), lints::BLOCK_CONDITION);
-                Text::loose(format!("match {index} {{ index @ 0..={last} => index, _ => return None }}"))
+                let trap = if self.machine.is_some() { "Err(Trap::Index)" } else { "None" };
+                Text::loose(format!("match {index} {{ index @ 0..={last} => index, _ => return {trap} }}"))
             }
             Kind::If(parts) => self.choice(parts, &|this, arm| this.number(arm)),
             Kind::Block(..) => self.block(expr, &|this, last| this.number(last)),
             Kind::Call(callee, arguments) => self.call(*callee, arguments),
+            Kind::Effect(effect, operands) => self.effect_value(*effect, operands, width),
             Kind::Compare(..) => unreachable!("a comparison is a test"),
         }
     }

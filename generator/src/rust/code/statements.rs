@@ -86,6 +86,7 @@ impl<'a> Emitter<'a> {
             Statement::Assign(local, value) => self.assign(*local, value),
             Statement::Discard(value) => match &value.kind {
                 Kind::Call(callee, arguments) => self.call(*callee, arguments).code + ";",
+                Kind::Effect(effect, operands) => self.effect_statement(*effect, operands, value.width),
                 _ => format!("let _ = {};", self.number(value).code),
             },
             Statement::If(condition, then, otherwise) => {
@@ -105,9 +106,9 @@ impl<'a> Emitter<'a> {
                     Node::Expr(condition).any(&mut |node| node.read().is_some_and(|local| changed.contains(&local)));
                 self.allow_if(!varies, lints::STEADY_CONDITION);
                 let (rounds, most) = (self.names.fresh("rounds_left"), Text::literal(MOST_ROUNDS.into()).code);
-                let (condition, body) = (self.head(condition), self.statements(body));
+                let (condition, body, check) = (self.head(condition), self.statements(body), self.check("Endless"));
                 format!(
-                    "let mut {rounds}: u32 = {most};\nwhile {condition} {{\n{rounds} = {rounds}.checked_sub(1)?;\n{body}}}"
+                    "let mut {rounds}: u32 = {most};\nwhile {condition} {{\n{rounds} = {rounds}.checked_sub(1){check};\n{body}}}"
                 )
             }
         }

@@ -24,7 +24,7 @@ pub enum Profile {
 impl Profile {
     pub fn flags(self) -> &'static [&'static str] {
         match self {
-            Self::Quick => &["-Copt-level=0", "-Cdebug-assertions=off"],
+            Self::Quick => &["-Copt-level=0", "-Cdebug-assertions=off", "--cfg=isakit_quick"],
             Self::Fast => &["-Copt-level=2"],
         }
     }

@@ -15,6 +15,23 @@ pub enum ByteOrder {
 }
 
 impl ByteOrder {
+    /// Up to 16 bytes as a number.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn number<const SIZE: usize>(self, mut bytes: [u8; SIZE]) -> u128 {
+        if self == Self::Little {
+            bytes.reverse();
+        }
+        bytes.into_iter().fold(0, |number, byte| (number << 8) | u128::from(byte))
+    }
+
+    /// The low bytes of a number.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn bytes<const SIZE: usize>(self, number: u128) -> [u8; SIZE] {
+        core::array::from_fn(|at| (number >> (8 * if self == Self::Little { at } else { SIZE - 1 - at })) as u8)
+    }
+
     /// The first `SIZE` bytes as a word.
     #[doc(hidden)]
     #[inline(always)]

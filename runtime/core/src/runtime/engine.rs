@@ -23,7 +23,7 @@ pub trait Semantics: Sized + 'static {
 
     fn initial() -> Self;
     /// Gives constant registers their value.
-    fn settle(&mut self);
+    fn make_constant(&mut self);
     fn prepare(bytes: &[u8]) -> Result<Prepared<Self>, DecodeError>;
 }
 
@@ -212,7 +212,7 @@ unsafe extern "C" fn count<S: Semantics>(storage: *mut c_void, opcode: usize) ->
 
 unsafe extern "C" fn settle<S: Semantics>(storage: *mut c_void) {
     // SAFETY: as above.
-    unsafe { (*storage.cast::<Engine<S>>()).state.settle() }
+    unsafe { (*storage.cast::<Engine<S>>()).state.make_constant() }
 }
 
 extern "C" fn bank<S: Semantics>(index: usize) -> Maybe<BankRecord> {

@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use super::float::Rounding;
+
 /// Why an instruction did not finish. Registers and state are as they were; stores that it had made stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, u8)]
@@ -25,6 +27,23 @@ pub enum Trap {
     Index,
     /// A `while` has run for 2^24 rounds.
     Endless,
+    /// One of those two, in a helper that only computes a value.
+    Helper,
+}
+
+impl Trap {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn raise(self) -> Result<(), Self> {
+        Err(self)
+    }
+}
+
+/// The rounding mode with this number, where 7 stands for `default`.
+#[doc(hidden)]
+#[inline(always)]
+pub fn rounding(mode: u8, default: u8) -> Result<Rounding, Trap> {
+    Rounding::from_bits(if mode == 7 { default } else { mode }).ok_or(Trap::Illegal)
 }
 
 impl fmt::Display for Trap {
@@ -39,6 +58,7 @@ impl fmt::Display for Trap {
             Self::NoSemantics => "the instruction has no `Semantics`",
             Self::Index => "an index in the instruction's semantics is out of range",
             Self::Endless => "a `while` in the instruction's semantics has run for 2^24 rounds",
+            Self::Helper => "a helper of the instruction's semantics has an index out of range, or an endless `while`",
         })
     }
 }
@@ -50,7 +70,7 @@ pub trait Machine {
     /// The address of the instruction that is running.
     fn pc(&self) -> u64;
 
-    /// Makes `target` the next instruction's address. It is called last, and only if the instruction does not trap.
+    /// Makes `target` the next instruction's address. If the instruction then traps, this does not count.
     fn jump(&mut self, target: u64);
 
     /// The `N` bytes at an address, which need not be aligned.

@@ -41,6 +41,7 @@ pub mod internal {
     pub use super::form::{Alias, Arg, Form, Printed};
     pub use super::guest::{page, Guest};
     pub use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Stored};
+    pub use super::machine::rounding;
     pub use super::operand::{Name, Operand, OperandType};
     pub use super::sema::Parameter;
     pub use super::step::{Core, Step};

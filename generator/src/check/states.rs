@@ -1,0 +1,53 @@
+//! Reads `State` and `CSR` records.
+
+use isakit_dsl::{Diagnostic, Record, Report, Value};
+
+use super::context::Places;
+use super::fields::Fields;
+use crate::code::Width;
+use crate::code::effect::{State, StateId, World};
+use crate::code::semantics::Csr;
+
+/// The generated state is one struct, which a program may well put on its stack.
+const LONGEST_ARRAY: i64 = 1 << 16;
+
+pub(super) fn world(records: &[Record<'_>], target: Record<'_>, places: Places<'_>, report: &mut Report) -> World {
+    let states: Vec<_> = records.iter().filter_map(|&record| report.ok(state(record, places))).collect();
+    let mut role = |field: &str, bits: u32| {
+        let name = target.record(field)?.name();
+        let index = states.iter().position(|state| state.name == name)?;
+        let fits = states[index].width.bits() == bits && states[index].length.is_none();
+        let error = || places.field_error(target, field, format!("`{field}` must be a `State<{bits}>`"));
+        report.ok(fits.then_some(StateId(index)).ok_or_else(error))
+    };
+    World { float_flags: role("FloatFlags", 5), rounding_mode: role("RoundingMode", 3), states }
+}
+
+fn state(record: Record<'_>, places: Places<'_>) -> Result<State, Diagnostic> {
+    let name = record.name();
+    let width = record.int("Width").and_then(|bits| Width::new(u32::try_from(bits).ok()?));
+    let width = width.ok_or_else(|| places.error(record, format!("`{name}` must be 1 to 128 bits wide")))?;
+    let length = record.int("Length").filter(|length| (0..=LONGEST_ARRAY).contains(length));
+    let length = length
+        .ok_or_else(|| places.error(record, format!("`{name}` can have 1 to {LONGEST_ARRAY} elements")))?
+        as usize;
+    let error = |problem: String| places.field_error(record, "Init", format!("the `Init` of `{name}` {problem}"));
+    let given = record.list("Init");
+    if given.len() > length.max(1) {
+        return Err(error(format!("has {} values, and there is room for {}", given.len(), length.max(1))));
+    }
+    let value = |value: &Value<'_>| {
+        let fits =
+            |&number: &i64| width.bits() >= 64 || (-(1 << (width.bits() - 1))..=width.mask() as i64).contains(&number);
+        let number =
+            value.as_int().filter(fits).ok_or_else(|| error(format!("has {value}, which does not fit in {width}")))?;
+        Ok(i128::from(number) as u128 & width.mask())
+    };
+    let init = given.iter().map(value).collect::<Result<_, Diagnostic>>()?;
+    Ok(State { name: name.to_owned(), width, length: (length > 0).then_some(length), init })
+}
+
+pub(super) fn csr<'a>(record: Record<'a>, places: Places<'_>) -> Csr<'a> {
+    let number = record.int("Value").unwrap_or(0) as u128;
+    Csr { name: record.text("Name"), number, read: places.code(record, "Read"), write: places.code(record, "Write") }
+}

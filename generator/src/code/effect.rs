@@ -1,0 +1,227 @@
+//! What semantics can do beyond computing a value, and a summary of what some code does.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::typed::{Expr, Kind, Statement};
+use super::{Functions, Sign, Width};
+
+/// An index into [`World::states`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(crate) struct StateId(pub usize);
+
+/// A hidden register, or an array of them.
+#[derive(Debug, Serialize)]
+pub(crate) struct State {
+    pub name: String,
+    pub width: Width,
+    /// `None` for one register.
+    pub length: Option<usize>,
+    /// The first values. The rest are zero.
+    pub init: Vec<u128>,
+}
+
+/// What all semantics share.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct World {
+    pub states: Vec<State>,
+    /// Where IEEE 754 operations gather their flags.
+    pub float_flags: Option<StateId>,
+    /// Their default rounding mode. Without one they round to the nearest.
+    pub rounding_mode: Option<StateId>,
+}
+
+/// An operation of [`Kind::Effect`]. One that gives no value has a width of one bit, and is only ever discarded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Effect {
+    Pc,
+    /// Of a target. A trap that follows cancels it.
+    Jump,
+    /// Of an address.
+    Load,
+    /// Of an address and a value.
+    Store,
+    Trap(Cause),
+    /// Of an index in range, if the state is an array.
+    Read(StateId),
+    /// Of such an index, and a value.
+    Write(StateId),
+    /// Of the value for the instruction's output at this position. Nothing traps after it.
+    Output(usize),
+    Retired,
+    SyncCode,
+    /// Of its operands, and then an 8-bit rounding mode if it [rounds](Float::rounds).
+    Float(Float),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Cause {
+    Illegal,
+    EnvCall,
+    Breakpoint,
+    Misaligned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Float {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Sqrt,
+    Fma,
+    Min,
+    Max,
+    Eq,
+    Lt,
+    Le,
+    Convert,
+    ToInt(Sign),
+    /// Of 64 bits.
+    FromInt(Sign),
+}
+
+impl Float {
+    /// The rounding mode that stands for the target's default one.
+    pub const DEFAULT_MODE: u128 = 7;
+
+    pub fn rounds(self) -> bool {
+        !matches!(self, Self::Min | Self::Max) && !self.compares()
+    }
+
+    pub fn compares(self) -> bool {
+        matches!(self, Self::Eq | Self::Lt | Self::Le)
+    }
+}
+
+/// What some code may do, with all that it calls.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Effects {
+    pub traps: bool,
+    /// It has an [`Effect`], and so cannot be evaluated by itself.
+    pub is_impure: bool,
+    /// It needs the registers and `State`.
+    pub uses_state: bool,
+    /// It needs memory or control flow.
+    pub uses_machine: bool,
+    /// It cannot be dropped.
+    pub changes_something: bool,
+    pub loads: bool,
+    pub stores: bool,
+    pub jumps: bool,
+    /// It reads the instruction count, or synchronises code.
+    pub is_ordered: bool,
+    /// By name: IEEE 754 flags and the rounding mode do not count.
+    pub reads: BTreeSet<StateId>,
+    pub assigns: BTreeSet<StateId>,
+    /// What it may change, the IEEE 754 flags too.
+    changes: BTreeSet<StateId>,
+    /// What it may have changed when it traps, and must then put back.
+    pub undoes: BTreeSet<StateId>,
+}
+
+impl Effects {
+    fn trap(&mut self) {
+        self.traps = true;
+        self.undoes.extend(&self.changes);
+    }
+
+    /// Adds those of code that runs later.
+    fn then(&mut self, later: &Self) {
+        if later.traps {
+            self.trap();
+        }
+        self.is_impure |= later.is_impure;
+        self.uses_state |= later.uses_state;
+        self.uses_machine |= later.uses_machine;
+        self.changes_something |= later.changes_something;
+        self.loads |= later.loads;
+        self.stores |= later.stores;
+        self.jumps |= later.jumps;
+        self.is_ordered |= later.is_ordered;
+        self.reads.extend(&later.reads);
+        self.assigns.extend(&later.assigns);
+        self.changes.extend(&later.changes);
+        self.undoes.extend(&later.undoes);
+    }
+
+    fn add(&mut self, effect: Effect, world: &World) {
+        self.is_impure = true;
+        self.changes_something |= effect.changes_something();
+        if effect.traps() {
+            self.trap();
+        }
+        match effect {
+            Effect::Read(state) => _ = self.reads.insert(state),
+            Effect::Write(state) => _ = (self.assigns.insert(state), self.changes.insert(state)),
+            Effect::Float(_) => self.changes.extend(world.float_flags),
+            Effect::Load => self.loads = true,
+            Effect::Store => self.stores = true,
+            Effect::Jump => self.jumps = true,
+            Effect::Retired | Effect::SyncCode => self.is_ordered = true,
+            Effect::Pc | Effect::Trap(_) | Effect::Output(_) => {}
+        }
+        match effect {
+            Effect::Trap(_) => {}
+            Effect::Float(op) => {
+                self.uses_state |= world.float_flags.is_some() || (op.rounds() && world.rounding_mode.is_some());
+            }
+            Effect::Read(_) | Effect::Write(_) | Effect::Output(_) => self.uses_state = true,
+            _ => self.uses_machine = true,
+        }
+    }
+}
+
+impl Effect {
+    pub fn traps(self) -> bool {
+        matches!(self, Self::Load | Self::Store | Self::Trap(_)) || matches!(self, Self::Float(op) if op.rounds())
+    }
+
+    pub fn changes_something(self) -> bool {
+        !matches!(self, Self::Pc | Self::Read(_) | Self::Retired)
+    }
+}
+
+impl Functions {
+    /// Both arms of an `if` count, as if one ran after the other.
+    pub fn effects(&self, expr: &Expr) -> Effects {
+        let mut effects = Effects::default();
+        self.add_expr(expr, &mut effects);
+        effects
+    }
+
+    fn add_expr(&self, expr: &Expr, effects: &mut Effects) {
+        if let Kind::Block(statements, _) = &expr.kind {
+            self.add_statements(statements, effects);
+        }
+        expr.operands().iter().for_each(|operand| self.add_expr(operand, effects));
+        match &expr.kind {
+            Kind::Below(..) => effects.trap(),
+            Kind::Call(callee, _) => effects.then(&self[*callee].effects),
+            Kind::Effect(effect, _) => effects.add(*effect, &self.world),
+            _ => {}
+        }
+    }
+
+    fn add_statements(&self, statements: &[Statement], effects: &mut Effects) {
+        for statement in statements {
+            match statement {
+                Statement::Let(_, None) => {}
+                Statement::Let(_, Some(value)) | Statement::Assign(_, value) | Statement::Discard(value) => {
+                    self.add_expr(value, effects)
+                }
+                Statement::If(condition, then, otherwise) => {
+                    self.add_expr(condition, effects);
+                    self.add_statements(then, effects);
+                    self.add_statements(otherwise, effects);
+                }
+                Statement::While(condition, body) => {
+                    self.add_expr(condition, effects);
+                    self.add_statements(body, effects);
+                    effects.trap();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What an instruction does: its checked semantics, and the registers and operands that they are joined to.
+
+use serde::Serialize;
+
+use super::{Arg, FileId};
+use crate::code::semantics::Semantics;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Behaviour {
+    pub semantics: Semantics,
+    /// One for each parameter of the semantics.
+    pub inputs: Vec<Input>,
+    /// In the order in which they are written.
+    pub outputs: Vec<Location>,
+    /// It reads `State` that can change, changes any, or depends on its place among other instructions.
+    pub has_side_effects: bool,
+}
+
+/// A register, by a number that is fixed or is one of the instruction's operands.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Location {
+    pub file: FileId,
+    pub number: Arg,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) enum Input {
+    Register(Location),
+    /// An immediate, or a register's number.
+    Number(Arg),
+}

@@ -1,0 +1,127 @@
+//! Code that has effects as Rust functions: an instruction's semantics, and the helpers that they call.
+
+use std::collections::BTreeSet;
+
+use isakit_runtime::ByteOrder;
+use rustc_hash::FxHashSet;
+
+use super::{Emitter, Home, held, lints, names, native};
+use crate::code::effect::Effects;
+use crate::code::semantics::Semantics;
+use crate::code::typed::{Body, Kind, LocalId, Node};
+use crate::code::{Functions, callees};
+
+/// How the generated crate spells what effects reach.
+pub(crate) struct Machine<'a> {
+    pub order: ByteOrder,
+    /// The same as a path.
+    pub byte_order: String,
+    /// The field of each `State`.
+    pub states: &'a [String],
+    /// The statement that writes a value to the output at a position.
+    pub output: &'a dyn Fn(usize, &str) -> String,
+}
+
+impl Machine<'_> {
+    pub(super) fn endian(&self) -> &'static str {
+        if self.order == ByteOrder::Little { "le" } else { "be" }
+    }
+}
+
+fn emitter<'a>(
+    body: &'a Body,
+    functions: &'a Functions,
+    helpers: &'a [String],
+    home: Home,
+    machine: &'a Machine<'a>,
+) -> Emitter<'a> {
+    let mut emitter = Emitter { machine: Some(machine), ..Emitter::new(body, functions, helpers, home) };
+    ["state", "machine"].into_iter().for_each(|name| emitter.names.reserve(name));
+    emitter
+}
+
+/// Gives `function` the body of an instruction's semantics. `taken` are its arguments' names, and `input` gives each
+/// parameter's value.
+///
+/// ```text
+/// let rs1_2 = state.gpr(rs1 as usize);
+/// let rd_2: u32 = rs1_2.wrapping_add(1);
+/// state.set_gpr(rd as usize, rd_2);
+/// Ok(())
+/// ```
+pub(crate) fn semantics_function(
+    function: codegen::Function,
+    semantics: &Semantics,
+    functions: &Functions,
+    machine: &Machine<'_>,
+    taken: &[String],
+    input: &dyn Fn(usize) -> String,
+) -> codegen::Function {
+    let (body, helpers) = (&semantics.body, names::of_helpers(functions));
+    let mut emitter = emitter(body, functions, &helpers, Home::Elsewhere, machine);
+    taken.iter().for_each(|name| emitter.names.reserve(name));
+    emitter.allow_if(taken.len() + 2 > lints::MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
+    let read: FxHashSet<_> = Node::Expr(&body.value).gather(Node::read);
+    let mut code = String::new();
+    for id in (0..body.parameters).map(LocalId).filter(|id| read.contains(id)) {
+        code += &format!("let {}: {} = {};\n", emitter.declare(id), native(body.locals[id.0].width), input(id.0));
+    }
+    if let Kind::Block(statements, _) = &body.value.kind {
+        code += &emitter.statements(statements);
+    }
+    emitter.finish(function, code + "Ok(())")
+}
+
+/// The items of the module `procedures`: the helpers with effects that `roots` come to call.
+///
+/// ```text
+/// pub fn push(state: &mut State, machine: &mut impl Machine, x: u32) -> Result<u32, Trap> { ... }
+/// ```
+pub(crate) fn procedures<'b>(
+    roots: impl Iterator<Item = &'b Body>,
+    functions: &'b Functions,
+    machine: &Machine<'_>,
+) -> Vec<codegen::Function> {
+    let mut waiting: Vec<_> = roots.flat_map(callees).collect();
+    let mut reached = BTreeSet::new();
+    while let Some(id) = waiting.pop() {
+        if functions[id].effects.is_impure && reached.insert(id.0) {
+            waiting.extend(functions[id].body.iter().flat_map(callees));
+        }
+    }
+    let helpers = names::of_helpers(functions);
+    let emit = |index: usize| {
+        let helper = &functions.helpers()[index];
+        let emitter = emitter(helper.body.as_ref()?, functions, &helpers, Home::Procedures, machine);
+        Some(emitter.procedure(&helpers[index], &helper.effects))
+    };
+    reached.into_iter().filter_map(emit).collect()
+}
+
+impl Emitter<'_> {
+    fn procedure(mut self, name: &str, effects: &Effects) -> codegen::Function {
+        let (mut function, body) = (codegen::Function::new(name), self.body);
+        function.vis("pub").attr("inline").ret(format!("Result<{}, Trap>", held(body.value.width)));
+        if effects.uses_state {
+            function.arg("state", "&mut State");
+        }
+        if effects.uses_machine {
+            function.arg("machine", "&mut impl Machine");
+        }
+        self.allow_if(body.parameters + 2 > lints::MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
+        let read: FxHashSet<_> = Node::Expr(&body.value).gather(Node::read);
+        for id in (0..body.parameters).map(LocalId) {
+            let unused = if read.contains(&id) { "" } else { "_" };
+            function.arg(format!("{unused}{}", self.declare(id)), native(body.locals[id.0].width));
+        }
+        let code = self.inside(&body.value, |this, last| {
+            let last = this.bare(last);
+            // A call that is the whole result passes its own trap on.
+            match last.code.strip_suffix('?') {
+                Some(call) if last.is_atom() => call.into(),
+                _ => format!("Ok({})", last.code),
+            }
+        });
+        self.finish(function, code)
+    }
+}
