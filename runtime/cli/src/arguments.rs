@@ -1,5 +1,6 @@
 //! The command line, and its help.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -32,6 +33,9 @@ pub enum Command {
         after_help = "Examples:\n  isakit disasm factorial.isa a.out\n  echo 00150513 | isakit disasm rv32imac --hex"
     )]
     Disasm(Disasm),
+    /// Simulate a static RISC-V executable on the generated decoder and semantics
+    #[command(after_help = "Example:\n  isakit run factorial.isa --stats a.out 10")]
+    Run(Run),
     /// Print the evaluated records of any TableGen file
     #[command(after_help = "Example:\n  isakit records factorial.isa --json")]
     Records(Records),
@@ -132,6 +136,30 @@ pub struct Disasm {
 pub enum Spelling {
     /// Every instruction under its own mnemonic
     NoAliases,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub isa: Isa,
+    /// Let the program read and write the files in DIR, which is its working folder
+    #[arg(long, value_name = "DIR")]
+    pub dir: Option<PathBuf>,
+    /// At the end, show the instructions, the speed and a count for each mnemonic
+    #[arg(long)]
+    pub stats: bool,
+    /// Write the same to FILE as JSON; - is standard output
+    #[arg(long, value_name = "FILE")]
+    pub stats_json: Option<PathBuf>,
+    /// Show each instruction and what it wrote, on standard error
+    #[arg(long)]
+    pub trace: bool,
+    /// Stop after N instructions, with status 124
+    #[arg(long, value_name = "N")]
+    pub max_steps: Option<u64>,
+    /// A static ELF executable; all that follows it is its arguments
+    #[arg(value_names = ["PROGRAM", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
+    pub command: Vec<OsString>,
 }
 
 #[derive(Args)]

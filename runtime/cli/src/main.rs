@@ -24,6 +24,7 @@ fn main() -> ExitCode {
         Command::Verify(arguments) => commands::verify::run(&mut session, &arguments),
         Command::Asm(arguments) => commands::asm::run(&mut session, &arguments),
         Command::Disasm(arguments) => commands::disasm::run(&mut session, &arguments),
+        Command::Run(arguments) => commands::run::run(&mut session, &arguments),
         Command::Records(arguments) => commands::records::run(&mut session, &arguments),
     };
     session.finish(outcome)

@@ -65,6 +65,7 @@ pub struct Session {
     style: Style,
     deny_warnings: bool,
     errors: usize,
+    passed_on: Option<u8>,
 }
 
 impl Session {
@@ -74,7 +75,7 @@ impl Session {
             MessageFormat::Human if AutoStream::choice(&io::stderr()) == ColorChoice::Never => Style::Plain,
             MessageFormat::Human => Style::Colour,
         };
-        Self { sources: Sources::default(), style, deny_warnings: messages.deny_warnings, errors: 0 }
+        Self { sources: Sources::default(), style, deny_warnings: messages.deny_warnings, errors: 0, passed_on: None }
     }
 
     /// Whether a person is watching standard error.
@@ -135,7 +136,15 @@ impl Session {
         self.print(|out| writeln!(out, "{line}"))
     }
 
+    /// Makes a simulated program's exit status our own.
+    pub fn pass_on(&mut self, status: u8) {
+        self.passed_on = Some(status);
+    }
+
     pub fn finish(mut self, outcome: Outcome) -> ExitCode {
+        if let Some(status) = self.passed_on {
+            return status.into();
+        }
         match outcome {
             Ok(()) if self.errors == 0 => return ExitCode::SUCCESS,
             Ok(()) | Err(Stop::Reported) => {}

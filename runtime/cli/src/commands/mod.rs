@@ -5,4 +5,5 @@ pub mod check;
 pub mod disasm;
 pub mod generate;
 pub mod records;
+pub mod run;
 pub mod verify;

@@ -1,0 +1,162 @@
+//! The storage that a backend runs in, behind a safe face: its registers by name, and its entry points.
+
+use std::collections::HashMap;
+use std::ffi::c_void;
+use std::io;
+use std::ops::Range;
+
+use isakit_runtime::internal::{self, BankRecord, Execution, Stop, Stored};
+use memmap2::MmapMut;
+
+use crate::memory::{Memory, reserve};
+
+/// An element of a register file or of a `State` record.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Register {
+    bank: usize,
+    number: usize,
+}
+
+pub struct Hart {
+    execution: &'static Execution,
+    storage: MmapMut,
+    banks: Vec<BankRecord>,
+    by_name: HashMap<&'static str, Register>,
+    /// The name to print, by bank and number.
+    names: HashMap<(usize, usize), &'static str>,
+}
+
+/// `storage` is what `Execution` asks for: zeros at first, aligned to a page, and never moved. Only the backend writes
+/// to its own part, but for the banks, in which any bits are valid.
+#[expect(unsafe_code, reason = "the boundary with generated code")]
+impl Hart {
+    pub fn new(execution: &'static Execution) -> io::Result<Self> {
+        let storage = reserve(execution.size.max(size_of::<internal::Hart>()) as u64)?;
+        let banks: Vec<_> = (0..).map_while(|index| (execution.bank)(index).get().ok()).collect();
+        let (mut by_name, mut names) = (HashMap::new(), HashMap::new());
+        for bank in 0..banks.len() {
+            for record in (0..).map_while(|index| (execution.name)(bank, index).get().ok()) {
+                by_name.entry(record.name.get()).or_insert(Register { bank, number: record.number });
+                names.entry((bank, record.number)).or_insert(record.name.get());
+            }
+        }
+        let mut hart = Self { execution, storage, banks, by_name, names };
+        // SAFETY: the storage is fresh.
+        unsafe { (execution.reset)(hart.pointer()) };
+        Ok(hart)
+    }
+
+    pub fn run(&mut self, memory: &mut Memory, budget: u64) -> Stop {
+        if memory.take_code_change() {
+            self.flush();
+        }
+        self.head_mut().memory = memory.guest();
+        // SAFETY: the storage has been reset, and memory is borrowed for the whole run.
+        unsafe { (self.execution.run)(self.pointer(), budget) }
+    }
+
+    fn flush(&mut self) {
+        // SAFETY: the storage has been reset.
+        unsafe { (self.execution.flush)(self.pointer()) }
+    }
+
+    /// How many instructions with this opcode the backend has finished.
+    pub fn count(&mut self, opcode: usize) -> u64 {
+        // SAFETY: the storage has been reset.
+        unsafe { (self.execution.count)(self.pointer(), opcode) }
+    }
+
+    /// Keeps the low bits of `value` that the register has room for.
+    pub fn set(&mut self, register: Register, value: u128) {
+        let (place, value) = (self.place(register), value & (u128::MAX >> (128 - self.bits(register))));
+        let bytes = &mut self.storage[place];
+        bytes.copy_from_slice(&value.to_le_bytes()[..bytes.len()]);
+        if cfg!(target_endian = "big") {
+            bytes.reverse();
+        }
+        // SAFETY: the storage has been reset.
+        unsafe { (self.execution.settle)(self.pointer()) }
+    }
+
+    pub fn head(&self) -> &internal::Hart {
+        // SAFETY: the storage starts with a hart, for which any bits are valid.
+        unsafe { &*self.storage.as_ptr().cast() }
+    }
+
+    pub fn head_mut(&mut self) -> &mut internal::Hart {
+        // SAFETY: as for `head`. `run` sets the pointers in it before they are used.
+        unsafe { &mut *self.pointer().cast() }
+    }
+}
+
+impl Hart {
+    pub fn get(&self, register: Register) -> u128 {
+        let (bytes, push) = (self.storage[self.place(register)].iter(), |all, &byte| (all << 8) | u128::from(byte));
+        if cfg!(target_endian = "big") { bytes.fold(0, push) } else { bytes.rfold(0, push) }
+    }
+
+    pub fn bits(&self, register: Register) -> u32 {
+        self.banks[register.bank].bits
+    }
+
+    /// A register under any of its names, a `State` record, or an element of one such as `Table[3]`.
+    pub fn find(&self, name: &str) -> Option<Register> {
+        self.by_name.get(name).copied().or_else(|| {
+            let (name, number) = match name.strip_suffix(']').and_then(|name| name.split_once('[')) {
+                Some((name, number)) => (name, Some(number.parse().ok()?)),
+                None => (name, None),
+            };
+            let bank = self.banks.iter().position(|bank| bank.name.get() == name)?;
+            let len = self.banks[bank].len;
+            let number = number.or((len == 1).then_some(0)).filter(|&number| number < len)?;
+            Some(Register { bank, number })
+        })
+    }
+
+    pub fn name(&self, Register { bank, number }: Register) -> String {
+        match (self.names.get(&(bank, number)), self.banks[bank]) {
+            (Some(&name), _) => name.to_owned(),
+            (None, BankRecord { name, len: 1, .. }) => name.get().to_owned(),
+            (None, BankRecord { name, .. }) => format!("{}[{number}]", name.get()),
+        }
+    }
+
+    /// The bytes of all banks, for `changed_since`.
+    pub fn snapshot(&self, copy: &mut Vec<u8>) {
+        copy.clear();
+        self.banks.iter().for_each(|bank| copy.extend(self.bytes_of(bank)));
+    }
+
+    pub fn changed_since(&self, mut snapshot: &[u8]) -> Vec<Register> {
+        let mut changed = Vec::new();
+        for (bank, record) in self.banks.iter().enumerate() {
+            let now = self.bytes_of(record);
+            let old = snapshot.split_off(..now.len()).expect("the snapshot holds every bank");
+            if old != now {
+                let pairs = old.chunks(record.stride).zip(now.chunks(record.stride)).enumerate();
+                changed.extend(pairs.filter(|(_, (old, now))| old != now).map(|(number, _)| Register { bank, number }));
+            }
+        }
+        changed
+    }
+
+    /// The stores from the `first` on that the log still holds.
+    pub fn stores_since(&self, first: u64) -> impl Iterator<Item = Stored> {
+        let internal::Hart { logged, log, .. } = self.head();
+        (first.max(logged.saturating_sub(log.len() as u64))..*logged).map(|index| log[index as usize % log.len()])
+    }
+
+    fn bytes_of(&self, bank: &BankRecord) -> &[u8] {
+        &self.storage[bank.offset..][..bank.len * bank.stride]
+    }
+
+    fn place(&self, register: Register) -> Range<usize> {
+        let BankRecord { offset, stride, len, .. } = self.banks[register.bank];
+        assert!(register.number < len, "a register lies in its bank");
+        offset + register.number * stride..offset + (register.number + 1) * stride
+    }
+
+    fn pointer(&mut self) -> *mut c_void {
+        self.storage.as_mut_ptr().cast()
+    }
+}

@@ -1,0 +1,221 @@
+//! Reads a static executable, and refuses every other file by name.
+
+use std::io;
+use std::ops::Range;
+
+use object::elf;
+use object::read::elf::{FileHeader, ProgramHeader, Sym};
+use object::{Endianness, FileKind};
+
+use crate::fault::Place;
+use crate::memory::{Access, Memory};
+
+/// Why a program cannot start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoadError {
+    /// The file does not start as an ELF file does.
+    #[error("it is not an ELF file")]
+    NotElf,
+    /// What is wrong with the file.
+    #[error("the ELF file is damaged: {0}")]
+    Damaged(&'static str),
+    /// The file's `e_machine`.
+    #[error("it is for {}, not RISC-V", machine_name(*.0))]
+    Machine(u16),
+    /// The file is big-endian.
+    #[error("it is big-endian, and only little-endian programs run")]
+    BigEndian,
+    /// The program and the backend differ in XLEN.
+    #[error("it is a {program}-bit program, and the instruction set is {backend}-bit")]
+    Width {
+        /// The program's width.
+        program: u32,
+        /// The backend's width.
+        backend: u32,
+    },
+    /// The file has not been linked.
+    #[error("it is a relocatable object, not an executable")]
+    Relocatable,
+    /// The file needs a dynamic linker, or is a shared library.
+    #[error("it is dynamically linked or position-independent, and only static executables run")]
+    Dynamic,
+    /// The file's `e_type`.
+    #[error("it is an ELF file of type {0}, not an executable")]
+    NotExecutable(u16),
+    /// A segment does not fit.
+    #[error("its segment at {address:#x} ends past the {} MiB of simulated memory", .memory >> 20)]
+    OutOfRange {
+        /// Where the segment starts.
+        address: u64,
+        /// The size of the address space.
+        memory: u64,
+    },
+    /// The segments or the arguments leave no room.
+    #[error("there is no room for its stack and arguments")]
+    NoStack,
+    /// The backend has no simulator's entry points.
+    #[error("the backend was built without semantics")]
+    NoSemantics,
+    /// The backend lacks the registers of RISC-V's calling convention.
+    #[error("the instruction set is not RISC-V")]
+    NotRiscV,
+    /// The host refused memory.
+    #[error("the host gives no memory for it: {0}")]
+    Host(#[from] io::Error),
+}
+
+fn machine_name(machine: u16) -> String {
+    match machine {
+        elf::EM_386 => "x86".to_owned(),
+        elf::EM_X86_64 => "x86-64".to_owned(),
+        elf::EM_ARM => "Arm".to_owned(),
+        elf::EM_AARCH64 => "AArch64".to_owned(),
+        other => format!("ELF machine {other}"),
+    }
+}
+
+struct Segment<'a> {
+    address: u64,
+    size: u64,
+    bytes: &'a [u8],
+    access: Access,
+}
+
+/// Where the program headers lie in guest memory. A C library finds its thread-local data through them.
+#[derive(Clone, Copy)]
+pub(crate) struct Headers<'a> {
+    pub address: Option<u64>,
+    pub bytes: &'a [u8],
+    pub count: u64,
+}
+
+/// A static RISC-V executable that has been checked.
+pub struct Program<'a> {
+    pub(crate) word_bits: u32,
+    pub(crate) entry: u64,
+    pub(crate) headers: Headers<'a>,
+    pub(crate) stack: Access,
+    /// RV32E and RV64E have no `a7`.
+    pub(crate) is_embedded: bool,
+    pub(crate) symbols: Symbols,
+    segments: Vec<Segment<'a>>,
+}
+
+impl<'a> Program<'a> {
+    /// Reads the bytes of an ELF file.
+    pub fn parse(file: &'a [u8]) -> Result<Self, LoadError> {
+        match FileKind::parse(file) {
+            Ok(FileKind::Elf32) => Self::read::<elf::FileHeader32<Endianness>>(file),
+            Ok(FileKind::Elf64) => Self::read::<elf::FileHeader64<Endianness>>(file),
+            _ if file.starts_with(&elf::ELFMAG) => Err(LoadError::Damaged("its header is cut short or invalid")),
+            _ => Err(LoadError::NotElf),
+        }
+    }
+
+    fn read<Elf: FileHeader<Endian = Endianness>>(file: &'a [u8]) -> Result<Self, LoadError> {
+        let header = Elf::parse(file).map_err(|_| LoadError::Damaged("its header is cut short or invalid"))?;
+        let endian = if header.is_big_endian() { Endianness::Big } else { Endianness::Little };
+        match (header.e_machine(endian), header.e_type(endian)) {
+            (elf::EM_RISCV, _) if header.is_big_endian() => return Err(LoadError::BigEndian),
+            (elf::EM_RISCV, elf::ET_EXEC) => {}
+            (elf::EM_RISCV, elf::ET_REL) => return Err(LoadError::Relocatable),
+            (elf::EM_RISCV, elf::ET_DYN) => return Err(LoadError::Dynamic),
+            (elf::EM_RISCV, other) => return Err(LoadError::NotExecutable(other)),
+            (other, _) => return Err(LoadError::Machine(other)),
+        }
+        let table = header.program_headers(endian, file);
+        let table = table.map_err(|_| LoadError::Damaged("its program headers are cut short or invalid"))?;
+        let table_offset: u64 = header.e_phoff(endian).into();
+        let mut headers = Headers { address: None, bytes: object::bytes_of_slice(table), count: table.len() as u64 };
+        // Bare-metal linkers say nothing of the stack, and GCC's nested functions run code there.
+        let (mut segments, mut stack) = (Vec::new(), Access::new(true, true, true));
+        for entry in table {
+            let has = |flag| entry.p_flags(endian) & flag != 0;
+            let (address, size): (u64, u64) = (entry.p_vaddr(endian).into(), entry.p_memsz(endian).into());
+            match entry.p_type(endian) {
+                elf::PT_INTERP => return Err(LoadError::Dynamic),
+                elf::PT_GNU_STACK => stack = Access::new(true, true, has(elf::PF_X)),
+                elf::PT_LOAD => {
+                    let (offset, file_size) = entry.file_range(endian);
+                    let bytes = if file_size == 0 { Ok(&[][..]) } else { entry.data(endian, file) };
+                    let bytes = bytes.map_err(|()| LoadError::Damaged("a segment lies past the end of the file"))?;
+                    if file_size > size {
+                        return Err(LoadError::Damaged("a segment is larger in the file than in memory"));
+                    }
+                    let inside = table_offset.checked_sub(offset);
+                    if let Some(inside) = inside.filter(|inside| inside + headers.bytes.len() as u64 <= file_size) {
+                        headers.address = address.checked_add(inside);
+                    }
+                    let access = Access::new(has(elf::PF_R), has(elf::PF_W), has(elf::PF_X));
+                    segments.extend((size > 0).then_some(Segment { address, size, bytes, access }));
+                }
+                _ => {}
+            }
+        }
+        if segments.is_empty() {
+            return Err(LoadError::Damaged("it has no segment to load"));
+        }
+        Ok(Self {
+            word_bits: if header.is_type_64() { 64 } else { 32 },
+            entry: header.e_entry(endian).into(),
+            headers,
+            stack,
+            is_embedded: header.e_flags(endian) & elf::EF_RISCV_RVE != 0,
+            // Symbols only adorn messages, so a program runs without them.
+            symbols: Symbols::read(header, endian, file).unwrap_or_default(),
+            segments,
+        })
+    }
+
+    /// Copies the segments into memory, and returns the end of the last page.
+    pub(crate) fn place(&self, memory: &mut Memory) -> Result<u64, LoadError> {
+        let mut end = 0;
+        for &Segment { address, size, bytes, access } in &self.segments {
+            let pages = memory.pages(address, size).ok_or(LoadError::OutOfRange { address, memory: memory.size() })?;
+            end = end.max(pages.end);
+            memory.grant(pages, access);
+            memory.edit(address, bytes.len() as u64, Access::NONE).expect("just mapped").copy_from_slice(bytes);
+        }
+        Ok(end)
+    }
+}
+
+#[derive(Clone)]
+struct Symbol {
+    name: String,
+    /// Empty if the symbol has no size, as a label in assembly has none.
+    range: Range<u64>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Symbols(Vec<Symbol>);
+
+impl Symbols {
+    fn read<Elf: FileHeader>(header: &Elf, endian: Elf::Endian, file: &[u8]) -> Option<Self> {
+        let table = header.sections(endian, file).ok()?.symbols(endian, file, elf::SHT_SYMTAB).ok()?;
+        let named = table.iter().filter_map(|symbol| {
+            let name = String::from_utf8_lossy(table.symbol_name(endian, symbol).ok()?);
+            let is_address = matches!(symbol.st_type(), elf::STT_NOTYPE | elf::STT_FUNC | elf::STT_OBJECT)
+                && !matches!(symbol.st_shndx(endian), elf::SHN_UNDEF | elf::SHN_ABS);
+            let is_marker = name.is_empty() || name.starts_with('$') || name.starts_with(".L");
+            let start: u64 = symbol.st_value(endian).into();
+            let range = start..start.saturating_add(symbol.st_size(endian).into());
+            (is_address && !is_marker).then(|| Symbol { name: name.into_owned(), range })
+        });
+        Some(Self(named.collect()))
+    }
+
+    pub fn address(&self, name: &str) -> Option<u64> {
+        // Global symbols come last.
+        self.0.iter().rfind(|symbol| symbol.name == name).map(|symbol| symbol.range.start)
+    }
+
+    /// The symbol that holds an address, or else a label just before it.
+    pub fn place(&self, address: u64) -> Option<Place> {
+        let before = self.0.iter().filter(|symbol| symbol.range.start <= address);
+        let symbol = before.max_by_key(|symbol| (symbol.range.contains(&address), symbol.range.start))?;
+        let place = Place { symbol: symbol.name.clone(), offset: address - symbol.range.start };
+        (symbol.range.is_empty() || symbol.range.contains(&address)).then_some(place)
+    }
+}
