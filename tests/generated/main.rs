@@ -69,11 +69,17 @@ fn assert_clippy_clean(folder: &Path) {
 }
 
 const FACTORIAL: &str = "defs/examples/factorial/factorial.isa";
+const EFFECTS: &str = "tests/generated/effects.isa";
 const ODDITIES: &str = "tests/generated/oddities.isa";
 
 #[test]
 fn a_project_runs_on_the_factorial_crate() {
     succeed(cargo(Project::on(FACTORIAL, "factorial.rs").0.path()).arg("run"));
+}
+
+#[test]
+fn a_project_executes_every_kind_of_effect() {
+    succeed(cargo(Project::on(EFFECTS, "effects.rs").0.path()).arg("run"));
 }
 
 #[test]
@@ -85,7 +91,7 @@ fn a_project_runs_on_odd_names_and_operands() {
 #[ignore = "needs clippy"]
 fn generated_crates_are_clean_under_clippy_and_rustdoc() {
     assert_clippy_clean(Project::on(FACTORIAL, "factorial.rs").0.path());
-    for isa in [FACTORIAL, ODDITIES, "rv64gc"] {
+    for isa in [FACTORIAL, EFFECTS, ODDITIES, "rv64gc"] {
         let folder = TempDir::new().unwrap();
         generate(isa, folder.path());
         assert_clippy_clean(folder.path());

@@ -48,7 +48,7 @@ impl Emitter<'_> {
                 if instruction.operands.len() + 2 > MOST_ARGUMENTS {
                     function.allow("clippy::too_many_arguments");
                 }
-                let saved = &names.word;
+                let saved = &names.saved;
                 function.vis("pub").doc(format!("`{syntax}`. A trap leaves `State` as it was."));
                 function.line(format!(
                     "let {saved} = {undone}; {attempt}({arguments}).inspect_err(|_| {undone} = {saved})"

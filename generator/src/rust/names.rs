@@ -89,6 +89,7 @@ pub(super) struct InstructionNames {
     /// Locals that no operand is called.
     pub word: String,
     pub field: String,
+    pub saved: String,
 }
 
 /// An enum for a register file, or for an operand that is written by name.
@@ -238,6 +239,7 @@ fn instructions(isa: &Isa) -> IndexVec<InstructionId, InstructionNames> {
             operands: instruction.operands.iter().map(|operand| locals.identifier(&operand.name)).collect(),
             word: locals.snake("word"),
             field: locals.snake("field"),
+            saved: locals.snake("saved"),
         }
     });
     names.collect()
