@@ -8,19 +8,25 @@ mod listing;
 mod measure;
 mod records;
 mod scaling;
+mod simulator;
+#[path = "../simulator/toolchain.rs"]
+mod toolchain;
 
 struct Benchmark {
     name: &'static str,
     run: fn(),
 }
 
-const BENCHMARKS: [Benchmark; 6] = [
+const BENCHMARKS: [Benchmark; 9] = [
     Benchmark { name: "edit", run: latency::edit },
     Benchmark { name: "asm", run: latency::asm },
     Benchmark { name: "records", run: records::run },
     Benchmark { name: "listing", run: listing::run },
     Benchmark { name: "decoder", run: decoder::run },
     Benchmark { name: "scaling", run: scaling::run },
+    Benchmark { name: "simulator", run: simulator::workloads },
+    Benchmark { name: "custom", run: simulator::custom },
+    Benchmark { name: "semantics", run: simulator::edit },
 ];
 
 fn main() {

@@ -1,0 +1,96 @@
+//! The simulator against qemu-user, a custom instruction against a standard one, and the wait after an edit.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::measure::{Bench, compare, cost};
+use crate::toolchain::{Width, build};
+
+const INTEGER: [&str; 6] = ["xxhash", "image", "sort", "crc", "matrix", "table"];
+const FLOATING: &str = "bodies";
+const ROUNDS: usize = 3;
+/// The major opcodes of `add` and of custom-0.
+const STANDARD: &str = "-DOPCODE=0x33";
+const CUSTOM: &str = "-DOPCODE=0x0b";
+
+fn compile(bench: &Bench, width: Width, workload: &str, flags: &[&str], program: &str) {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/benches/workloads/{workload}.c"));
+    // After picolibc's headers, so that only xxHash and stb come from the host.
+    build(width, &[&source], &[&["-idirafter", "/usr/include"], flags].concat(), &bench.path(program));
+}
+
+fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success() && !output.stdout.is_empty(), "{command:?}: {output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Prints one workload's line, and returns the ratio of the median times.
+fn race(bench: &Bench, width: Width, workload: &str) -> f64 {
+    compile(bench, width, workload, &[], workload);
+    let mut commands = [
+        bench.isakit(&["run", width.target(), "--stats-json", "stats.json", workload]),
+        bench.command(width.qemu(), &[workload]),
+    ];
+    let [printed, expected] = commands.each_mut().map(output);
+    assert_eq!(printed, expected, "{workload}");
+    let stats: serde_json::Value = serde_json::from_slice(&std::fs::read(bench.path("stats.json")).unwrap()).unwrap();
+    let millions = stats["instructions"].as_f64().unwrap() / 1e6;
+
+    let rounds = [(); ROUNDS].map(|()| commands.each_mut().map(|command| cost(command).time));
+    let [ours, peer] = [0, 1].map(|side| {
+        let mut times = rounds.map(|round| round[side]);
+        times.sort();
+        times[ROUNDS / 2].as_secs_f64()
+    });
+    let (speed, ratio) = (millions / ours, ours / peer);
+    println!(
+        "    {workload:7}{millions:5.0} M instructions, {ours:.2} s ({speed:4.0} M/s), qemu {peer:.2} s: {ratio:.2}"
+    );
+    ratio
+}
+
+pub fn workloads() {
+    let bench = Bench::new();
+    for width in Width::BOTH {
+        println!("  {}", width.target());
+        let product: f64 = INTEGER.iter().map(|workload| race(&bench, width, workload)).product();
+        println!("    geometric mean of the integer ratios: {:.2}", product.powf(1.0 / INTEGER.len() as f64));
+        race(&bench, width, FLOATING);
+    }
+}
+
+fn write_definitions(bench: &Bench, sum: &str) {
+    let definition = format!("defm plus : RISCVOpRR<0, 0, OPC_CUSTOM_0, \"plus\", [{{ rd = {sum}; }}]>;");
+    bench.write("mine.isa", format!("include \"riscv/rv64gc.isa\"\n{definition}\n"));
+}
+
+pub fn custom() {
+    let bench = Bench::new();
+    write_definitions(&bench, "rs1 + rs2");
+    let [mut custom, mut standard] = [("custom", CUSTOM), ("standard", STANDARD)].map(|(program, opcode)| {
+        compile(&bench, Width::Rv64, "adds", &[opcode, "-DROUNDS=40000000"], program);
+        bench.isakit(&["run", "mine.isa", program])
+    });
+    assert_eq!(output(&mut custom), output(&mut standard));
+    compare(5, ["a custom add", "the standard add"], || cost(&mut custom), || cost(&mut standard));
+}
+
+pub fn edit() {
+    let bench = Bench::new();
+    compile(&bench, Width::Rv64, "adds", &[CUSTOM, "-DROUNDS=10"], "program");
+    write_definitions(&bench, "rs1 + rs2");
+    let run = || bench.isakit(&["run", "mine.isa", "program"]);
+    println!("  run, empty cache: {}", cost(&mut run()));
+    bench.write("empty.rs", "");
+    let mut printed = vec![output(&mut run())];
+    let after_edit = || {
+        write_definitions(&bench, &format!("rs1 + rs2 + {}", printed.len()));
+        let (cost, now) = (cost(&mut run()), output(&mut run()));
+        assert!(!printed.contains(&now), "the edit had no effect");
+        printed.push(now);
+        cost
+    };
+    let peer = || cost(&mut bench.command("rustc", &["--crate-type=cdylib", "empty.rs"]));
+    compare(5, ["run after an edit of semantics", "rustc on an empty library"], after_edit, peer);
+}

@@ -1,0 +1,37 @@
+//! Programs put together from instruction words, so that a test needs no compiler. The words are llvm-mc's.
+
+use crate::sandbox::{Run, Sandbox};
+use crate::toolchain::Width;
+
+pub const CUSTOM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/simulator/custom.isa");
+pub const ENTRY: u64 = 0x1_0000;
+
+pub const ECALL: u32 = 0x0000_0073;
+/// `li a7, 93`, which makes an `ecall` exit.
+pub const CHOOSE_EXIT: u32 = 0x05d0_0893;
+
+/// An executable with one segment, which holds `words` at `ENTRY` and may be read and executed.
+pub fn executable(width: Width, words: &[u32]) -> Vec<u8> {
+    let (class, word, header, segment) = if width == Width::Rv32 { (1, 4, 52, 32) } else { (2, 8, 64, 56) };
+    let size = 4 * words.len() as u64;
+    let mut fields = vec![(2, 2), (2, 243), (4, 1), (word, ENTRY), (word, header), (word, 0), (4, 0)];
+    fields.extend([header, segment, 1, 0, 0, 0].map(|value| (2, value)));
+    let mut program_header = Vec::from([header + segment, ENTRY, ENTRY, size, size, 4].map(|value| (word, value)));
+    program_header.insert(if width == Width::Rv32 { 5 } else { 0 }, (4, 0b101));
+    fields.extend([(4, 1)].into_iter().chain(program_header).chain(words.iter().map(|&word| (4, word.into()))));
+    let mut file = vec![0x7f, b'E', b'L', b'F', class, 1, 1];
+    file.resize(16, 0);
+    file.extend(fields.into_iter().flat_map(|(size, value): (usize, u64)| value.to_le_bytes().into_iter().take(size)));
+    file
+}
+
+/// `isakit run` on the tests' own instruction set.
+pub fn simulate(sandbox: &Sandbox, width: Width, arguments: &[&str]) -> Run {
+    sandbox.isakit(&[&["run", "-D", width.target(), CUSTOM], arguments].concat())
+}
+
+pub fn run_words(width: Width, options: &[&str], words: &[u32]) -> Run {
+    let sandbox = Sandbox::new();
+    sandbox.write("program", executable(width, words));
+    simulate(&sandbox, width, &[options, &["program"]].concat())
+}

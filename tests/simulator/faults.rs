@@ -1,0 +1,48 @@
+//! How a run ends when the program does not choose to.
+
+use crate::elf::{CHOOSE_EXIT, ECALL, run_words};
+use crate::toolchain::Width;
+
+#[test]
+fn each_fault_has_its_cause_its_place_and_its_signal() {
+    let cases: [(&[u32], i32, &str, &str); 7] = [
+        (&[0x0000_2503], 139, "cannot load from 0x0, at pc 0x10000", "`lw a0, 0(zero)` (0x00002503)"),
+        (&[0x0000_0517, 0x00a5_2023], 139, "cannot store to 0x10000, at pc 0x10004", "`sw a0, 0(a0)`"),
+        (&[0xffe0_2503], 139, "cannot load from 0xffff", "`lw a0, -2(zero)`"),
+        // The load starts in the program's page, and ends in the next.
+        (&[0x0001_1537, 0xffe5_2503], 139, "cannot load from 0x10ffe", "`lw a0, -2(a0)`"),
+        (&[0x0000_0067], 139, "cannot fetch an instruction", "at pc 0x0"),
+        (&[0x0010_0073], 133, "breakpoint, at pc 0x10000", "`ebreak`"),
+        (&[0x00c5_950b], 132, "`blank` has no `Semantics`", "`blank a0, a1, a2`"),
+    ];
+    for width in Width::BOTH {
+        for (words, status, cause, instruction) in cases {
+            run_words(width, &[], words).ended(status).says(cause).says(instruction);
+        }
+    }
+}
+
+#[test]
+fn a_word_that_nothing_decodes_is_shown_with_the_nearest_instruction() {
+    for width in Width::BOTH {
+        // `plus a0, a1, a2` with bit 26 set. It is as near to `lb`, whose opcode differs.
+        let run = run_words(width, &[], &[0x0000_0013, 0x04c5_850b]).ended(132);
+        run.says("at pc 0x10004").says("0x04c5850b").says("`plus`, which differs in bit 26 (funct7)");
+    }
+}
+
+#[test]
+fn the_limit_on_steps_is_exact() {
+    let endless = run_words(Width::Rv32, &["--max-steps", "100001"], &[0x0000_0013, 0xffdf_f06f]);
+    endless.ended(124).says("after 100001 instructions, at pc 0x10004");
+    run_words(Width::Rv32, &["--max-steps", "1"], &[CHOOSE_EXIT, ECALL]).ended(124);
+    run_words(Width::Rv32, &["--max-steps", "2"], &[CHOOSE_EXIT, ECALL]).passed();
+}
+
+#[test]
+fn a_system_call_that_there_is_not_fails_with_enosys() {
+    for width in Width::BOTH {
+        // li a7, 2000; ecall; neg a0, a0
+        run_words(width, &[], &[0x7d00_0893, ECALL, 0x40a0_0533, CHOOSE_EXIT, ECALL]).ended(38);
+    }
+}

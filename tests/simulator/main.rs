@@ -1,0 +1,13 @@
+//! `isakit run` and the simulator's library.
+
+mod c_programs;
+mod csmith;
+mod elf;
+mod faults;
+mod library;
+mod refusals;
+mod reports;
+#[expect(dead_code, reason = "the tests of the other commands use the rest")]
+#[path = "../cli/sandbox.rs"]
+mod sandbox;
+mod toolchain;
