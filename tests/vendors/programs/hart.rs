@@ -148,8 +148,8 @@ impl Hart {
     }
 }
 
-/// The [`Hart`] of a generated crate, from its name, the first of the three registers, its byte order, and the starts of
-/// the mnemonics that must be run.
+/// The [`Hart`] of a generated crate, from its name, the first of the three registers, its byte order, and the starts
+/// of the mnemonics that must be run.
 macro_rules! hart {
     ($isa:ident, $file:ident[$first:expr], big_endian: $big_endian:expr, $prefixes:expr) => {{
         use $crate::hart::World;
