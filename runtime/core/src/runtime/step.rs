@@ -45,9 +45,10 @@ pub(super) struct Op<S: Semantics> {
 }
 
 impl<S: Semantics> Step<S> {
+    /// The closure is only ever called inside an [`Op`], where it follows the handler and so is aligned.
     #[inline(always)]
     pub fn new<F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy + 'static>(closure: F) -> Self {
-        const { assert!(size_of::<F>() <= size_of::<S::Operands>()) };
+        const { assert!(size_of::<F>() <= size_of::<S::Operands>() && align_of::<F>() <= align_of::<Handler<S>>()) };
         let mut step = Self { handler: <F as Handle<S>>::handle, closure: MaybeUninit::uninit() };
         // SAFETY: the closure fits, and its own handler is the only one that reads it.
         unsafe { step.closure.as_mut_ptr().cast::<F>().write_unaligned(closure) };
@@ -99,25 +100,26 @@ impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Hand
         let memory = Guest { bytes, permissions, page_count };
         // SAFETY: `Step::new` stored an `F` beside this function. The op is in a block of the engine, so another follows.
         unsafe {
-            let closure = (*op).step.closure.as_ptr().cast::<F>().read_unaligned();
-            let unspent = fuel + i64::from((*op).remaining);
+            let closure = &*(*op).step.closure.as_ptr().cast::<F>();
             let hart = &mut (*engine).hart;
-            let mut core = Core { hart, memory, pc: (*op).pc, unspent, target: None, syncs: false };
+            let mut core =
+                Core { hart, memory, pc: &(*op).pc, fuel, remaining: &(*op).remaining, target: None, syncs: false };
             let outcome = closure(&mut (*engine).state, &mut core);
             let Core { target, syncs, .. } = core;
+            let unspent = || fuel + i64::from((*op).remaining);
             match (outcome, target) {
                 (Err(trap), _) => {
                     (*engine).trapped_in = op;
                     (*engine).stop = Stop::Trap(trap);
-                    leave(engine, (*op).pc, unspent, Exit::Stop)
+                    leave(engine, (*op).pc, unspent(), Exit::Stop)
                 }
                 (Ok(()), _) if syncs => {
                     (*op).exits += 1;
-                    leave(engine, target.unwrap_or((*op.add(1)).pc), unspent - 1, Exit::SyncCode)
+                    leave(engine, target.unwrap_or((*op.add(1)).pc), unspent() - 1, Exit::SyncCode)
                 }
                 (Ok(()), Some(target)) => {
                     (*op).exits += 1;
-                    jump(op, target, engine, unspent - 1, memory)
+                    jump(op, target, engine, unspent() - 1, memory)
                 }
                 (Ok(()), None) => enter(op.add(1), engine, fuel, memory),
             }
@@ -172,9 +174,10 @@ fn cold() {}
 pub struct Core<'a> {
     hart: &'a mut Hart,
     memory: Guest,
-    pc: u64,
-    /// While handlers run, `Hart::retired` counts all their fuel as spent. This much is not.
-    unspent: i64,
+    pc: &'a u64,
+    /// While handlers run, `Hart::retired` counts as spent their fuel, and what remains of the block.
+    fuel: i64,
+    remaining: &'a u32,
     target: Option<u64>,
     syncs: bool,
 }
@@ -182,7 +185,7 @@ pub struct Core<'a> {
 impl Machine for Core<'_> {
     #[inline(always)]
     fn pc(&self) -> u64 {
-        self.pc
+        *self.pc
     }
 
     #[inline(always)]
@@ -225,7 +228,7 @@ impl Machine for Core<'_> {
 
     #[inline(always)]
     fn retired(&self) -> u64 {
-        self.hart.retired.wrapping_sub(self.unspent as u64)
+        self.hart.retired.wrapping_sub(self.fuel as u64 + u64::from(*self.remaining))
     }
 
     #[inline(always)]
