@@ -114,6 +114,8 @@ fn listings() {
     holds(head, |it| format!("{:8x}: {:13}\t{}", it.address, it.bytes, it.text));
     holds(head, |it| format!("{:8x}:\t{:18}\t{}", it.address, it.word, it.text.replace(", ", ",")));
     holds("", |it| format!("{} {}", it.word, it.text));
+    let coloured = "0: 4519 li \x1b[0;36ma0\x1b[0m, \x1b[0;31m0x6\x1b[0m\n";
+    assert_eq!(summaries(&[coloured.into()]), ["1 golden line passed"]);
 }
 
 #[test]
@@ -147,6 +149,7 @@ fn tables() {
     holds("sep=,\nAddress,Name,Word,Example,Note\n", |it| {
         format!("{:08x},{},{},\"{}\",\"one,\ntwo\"", it.address, it.text.split(' ').next().unwrap(), it.word, it.text)
     });
+    holds("#;Word;Assembly\n", |it| format!("#{};{};{}", it.address, it.word, it.text));
     holds("| Assembly | Word |\n|---|---|\n", |it| format!("| `{}` | `{}` |", it.text, it.word));
 }
 
@@ -165,6 +168,32 @@ fn no_row_of_a_table_is_dropped() {
     assert_eq!(run.prints("under 1 title row").says("a spreadsheet has").lines_of("error"), [2, 4, 5, 6, 7, 8]);
     let both = "nop;00000013;13 00 00 00\nli a0, 6;4519;19 44\n";
     Sandbox::new().fed(&["verify", FACTORIAL, "-"], both).failed().says(":2:1");
+}
+
+#[test]
+fn mangled_text_is_read_or_refused() {
+    let sample = "a: li a0, 6 # encoding: [0x19,0b0100AAAA]\n# CHECK: j 1f # encoding: [0x01'A',A]\n1: j 1f /* é */\n\
+                  \n10: bfc5 j 0 <a+0x2>\n[0x00,0x00] # error: x\n.p2align 2\n\"nop\";32'h13\n0x13,\"li a0, 6\"\n";
+    let pieces: Vec<&str> = sample.split_inclusive(|character: char| !character.is_alphanumeric()).collect();
+    let mut rng = fastrand::Rng::with_seed(3);
+    let sandbox = Sandbox::new();
+    let names: Vec<String> = (0..1000).map(|index| index.to_string()).collect();
+    for name in &names {
+        let start = rng.usize(..pieces.len());
+        let kept = pieces[start..].iter().take(rng.usize(1..60));
+        sandbox.write(
+            name,
+            kept.map(|&it| if rng.u8(..6) == 0 { pieces[rng.usize(..pieces.len())] } else { it }).collect::<String>(),
+        );
+    }
+    let files: Vec<&str> = names.iter().map(String::as_str).collect();
+    sandbox.isakit(&[&["verify", FACTORIAL], &files[..]].concat()).failed().prints("round trips");
+    for file in &files[..100] {
+        for command in [&["asm", FACTORIAL, file][..], &["disasm", FACTORIAL, file, "--hex"]] {
+            let run = sandbox.isakit(command);
+            assert!(matches!(run.status, Some(0 | 1)), "{}\n{}", sandbox.read(file), run.stderr);
+        }
+    }
 }
 
 const PROGRAM: &str = "\

@@ -85,14 +85,18 @@ impl Session {
     /// Reads a text file, so that diagnostics can point into it.
     pub fn read_text(&mut self, path: &Path) -> Result<FileId, Diagnostic> {
         let (name, bytes) = (name_of(path), read_bytes(path)?);
-        let text = isakit_dsl::decode_text(&bytes);
+        let mut text = isakit_dsl::decode_text(&bytes);
         let help = if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             "if it is a spreadsheet, save it as CSV"
         } else if bytes.starts_with(b"\x7fELF") {
             "it is an ELF file, which `isakit disasm` lists"
         } else if text.contains('\0') {
-            "`isakit disasm --raw` lists bare machine code"
+            "it holds a NUL byte; if it is bare machine code, `isakit disasm --raw` lists it"
         } else {
+            if text.contains("\x1b[") {
+                // Saved from a terminal, with its colours. An escape that is cut short must not take in later lines.
+                text = text.lines().map(|line| format!("{}\n", anstream::adapter::strip_str(line))).collect();
+            }
             return Ok(self.sources.add(name, text, Origin::User));
         };
         Err(error(format!("`{name}` is not text")).help(help))

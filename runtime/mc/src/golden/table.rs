@@ -98,12 +98,8 @@ fn csv_rows(text: &str, delimiter: u8) -> Option<Vec<Row<'_>>> {
 impl Row<'_> {
     /// Whether the row is empty, a comment or a rule.
     fn is_blank(&self, backend: Backend) -> bool {
-        let is_comment = |cell: &Cell<'_>| cell.value.starts_with([';', '#', '/']) && code(backend, cell).is_empty();
         let is_rule = |cell: &Cell<'_>| cell.value.chars().all(|character| "-=:+".contains(character));
-        // A spreadsheet's `#NAME?` or `#REF!` stands where a value was, and is no comment.
-        let is_lost = |cell: &Cell<'_>| cell.value.ends_with(['?', '!']) && !cell.value.contains(' ');
-        self.cells.first().is_some_and(|first| is_comment(first) && !first.value.starts_with(';') && !is_lost(first))
-            || self.cells.iter().all(is_rule)
+        self.cells.first().is_some_and(|first| is_comment(backend, first)) || self.cells.iter().all(is_rule)
     }
 
     fn cell(&self, column: usize) -> Option<&Cell<'_>> {
@@ -123,6 +119,14 @@ impl Row<'_> {
         let pattern = pattern.map(|pattern| if is_number { pattern.at_own_length(backend) } else { pattern });
         Some(pattern.map_err(|fault| Located::new(cell.span.clone(), fault.value)))
     }
+}
+
+/// A row's number such as `#12` is no comment, and nor is a spreadsheet's `#NAME?` or `#N/A` where a value was.
+fn is_comment(backend: Backend, cell: &Cell<'_>) -> bool {
+    let is_value = cell.value.strip_prefix('#').is_some_and(|rest| {
+        hex::is_digits(rest) || rest == "N/A" || (rest.ends_with(['?', '!']) && !rest.contains(' '))
+    });
+    cell.value.starts_with(['#', '/']) && code(backend, cell).is_empty() && !is_value
 }
 
 /// A cell without its comment.

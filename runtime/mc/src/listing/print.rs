@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use isakit_runtime::{Backend, ByteOrder, DecodeError, Encoding, OperandKind, PrintOptions, Radix, RawInst};
+use rustc_hash::FxHashMap;
 
 use super::riscv::Calls;
 use super::symbols::{Marks, Namer};
@@ -33,6 +34,7 @@ pub(super) fn image(
         target_operands: target_operands.collect(),
         calls,
         namer: Namer::new(&image),
+        spelt: FxHashMap::default(),
         buffer: Buffer(Vec::new()),
         out,
     };
@@ -99,6 +101,8 @@ struct Printer<'a, W> {
     target_operands: Vec<Option<usize>>,
     calls: Option<Calls>,
     namer: Namer<'a>,
+    /// The text of the words seen so far, but for branches. Real code repeats a few thousand words over and over.
+    spelt: FxHashMap<&'a [u8], Box<[u8]>>,
     buffer: Buffer,
     out: &'a mut W,
 }
@@ -177,9 +181,8 @@ impl<'a, W: Write> Printer<'a, W> {
         let width =
             self.buffer.address_and_bytes(address, &bytes[..size], 1 << size.trailing_zeros().min(2), self.byte_order);
         self.buffer.tab(width);
-        self.options.address = address;
         match decoded {
-            Ok(decoded) if self.backend.print(&decoded.inst, &self.options, &mut self.buffer).is_ok() => {
+            Ok(decoded) if self.spell(&decoded.inst, &bytes[..size], address).is_ok() => {
                 self.target(section, &decoded.inst, address);
             }
             _ => {
@@ -188,6 +191,22 @@ impl<'a, W: Write> Printer<'a, W> {
             }
         }
         size
+    }
+
+    fn spell(&mut self, inst: &RawInst, bytes: &'a [u8], address: u64) -> std::fmt::Result {
+        const MOST_KEPT: usize = 1 << 16;
+        let is_branch = self.target_operands[inst.opcode].is_some();
+        if !is_branch && let Some(text) = self.spelt.get(bytes) {
+            self.buffer.push(text);
+            return Ok(());
+        }
+        let start = self.buffer.0.len();
+        self.options.address = address;
+        self.backend.print(inst, &self.options, &mut self.buffer)?;
+        if !is_branch && self.spelt.len() < MOST_KEPT {
+            self.spelt.insert(bytes, self.buffer.0[start..].into());
+        }
+        Ok(())
     }
 
     /// Names the place that a branch or a call leads to.
