@@ -101,6 +101,7 @@ impl Evaluator<'_> {
         }
         self.defs.insert(name, record);
         self[record].rank = self.order.len() as u32;
+        self[record].value = self.def(record);
         self[record].fields.shrink_to_fit();
         self.order.push(record);
         Ok(())

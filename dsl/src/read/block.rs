@@ -87,11 +87,9 @@ impl<'t> Reader<'t> {
         let (place, list) = (self.place(&source), self.loop_values(source));
         let list = self.attempt(list)?;
         let element = list.and_then(|list| self.eval.types.element(self.eval.type_of(list)));
-        let variable = element.map(|element| (name, self.eval.variable(name, element)));
-        if variable.is_none() {
-            self.eval.lose(name);
-        }
-        let body = self.gather(Scope::with(variable))?;
+        // After an error the variable has no type, which keeps its uses from being errors too.
+        let variable = self.eval.variable(name, element.unwrap_or(Type::UNSET));
+        let body = self.gather(Scope::with([(name, variable)]))?;
         self.emit_loop(place, Some(name), list, body)
     }
 

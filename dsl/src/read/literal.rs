@@ -156,10 +156,10 @@ impl<'t> Reader<'t> {
         let operator = parts.required();
         let first = Parts::of(operator.clone()).required();
         let is_lookup = ["!cast", "!getdagop"].iter().any(|name| first.as_str().starts_with(name));
-        if !is_lookup && !matches!(first.as_rule(), Rule::name | Rule::unset) {
+        if !is_lookup && !matches!(first.as_rule(), Rule::name | Rule::unset | Rule::list) {
             return Err(Fault::at(
                 self.place(&first),
-                "a dag's operator must be a name, `?`, a `!cast` or a `!getdagop`",
+                "a dag's operator must be a name, `?`, a list, a `!cast` or a `!getdagop`",
             ));
         }
         let operator = self.value(operator, None)?;

@@ -123,7 +123,7 @@ impl<'t> Reader<'t> {
     }
 
     fn named_parameter(&self, template: RecordId, name: &Syntax, given: &Arguments) -> Eval<Slot> {
-        let (place, name) = (self.place(name), name.as_str());
+        let (place, name) = (self.place(name), name.as_str().trim_matches('"'));
         let parameters = &self.eval[template].parameters;
         match parameters.iter().find(|parameter| self.eval.unqualified(parameter.name) == name) {
             Some(parameter) if given.values.iter().any(|given| given.0 == parameter.name) => {

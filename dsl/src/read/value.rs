@@ -99,7 +99,10 @@ impl<'t> Reader<'t> {
         }
         self.eval.spend(self.scopes.len() / 4 + self.record.map_or(0, |record| self.eval[record].fields.len() / 16))?;
         match (self.local(name), mode) {
-            (Some(value), _) => Ok(value),
+            (Some(value), _) if value == Val::UNSET || self.eval.type_of(value) != Type::UNSET => Ok(value),
+            // The variable of a loop whose list was wrong.
+            (Some(_), Mode::Name) => Ok(self.eval.variable(name, Type::STRING)),
+            (Some(_), Mode::Value) => Err(Fault::follow_on()),
             (None, Mode::Name) => Ok(self.eval.values.make(Node::String(name, Quote::Plain), Type::STRING)),
             (None, Mode::Value) => self.global(name, place),
         }

@@ -71,7 +71,7 @@ impl Store {
     }
 
     pub fn int(&mut self, number: i64) -> Val {
-        self.values.make(Node::Int(number), Type::INT)
+        Val::small_int(number).unwrap_or_else(|| self.values.make(Node::Int(number), Type::INT))
     }
 
     /// Bit 0 comes first.
@@ -97,6 +97,9 @@ impl Store {
 
     /// The value that refers to a def.
     pub fn def(&mut self, record: RecordId) -> Val {
+        if self[record].value != Val::UNSET {
+            return self[record].value;
+        }
         let ty = self.record_type(record);
         self.values.make(Node::Def(record), ty)
     }

@@ -60,6 +60,8 @@ pub(crate) struct RecordData {
     pub checks: Vec<Check>,
     /// For a finished def, its index in the order of definition.
     pub rank: u32,
+    /// For a finished def, the value that refers to it.
+    pub value: Val,
     /// An error in it has been reported, so whatever uses it fails without another.
     pub is_broken: bool,
 }
@@ -77,6 +79,7 @@ impl RecordData {
             ancestors,
             checks,
             rank: 0,
+            value: Val::UNSET,
             is_broken: false,
         }
     }

@@ -20,6 +20,16 @@ impl Val {
     pub const ZERO: Self = Self(1);
     pub const ONE: Self = Self(2);
 
+    /// The numbers below this are made at the start, so that they need no look-up.
+    const SMALL_INTS: u32 = 256;
+
+    pub(super) fn small_int(number: i64) -> Option<Self> {
+        u32::try_from(number)
+            .ok()
+            .filter(|&number| number < Self::SMALL_INTS)
+            .map(|number| Self(Self::ONE.0 + 1 + number))
+    }
+
     pub fn bit(bit: bool) -> Self {
         if bit { Self::ONE } else { Self::ZERO }
     }
@@ -123,6 +133,9 @@ impl Default for Values {
         values.make(Node::Unset, Type::UNSET);
         values.make(Node::Bit(false), Type::BIT);
         values.make(Node::Bit(true), Type::BIT);
+        for number in 0..Val::SMALL_INTS {
+            values.make(Node::Int(number.into()), Type::INT);
+        }
         values
     }
 }

@@ -81,6 +81,15 @@ impl<'t> Statements<'t> {
             }
         }
         let starts_statement = found.is_empty() || OUTER.contains(&found) || INNER.contains(&found);
+        // Without its keyword, the `{` of a block is read as a range of bits.
+        if let ("{", [_], head @ ("foreach" | "let" | "if"), true) =
+            (last, &open[..], token_at(self.text, self.at), starts_statement)
+        {
+            return Fault::at(
+                self.place(last),
+                format!("expected `{}` before this `{{`", if head == "if" { "then" } else { "in" }),
+            );
+        }
         let is_word = !found.is_empty() && found.bytes().all(is_word_byte);
         let closer = tried.iter().find_map(|rule| closer(*rule));
         let is_cut_short = if closer == Some("}") && !tried.contains(&Rule::no_comma) {

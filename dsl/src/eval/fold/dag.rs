@@ -101,7 +101,9 @@ impl Evaluator<'_> {
     pub(super) fn change_dag(&mut self, op: Op, dag: Val, second: Val, third: Val) -> Folded {
         let Some(mut pieces) = self.pieces(dag) else { return Ok(None) };
         match op {
-            Op::SetDagOp if matches!(self.node(second), Node::Def(_)) => pieces.operator = second,
+            Op::SetDagOp if matches!(self.node(second), Node::Def(_)) => {
+                (pieces.operator, pieces.name) = (second, Val::UNSET)
+            }
             Op::SetDagOpName if self.text(second).is_some() => pieces.name = second,
             Op::SetDagArg | Op::SetDagName => match self.arg_index(&pieces.names, second)? {
                 Some(index) if op == Op::SetDagArg => pieces.args[index] = third,

@@ -33,7 +33,7 @@ impl Evaluator<'_> {
                 return Err(Fault::follow_on());
             }
             let fault = Fault::new(format!("there is no record `{}`", &self.names[name]));
-            self.spend(self.order.len() * 10)?;
+            self.spend(self.order.len() * 50)?;
             return Err(fault.suggest(&self.names[name], self.order.iter().map(|&def| self.name_of(def))));
         };
         let def = self.def(record);

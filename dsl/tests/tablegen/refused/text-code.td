@@ -1,0 +1,2 @@
+def a { code c = [{ open } ]; }
+//~^ error: this code block has no closing

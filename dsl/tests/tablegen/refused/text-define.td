@@ -1,0 +1,2 @@
+#define A 1
+//~^ error: only a comment may follow `#define` on its line

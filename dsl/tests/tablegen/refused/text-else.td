@@ -1,0 +1,4 @@
+#ifdef A
+#else
+#else
+//~^ error: this is a second `#else`

@@ -1,0 +1,2 @@
+#endif
+//~^ error: `#endif` has no `#ifdef` or `#ifndef` before it

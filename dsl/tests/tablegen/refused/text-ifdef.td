@@ -1,0 +1,2 @@
+#ifdef A
+//~^ error: this has no `#endif`

@@ -1,0 +1,2 @@
+include <a.td>
+//~^ error: expected a file name in double quotes

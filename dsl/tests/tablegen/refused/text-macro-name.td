@@ -1,0 +1,2 @@
+#ifndef 1
+//~^ error: expected a name after `#ifndef`
