@@ -16,7 +16,7 @@ impl<'t> Reader<'t> {
         let (op, counts) = Op::named(name).ok_or_else(unknown)?;
         let written = parts.unless(Rule::value).map(|ty| self.type_named(ty)).transpose()?;
         let needs_type = matches!(op, Op::Cast | Op::IsA(_) | Op::Exists(_) | Op::Instances | Op::GetDagArg);
-        if written.is_some() != needs_type && op != Op::GetDagOp {
+        if written.is_some() != needs_type && op != Op::GetDagOperator {
             let problem =
                 if needs_type { format!("needs a type, as in `{name}<T>(...)`") } else { "takes no type".to_owned() };
             return Err(Fault::at(place, format!("`{name}` {problem}")));

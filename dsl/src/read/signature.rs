@@ -65,8 +65,8 @@ impl Want {
             (Op::Head | Op::Tail | Op::ListConcat | Op::ListRemove | Op::ListFlatten, _) => Self::List,
             (Op::Range, 0) => Self::IntOrList,
             (Op::Range, _) | (Op::ListSplat, 1) => Self::Int,
-            (Op::Con, _) | (Op::GetDagArg | Op::GetDagName | Op::SetDagOp | Op::SetDagOpName, 0) => Self::Dag,
-            (Op::SetDagOp, _) => Self::Record,
+            (Op::Con, _) | (Op::GetDagArg | Op::GetDagName | Op::SetDagOperator | Op::SetDagOpName, 0) => Self::Dag,
+            (Op::SetDagOperator, _) => Self::Record,
             (Op::Dag, 1) => Self::ListOrUnset,
             (Op::Dag, 2) => Self::StringsOrUnset,
             (Op::ListSplat | Op::GetDagArg, _) | (Op::Subst, 2) => Self::Typed,
@@ -131,7 +131,7 @@ impl Reader<'_> {
         let element = self.eval.types.element(first).unwrap_or(first);
         let is_record = self.eval.types.shape(call.written) == Shape::Record;
         Ok(match call.op {
-            Op::Instances | Op::GetDagOp if !is_record => {
+            Op::Instances | Op::GetDagOperator if !is_record => {
                 return Err(refuse("needs a class as its type"));
             }
             Op::Dag if operands[1..].iter().all(|operand| operand.ty == Type::UNSET) => {
@@ -140,7 +140,7 @@ impl Reader<'_> {
             Op::If | Op::Cond | Op::ListConcat | Op::ListRemove => {
                 shared.ok_or_else(|| refuse("needs a result that is not `?`"))?
             }
-            Op::Cast | Op::GetDagArg | Op::GetDagOp => call.written,
+            Op::Cast | Op::GetDagArg | Op::GetDagOperator => call.written,
             Op::Instances => self.eval.types.list(call.written),
             Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge | Op::Match => Type::BIT,
             Op::StrConcat
@@ -151,7 +151,7 @@ impl Reader<'_> {
             | Op::Repr
             | Op::GetDagName
             | Op::GetDagOpName => Type::STRING,
-            Op::Dag | Op::Con | Op::SetDagOp | Op::SetDagOpName | Op::SetDagArg | Op::SetDagName => Type::DAG,
+            Op::Dag | Op::Con | Op::SetDagOperator | Op::SetDagOpName | Op::SetDagArg | Op::SetDagName => Type::DAG,
             Op::Subst => operands[2].ty,
             Op::Head => element,
             Op::ListFlatten if self.eval.types.element(element).is_some() => element,

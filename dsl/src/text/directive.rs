@@ -74,7 +74,9 @@ impl Regions {
                 }
                 (region.is_live, region.is_else) = (!region.is_live, true);
             }
-            Directive::EndIf => drop(self.0.pop().ok_or_else(unopened)?),
+            Directive::EndIf => {
+                self.0.pop().ok_or_else(unopened)?;
+            }
         }
         loop {
             cursor.skip_while(|byte| matches!(byte, b' ' | b'\t'));

@@ -84,11 +84,11 @@ impl Evaluator<'_> {
     pub(super) fn read_dag(&mut self, op: Op, dag: Val, key: Val, ty: Type) -> Folded {
         let Some(Pieces { operator, name, args, names }) = self.pieces(dag) else { return Ok(None) };
         Ok(match op {
-            Op::GetDagOp if !self.is_subtype(self.type_of(operator), ty) => {
+            Op::GetDagOperator if !self.is_subtype(self.type_of(operator), ty) => {
                 let wanted = if ty == Type::RECORD { "record".to_owned() } else { format!("`{}`", self.show_type(ty)) };
                 return Err(Fault::new(format!("the dag's operator, `{}`, is no {wanted}", self.brief(operator))));
             }
-            Op::GetDagOp => Some(operator),
+            Op::GetDagOperator => Some(operator),
             Op::GetDagOpName => Some(name),
             Op::GetDagName => self.arg_index(&names, key)?.map(|index| names[index]),
             _ => self
@@ -101,7 +101,7 @@ impl Evaluator<'_> {
     pub(super) fn change_dag(&mut self, op: Op, dag: Val, second: Val, third: Val) -> Folded {
         let Some(mut pieces) = self.pieces(dag) else { return Ok(None) };
         match op {
-            Op::SetDagOp if matches!(self.node(second), Node::Def(_)) => {
+            Op::SetDagOperator if matches!(self.node(second), Node::Def(_)) => {
                 (pieces.operator, pieces.name) = (second, Val::UNSET)
             }
             Op::SetDagOpName if self.text(second).is_some() => pieces.name = second,

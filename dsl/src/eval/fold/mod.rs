@@ -73,8 +73,10 @@ impl Evaluator<'_> {
 
             Op::Dag => self.make_dag(first, second, third),
             Op::Con => self.con(first, second),
-            Op::GetDagOp | Op::GetDagOpName | Op::GetDagArg | Op::GetDagName => self.read_dag(op, first, second, ty),
-            Op::SetDagOp | Op::SetDagOpName | Op::SetDagArg | Op::SetDagName => {
+            Op::GetDagOperator | Op::GetDagOpName | Op::GetDagArg | Op::GetDagName => {
+                self.read_dag(op, first, second, ty)
+            }
+            Op::SetDagOperator | Op::SetDagOpName | Op::SetDagArg | Op::SetDagName => {
                 self.change_dag(op, first, second, third)
             }
         }
