@@ -33,6 +33,17 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// Reads and evaluates a TableGen file. `None` if `report` got an error.
 pub fn evaluate(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Records> {
+    let errors = report.errors();
+    evaluate_partly(input, options, sources, report).filter(|_| report.errors() == errors)
+}
+
+/// The same, but gives the records that have no error even if others have, so that later checks can report more.
+pub fn evaluate_partly(
+    input: &Input,
+    options: &Options,
+    sources: &mut Sources,
+    report: &mut Report,
+) -> Option<Records> {
     let run = || {
         let (text, map) = text::splice(input, options, sources, report)?;
         let store = read::read(&text, eval::Faults::new(&map, sources, report))?;

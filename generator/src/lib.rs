@@ -26,7 +26,7 @@ pub fn input(isa: &Path) -> Input {
 
 /// Evaluates the definitions and runs every static check. `None` says that `report` has got an error.
 pub fn check(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Model> {
-    let records = isakit_dsl::evaluate(input, options, sources, report)?;
+    let records = isakit_dsl::evaluate_partly(input, options, sources, report)?;
     let path = match input {
         Input::File(path) => path.as_path(),
         Input::Library(name) | Input::Text { name, .. } => Path::new(name),

@@ -4,7 +4,7 @@ use crate::measure::{Bench, compare, cost};
 
 /// One instruction whose bits, mnemonic and operands all change with `edit`, so that no cache entry fits.
 fn write_definitions(bench: &Bench, edit: u32) {
-    let (kind, operands, rs2) = if edit % 2 == 0 { ("RR", ", a2", 12) } else { ("R", "", 0) };
+    let (kind, operands, rs2) = if edit.is_multiple_of(2) { ("RR", ", a2", 12) } else { ("R", "", 0) };
     let definition = format!("defm op{edit} : RISCVOp{kind}<{edit}, 0, OPC_CUSTOM_0, \"op{edit}\">;");
     bench.write("mine.isa", format!("include \"riscv/rv64gc.isa\"\n{definition}\n"));
     let word: u32 = (edit << 25) | (rs2 << 20) | (11 << 15) | (10 << 7) | 0x0b;

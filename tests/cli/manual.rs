@@ -1,9 +1,12 @@
-//! Runs the examples in the manual's pages on the command line and on golden files.
+//! Runs the examples in the README and the manual.
 
 use std::path::Path;
 
 use crate::sandbox::{FACTORIAL, ISAKIT, Run, Sandbox};
 
+const README: &str = include_str!("../../README.md");
+const LANGUAGE: &str = include_str!("../../docs/language.md");
+const LIBRARY: &str = include_str!("../../docs/library.md");
 const COMMAND_LINE: &str = include_str!("../../docs/command-line.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 
@@ -41,4 +44,31 @@ fn golden_files_pass_as_shown() {
     for file in files {
         Sandbox::new().fed(&["verify", FACTORIAL, "-", "--deny-warnings"], file).passed();
     }
+}
+
+/// One that includes nothing is for RV32IMAC.
+#[test]
+fn definitions_check_as_shown() {
+    for page in [README, LANGUAGE, LIBRARY] {
+        assert!(!blocks(page, "tablegen").is_empty());
+        for example in blocks(page, "tablegen") {
+            let preset = if example.contains("include ") { "" } else { "include \"riscv/rv32imac.isa\"\n" };
+            let sandbox = Sandbox::new();
+            sandbox.write("example.isa", format!("{preset}{example}"));
+            sandbox.isakit(&["check", "--deny-warnings", "example.isa"]).passed();
+        }
+    }
+}
+
+#[test]
+fn the_readmes_first_command_goes_as_shown() {
+    let (command, expected) = blocks(README, "console")[0].split_once('\n').unwrap();
+    let arguments: Vec<_> = command.strip_prefix("$ cargo run --release -- ").unwrap().split(' ').collect();
+    let (sandbox, isa) = (Sandbox::new(), Path::new(arguments[1]));
+    std::fs::create_dir_all(sandbox.path(isa.parent().unwrap().to_str().unwrap())).unwrap();
+    for file in [isa.to_owned(), isa.with_extension("golden")] {
+        sandbox
+            .write(file.to_str().unwrap(), std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(&file)).unwrap());
+    }
+    assert_eq!(sandbox.isakit(&arguments).passed().stdout, expected);
 }

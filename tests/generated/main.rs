@@ -160,3 +160,14 @@ fn random_crates_are_clean_under_clippy() {
         assert_clippy_clean(&random_crate(seed).path().join("crate"));
     }
 }
+
+#[test]
+fn the_manuals_program_runs() {
+    let project = Project::on(FACTORIAL, "factorial.rs");
+    let programs = include_str!("../../docs/generated-crate.md").split("```rust\n").skip(1);
+    assert_ne!(programs.clone().count(), 0);
+    for program in programs {
+        fs::write(project.path("src/main.rs"), program.split("```").next().unwrap()).unwrap();
+        succeed(cargo(project.0.path()).arg("run"));
+    }
+}

@@ -7,16 +7,6 @@ fn examples() -> impl Iterator<Item = &'static str> {
 }
 
 #[test]
-fn every_example_checks() {
-    let workspace = Workspace::new();
-    assert_eq!(examples().count(), 3);
-    for example in examples() {
-        workspace.write("example.isa", example);
-        stdout(&mut workspace.isakit(&["check", "--deny-warnings", "example.isa"]));
-    }
-}
-
-#[test]
 fn a_users_csr_goes_by_its_name() {
     let workspace = Workspace::new();
     workspace.write("csr.isa", examples().find(|example| example.contains("mloop")).unwrap());

@@ -23,7 +23,7 @@ use crate::store::{Name, RecordId, Store, Type, Val};
 use crate::syntax::{Mistake, Parts, Rule, Statements, Syntax};
 use crate::text::Place;
 
-/// Evaluates a spliced text. `None` if `faults` was told of an error.
+/// Evaluates a spliced text. A record that has an error is left out. `None` if an error ended the run.
 pub(crate) fn read(text: &str, faults: Faults) -> Option<Store> {
     let mut reader = Reader {
         eval: Evaluator::new(faults),
@@ -42,7 +42,7 @@ pub(crate) fn read(text: &str, faults: Faults) -> Option<Store> {
     while !reader.source.peek().is_empty() {
         reader.statement().ok()?;
     }
-    (reader.eval.faults.count() == 0).then_some(reader.eval.store)
+    Some(reader.eval.store)
 }
 
 #[derive(Clone)]

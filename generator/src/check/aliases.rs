@@ -103,7 +103,7 @@ fn rename<'a>(cx: &Context<'a>, record: Record<'a>, instructions: &mut Instructi
             ..form
         }));
     }
-    if count == 0 { Err(error(format!("no instruction has the mnemonic `{to}`"))) } else { Ok(()) }
+    if count == 0 && cx.is_whole { Err(error(format!("no instruction has the mnemonic `{to}`"))) } else { Ok(()) }
 }
 
 /// Reads dags such as `(ADDI GPR:$rd, X0, 0)`, whose variables it gathers.

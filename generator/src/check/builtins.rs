@@ -64,6 +64,9 @@ impl<'a> Reader<'_, 'a> {
         let wanted = format!("int_{target}_{name}");
         let named = || self.cx.records.def(&wanted).filter(|record| record.is_a("Intrinsic"));
         let Some(intrinsic) = record.record("IntrinsicDef").or_else(named) else {
+            if !self.cx.is_whole {
+                return Err(Fault::Reported);
+            }
             let known = self.intrinsics.all.iter().map(|intrinsic| intrinsic.name.as_str());
             let error = error(format!("the builtin `{c_name}` has no intrinsic `{wanted}`"));
             return Err(error

@@ -58,6 +58,8 @@ pub(super) struct Context<'a> {
     pub places: Places<'a>,
     pub target: Target,
     pub functions: Functions,
+    /// False if TableGen reported an error. Whatever then seems to be missing may be a record that it left out.
+    pub is_whole: bool,
     /// The predicates that an included extension makes true.
     provided: FxHashSet<Record<'a>>,
 }
@@ -65,13 +67,17 @@ pub(super) struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(records: &'a Records, sources: &'a Sources, report: &mut Report) -> Option<Self> {
         let places = Places(sources);
+        let is_whole = report.is_clean();
+        if !is_whole && records.instances_of("Target").next().is_none() {
+            return None;
+        }
         let (record, word) = report.ok(target::find(records, places))?;
         let blocks: Vec<_> =
             records.instances_of("Functions").filter_map(|record| places.code(record, "Body")).collect();
         let functions = Functions::check(&blocks, word, report);
         let target = target::read(record, word, places, &functions, report)?;
         let provided = records.instances_of("IsakitExtension").flat_map(|record| record.records("Provides")).collect();
-        Some(Self { records, places, target, functions, provided })
+        Some(Self { records, places, target, functions, is_whole, provided })
     }
 
     /// The first of a record's `Predicates` that fails.

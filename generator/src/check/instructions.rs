@@ -36,7 +36,7 @@ pub(super) fn read<'a>(cx: &Context<'a>, table: &OperandTable<'a>, report: &mut 
             instructions.records.push(record);
         }
     }
-    if modules.is_empty() {
+    if modules.is_empty() && cx.is_whole {
         report.push(Diagnostic::new(Severity::Error, "these definitions have no instruction"));
     }
     instructions

@@ -70,7 +70,7 @@ pub(super) fn read<'a>(
     }
     let selected: FxHashSet<_> = patterns.iter().filter_map(|pattern| Some(pattern.bare_call()?.0)).collect();
     for (&record, id) in
-        intrinsics.ids.iter().filter(|(record, id)| !selected.contains(id) && !excused.contains(record))
+        intrinsics.ids.iter().filter(|(record, id)| cx.is_whole && !selected.contains(id) && !excused.contains(record))
     {
         let is_root = |pattern: &&Pattern| matches!(&pattern.from, Matched::Intrinsic { id: root, .. } if root == id);
         report.push(unselected(cx, record, patterns.iter().find(is_root)));
