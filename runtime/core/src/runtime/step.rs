@@ -106,20 +106,20 @@ impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Hand
                 Core { hart, memory, pc: &(*op).pc, fuel, remaining: &(*op).remaining, target: None, syncs: false };
             let outcome = closure(&mut (*engine).state, &mut core);
             let Core { target, syncs, .. } = core;
-            let unspent = || fuel + i64::from((*op).remaining);
+            let unspent = fuel + i64::from((*op).remaining);
             match (outcome, target) {
                 (Err(trap), _) => {
                     (*engine).trapped_in = op;
                     (*engine).stop = Stop::Trap(trap);
-                    leave(engine, (*op).pc, unspent(), Exit::Stop)
+                    leave(engine, (*op).pc, unspent, Exit::Stop)
                 }
                 (Ok(()), _) if syncs => {
                     (*op).exits += 1;
-                    leave(engine, target.unwrap_or((*op.add(1)).pc), unspent() - 1, Exit::SyncCode)
+                    leave(engine, target.unwrap_or((*op.add(1)).pc), unspent - 1, Exit::SyncCode)
                 }
                 (Ok(()), Some(target)) => {
                     (*op).exits += 1;
-                    jump(op, target, engine, unspent() - 1, memory)
+                    jump(op, target, engine, unspent - 1, memory)
                 }
                 (Ok(()), None) => enter(op.add(1), engine, fuel, memory),
             }
