@@ -3,7 +3,7 @@
 use codegen::Scope;
 
 use super::{Emitter, commas, picture};
-use crate::model::{Alias, Arg, Expansion, InstructionId, ModuleId, OperandTypeId, Syntax, Token};
+use crate::model::{Alias, Arg, Expansion, InstructionId, Module, ModuleId, OperandTypeId, Syntax, Token};
 
 /// One form of a mnemonic.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -89,7 +89,7 @@ impl Emitter<'_> {
             self.names.instructions[id].snake.to_uppercase(),
             id.index(),
             instruction.name,
-            if self.isa.modules[instruction.module].in_library { "Library" } else { "User" },
+            owner(&self.isa.modules[instruction.module]),
             form(&instruction.syntax, operands),
             instruction.outputs.len(),
             instruction.size,
@@ -119,6 +119,14 @@ impl Emitter<'_> {
             args(&expansion.wide),
             expansion.printed,
         )
+    }
+}
+
+fn owner(module: &Module) -> &'static str {
+    match &module.extension {
+        _ if !module.in_library => "User",
+        Some(extension) if !extension.standard => "Vendor",
+        _ => "Library",
     }
 }
 

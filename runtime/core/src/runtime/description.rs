@@ -53,9 +53,12 @@ pub struct Decoded {
 /// Who declared an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
+#[non_exhaustive]
 pub enum Owner {
-    /// isakit's library.
+    /// A standard extension in isakit's library.
     Library,
+    /// A vendor's extension in that library.
+    Vendor,
     /// The user's own files.
     User,
 }
