@@ -1,6 +1,6 @@
 //! Reads the other ways to write an instruction: aliases, optional operands, and compressed forms.
 
-use isakit_dsl::{Dag, DagArg, Diagnostic, Record, Report, Value};
+use isakit_dsl::{Dag, DagArg, Diagnostic, Record, Report, Span, Value};
 use isakit_runtime::MAX_OPERANDS;
 use rustc_hash::FxHashMap;
 
@@ -20,18 +20,25 @@ pub(super) fn read<'a>(
     instructions: &mut Instructions<'a>,
     report: &mut Report,
 ) {
-    warn_of_twins(instructions, report);
+    let mut shapes = Shapes::default();
+    for instruction in instructions.all.iter().filter(|instruction| instruction.condition.is_none()) {
+        let subject = format!("`{}`", instruction.name);
+        shapes.claim(&own_form(instruction), &subject, instruction, instruction.place.span, report);
+    }
     for instruction in &mut instructions.all {
         instruction.aliases.extend(without_optional(instruction, table));
     }
     for (record, sequence) in cx.kept("InstAlias").zip(1..) {
         let reader = Reader { cx, record, table, instructions, slots: Vec::new() };
         if let Some((id, alias)) = Fault::report(reader.alias(sequence), report) {
+            shapes.claim(&alias, "this alias", &instructions.all[id], cx.places.span(record), report);
             instructions.all[id].aliases.push(alias);
         }
     }
+    let is_clean = report.is_clean();
     for record in cx.kept("MnemonicAlias") {
-        report.ok(rename(cx, record, instructions));
+        // After an error, the mnemonic may be that of a record that was left out.
+        report.ok(rename(cx, record, instructions, is_clean));
     }
     for record in cx.kept("CompressPat") {
         let reader = Reader { cx, record, table, instructions, slots: Vec::new() };
@@ -44,18 +51,23 @@ pub(super) fn read<'a>(
     }
 }
 
-/// The assembler takes the first of two instructions that are written alike.
-fn warn_of_twins(instructions: &Instructions<'_>, report: &mut Report) {
-    let mut seen: FxHashMap<String, &Instruction> = FxHashMap::default();
-    for instruction in instructions.all.iter().filter(|instruction| instruction.condition.is_none()) {
-        let shape = instruction.syntax.fill(|index| format!("${}", instruction.operands[index].ty.index()));
-        let first = *seen.entry(shape.to_ascii_lowercase()).or_insert(instruction);
-        if !std::ptr::eq(first, instruction) {
+/// The forms so far by their syntax and types. The assembler takes the first of two that are written alike.
+#[derive(Default)]
+struct Shapes(FxHashMap<String, Claim>);
+
+struct Claim {
+    instruction: String,
+    span: Span,
+}
+
+impl Shapes {
+    fn claim(&mut self, form: &Alias, subject: &str, instruction: &Instruction, span: Span, report: &mut Report) {
+        let shape = form.syntax.fill(|index| format!("${}", form.slots[index].ty.index())).to_ascii_lowercase();
+        let first = self.0.entry(shape).or_insert_with(|| Claim { instruction: instruction.name.clone(), span });
+        if first.instruction != instruction.name {
             let message =
-                format!("`{}` is written just as `{}` is, so assembly never gives it", instruction.name, first.name);
-            report.push(
-                Diagnostic::warning(instruction.place.span, message).label(first.place.span, "this one is taken"),
-            );
+                format!("{subject} is written just as `{}` is, so assembly never gives it", first.instruction);
+            report.push(Diagnostic::warning(span, message).label(first.span, "this one is taken"));
         }
     }
 }
@@ -86,7 +98,12 @@ fn without_optional(instruction: &Instruction, table: &OperandTable<'_>) -> Opti
     (!before.contains(&Token::Operand(last))).then_some(alias)
 }
 
-fn rename<'a>(cx: &Context<'a>, record: Record<'a>, instructions: &mut Instructions<'a>) -> Result<(), Diagnostic> {
+fn rename<'a>(
+    cx: &Context<'a>,
+    record: Record<'a>,
+    instructions: &mut Instructions<'a>,
+    is_clean: bool,
+) -> Result<(), Diagnostic> {
     let (from, to) = (record.text("FromMnemonic"), record.text("ToMnemonic"));
     let error = |message| cx.places.error(record, message);
     syntax::check_mnemonic(from, &cx.target).map_err(|problem| problem.diagnose("this alias", Vec::new(), error))?;
@@ -103,7 +120,7 @@ fn rename<'a>(cx: &Context<'a>, record: Record<'a>, instructions: &mut Instructi
             ..form
         }));
     }
-    if count == 0 && cx.is_whole { Err(error(format!("no instruction has the mnemonic `{to}`"))) } else { Ok(()) }
+    if count == 0 && is_clean { Err(error(format!("no instruction has the mnemonic `{to}`"))) } else { Ok(()) }
 }
 
 /// Reads dags such as `(ADDI GPR:$rd, X0, 0)`, whose variables it gathers.

@@ -56,6 +56,11 @@ fn intrinsic<'a>(cx: &Context<'a>, record: Record<'a>) -> Result<Intrinsic, Diag
         return Err(error(format!("has a property of argument {index}, but only {count}, counted from 0")));
     }
     let has = |name: &str| properties.iter().any(|property| property.name() == name);
+    if let Some(other) =
+        ["IntrReadMem", "IntrWriteMem", "IntrArgMemOnly"].into_iter().find(|other| has("IntrNoMem") && has(other))
+    {
+        return Err(error(format!("has both `IntrNoMem` and `{other}`, which contradict each other")));
+    }
     let no_memory = has("IntrNoMem") || has("IntrInaccessibleMemOnly");
     let effects = Effects {
         may_load: !no_memory,

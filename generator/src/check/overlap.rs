@@ -41,7 +41,7 @@ pub(super) fn check<'a>(
     instructions: &mut Instructions<'a>,
     report: &mut Report,
 ) {
-    let words = Words { operands, functions: &cx.functions, word_mask: cx.target.word.mask() };
+    let words = Words::new(cx, operands);
     let checker = Checker { cx, words, instructions, free: FreeSpace::new(&cx.target, &instructions.all.raw) };
     let narrower = checker.pairs(report);
     let examples: Vec<_> =
@@ -193,8 +193,7 @@ impl<'c> Checker<'c, '_> {
     /// A word that the encoder can give for this instruction.
     fn example(&self, id: InstructionId, narrower: &[InstructionId]) -> Result<u64, Diagnostic> {
         let instruction = self.get(id);
-        let others = narrower.iter().map(|&narrow| Test::Unless(self.words.all_tests(self.get(narrow))));
-        let tests = self.words.tests(instruction).into_iter().chain(others).collect();
+        let tests = self.words.own_tests(instruction, narrower.iter().map(|&narrow| self.get(narrow)));
         let name = &instruction.name;
         let message =
             match search::find(self.words, Partial { known: instruction.fixed, word: instruction.value }, tests) {

@@ -5,7 +5,7 @@ use isakit_dsl::{Diagnostic, Report};
 
 use super::fields::Fields;
 use super::intrinsics::Intrinsics;
-use crate::model::{Instruction, InstructionId, Pattern};
+use crate::model::{Instruction, InstructionId, Matched, Pattern};
 
 pub(super) fn check(
     instructions: &IndexVec<InstructionId, Instruction>,
@@ -13,6 +13,7 @@ pub(super) fn check(
     patterns: &[Pattern],
     report: &mut Report,
 ) {
+    patterns.iter().filter_map(|pattern| unmatched_effect(pattern, instructions)).for_each(|error| report.push(error));
     for (pattern, (id, _)) in patterns.iter().filter_map(|pattern| Some((pattern, pattern.bare_call()?))) {
         let is_inferred = intrinsics.records[id]
             .records("IntrProperties")
@@ -54,4 +55,27 @@ pub(super) fn check(
             }
         }
     }
+}
+
+/// A pattern with no intrinsic stands in for plain code, so it may write memory only where that does, and `State` never.
+fn unmatched_effect(pattern: &Pattern, instructions: &IndexVec<InstructionId, Instruction>) -> Option<Diagnostic> {
+    fn has_intrinsic(matched: &Matched) -> bool {
+        match matched {
+            Matched::Node { operands, .. } => operands.iter().any(has_intrinsic),
+            _ => matches!(matched, Matched::Intrinsic { .. }),
+        }
+    }
+    let stores = matches!(pattern.from, Matched::Node { result: None, .. });
+    let selected = pattern.to.instructions().into_iter().filter(|_| !has_intrinsic(&pattern.from));
+    selected.map(|(id, _)| &instructions[id]).find_map(|instruction| {
+        let deed = match &instruction.behaviour {
+            _ if instruction.flags.may_store == Some(true) && !stores => "writes memory",
+            Some(behaviour) if behaviour.has_side_effects => "touches `State`",
+            _ => return None,
+        };
+        Some(Diagnostic::error(
+            pattern.place.span,
+            format!("`{}` {deed}, and what this Pat matches does not", instruction.name),
+        ))
+    })
 }

@@ -27,7 +27,7 @@ const MOST_STARS: usize = 8;
 fn c_type(text: &str, word: Width) -> Result<CType, String> {
     let unknown = || match text.trim() {
         "" => "has an empty type".to_owned(),
-        text => format!("has `{text}`, which is not an integer, floating or pointer type of C"),
+        text => format!("has `{text}`, which is not an integer, floating or pointer type with no name after it"),
     };
     let mut levels =
         text.split('*').map(|level| level.split_whitespace().filter(|&word| word != "_Constant").collect::<Vec<_>>());
@@ -70,6 +70,7 @@ fn base(specifiers: &[&str], word: Width) -> Option<(Option<ValueType>, bool)> {
         (_, ["long"] | ["int", "long"]) => int(word.bits().max(32), is_signed),
         (_, ["long", "long"] | ["int", "long", "long"]) => int(64, is_signed),
         ([], ["void"]) => Some((None, false)),
+        ([], ["_Bool" | "bool"]) => int(8, false),
         ([], ["float"]) => float(32),
         ([], ["double"]) => float(64),
         ([], ["size_t" | "uintptr_t"]) => int(word.bits(), false),
@@ -78,6 +79,9 @@ fn base(specifiers: &[&str], word: Width) -> Option<(Option<ValueType>, bool)> {
             let size = name.strip_prefix('u').unwrap_or(name).strip_prefix("int")?.strip_suffix("_t")?;
             match size.strip_prefix("_least").unwrap_or(size) {
                 bits @ ("8" | "16" | "32" | "64") => int(bits.parse().ok()?, !name.starts_with('u')),
+                "_fast8" | "_fast16" | "_fast32" | "_fast64" => {
+                    int(size["_fast".len()..].parse().ok()?, !name.starts_with('u'))
+                }
                 _ if size == "max" => int(64, !name.starts_with('u')),
                 _ => None,
             }

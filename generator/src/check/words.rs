@@ -1,7 +1,8 @@
 //! The set of words that an instruction matches, as tests that can judge a word of which only some bits are known.
 
+use super::context::Context;
 use crate::code::Functions;
-use crate::model::{Bits, Instruction, Mapping, Operand, OperandType, Operands};
+use crate::model::{Bits, Instruction, Mapping, Operand, OperandType, Operands, Port};
 
 /// A word whose bits in `known` are those of `word`. Its other bits are zero there.
 #[derive(Clone, Copy, Debug)]
@@ -28,13 +29,26 @@ pub(super) enum Test<'m> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Words<'m> {
-    pub operands: &'m Operands,
-    pub functions: &'m Functions,
+    operands: &'m Operands,
+    functions: &'m Functions,
     /// The mask of `XLEN` bits.
-    pub word_mask: u128,
+    word_mask: u128,
 }
 
 impl<'m> Words<'m> {
+    pub fn new(cx: &'m Context<'_>, operands: &'m Operands) -> Self {
+        Self { operands, functions: &cx.functions, word_mask: cx.target.word.mask() }
+    }
+
+    /// What a word must pass, beyond its fixed bits, to be this instruction and none of the narrower ones.
+    pub fn own_tests(
+        self,
+        instruction: &'m Instruction,
+        narrower: impl Iterator<Item = &'m Instruction>,
+    ) -> Vec<Test<'m>> {
+        self.tests(instruction).into_iter().chain(narrower.map(|narrow| Test::Unless(self.all_tests(narrow)))).collect()
+    }
+
     /// What a word must pass, beyond its fixed bits, to be this instruction.
     pub fn tests(self, instruction: &'m Instruction) -> Vec<Test<'m>> {
         let mut tests = Vec::new();
@@ -104,7 +118,7 @@ impl<'m> Words<'m> {
 
     fn holds(self, instruction: &Instruction, word: u64) -> bool {
         let Some(condition) = &instruction.condition else { return true };
-        let argument = |(index, port): (usize, &crate::model::Port)| match condition.reads(index) {
+        let argument = |(index, port): (usize, &Port)| match condition.reads(index) {
             true => Some(self.value(&instruction.operands[port.operand], word)? as u128 & self.word_mask),
             false => Some(0),
         };

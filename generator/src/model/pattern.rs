@@ -101,6 +101,18 @@ pub(crate) enum Matched {
     Type(ValueType),
 }
 
+impl Matched {
+    pub fn calls(&self, intrinsic: IntrinsicId) -> bool {
+        match self {
+            Self::Intrinsic { id, .. } if *id == intrinsic => true,
+            Self::Intrinsic { operands, .. } | Self::Node { operands, .. } => {
+                operands.iter().any(|operand| operand.calls(intrinsic))
+            }
+            _ => false,
+        }
+    }
+}
+
 /// What it puts in that place.
 #[derive(Debug, Serialize)]
 pub(crate) enum Produced {

@@ -17,6 +17,7 @@ mod tables;
 mod tidy;
 
 use codegen::Scope;
+use rayon::prelude::*;
 
 use self::names::Names;
 pub use self::package::{CrateOptions, GeneratedFile, is_generated};
@@ -38,6 +39,7 @@ struct Module {
     is_public: bool,
     /// A build that only assembles leaves it out.
     executes: bool,
+    doc: String,
     text: String,
 }
 
@@ -48,12 +50,12 @@ impl<'m> Emitter<'m> {
 
     /// In order of name.
     fn modules(&self) -> Vec<Module> {
-        let imports = self.names.imports();
         let module = |name: &str, doc: &str, scope: Scope| Module {
             name: name.to_owned(),
             is_public: matches!(name, "sema" | "functions"),
             executes: false,
-            text: tidy::module(name, doc, &scope, &imports),
+            doc: doc.to_owned(),
+            text: scope.to_string(),
         };
         let mut modules = vec![
             module("inst", "Every instruction, with its operands.", self.inst()),
@@ -86,6 +88,11 @@ impl<'m> Emitter<'m> {
             let doc = format!("The instructions of `{}`.", tidy::doc_text(&self.isa.modules[id].file));
             modules.push(module(&self.names.modules[id], &doc, scope));
         }
+        // Laying out takes most of the time.
+        let imports = self.names.imports();
+        modules
+            .par_iter_mut()
+            .for_each(|module| module.text = tidy::module(&module.name, &module.doc, &module.text, &imports));
         modules.sort_by(|a, b| a.name.cmp(&b.name));
         modules
     }

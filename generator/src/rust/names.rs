@@ -8,7 +8,7 @@ use super::tidy::Imports;
 use crate::model::{FileId, InstructionId, Isa, ModuleId, OperandKind, OperandTypeId};
 
 /// The generated modules that are always there, and the names that a module cannot have.
-const MODULES: &str = "execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
+const MODULES: &str = "decode is_soft_fail execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
                        isakit_runtime clippy rustfmt u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 usize bool str f32 f64 \
                        con prn aux nul";
 const RUNTIME: &str = "Machine Trap Argument ByteOrder DecodeError EncodeError Encoding OperandKind Owner ParseError ParseOptions \

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use codegen::Scope;
 use proc_macro2::{Spacing, TokenStream, TokenTree};
 
 /// The parser drops plain comments, so they pass through it as doc comments with this mark.
@@ -27,13 +26,12 @@ pub(super) fn doc_text(text: &str) -> String {
 /// For each name that a module may use, the module that has it, as a path from the crate's root.
 pub(super) type Imports = BTreeMap<String, &'static str>;
 
-pub(super) fn module(name: &str, doc: &str, scope: &Scope, imports: &Imports) -> String {
-    let rough = scope.to_string();
+pub(super) fn module(name: &str, doc: &str, rough: &str, imports: &Imports) -> String {
     // Text that does not parse is our bug. It goes out as it is, so that rustc shows where.
-    let Ok(tokens) = rough.parse::<TokenStream>() else { return rough };
+    let Ok(tokens) = rough.parse::<TokenStream>() else { return rough.to_owned() };
     let mut used = BTreeMap::new();
     find_imports(tokens.clone(), imports, &mut used);
-    let Ok(file) = syn::parse2::<syn::File>(tokens) else { return rough };
+    let Ok(file) = syn::parse2::<syn::File>(tokens) else { return rough.to_owned() };
     used.remove(name);
     let uses: String =
         used.iter().filter_map(|(home, names)| import(home, names.iter().filter(|used| **used != name))).collect();

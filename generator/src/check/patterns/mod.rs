@@ -15,7 +15,7 @@ use super::instructions::Instructions;
 use super::intrinsics::Intrinsics;
 use super::operands::OperandTable;
 use crate::code::{Expect, Parameter, Width};
-use crate::model::{Instruction, Matched, Pattern, Variable, VariableId};
+use crate::model::{Instruction, Pattern, Variable, VariableId};
 
 /// What the parts of one pattern are read with.
 struct Reader<'c, 'a> {
@@ -72,8 +72,8 @@ pub(super) fn read<'a>(
     for (&record, id) in
         intrinsics.ids.iter().filter(|(record, id)| cx.is_whole && !selected.contains(id) && !excused.contains(record))
     {
-        let is_root = |pattern: &&Pattern| matches!(&pattern.from, Matched::Intrinsic { id: root, .. } if root == id);
-        report.push(unselected(cx, record, patterns.iter().find(is_root)));
+        let calls = |pattern: &&Pattern| pattern.from.calls(*id);
+        report.push(unselected(cx, record, patterns.iter().find(calls)));
     }
     patterns
 }

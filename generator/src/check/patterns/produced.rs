@@ -7,6 +7,8 @@ use super::tree::Tree;
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
 use crate::check::instructions::is_pseudo;
+use crate::check::search::{self, Outcome};
+use crate::check::words::{Partial, Words};
 use crate::code::{Expect, Parameter};
 use crate::model::{Instruction, InstructionId, Operand, Produced, ValueType, Variable, VariableId, VariableKind};
 use crate::prose;
@@ -115,7 +117,32 @@ impl<'c, 'a> Reader<'c, 'a> {
             )?);
         }
         inputs.extend(last);
+        self.check_encodable(instruction, &inputs)?;
         Ok(Produced::Instruction { id, inputs })
+    }
+
+    /// Refuses fixed operands that the instruction's condition, or a narrower instruction, rules out.
+    fn check_encodable(&self, instruction: &'c Instruction, inputs: &[Produced]) -> Result<(), Fault> {
+        let words = Words::new(self.cx, &self.table.model);
+        let mut start = Partial { known: instruction.fixed, word: instruction.value };
+        for (input, port) in inputs.iter().zip(&instruction.inputs) {
+            let operand = &instruction.operands[port.operand];
+            let value = match input {
+                Produced::Literal(value) => *value,
+                Produced::Register(register) => self.table.model.registers[*register].number,
+                _ => continue,
+            };
+            start.known |= operand.mask();
+            start.word |= operand.deposit(self.table.get(operand.ty).field_of(value, &self.cx.functions).unwrap_or(0));
+        }
+        let narrower = instruction.narrower.iter().map(|&id| &self.instructions.all[id]);
+        if start.known != instruction.fixed
+            && search::find(words, start, words.own_tests(instruction, narrower)) == Outcome::Impossible
+        {
+            let why = "they break its `Condition`, or make a narrower instruction's word";
+            return Err(self.error(format!("`{}` cannot take the fixed operands of this Pat: {why}", instruction.name)));
+        }
+        Ok(())
     }
 
     fn misfit(&self, subject: &str, what: &str, input: Input<'_>) -> Fault {
