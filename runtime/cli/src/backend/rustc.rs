@@ -78,7 +78,7 @@ impl Rustc {
         for file in files {
             let path = folder.join(&file.path);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(path, &file.text)?;
+            fs::write(path, without_documentation(&file.text))?;
         }
         fs::write(folder.join("root.rs"), root_module(code))?;
         let library = format!("backend.{}", std::env::consts::DLL_EXTENSION);
@@ -126,4 +126,9 @@ impl Rustc {
             diagnostic.note(format!("rustc says:\n{}", said.join("\n")))
         })
     }
+}
+
+/// Doc comments are attributes to rustc, and take a seventh of a rebuild. Each leaves an empty line.
+fn without_documentation(source: &str) -> String {
+    source.lines().flat_map(|line| [if line.trim_start().starts_with("///") { "" } else { line }, "\n"]).collect()
 }
