@@ -171,6 +171,58 @@ fn no_row_of_a_table_is_dropped() {
 }
 
 #[test]
+fn a_second_vector_in_a_row_is_an_error() {
+    let table = "\"addi a0, a0, 1\",00150513,\"add a0,a0,a2\",00b50533\n";
+    Sandbox::new().fed(&["verify", FACTORIAL, "-"], table).failed().says("a second instruction");
+}
+
+#[test]
+fn a_first_row_with_two_slips_is_no_title() {
+    let sandbox = Sandbox::new();
+    let verify = |first: &str| {
+        let table = format!("{first}\n\"addi a0, a0, 1\",00150513\n");
+        sandbox.fed(&["verify", FACTORIAL, "-", "--message-format=json"], table)
+    };
+    for first in ["\"mac a0, a0, a1\",2.05E+07", "\"adi a0, a0, 1\",0x0015051G", "jrr ra,2.05E+07"] {
+        assert_eq!(verify(first).failed().lines_of("error"), [1], "{first}");
+    }
+    verify("Vectors of the unit,2nd draft").passed().prints("under 1 title row");
+}
+
+#[test]
+fn the_text_of_a_check_line_must_agree_with_its_bytes() {
+    let sandbox = Sandbox::new();
+    let verify = |golden: &str| sandbox.fed(&["verify", FACTORIAL, "-"], golden);
+    let wrong = "# CHECK: sub a1, a2, a3 # encoding: [0x13,0x05,0x15,0x00]";
+    for golden in [format!("{wrong}\naddi a0, a0, 1\n"), format!("addi a0, a0, 1 {wrong}\n")] {
+        verify(&golden).failed().says("`sub a1, a2, a3` does not assemble to its golden bytes");
+    }
+    for text in ["li a0, 6", "addi x10, zero, 6", "c.li a0, 6", "li {{.*}}, 6", "li a0,"] {
+        verify(&format!("# CHECK: {text} # encoding: [0x19,0x45]\nc.li a0, 6\n"))
+            .passed()
+            .prints("1 golden line passed");
+    }
+}
+
+#[test]
+fn fixups_that_hide_bits_are_reported() {
+    let sandbox = Sandbox::new();
+    let verify = |golden: &str| sandbox.fed(&["verify", FACTORIAL, "-"], golden);
+    verify("add a0, a1, a2 # encoding: [0x33,0x85,0xc5,A]").passed().says("warning").says("names no symbol");
+    assert!(!verify("lui a0, %hi(x) # encoding: [0x37,0bAAAA0101,A,A]").passed().stderr.contains("names no symbol"));
+    let open = "jal x # encoding: [A,A,A,A]\n";
+    verify(open).failed().says("checks no bit");
+    verify(&format!("{open}li a0, 6 # encoding: [0x19,0x45]\n")).passed();
+    verify(&format!("{open}addi a0, a0, 2048 # error: 2047\n")).passed();
+}
+
+#[test]
+fn pseudo_instructions_that_expand_are_refused() {
+    let golden = ["call 8", "tail 8", "la a0, 8", "li a0, 0x12345"].map(|it| format!("{it} # error:\n")).concat();
+    assert_eq!(summaries(&[golden.into()]), ["4 golden lines passed"]);
+}
+
+#[test]
 fn mangled_text_is_read_or_refused() {
     let sample = "a: li a0, 6 # encoding: [0x19,0b0100AAAA]\n# CHECK: j 1f # encoding: [0x01'A',A]\n1: j 1f /* é */\n\
                   \n10: bfc5 j 0 <a+0x2>\n[0x00,0x00] # error: x\n.p2align 2\n\"nop\";32'h13\n0x13,\"li a0, 6\"\n";

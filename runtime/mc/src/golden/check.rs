@@ -17,6 +17,13 @@ pub(super) fn vector(
     match vector {
         Vector::Encodes(statement, pattern) => {
             let caution = Check::new(backend, statement, pattern)?.run(coverage).map_err(|it| statement.with(it))?;
+            let stands_alone = |it: &Statement| statement::try_parse(backend, &it.text, &it.options).is_some();
+            if let Some(echo) = statement.echo.as_deref().filter(|echo| stands_alone(echo)) {
+                Check::new(backend, echo, pattern)?.run(coverage).map_err(|it| echo.with(it))?;
+            }
+            if pattern.has_fixup() && stands_alone(statement) {
+                cautions.push(statement.with(Caution::FixupWithoutSymbol));
+            }
             cautions.extend(caution.map(|caution| statement.with(caution)));
             Ok(())
         }

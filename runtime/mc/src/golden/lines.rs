@@ -48,7 +48,8 @@ impl Reader<'_> {
             self.refusal(statement, words);
         } else if let Some(list) = ListComment::find(comment, self.backend.comment()) {
             self.marked = true;
-            self.reading.pair(self.backend, self.statement(statement), self.pattern(list.bytes));
+            let echo = (!list.statement.is_empty()).then(|| self.statement(list.statement));
+            self.reading.pair(self.backend, self.statement(statement).echoed_by(echo), self.pattern(list.bytes));
         } else if listing::is_furniture(line) {
         } else if let Some(row) = listing::Row::split(self.backend, code) {
             self.marked |= row.address.is_some() || row.names_a_symbol();

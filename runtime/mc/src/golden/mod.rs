@@ -16,7 +16,7 @@ use isakit_runtime::Backend;
 pub use outcome::{Caution, Fault, Mismatch, Outcome};
 
 use crate::Coverage;
-use vector::Reading;
+use vector::{Reading, Vector};
 
 /// Checks every vector of a golden file both ways, and adds those that pass to `coverage`.
 pub fn verify(backend: Backend, text: &str, coverage: &mut Coverage) -> Outcome {
@@ -27,6 +27,14 @@ pub fn verify(backend: Backend, text: &str, coverage: &mut Coverage) -> Outcome 
             Ok(()) => outcome.passed += 1,
             Err(fault) => outcome.faults.push(fault),
         }
+    }
+    let is_open = |it: &Vector| matches!(it, Vector::Encodes(_, pattern) if pattern.checked | pattern.hinted == 0);
+    if let Some(Vector::Encodes(first, _)) = vectors.first()
+        && outcome.faults.is_empty()
+        && vectors.iter().all(is_open)
+    {
+        outcome.passed -= 1;
+        outcome.faults.push(first.with(Fault::NoBitChecked));
     }
     outcome.faults.sort_by_key(|fault| fault.span.start);
     outcome

@@ -70,6 +70,12 @@ pub enum Fault {
     /// Bytes that must not decode do.
     #[error("these bytes must not decode, and they decode as `{0}`")]
     Decodes(String),
+    /// A row of a table has a second instruction and a second cell of hex.
+    #[error("this row has a second instruction and a second hex cell: give each vector a row of its own")]
+    SecondVector,
+    /// Fixups cover all the bytes of a file, and it has no line that must be refused.
+    #[error("this file checks no bit, as all its bytes are under fixups: add a line with a number for its symbol")]
+    NoBitChecked,
 }
 
 /// How a golden line and the backend differ.
@@ -103,4 +109,9 @@ pub enum Caution {
     /// A byte such as `0x0b'A'` differs in bits that the symbol does not fill.
     #[error("`{}` differs from its golden bytes under a fixup, in bits that the symbol does not fill", .0.text)]
     UnderFixup(Box<Mismatch>),
+    /// The bytes have fixup letters, and the instruction has no symbol that would explain them.
+    #[error(
+        "this line has fixup letters but names no symbol, and the bits under them are not checked: write them in hex"
+    )]
+    FixupWithoutSymbol,
 }

@@ -50,7 +50,7 @@ pub(super) fn join(backend: Backend, halves: &[Half], reading: &mut Reading) {
         Some(Joining::best(backend, halves)).filter(|whole| whole.left_over.is_empty()).unwrap_or(by_paragraph)
     };
     for (statement, lone) in joining.pairs {
-        reading.pair(backend, statement.clone(), lone.bytes.value.clone());
+        reading.pair(backend, statement.clone().echoed_by(lone.own.clone()), lone.bytes.value.clone());
     }
     for half in joining.left_over {
         match half {

@@ -9,7 +9,7 @@ use super::Fault;
 use super::pattern::Pattern;
 use super::vector::{Reading, SAMPLE, Statement};
 use crate::located::span_of;
-use crate::statement::{split_comment, starts_with_mnemonic, try_parse};
+use crate::statement::{first_word, split_comment, starts_with_mnemonic, try_parse};
 use crate::{Located, hex};
 
 /// How lines fall into cells.
@@ -110,6 +110,13 @@ impl Row<'_> {
         try_parse(backend, code(backend, self.cell(column)?), &ParseOptions::default())
     }
 
+    fn has_two_vectors(&self, backend: Backend) -> bool {
+        let columns = || 0..self.cells.len();
+        let is_instruction = |&column: &usize| self.assembled(backend, column).is_some();
+        let is_hex = |&column: &usize| matches!(self.pattern(backend, column), Some(Ok(it)) if !it.has_fixup());
+        columns().filter(is_hex).count() > 1 && columns().filter(is_instruction).count() > 1
+    }
+
     fn pattern(&self, backend: Backend, column: usize) -> Option<Result<Pattern, Located<Fault>>> {
         let cell = self.cell(column)?;
         // A leading apostrophe is how a spreadsheet is told that digits are text.
@@ -167,7 +174,7 @@ impl Columns {
     }
 
     fn read(&self, backend: Backend, rows: &[Row<'_>]) -> Reading {
-        let title_rows = rows.iter().take_while(|row| !self.holds_data(backend, row)).count();
+        let title_rows = rows.iter().take_while(|row| self.is_title(backend, row)).count();
         let mut reading = Reading { title_rows, ..Reading::default() };
         for row in &rows[title_rows..] {
             let fault = |fault| Located::new(row.span.clone(), fault);
@@ -179,6 +186,9 @@ impl Columns {
                 reading.faults.push(fault(Fault::NoInstruction));
                 continue;
             };
+            if row.has_two_vectors(backend) {
+                reading.faults.push(fault(Fault::SecondVector));
+            }
             let statement = Statement::new(Located::new(cell.span.clone(), code(backend, cell)));
             for &column in &self.hex {
                 let pattern = row.pattern(backend, column).unwrap_or_else(|| Err(statement.with(Fault::NoBytes)));
@@ -186,6 +196,17 @@ impl Columns {
             }
         }
         reading
+    }
+
+    /// A vector with a slip in both of its cells still has operands beside a number.
+    fn is_title(&self, backend: Backend, row: &Row<'_>) -> bool {
+        let is_number = |cell: &Cell<'_>| {
+            cell.value.trim_start_matches(['\'', '=', '"', '[']).starts_with(|it: char| it.is_ascii_digit())
+        };
+        let is_vector = self.holds_data(backend, row)
+            || (self.hex.iter().filter_map(|&column| row.cell(column)).any(is_number)
+                && row.cell(self.assembly).is_some_and(|cell| has_operands(backend, code(backend, cell))));
+        !is_vector
     }
 
     fn begins_an_instruction(&self, backend: Backend, row: &Row<'_>) -> bool {
@@ -202,6 +223,22 @@ impl Columns {
             || patterns.any(|pattern| !pattern.has_fixup() && (has_text || pattern.decodes(backend)))
             || (self.begins_an_instruction(backend, row) && row.cells.iter().any(|cell| has_a_word(&cell.value)))
     }
+}
+
+/// Whether there is a comma, or a register after the first word. A register is a name that some instruction takes.
+fn has_operands(backend: Backend, text: &str) -> bool {
+    let is_register = |name: &str| {
+        let takes = |operands: &String| {
+            backend
+                .mnemonics()
+                .any(|it| try_parse(backend, &format!("{it} {operands}"), &ParseOptions::default()).is_some())
+        };
+        [name.to_owned(), format!("{name}, {name}")].iter().any(takes)
+    };
+    let words = first_word(text).1.split(|it: char| it.is_whitespace() || "()[]".contains(it));
+    let names = words.filter(|word| word.starts_with(|it: char| it.is_alphabetic() || "%$".contains(it)));
+    // Each name is tried with every mnemonic, so prose is not searched to its end.
+    text.contains(',') || names.take(4).any(is_register)
 }
 
 /// Whether some part of a cell looks like an instruction word.

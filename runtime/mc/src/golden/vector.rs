@@ -20,11 +20,17 @@ pub(super) struct Statement {
     pub text: String,
     pub span: Range<usize>,
     pub options: ParseOptions,
+    /// The instruction as the `CHECK` line with its bytes spells it.
+    pub echo: Option<Box<Statement>>,
 }
 
 impl Statement {
     pub fn new(Located { span, value }: Located<&str>) -> Self {
-        Self { text: value.to_owned(), span, options: ParseOptions::default() }
+        Self { text: value.to_owned(), span, options: ParseOptions::default(), echo: None }
+    }
+
+    pub fn echoed_by(self, echo: Option<Self>) -> Self {
+        Self { echo: echo.map(Box::new), ..self }
     }
 
     /// Moves something that is located in `text` to its place in the file.
