@@ -1,0 +1,5 @@
+//! A C compiler for the [`Backend`](isakit_runtime::Backend) of any RISC-V target, on an unpatched clang.
+
+mod diagnostic;
+
+pub use diagnostic::{Diagnostic, Place, Severity};
