@@ -78,10 +78,11 @@ impl Emitter<'_> {
     /// ```
     pub(super) fn instruction_description(&self, id: InstructionId) -> String {
         let instruction = &self.isa.instructions[id];
+        let module = &self.isa.modules[instruction.module];
         let operands = instruction.operands.iter().map(|operand| self.operand(&operand.name, operand.ty, operand.bits));
         format!(
-            "{}pub static {}: Instruction = Instruction {{ opcode: {}, name: {:?}, owner: Owner::{}, form: {}, outputs: {}, size: {}, \
-             fixed: {}, soft_fail: {:#x}, example: {}, aliases: &[{}], expansions: &[{}] }};",
+            "{}pub static {}: Instruction = Instruction {{ opcode: {}, name: {:?}, owner: Owner::{}, extension: {:?}, form: {}, \
+             outputs: {}, size: {}, fixed: {}, soft_fail: {:#x}, example: {}, aliases: &[{}], expansions: &[{}] }};",
             picture::doc(self.isa, instruction)
                 .lines()
                 .map(|line| format!("/// {line}").trim_end().to_owned() + "\n")
@@ -89,7 +90,8 @@ impl Emitter<'_> {
             self.names.instructions[id].snake.to_uppercase(),
             id.index(),
             instruction.name,
-            owner(&self.isa.modules[instruction.module]),
+            owner(module),
+            module.extension.as_ref().filter(|_| module.in_library).map(|extension| &extension.name),
             form(&instruction.syntax, operands),
             instruction.outputs.len(),
             instruction.size,

@@ -76,7 +76,15 @@ impl Backend {
 
     /// The mnemonic of every instruction and alias, in order, with repeats.
     pub fn mnemonics(self) -> impl Iterator<Item = &'static str> {
-        (0..).map_while(move |index| (self.table.mnemonic)(self.table.handle, index).get().ok().map(Text::get))
+        self.spellings().map(|(mnemonic, _)| mnemonic)
+    }
+
+    /// Each of the [`mnemonics`](Self::mnemonics), with the instruction that it spells.
+    pub fn spellings(self) -> impl Iterator<Item = (&'static str, Instruction)> {
+        (0..).map_while(move |index| {
+            let spelling = (self.table.spelling)(self.table.handle, index).get().ok()?;
+            Some((spelling.mnemonic.get(), self.instruction(spelling.opcode)?))
+        })
     }
 
     /// The bytes of an instruction.
@@ -161,6 +169,11 @@ impl Instruction {
     /// Who declared it.
     pub fn owner(self) -> Owner {
         self.record.owner
+    }
+
+    /// Its extension, as a compiler's `-march` names it. The user's own instructions have none.
+    pub fn extension(self) -> Option<&'static str> {
+        Some(self.record.extension.get()).filter(|name| !name.is_empty())
     }
 
     /// The bits that are the same in all its encodings: `SoftFail` bits too, and those of an operand that no legal

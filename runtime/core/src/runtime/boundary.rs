@@ -48,6 +48,8 @@ pub struct InstructionRecord {
     pub name: Text<'static>,
     pub mnemonic: Text<'static>,
     pub owner: Owner,
+    /// Empty if it has none.
+    pub extension: Text<'static>,
     pub size: usize,
     pub fixed: u64,
     pub soft_fail: u64,
@@ -72,6 +74,13 @@ pub struct FieldRecord {
     pub name: Text<'static>,
     pub size: usize,
     pub bits: u64,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct SpellingRecord {
+    pub mnemonic: Text<'static>,
+    pub opcode: usize,
 }
 
 /// Where a line is refused. The reason goes to a [`Sink`].
@@ -102,7 +111,7 @@ pub struct Table {
     pub(crate) instruction: extern "C" fn(Handle, usize) -> Maybe<InstructionRecord>,
     pub(crate) operand: extern "C" fn(Handle, usize, usize) -> Maybe<OperandRecord>,
     pub(crate) field: extern "C" fn(Handle, usize) -> Maybe<FieldRecord>,
-    pub(crate) mnemonic: extern "C" fn(Handle, usize) -> Maybe<Text<'static>>,
+    pub(crate) spelling: extern "C" fn(Handle, usize) -> Maybe<SpellingRecord>,
     pub(crate) encode: extern "C" fn(Handle, &RawInst, Sink<'_>) -> Maybe<Encoding>,
     pub(crate) decode: extern "C" fn(Handle, Slice<'_, u8>) -> Maybe<Decoded, DecodeError>,
     pub(crate) stands_for: extern "C" fn(Handle, &RawInst, &RawInst) -> bool,
@@ -115,7 +124,7 @@ pub struct Table {
 
 impl Table {
     /// Raised with every change to the table or to a type that crosses it.
-    pub(crate) const VERSION: u32 = 1;
+    pub(crate) const VERSION: u32 = 2;
 
     #[doc(hidden)]
     pub const fn new(isa: &'static Isa) -> Self {
@@ -126,7 +135,7 @@ impl Table {
             instruction,
             operand,
             field,
-            mnemonic,
+            spelling,
             encode,
             decode,
             stands_for,
@@ -154,6 +163,7 @@ extern "C" fn instruction(handle: Handle, opcode: usize) -> Maybe<InstructionRec
         name: Text::new(instruction.name),
         mnemonic: Text::new(instruction.form.mnemonic),
         owner: instruction.owner,
+        extension: Text::new(instruction.extension.unwrap_or("")),
         size: instruction.size,
         fixed: instruction.fixed,
         soft_fail: instruction.soft_fail,
@@ -180,8 +190,9 @@ extern "C" fn field(handle: Handle, index: usize) -> Maybe<FieldRecord> {
     field.map(|field| FieldRecord { name: Text::new(field.name), size: field.size, bits: field.bits }).into()
 }
 
-extern "C" fn mnemonic(handle: Handle, index: usize) -> Maybe<Text<'static>> {
-    handle.isa().spellings.get(index).map(|spelling| Text::new(spelling.form().mnemonic)).into()
+extern "C" fn spelling(handle: Handle, index: usize) -> Maybe<SpellingRecord> {
+    let spelling = handle.isa().spellings.get(index);
+    spelling.map(|own| SpellingRecord { mnemonic: Text::new(own.form().mnemonic), opcode: own.0.opcode }).into()
 }
 
 extern "C" fn encode(handle: Handle, inst: &RawInst, why: Sink<'_>) -> Maybe<Encoding> {

@@ -70,6 +70,8 @@ pub struct Instruction {
     /// The record's name.
     pub name: &'static str,
     pub owner: Owner,
+    /// As `-march` has it.
+    pub extension: Option<&'static str>,
     pub form: Form,
     /// How many of its first operands it writes.
     pub outputs: usize,
