@@ -1,0 +1,61 @@
+//! Numbered metadata nodes, and the source places that they hold.
+
+use std::fmt;
+
+use super::words::{inside, items, unquoted};
+use super::{Instruction, Module};
+use crate::Place;
+
+/// As `!7`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MetadataId(pub(super) u32);
+
+impl MetadataId {
+    pub fn parse(text: &str) -> Option<Self> {
+        text.strip_prefix('!')?.parse().ok().map(Self)
+    }
+}
+
+impl fmt::Display for MetadataId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "!{}", self.0)
+    }
+}
+
+impl Module {
+    /// What follows `!N = `, without `distinct`.
+    pub fn node(&self, id: MetadataId) -> Option<&str> {
+        let (_, text) = self.lines[*self.nodes.get(&id)?].split_once(" = ")?;
+        Some(text.strip_prefix("distinct ").unwrap_or(text))
+    }
+
+    /// Adds a node, whose text may mention its own number.
+    pub fn add_node(&mut self, text: impl FnOnce(MetadataId) -> String) -> MetadataId {
+        let id = MetadataId(self.next_node);
+        self.push_line(format!("{id} = {}", text(id)));
+        id
+    }
+
+    /// A field of a node such as `!DILocation(line: 7, ...)`.
+    pub fn field(&self, id: MetadataId, name: &str) -> Option<&str> {
+        let node = self.node(id)?;
+        items(inside(&node[node.find('(')?..])?).find_map(|item| item.strip_prefix(name)?.strip_prefix(": "))
+    }
+
+    /// Where an instruction's source stands. For inlined code, that is in the function that was inlined.
+    pub fn place(&self, instruction: &Instruction) -> Option<Place> {
+        self.place_of(instruction.attachment("dbg")?)
+    }
+
+    /// The place of a `DILocation`, or of a node with a `file` and a `line` of its own.
+    pub fn place_of(&self, id: MetadataId) -> Option<Place> {
+        let node = |id, name| self.field(id, name).and_then(MetadataId::parse);
+        let number = |name| self.field(id, name).and_then(|text| text.parse().ok());
+        let file = node(id, "file").or_else(|| node(node(id, "scope")?, "file"))?;
+        Some(Place {
+            file: unquoted(self.field(file, "filename")?)?,
+            line: number("line").filter(|&line| line != 0)?,
+            column: number("column").unwrap_or(0),
+        })
+    }
+}
