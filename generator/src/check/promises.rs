@@ -59,14 +59,8 @@ pub(super) fn check(
 
 /// A pattern with no intrinsic stands in for plain code, so it may write memory only where that does, and `State` never.
 fn unmatched_effect(pattern: &Pattern, instructions: &IndexVec<InstructionId, Instruction>) -> Option<Diagnostic> {
-    fn has_intrinsic(matched: &Matched) -> bool {
-        match matched {
-            Matched::Node { operands, .. } => operands.iter().any(has_intrinsic),
-            _ => matches!(matched, Matched::Intrinsic { .. }),
-        }
-    }
     let stores = matches!(pattern.from, Matched::Node { result: None, .. });
-    let selected = pattern.to.instructions().into_iter().filter(|_| !has_intrinsic(&pattern.from));
+    let selected = pattern.to.instructions().into_iter().filter(|_| !pattern.from.has_intrinsic());
     selected.map(|(id, _)| &instructions[id]).find_map(|instruction| {
         let deed = match &instruction.behaviour {
             _ if instruction.flags.may_store == Some(true) && !stores => "writes memory",

@@ -102,6 +102,13 @@ pub(crate) enum Matched {
 }
 
 impl Matched {
+    pub fn has_intrinsic(&self) -> bool {
+        match self {
+            Self::Node { operands, .. } => operands.iter().any(Self::has_intrinsic),
+            _ => matches!(self, Self::Intrinsic { .. }),
+        }
+    }
+
     pub fn calls(&self, intrinsic: IntrinsicId) -> bool {
         match self {
             Self::Intrinsic { id, .. } if *id == intrinsic => true,

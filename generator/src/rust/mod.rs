@@ -1,16 +1,19 @@
 //! The model as Rust. Each module here writes one kind of item, from a model that is valid, so none can fail.
 
 mod calls;
+mod catalogue;
 pub(crate) mod code;
 mod decoder;
 mod enums;
 mod execute;
 mod extension;
+mod immediates;
 mod inst;
 mod names;
 mod operands;
 mod package;
 mod picture;
+mod selector;
 mod sema;
 mod state;
 mod tables;
@@ -67,6 +70,16 @@ impl<'m> Emitter<'m> {
                 self.operands(),
             ),
             module("sema", "The checks on the constant arguments of each builtin.", self.sema()),
+            module(
+                "selector",
+                "Finds where each Pat fits a DAG. Pats share the tests that they have in common.",
+                self.selector(),
+            ),
+            module(
+                "catalogue",
+                "What a compiler reads of the builtins, the intrinsics and the Pats.",
+                self.catalogue(),
+            ),
             module("tables", "What the assembly parser and printer and isakit's tools read.", self.tables()),
         ];
         let executing = |name: &str, doc: &str, scope| Module { executes: true, ..module(name, doc, scope) };

@@ -8,15 +8,15 @@ use super::tidy::Imports;
 use crate::model::{FileId, InstructionId, Isa, ModuleId, OperandKind, OperandTypeId};
 
 /// The generated modules that are always there, and the names that a module cannot have.
-const MODULES: &str = "decode is_soft_fail execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
+const MODULES: &str = "selector catalogue dag rule decode is_soft_fail execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
                        isakit_runtime clippy rustfmt u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 usize bool str f32 f64 \
                        con prn aux nul";
 const RUNTIME: &str = "Machine Trap Argument ByteOrder DecodeError EncodeError Encoding OperandKind Owner ParseError ParseOptions \
                        PrintOptions RawInst SemaError Symbol Table";
 const INTERNAL: &str = "Bank Core Execution Prepared Semantics Step Alias Arg Expansion FieldName Form Instruction Isa Name Operand OperandType Parameter \
-                        Printed Spelling";
+                        Printed Spelling Maybe Slice Text";
 const PRELUDE: &str = "Inst State Default Decoded Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
-                       PartialOrd Hash Self";
+                       PartialOrd Hash Self NodeId Op Search Type ValueId";
 /// Keywords that cannot even be raw identifiers, and names that clippy takes for placeholders.
 const NEVER: &str = "self super crate foo baz quux";
 
@@ -164,8 +164,9 @@ impl Names {
             isa.instructions.iter().flat_map(|own| &own.operands).map(|operand| operand.ty).collect();
         let aliases = isa.instructions.iter().flat_map(|own| &own.aliases).flat_map(|alias| &alias.slots);
         let expansions = isa.instructions.iter().flat_map(|own| &own.expansions).flat_map(|expansion| &expansion.slots);
-        let patterns = isa.builtins.iter().flat_map(|builtin| &builtin.patterns).map(|&index| &isa.patterns[index]);
-        let leaves = patterns
+        let leaves = isa
+            .patterns
+            .iter()
             .flat_map(|pattern| pattern.constants().flat_map(|id| pattern.operand_types(id, &isa.instructions)));
         let others: FxHashSet<_> = aliases.chain(expansions).map(|slot| slot.ty).chain(leaves).collect();
         let mut enums = Namespace::without(&[RUNTIME, INTERNAL, PRELUDE]);
@@ -218,7 +219,7 @@ impl Names {
         let modules = self.modules.iter().chain(&self.semantics).map(|name| (name.clone(), ""));
         let enums = self.enums().map(|own| (own.name.clone(), "enums"));
         let own = each("decoder functions operands procedures state tables", "").chain(each("Inst", "inst"));
-        let own = own.chain(each("State", "state")).chain(each("float internal", "runtime"));
+        let own = own.chain(each("State", "state")).chain(each("dag float internal rule", "runtime"));
         each(RUNTIME, "runtime")
             .chain(each(INTERNAL, "runtime::internal"))
             .chain(own)

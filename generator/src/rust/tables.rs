@@ -31,6 +31,7 @@ impl Emitter<'_> {
         scope.raw(format!(
             "pub static ISA: Isa = Isa {{ word_bits: {}, byte_order: {}, parcel_size: {}, comment: {:?}, field_names: &[{}], \
              instructions: &[{}], spellings: &[{}], check_builtin: super::sema::check, \
+             catalogue: &super::catalogue::CATALOGUE, selector: super::selector::select, \
              encoder: |raw| Inst::from_raw(raw).map(Inst::encode), \
              decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)), execution: EXECUTION }};",
             target.word.bits(),
@@ -132,12 +133,17 @@ fn owner(module: &Module) -> &'static str {
     }
 }
 
-fn form(syntax: &Syntax, operands: impl Iterator<Item = String>) -> String {
+/// What follows the mnemonic, with `$` and a hex digit for each operand.
+pub(super) fn template(syntax: &Syntax) -> String {
     let tokens = syntax.tokens.iter().map(|token| match token {
         Token::Text(text) => text.replace('$', "$$"),
         Token::Operand(index) => format!("${index:x}"),
     });
-    let (mnemonic, syntax) = (&syntax.mnemonic, tokens.collect::<String>());
+    tokens.collect()
+}
+
+fn form(syntax: &Syntax, operands: impl Iterator<Item = String>) -> String {
+    let (mnemonic, syntax) = (&syntax.mnemonic, template(syntax));
     format!("Form {{ mnemonic: {mnemonic:?}, syntax: {syntax:?}, operands: &[{}] }}", commas(operands))
 }
 

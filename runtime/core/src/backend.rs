@@ -3,7 +3,9 @@
 use core::fmt::{self, Write};
 use core::ops::{Range, RangeInclusive};
 
+use crate::dag::{Dag, Found, Match, ValueId};
 use crate::internal::{Execution, InstructionRecord, OperandRecord, Sink, Slice, Symbols, Text, Verdict};
+use crate::rule::Catalogue;
 use crate::{
     Argument, ByteOrder, DecodeError, Decoded, Encoding, OperandKind, Owner, ParseErrorKind, ParseOptions, Parsed,
     PrintOptions, RawInst, Symbol, Table,
@@ -129,6 +131,18 @@ impl Backend {
     #[doc(hidden)]
     pub fn execution(self) -> Option<&'static Execution> {
         (self.table.execution)(self.table.handle)
+    }
+
+    /// The builtins, intrinsics and rules.
+    #[doc(hidden)]
+    pub fn catalogue(self) -> &'static Catalogue {
+        (self.table.catalogue)(self.table.handle)
+    }
+
+    /// Runs the selector, which tells `found` of every match whose root is `root`.
+    #[doc(hidden)]
+    pub fn select(self, dag: Dag<'_>, root: ValueId, found: impl Fn(Match<'_>)) {
+        (self.table.select)(self.table.handle, dag, root, Found::new(&found));
     }
 
     /// Runs the Sema check of the builtin `name`, such as `__builtin_riscv_mac`. An error is the index of the

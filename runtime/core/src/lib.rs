@@ -15,6 +15,7 @@ pub use runtime::*;
 pub const SOURCE: &[(&str, &str)] = &[
     ("mod.rs", include_str!("runtime/mod.rs")),
     ("boundary.rs", include_str!("runtime/boundary.rs")),
+    ("dag.rs", include_str!("runtime/dag.rs")),
     ("description.rs", include_str!("runtime/description.rs")),
     ("encoding.rs", include_str!("runtime/encoding.rs")),
     ("engine.rs", include_str!("runtime/engine.rs")),
@@ -36,5 +37,6 @@ pub const SOURCE: &[(&str, &str)] = &[
     ("parse.rs", include_str!("runtime/parse.rs")),
     ("parse_error.rs", include_str!("runtime/parse_error.rs")),
     ("print.rs", include_str!("runtime/print.rs")),
+    ("rule.rs", include_str!("runtime/rule.rs")),
     ("sema.rs", include_str!("runtime/sema.rs")),
 ];

@@ -1,6 +1,8 @@
 //! Types the side of a pattern that is matched, and gathers its variables.
 
+use heck::ToUpperCamelCase;
 use isakit_dsl::{Record, Report, Value};
+use isakit_runtime::dag::Op;
 
 use super::Reader;
 use super::tree::Tree;
@@ -151,6 +153,9 @@ impl<'a> Reader<'_, 'a> {
         report: &mut Report,
     ) -> Result<Matched, Fault> {
         let (name, word) = (operator.name(), self.cx.target.word_type());
+        if Op::NAMED.iter().all(|(_, known)| *known != name.to_upper_camel_case()) {
+            return Err(self.error(format!("`{name}` is no node that the selector knows")));
+        }
         let slots = operator.records("Operands");
         self.arity(operator, slots.len(), args)?;
         let result_slot = operator.records("Results").first().copied();

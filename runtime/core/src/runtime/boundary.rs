@@ -6,6 +6,7 @@
 use core::ffi::c_void;
 use core::fmt::{Display, Write};
 
+use super::dag::{Dag, Found, Search, ValueId};
 use super::description::{Decoded, Isa, Owner, RawInst};
 use super::encoding::{ByteOrder, DecodeError, Encoding};
 use super::ffi::{Maybe, Sink, Slice, Symbols, Text};
@@ -14,6 +15,7 @@ use super::operand::OperandKind;
 use super::parse::{ParseOptions, Parsed};
 use super::parse_error::ParseErrorKind;
 use super::print::PrintOptions;
+use super::rule::Catalogue;
 use super::sema::Argument;
 
 /// The backend's own [`Isa`], whose layout only the backend knows.
@@ -120,6 +122,8 @@ pub struct Table {
     pub(crate) output: extern "C" fn(Handle, &RawInst, usize) -> Maybe<Text<'static>>,
     pub(crate) execution: extern "C" fn(Handle) -> Option<&'static Execution>,
     pub(crate) check_builtin: extern "C" fn(Handle, Text<'_>, Slice<'_, Argument>, Sink<'_>) -> Verdict,
+    pub(crate) catalogue: extern "C" fn(Handle) -> &'static Catalogue,
+    pub(crate) select: extern "C" fn(Handle, Dag<'_>, ValueId, Found<'_>),
 }
 
 impl Table {
@@ -144,6 +148,8 @@ impl Table {
             output,
             execution,
             check_builtin,
+            catalogue,
+            select,
         }
     }
 }
@@ -232,6 +238,14 @@ extern "C" fn output(handle: Handle, inst: &RawInst, index: usize) -> Maybe<Text
 
 extern "C" fn execution(handle: Handle) -> Option<&'static Execution> {
     handle.isa().execution
+}
+
+extern "C" fn catalogue(handle: Handle) -> &'static Catalogue {
+    handle.isa().catalogue
+}
+
+extern "C" fn select(handle: Handle, dag: Dag<'_>, root: ValueId, found: Found<'_>) {
+    (handle.isa().selector)(&Search::new(dag, found), root);
 }
 
 extern "C" fn check_builtin(handle: Handle, name: Text<'_>, arguments: Slice<'_, Argument>, why: Sink<'_>) -> Verdict {

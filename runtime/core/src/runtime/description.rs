@@ -1,9 +1,11 @@
 //! An instruction set as generated code describes it, and instructions in a form that fits any set.
 
+use super::dag::{Search, ValueId};
 use super::encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
 use super::form::{bind, fill, Alias, Arg, Form};
 use super::hart::Execution;
 use super::operand::OperandType;
+use super::rule::Catalogue;
 use super::sema::{Argument, SemaError};
 
 /// The most operands that an instruction can have. A tied pair counts once.
@@ -146,6 +148,9 @@ pub struct Isa {
     /// By lower-case mnemonic, and then in the order in which the parser tries them.
     pub spellings: &'static [Spelling],
     pub check_builtin: BuiltinCheck,
+    pub catalogue: &'static Catalogue,
+    /// Offers every match whose root is the value.
+    pub selector: fn(&Search<'_>, ValueId),
     /// `None` if an operand is not even of the right Rust type.
     pub encoder: fn(&RawInst) -> Option<Result<Encoding, EncodeError>>,
     pub decoder: Decoder,
@@ -160,6 +165,32 @@ impl Isa {
             operand.ty.encode(operand.name, value)?;
         }
         (self.encoder)(inst).unwrap_or(Err(EncodeError::Foreign))
+    }
+
+    /// Refuses the `known` operands of an instruction if no choice of registers for the others encodes.
+    pub fn encodes(&self, instruction: &Instruction, known: &[Option<i64>]) -> Result<(), EncodeError> {
+        const CHOICES: usize = 256;
+        let mut inst = RawInst { opcode: instruction.opcode, operands: self.example(instruction) };
+        for (operand, value) in inst.operands.iter_mut().zip(known) {
+            *operand = value.unwrap_or(*operand);
+        }
+        let Err(error) = self.encode(&inst) else { return Ok(()) };
+        // A `Condition` or a narrower instruction may object only to the example's registers.
+        let mut seed = 0x9e37_79b9_u32;
+        for _ in 0..CHOICES {
+            for ((value, operand), known) in inst.operands.iter_mut().zip(instruction.form.operands).zip(known) {
+                seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+                let names = operand.ty.names;
+                let pick = names.get((seed >> 8) as usize % names.len().max(1)).map(|name| name.1);
+                if let Some(number) = pick.filter(|&number| known.is_none() && operand.ty.accepts(number)) {
+                    *value = number;
+                }
+            }
+            if self.encode(&inst).is_ok() {
+                return Ok(());
+            }
+        }
+        Err(error)
     }
 
     pub fn decode(&self, bytes: &[u8]) -> Result<Decoded, DecodeError> {

@@ -7,7 +7,6 @@ use core::marker::PhantomData;
 use super::expression::Symbol;
 
 /// `&[T]`.
-#[derive(Clone, Copy)]
 #[repr(C)]
 #[doc(hidden)]
 pub struct Slice<'a, T> {
@@ -16,8 +15,19 @@ pub struct Slice<'a, T> {
     borrow: PhantomData<&'a [T]>,
 }
 
+// SAFETY: it is a shared slice.
+unsafe impl<T: Sync> Sync for Slice<'_, T> {}
+
+impl<T> Clone for Slice<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Slice<'_, T> {}
+
 impl<'a, T> Slice<'a, T> {
-    pub fn new(slice: &'a [T]) -> Self {
+    pub const fn new(slice: &'a [T]) -> Self {
         Self { start: slice.as_ptr(), length: slice.len(), borrow: PhantomData }
     }
 
@@ -34,7 +44,7 @@ impl<'a, T> Slice<'a, T> {
 pub struct Text<'a>(Slice<'a, u8>);
 
 impl<'a> Text<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub const fn new(text: &'a str) -> Self {
         Self(Slice::new(text.as_bytes()))
     }
 

@@ -2,6 +2,8 @@
 
 // Paths in this folder are relative, because it is a module of other crates too.
 mod boundary;
+#[doc(hidden)]
+pub mod dag;
 mod description;
 mod encoding;
 mod engine;
@@ -17,6 +19,8 @@ mod operand;
 mod parse;
 mod parse_error;
 mod print;
+#[doc(hidden)]
+pub mod rule;
 mod sema;
 mod step;
 

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::description::{Instruction, Isa, RawInst};
+use super::description::{Instruction, Isa};
 use super::encoding::EncodeError;
 use super::operand::OperandType;
 
@@ -49,30 +49,9 @@ impl Parameter {
         SemaError { parameter: self, fault: Fault::Condition(condition) }
     }
 
-    /// Refuses the `known` operands of an instruction if no choice of registers for the others encodes.
+    /// Refuses the `known` operands of an instruction, as [`Isa::encodes`] does.
     pub fn encodes(self, isa: &Isa, instruction: &Instruction, known: &[Option<i64>]) -> Result<(), SemaError> {
-        const CHOICES: usize = 256;
-        let mut inst = RawInst { opcode: instruction.opcode, operands: isa.example(instruction) };
-        for (operand, value) in inst.operands.iter_mut().zip(known) {
-            *operand = value.unwrap_or(*operand);
-        }
-        let Err(error) = isa.encode(&inst) else { return Ok(()) };
-        // A `Condition` or a narrower instruction may object only to the example's registers.
-        let mut seed = 0x9e37_79b9_u32;
-        for _ in 0..CHOICES {
-            for ((value, operand), known) in inst.operands.iter_mut().zip(instruction.form.operands).zip(known) {
-                seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-                let names = operand.ty.names;
-                let pick = names.get((seed >> 8) as usize % names.len().max(1)).map(|name| name.1);
-                if let Some(number) = pick.filter(|&number| known.is_none() && operand.ty.accepts(number)) {
-                    *value = number;
-                }
-            }
-            if isa.encode(&inst).is_ok() {
-                return Ok(());
-            }
-        }
-        Err(SemaError { parameter: self, fault: Fault::Encoding(error) })
+        isa.encodes(instruction, known).map_err(|error| SemaError { parameter: self, fault: Fault::Encoding(error) })
     }
 }
 

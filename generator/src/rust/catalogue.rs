@@ -1,0 +1,260 @@
+//! The descriptions that a compiler reads: builtins, intrinsics, rules, and the instructions that those produce.
+
+use std::collections::BTreeSet;
+
+use codegen::Scope;
+
+use super::immediates::is_immediate;
+use super::{Emitter, commas, tables};
+use crate::model::{
+    Builtin, CType, Instruction, InstructionId, IntrinsicId, Matched, OperandKind, OperandTypeId, Pattern, Port,
+    Produced, RegisterId, ValueType, VariableKind,
+};
+
+/// A header repeats a constant's holes only while they are few.
+const MOST_HOLES: usize = 16;
+
+pub(super) fn value_type(ty: Option<ValueType>) -> String {
+    match ty {
+        None => "Type::Void".to_owned(),
+        Some(ValueType::Int(width)) => format!("Type::Int({})", width.bits()),
+        Some(ValueType::Float(width)) => format!("Type::Float({})", width.bits()),
+    }
+}
+
+fn signature_type(ty: &CType) -> String {
+    if ty.pointee.is_some() { "dag::Type::Pointer".to_owned() } else { format!("dag::{}", value_type(ty.value)) }
+}
+
+fn text(text: &str) -> String {
+    format!("Text::new({text:?})")
+}
+
+fn list(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    format!("Slice::new(&[{}])", commas(items))
+}
+
+fn effects(loads: bool, stores: bool, is_ordered: bool) -> String {
+    format!("rule::Effects {{ loads: {loads}, stores: {stores}, is_ordered: {is_ordered} }}")
+}
+
+impl Emitter<'_> {
+    /// ```text
+    /// pub static CATALOGUE: rule::Catalogue = rule::Catalogue { builtins: ..., intrinsics: ..., rules: ... };
+    /// static USAGE_MAC: rule::Usage = rule::Usage { opcode: 136, syntax: Text::new("$0, $1, $2"), ... };
+    /// static VALUES_GPR: rule::Values = rule::Values { register_bits: 32, names: ... };
+    /// ```
+    pub(super) fn catalogue(&self) -> Scope {
+        let isa = self.isa;
+        let mut calls = vec![Vec::new(); isa.intrinsics.len()];
+        isa.patterns
+            .iter()
+            .for_each(|pattern| pattern.bare_call().into_iter().for_each(|(id, _)| calls[id.index()].push(pattern)));
+        let mut scope = Scope::new();
+        scope.raw(format!(
+            "pub static CATALOGUE: rule::Catalogue = rule::Catalogue {{ builtins: {}, intrinsics: {}, rules: {} }};",
+            list(isa.builtins.iter().map(|builtin| self.builtin_record(builtin, &calls[builtin.intrinsic.index()]))),
+            list(isa.intrinsics.indices().map(|id| self.intrinsic_record(id, &calls[id.index()]))),
+            list(isa.patterns.iter().map(|pattern| self.rule_record(pattern))),
+        ));
+        let produced: BTreeSet<_> = isa.patterns.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id).collect();
+        produced.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
+        let types: BTreeSet<_> =
+            produced.iter().flat_map(|&id| &isa.instructions[id].operands).map(|it| it.ty).collect();
+        types.into_iter().for_each(|ty| _ = scope.raw(self.values(ty)));
+        scope
+    }
+
+    fn builtin_record(&self, builtin: &Builtin, calls: &[&Pattern]) -> String {
+        let parameters = builtin.parameters.iter().enumerate().map(|(index, parameter)| {
+            let bounds = builtin.legal.get(index).filter(|_| needs_constant(calls, index));
+            let constant = bounds.map_or("Maybe::No(0)".to_owned(), |legal| self.bounds(calls, index, legal));
+            let (ty, is_signed) = (text(&parameter.spelling), parameter.is_signed);
+            format!("rule::Parameter {{ ty: {ty}, is_signed: {is_signed}, constant: {constant} }}")
+        });
+        format!(
+            "rule::Builtin {{ name: {}, result: {}, parameters: {}, intrinsic: {} }}",
+            text(&builtin.c_name),
+            text(&builtin.result.spelling),
+            list(parameters),
+            builtin.intrinsic.index()
+        )
+    }
+
+    fn bounds(&self, calls: &[&Pattern], index: usize, legal: &str) -> String {
+        let types = |pattern: &Pattern| match pattern.bare_call().map(|(_, arguments)| &arguments[index]) {
+            Some(Matched::Variable(id)) => pattern.operand_types(*id, &self.isa.instructions),
+            _ => Vec::new(),
+        };
+        // Each pattern takes at most what its narrowest type does.
+        let narrowest = |pattern: &&Pattern| {
+            types(pattern).into_iter().map(|ty| &self.isa.operands.types[ty]).min_by_key(|ty| ty.max.abs_diff(ty.min))
+        };
+        let types: Option<Vec<_>> = calls.iter().map(narrowest).collect();
+        let types = types.unwrap_or_default();
+        let min = types.iter().map(|ty| ty.min).min().map_or("i64::MIN".to_owned(), |min| min.to_string());
+        let max = types.iter().map(|ty| ty.max).max().map_or("i64::MAX".to_owned(), |max| max.to_string());
+        let (step, holes) = match types[..] {
+            [ty] => (ty.step, ty.immediate().map_or(&[][..], |immediate| &immediate.exclude)),
+            _ => (1, &[][..]),
+        };
+        let (holes, legal) = (list(holes.iter().take(MOST_HOLES)), text(legal));
+        format!("Maybe::Yes(rule::Bounds {{ min: {min}, max: {max}, step: {step}, holes: {holes}, legal: {legal} }})")
+    }
+
+    fn intrinsic_record(&self, id: IntrinsicId, calls: &[&Pattern]) -> String {
+        let intrinsic = &self.isa.intrinsics[id];
+        let indices = || 0..intrinsic.parameters.len();
+        format!(
+            "rule::Intrinsic {{ name: {}, results: {}, parameters: {}, constants: {}, takes_any_call: {}, effects: {} }}",
+            text(&intrinsic.ir_name),
+            list(intrinsic.results.iter().map(signature_type)),
+            list(intrinsic.parameters.iter().map(signature_type)),
+            list(indices().filter(|&index| needs_constant(calls, index))),
+            calls.iter().any(|&pattern| !indices().any(|index| needs_constant(&[pattern], index))),
+            effects(intrinsic.effects.may_load, intrinsic.effects.may_store, intrinsic.effects.may_touch_state),
+        )
+    }
+
+    fn rule_record(&self, pattern: &Pattern) -> String {
+        let mut steps = Vec::new();
+        self.step(pattern, &pattern.to, &mut steps, &mut 0);
+        format!(
+            "rule::Rule {{ place: {}, pattern: {}, complexity: {}, calls: {}, variables: {}, steps: {} }}",
+            text(&pattern.place.to_string()),
+            text(&self.dag_text(pattern, &pattern.from)),
+            complexity(pattern, &pattern.from).saturating_add(pattern.added_complexity),
+            pattern.from.has_intrinsic(),
+            list(pattern.variables.iter().map(|variable| format!("dag::{}", value_type(Some(variable.ty))))),
+            list(steps),
+        )
+    }
+
+    /// Adds the steps of one instruction of a result, and gives the index of its own.
+    fn step(
+        &self,
+        pattern: &Pattern,
+        produced: &Produced,
+        steps: &mut Vec<String>,
+        immediates: &mut usize,
+    ) -> Option<usize> {
+        let Produced::Instruction { id, inputs } = produced else { return None };
+        let earlier: Vec<_> = inputs.iter().map(|input| self.step(pattern, input, steps, immediates)).collect();
+        let sources = inputs.iter().zip(earlier).map(|(input, step)| match input {
+            Produced::Variable(id) if !is_immediate(pattern, input) => {
+                format!("rule::Source::Variable({})", id.index())
+            }
+            Produced::Variable(_) | Produced::Computed { .. } => {
+                *immediates += 1;
+                format!("rule::Source::Immediate({})", *immediates - 1)
+            }
+            Produced::Literal(value) => format!("rule::Source::Fixed({value})"),
+            Produced::Register(id) => format!("rule::Source::Fixed({})", self.isa.operands.registers[*id].number),
+            Produced::Instruction { .. } => format!("rule::Source::Step({})", step.unwrap_or(0)),
+        });
+        steps.push(format!("rule::Step {{ usage: &{}, inputs: {} }}", self.usage_name(*id), list(sources)));
+        Some(steps.len() - 1)
+    }
+
+    fn dag_text(&self, pattern: &Pattern, matched: &Matched) -> String {
+        let apply = |name: &str, operands: &[Matched]| {
+            format!(
+                "({})",
+                format!("{name} {}", commas(operands.iter().map(|it| self.dag_text(pattern, it)))).trim_end()
+            )
+        };
+        match matched {
+            Matched::Node { name, operands, .. } => apply(name, operands),
+            Matched::Intrinsic { id, operands } => apply(&self.isa.intrinsics[*id].name, operands),
+            Matched::Variable(id) if pattern.variables[*id].name.is_empty() => "?".to_owned(),
+            Matched::Variable(id) => format!("${}", pattern.variables[*id].name),
+            Matched::Literal { value, .. } => value.to_string(),
+            Matched::Type(ty) => ty.to_string(),
+        }
+    }
+
+    fn usage_name(&self, id: InstructionId) -> String {
+        format!("USAGE_{}", self.names.instructions[id].snake.to_uppercase())
+    }
+
+    fn values_name(&self, ty: OperandTypeId) -> String {
+        format!("VALUES_{}", self.names.ty(ty).snake.to_uppercase())
+    }
+
+    fn usage(&self, id: InstructionId) -> String {
+        let instruction = &self.isa.instructions[id];
+        let ports = |ports: &[Port]| list(ports.iter().map(|port| self.port(instruction, port)));
+        let registers = |ids: &[RegisterId]| list(ids.iter().flat_map(|&id| self.whole_registers(id)).map(text));
+        let flags = instruction.flags;
+        format!(
+            "static {}: rule::Usage = rule::Usage {{ opcode: {}, syntax: {}, outputs: {}, inputs: {}, uses: {}, defs: {}, effects: {} }};",
+            self.usage_name(id),
+            id.index(),
+            text(&tables::template(&instruction.syntax)),
+            ports(&instruction.outputs),
+            ports(&instruction.inputs),
+            registers(&instruction.uses),
+            registers(&instruction.defs),
+            effects(flags.may_load == Some(true), flags.may_store == Some(true), flags.has_side_effects == Some(true)),
+        )
+    }
+
+    /// A register's `AsmName`, or for one of several parts, theirs.
+    fn whole_registers(&self, id: RegisterId) -> Vec<&str> {
+        let register = &self.isa.operands.registers[id];
+        match &register.parts[..] {
+            parts @ [_, _, ..] => parts.iter().flat_map(|&part| self.whole_registers(part)).collect(),
+            _ => register.spellings.last().map(String::as_str).into_iter().collect(),
+        }
+    }
+
+    fn port(&self, instruction: &Instruction, port: &Port) -> String {
+        let operand = &instruction.operands[port.operand];
+        // A narrower instruction can also differ by its own condition or classes, so any operand may matter.
+        let is_restricted = !instruction.narrower.is_empty()
+            || instruction.condition_operands().any(|other| std::ptr::eq(other, operand));
+        format!(
+            "rule::Port {{ operand: {}, early_clobber: {}, is_restricted: {is_restricted}, values: &{} }}",
+            port.operand,
+            port.early_clobber,
+            self.values_name(operand.ty)
+        )
+    }
+
+    fn values(&self, ty: OperandTypeId) -> String {
+        let operands = &self.isa.operands;
+        let named = |name: &str, value: i64| format!("rule::Named({}, {value})", text(name));
+        let (bits, names): (_, Vec<_>) = match &operands.types[ty].kind {
+            OperandKind::Register(class) => {
+                let name =
+                    |&number: &i64| Some(named(operands.register(class.file, number)?.spellings.last()?, number));
+                (operands.files[class.file].width.bits(), class.numbers.iter().filter_map(name).collect())
+            }
+            OperandKind::Immediate(immediate) => (
+                0,
+                immediate.names.iter().filter(|_| immediate.names_only).map(|it| named(&it.name, it.value)).collect(),
+            ),
+        };
+        let (name, names) = (self.values_name(ty), list(names));
+        format!("static {name}: rule::Values = rule::Values {{ register_bits: {bits}, names: {names} }};")
+    }
+}
+
+fn needs_constant(calls: &[&Pattern], index: usize) -> bool {
+    calls.iter().all(|pattern| match pattern.bare_call().map(|(_, arguments)| &arguments[index]) {
+        Some(Matched::Variable(id)) => matches!(pattern.variables[*id].kind, VariableKind::Constant { .. }),
+        _ => true,
+    })
+}
+
+/// LLVM's weights, so that an `AddedComplexity` from there means the same.
+fn complexity(pattern: &Pattern, matched: &Matched) -> i64 {
+    match matched {
+        Matched::Node { operands, .. } | Matched::Intrinsic { operands, .. } => {
+            3 + operands.iter().map(|operand| complexity(pattern, operand)).sum::<i64>()
+        }
+        Matched::Literal { .. } => 5,
+        Matched::Variable(id) if matches!(pattern.variables[*id].kind, VariableKind::Constant { .. }) => 4,
+        Matched::Variable(_) | Matched::Type(_) => 0,
+    }
+}

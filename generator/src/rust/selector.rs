@@ -1,0 +1,310 @@
+//! The selector: all patterns merged into one tree of tests, and that tree as nested loops.
+
+use std::collections::BTreeSet;
+
+use codegen::Scope;
+use heck::ToUpperCamelCase;
+
+use super::catalogue::value_type;
+use super::{Emitter, commas, tidy};
+use crate::model::{Bits, Matched, Pattern, VariableId, VariableKind};
+
+/// After this many tests a branch goes on in a function of its own, which bounds the nesting.
+const TESTS_IN_A_FUNCTION: usize = 4;
+
+/// A local of the generated code. Values are numbered in the order in which they are reached.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Local {
+    /// The node that is being tried for a value.
+    Node(usize),
+    Value(usize),
+    /// The constant that a value is.
+    Constant(usize),
+}
+
+impl std::fmt::Display for Local {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Node(index) => write!(f, "n{index}"),
+            Self::Value(index) => write!(f, "v{index}"),
+            Self::Constant(index) => write!(f, "c{index}"),
+        }
+    }
+}
+
+/// A question about a value.
+#[derive(Clone, Copy, PartialEq)]
+enum Test {
+    Node(usize),
+    Literal(usize),
+    Constant(usize),
+    Same(usize, usize),
+}
+
+/// The answer that a pattern needs.
+#[derive(PartialEq)]
+enum Answer {
+    /// `key` is a Rust pattern, and `operands` are the values that the node brings in.
+    Node {
+        key: String,
+        operands: std::ops::Range<usize>,
+        commutative: bool,
+    },
+    Literal(i64),
+    Yes,
+}
+
+#[derive(Default)]
+struct Branch {
+    /// The patterns that have passed all their tests.
+    accepted: Vec<Accepted>,
+    tests: Vec<(Test, Vec<(Answer, Branch)>)>,
+}
+
+struct Accepted {
+    rule: usize,
+    nodes: Vec<usize>,
+    /// The value of each variable.
+    variables: Vec<usize>,
+}
+
+impl Branch {
+    fn after(&mut self, test: Test, answer: Answer) -> &mut Self {
+        fn entry<K: PartialEq, V: Default>(list: &mut Vec<(K, V)>, key: K) -> &mut V {
+            let index = list.iter().position(|(own, _)| *own == key).unwrap_or(list.len());
+            list.extend((index == list.len()).then(|| (key, V::default())));
+            &mut list[index].1
+        }
+        entry(entry(&mut self.tests, test), answer)
+    }
+
+    fn insert(&mut self, emitter: &Emitter<'_>, rule: usize, pattern: &Pattern) {
+        let (mut branch, mut pending, mut values) = (self, vec![(0, &pattern.from)], 1);
+        let (mut nodes, mut variables) = (Vec::new(), vec![None; pattern.variables.len()]);
+        while let Some((at, matched)) = pending.pop() {
+            let (op, ty, operands, commutative) = match matched {
+                Matched::Variable(id) => {
+                    branch = match (variables[id.index()], &pattern.variables[*id].kind) {
+                        (Some(first), _) => branch.after(Test::Same(first, at), Answer::Yes),
+                        (None, VariableKind::Constant { .. }) => branch.after(Test::Constant(at), Answer::Yes),
+                        (None, VariableKind::Value(_)) => branch,
+                    };
+                    variables[id.index()].get_or_insert(at);
+                    continue;
+                }
+                Matched::Literal { value, ty } => {
+                    let value = Bits::sign_extend(*value as u64, ty.width().bits().min(64));
+                    branch = branch.after(Test::Literal(at), Answer::Literal(value));
+                    continue;
+                }
+                Matched::Type(ty) => (format!("Narrow({})", ty.width().bits()), None, &[][..], false),
+                Matched::Node { name, commutative, result, operands } => {
+                    (name.to_upper_camel_case(), *result, &operands[..], *commutative)
+                }
+                Matched::Intrinsic { id, operands } => {
+                    let result = emitter.isa.intrinsics[*id].results.first().and_then(|ty| ty.value);
+                    (format!("Intrinsic({})", id.index()), result, &operands[..], false)
+                }
+            };
+            let (key, brought) = (format!("(Op::{op}, {})", value_type(ty)), values..values + operands.len());
+            values = brought.end;
+            nodes.push(at);
+            pending.extend(brought.clone().zip(operands).rev());
+            branch = branch.after(Test::Node(at), Answer::Node { key, operands: brought, commutative });
+        }
+        branch.accepted.push(Accepted { rule, nodes, variables: variables.into_iter().flatten().collect() });
+    }
+}
+
+/// Some statements, and the locals that they read without binding them.
+#[derive(Default)]
+struct Code {
+    text: String,
+    reads: BTreeSet<Local>,
+}
+
+impl Code {
+    fn read(&mut self, local: Local) -> Local {
+        self.reads.insert(local);
+        local
+    }
+
+    /// How a local is bound just outside this code.
+    fn bind(&mut self, local: Local) -> String {
+        if self.reads.remove(&local) { local.to_string() } else { "_".to_owned() }
+    }
+
+    fn append(&mut self, other: Self) {
+        self.text += &other.text;
+        self.reads.extend(other.reads);
+    }
+}
+
+struct Writer<'e> {
+    emitter: &'e Emitter<'e>,
+    functions: Vec<String>,
+}
+
+impl Emitter<'_> {
+    /// ```text
+    /// pub fn select(search: &Search<'_>, v0: ValueId) {
+    ///     for n0 in search.nodes(v0) {
+    ///         match search.key(n0) {
+    ///             (Op::Add, Type::Int(32)) => { for [v1, v2] in search.either_way(n0) { ... } }
+    /// ```
+    pub(super) fn selector(&self) -> Scope {
+        let mut root = Branch::default();
+        self.isa.patterns.iter().enumerate().for_each(|(rule, pattern)| root.insert(self, rule, pattern));
+        let mut writer = Writer { emitter: self, functions: Vec::new() };
+        let mut body = writer.branch(&root, 0);
+        let all = writer.functions.concat() + &body.text;
+        let names = ["NodeId", "Op", "Type"]
+            .into_iter()
+            .filter(|name| all.contains(&format!("{name}:")) || all.contains(&format!("[{name};")));
+        let mut scope = Scope::new();
+        scope.raw(format!("use super::runtime::dag::{{{}}};", commas(names.chain(["Search", "ValueId"]))));
+        let select = scope.new_fn("select").vis("pub").doc("Offers every match whose root is `v0`.");
+        select.arg(if body.text.is_empty() { "_" } else { "search" }, "&Search<'_>");
+        select.arg(body.bind(Local::Value(0)), "ValueId").line(body.text);
+        writer.functions.iter().for_each(|function| _ = scope.raw(function));
+        self.isa.patterns.iter().enumerate().for_each(|(rule, pattern)| self.immediates(&mut scope, rule, pattern));
+        scope
+    }
+}
+
+impl Writer<'_> {
+    fn branch(&mut self, branch: &Branch, depth: usize) -> Code {
+        if depth >= TESTS_IN_A_FUNCTION && !branch.tests.is_empty() {
+            let body = self.branch(branch, 0);
+            return self.outline(body);
+        }
+        let mut code = Code::default();
+        for accepted in &branch.accepted {
+            code.append(self.offer(accepted));
+        }
+        for (test, answers) in &branch.tests {
+            code.append(self.test(*test, answers, depth + 1));
+        }
+        code
+    }
+
+    /// Moves code into a function, and gives its call.
+    fn outline(&mut self, body: Code) -> Code {
+        let (mut parameters, mut arguments) = (String::new(), String::new());
+        for (ty, kind) in [("NodeId", Local::Node(0)), ("ValueId", Local::Value(0)), ("i64", Local::Constant(0))] {
+            let is_kin = |local: &&Local| std::mem::discriminant(*local) == std::mem::discriminant(&kind);
+            let locals: Vec<_> = body.reads.iter().filter(is_kin).collect();
+            if !locals.is_empty() {
+                parameters += &format!(", [{}]: [{ty}; {}]", commas(&locals), locals.len());
+                arguments += &format!(", [{}]", commas(&locals));
+            }
+        }
+        let name = format!("branch_{}", self.functions.len());
+        self.functions.push(format!("fn {name}(search: &Search<'_>{parameters}) {{ {} }}", body.text));
+        Code { text: format!("{name}(search{arguments});"), reads: body.reads }
+    }
+
+    fn offer(&self, Accepted { rule, nodes, variables }: &Accepted) -> Code {
+        let (pattern, mut code) = (&self.emitter.isa.patterns[*rule], Code::default());
+        let nodes = commas(nodes.iter().map(|&at| code.read(Local::Node(at))));
+        let values = commas(variables.iter().map(|&at| code.read(Local::Value(at))));
+        let constant = |id: VariableId| code.read(Local::Constant(variables[id.index()])).to_string();
+        let immediates = self.emitter.immediates_call(*rule, "", pattern.constants().map(constant));
+        let comment = tidy::comment(&format!("The Pat at {}.", pattern.place));
+        code.text = format!("\n{comment}search.offer({rule}, &[{nodes}], &[{values}], {immediates});");
+        code
+    }
+
+    fn test(&mut self, test: Test, answers: &[(Answer, Branch)], depth: usize) -> Code {
+        let mut code = Code::default();
+        code.text = match (test, answers) {
+            (Test::Constant(at), [(_, next)]) => {
+                let mut body = self.branch(next, depth);
+                let (constant, value) = (body.bind(Local::Constant(at)), code.read(Local::Value(at)));
+                code.reads.extend(body.reads);
+                format!("for {constant} in search.constants({value}) {{ {} }}", body.text)
+            }
+            (Test::Node(at), _) => {
+                let node = Local::Node(at);
+                let choice = self.choice(&mut code, &format!("search.key({node})"), node, answers, depth);
+                code.reads.remove(&node);
+                format!("for {node} in search.nodes({}) {{ {choice} }}", code.read(Local::Value(at)))
+            }
+            (Test::Literal(at), [_, _, ..]) => {
+                let choice = self.choice(&mut code, "literal", Local::Node(at), answers, depth);
+                format!("for literal in search.literals({}) {{ {choice} }}", code.read(Local::Value(at)))
+            }
+            _ => {
+                let first = condition(&mut code, test, &answers[0].0);
+                let (others, body) = self.guarded(&mut code, &answers[0].1, depth);
+                format!("if {} {{ {body} }}", first.into_iter().chain(others).collect::<Vec<_>>().join(" && "))
+            }
+        };
+        code
+    }
+
+    /// A `match` on `subject`, or an `if` where there is one answer.
+    fn choice(
+        &mut self,
+        code: &mut Code,
+        subject: &str,
+        node: Local,
+        answers: &[(Answer, Branch)],
+        depth: usize,
+    ) -> String {
+        let mut arms = Vec::new();
+        for (answer, next) in answers {
+            let (key, (guards, body)) = match answer {
+                Answer::Node { key, operands, commutative } if !operands.is_empty() => {
+                    let mut body = self.branch(next, depth);
+                    let values = commas(operands.clone().map(|at| body.bind(Local::Value(at))));
+                    body.text = match commutative {
+                        true => format!("for [{values}] in search.either_way({node}) {{ {} }}", body.text),
+                        false => format!("let [{values}] = search.operands({node}); {}", body.text),
+                    };
+                    body.read(node);
+                    // Each kind of root has a function of its own.
+                    let body = if node == Local::Node(0) { self.outline(body) } else { body };
+                    code.reads.extend(body.reads);
+                    (key.clone(), (Vec::new(), body.text))
+                }
+                Answer::Node { key, .. } => (key.clone(), self.guarded(code, next, depth)),
+                Answer::Literal(value) => (value.to_string(), self.guarded(code, next, depth)),
+                Answer::Yes => continue,
+            };
+            let guard =
+                |word| if guards.is_empty() { String::new() } else { format!(" {word} {}", guards.join(" && ")) };
+            if answers.len() == 1 {
+                return format!("if {subject} == {key}{} {{ {body} }}", guard("&&"));
+            }
+            arms.push(format!("{key}{} => {{ {body} }}", guard("if")));
+        }
+        format!("match {subject} {{ {} _ => {{}} }}", arms.concat())
+    }
+
+    /// The plain conditions that a branch begins with, and the code after them.
+    fn guarded(&mut self, code: &mut Code, mut branch: &Branch, depth: usize) -> (Vec<String>, String) {
+        let mut conditions = Vec::new();
+        while let ([], [(test, answers)]) = (&branch.accepted[..], &branch.tests[..])
+            && let [(answer, next)] = &answers[..]
+            && let Some(condition) = condition(code, *test, answer)
+        {
+            conditions.push(condition);
+            branch = next;
+        }
+        let body = self.branch(branch, depth);
+        code.reads.extend(body.reads);
+        (conditions, body.text)
+    }
+}
+
+/// A test that needs no loop, as an expression.
+fn condition(code: &mut Code, test: Test, answer: &Answer) -> Option<String> {
+    match (test, answer) {
+        (Test::Same(a, b), _) => Some(format!("{} == {}", code.read(Local::Value(a)), code.read(Local::Value(b)))),
+        (Test::Literal(at), Answer::Literal(value)) => {
+            Some(format!("search.is({}, {value})", code.read(Local::Value(at))))
+        }
+        _ => None,
+    }
+}
