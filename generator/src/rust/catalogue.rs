@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use codegen::Scope;
+use heck::ToUpperCamelCase;
 
 use super::immediates::is_immediate;
 use super::{Emitter, commas, tables};
@@ -50,12 +51,15 @@ impl Emitter<'_> {
         isa.patterns
             .iter()
             .for_each(|pattern| pattern.bare_call().into_iter().for_each(|(id, _)| calls[id.index()].push(pattern)));
+        let mut operators = BTreeSet::new();
+        isa.patterns.iter().for_each(|pattern| gather_operators(&pattern.from, &mut operators));
         let mut scope = Scope::new();
         scope.raw(format!(
-            "pub static CATALOGUE: rule::Catalogue = rule::Catalogue {{ builtins: {}, intrinsics: {}, rules: {} }};",
+            "pub static CATALOGUE: rule::Catalogue = rule::Catalogue {{ builtins: {}, intrinsics: {}, rules: {}, operators: {} }};",
             list(isa.builtins.iter().map(|builtin| self.builtin_record(builtin, &calls[builtin.intrinsic.index()]))),
             list(isa.intrinsics.indices().map(|id| self.intrinsic_record(id, &calls[id.index()]))),
             list(isa.patterns.iter().map(|pattern| self.rule_record(pattern))),
+            list(operators),
         ));
         let produced: BTreeSet<_> = isa.patterns.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id).collect();
         produced.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
@@ -104,6 +108,11 @@ impl Emitter<'_> {
 
     fn intrinsic_record(&self, id: IntrinsicId, calls: &[&Pattern]) -> String {
         let intrinsic = &self.isa.intrinsics[id];
+        // Through an implicit register one call can tell on another, as through `State`.
+        let is_used = |register| self.isa.instructions.iter().any(|other| other.uses.contains(register));
+        let mut produced = calls.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| &self.isa.instructions[id]);
+        let is_ordered =
+            intrinsic.effects.may_touch_state || produced.any(|it| !it.uses.is_empty() || it.defs.iter().any(is_used));
         let indices = || 0..intrinsic.parameters.len();
         format!(
             "rule::Intrinsic {{ name: {}, results: {}, parameters: {}, constants: {}, takes_any_call: {}, effects: {} }}",
@@ -112,7 +121,7 @@ impl Emitter<'_> {
             list(intrinsic.parameters.iter().map(signature_type)),
             list(indices().filter(|&index| needs_constant(calls, index))),
             calls.iter().any(|&pattern| !indices().any(|index| needs_constant(&[pattern], index))),
-            effects(intrinsic.effects.may_load, intrinsic.effects.may_store, intrinsic.effects.may_touch_state),
+            effects(intrinsic.effects.may_load, intrinsic.effects.may_store, is_ordered),
         )
     }
 
@@ -237,6 +246,15 @@ impl Emitter<'_> {
         };
         let (name, names) = (self.values_name(ty), list(names));
         format!("static {name}: rule::Values = rule::Values {{ register_bits: {bits}, names: {names} }};")
+    }
+}
+
+fn gather_operators(matched: &Matched, operators: &mut BTreeSet<String>) {
+    if let Matched::Node { name, .. } = matched {
+        operators.insert(format!("dag::Op::{}", name.to_upper_camel_case()));
+    }
+    if let Matched::Node { operands, .. } | Matched::Intrinsic { operands, .. } = matched {
+        operands.iter().for_each(|operand| gather_operators(operand, operators));
     }
 }
 

@@ -88,8 +88,10 @@ impl Writer<'_, '_> {
     /// A constant as an operand of this type reads it: with no sign, if it has no negative values.
     fn value(&mut self, id: VariableId, ty: OperandTypeId) -> String {
         self.read.insert(id);
+        // A builtin's argument has been extended as its C type says.
+        let is_unsigned = self.emitter.isa.operands.types[ty].min >= 0 && self.pattern.bare_call().is_none();
         match self.pattern.variables[id].ty.width().bits() {
-            bits @ ..64 if self.emitter.isa.operands.types[ty].min >= 0 => {
+            bits @ ..64 if is_unsigned => {
                 format!("{} & {:#x}", constant(id), Bits::low(bits))
             }
             _ => constant(id),

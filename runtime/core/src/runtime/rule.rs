@@ -1,6 +1,6 @@
 //! What a compiler must know of a backend's builtins, intrinsics and Pats, as plain data that crosses the boundary.
 
-use super::dag::Type;
+use super::dag::{Op, Type};
 use super::ffi::{Maybe, Slice, Text};
 
 type List<T> = Slice<'static, T>;
@@ -11,6 +11,8 @@ pub struct Catalogue {
     pub intrinsics: List<Intrinsic>,
     /// In the order of their declarations.
     pub rules: List<Rule>,
+    /// Those that the rules look for, apart from constants and intrinsics.
+    pub operators: List<Op>,
 }
 
 #[repr(C)]
