@@ -6,6 +6,7 @@ mod build_script;
 mod check;
 mod code;
 mod model;
+mod pragma_schema;
 mod prose;
 mod rust;
 

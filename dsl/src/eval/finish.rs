@@ -2,7 +2,7 @@
 
 use super::resolver::Fields;
 use super::{Eval, Evaluator, Fault};
-use crate::store::{Check, Kind, Node, Op, RecordId, Shape, Slot, Type, Val};
+use crate::store::{Check, Kind, Name, Node, Op, Quote, RecordId, Shape, Slot, Type, Val};
 use crate::text::Place;
 
 /// A `defset` that is gathering records.
@@ -65,6 +65,9 @@ impl Evaluator<'_> {
 
     fn finish(&mut self, record: RecordId) -> Eval<()> {
         let mut renamed = None;
+        if let Some(name) = self.known_name(record) {
+            self.free_name(name);
+        }
         if let Some(name) = self.known_name(record).filter(|name| self.defs.contains_key(name)) {
             if self[record].kind != Kind::AnonymousDef {
                 return Err(self.defined_twice(record, self.defs[&name]));
@@ -105,6 +108,21 @@ impl Evaluator<'_> {
         self[record].fields.shrink_to_fit();
         self.order.push(record);
         Ok(())
+    }
+
+    /// Whether a def or a class gives its name up to a later one, as the library's do whose names users may want.
+    pub fn yields(&self, record: RecordId) -> bool {
+        self[record].parents.last().is_some_and(|&last| self.text(self[last].name) == Some("IsakitYielding"))
+    }
+
+    /// Renames the def that has this name, if it yields.
+    pub fn free_name(&mut self, name: Name) {
+        let Some(&holder) = self.defs.get(&name).filter(|&&holder| self.yields(holder)) else { return };
+        let new = format!("isakit_{}", &self.names[name]);
+        self[holder].name = self.string(&new, Quote::Plain);
+        let new = self.names.intern(&new);
+        self.defs.remove(&name);
+        self.defs.insert(new, holder);
     }
 
     fn defined_twice(&self, record: RecordId, first: RecordId) -> Fault {

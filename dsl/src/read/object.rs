@@ -15,7 +15,7 @@ impl<'t> Reader<'t> {
         if self.aliases.contains_key(&name) {
             return Err(self.redefined(name, place));
         }
-        let class = match self.eval.classes.get(&name) {
+        let class = match self.eval.classes.get(&name).filter(|&&class| !self.eval.yields(class)) {
             // An empty class is a declaration, which may be defined later.
             Some(&class) => {
                 let RecordData { fields, parameters, parents, places, .. } = &self.eval[class];

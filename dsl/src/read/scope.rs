@@ -126,7 +126,8 @@ impl<'t> Reader<'t> {
         Ok(())
     }
 
-    pub(super) fn free_global(&self, name: Name, place: Place) -> Eval<()> {
+    pub(super) fn free_global(&mut self, name: Name, place: Place) -> Eval<()> {
+        self.eval.free_name(name);
         let is_taken = self.globals.contains_key(&name) || self.eval.defs.contains_key(&name);
         if is_taken { Err(self.redefined(name, place)) } else { Ok(()) }
     }

@@ -16,6 +16,7 @@ mod opcode_space;
 mod operands;
 mod overlap;
 mod patterns;
+mod pragmas;
 mod promises;
 mod prototype;
 mod registers;
@@ -45,6 +46,7 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
     let patterns = patterns::read(&cx, &operands, &instructions, &intrinsics, report);
     promises::check(&instructions.all, &mut intrinsics, &patterns, report);
     let builtins = builtins::read(&cx, &operands.model, &instructions.all, &intrinsics, &patterns, report);
+    let pragmas = pragmas::read(&cx, &operands, report);
     cx.functions.lift_limit(report);
     report.is_clean().then(|| Isa {
         name: name.to_owned(),
@@ -56,5 +58,6 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
         intrinsics: intrinsics.all,
         patterns,
         builtins,
+        pragmas,
     })
 }

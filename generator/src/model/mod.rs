@@ -6,6 +6,7 @@ mod builtin;
 mod instruction;
 mod operand;
 mod pattern;
+mod pragma;
 mod syntax;
 mod target;
 mod tree;
@@ -23,6 +24,7 @@ pub(crate) use operand::{
     Register, RegisterFile, RegisterId, Storage,
 };
 pub(crate) use pattern::{Matched, Pattern, Produced, Variable, VariableId, VariableKind};
+pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId};
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
 pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType};
 pub(crate) use tree::Tree;
@@ -42,6 +44,7 @@ pub(crate) struct Isa {
     pub intrinsics: IndexVec<IntrinsicId, Intrinsic>,
     pub patterns: Vec<Pattern>,
     pub builtins: Vec<Builtin>,
+    pub pragmas: IndexVec<PragmaId, Pragma>,
 }
 
 /// Where the user declared a record.

@@ -13,6 +13,7 @@ mod names;
 mod operands;
 mod package;
 mod picture;
+mod pragmas;
 mod selector;
 mod sema;
 mod state;
@@ -106,6 +107,11 @@ impl<'m> Emitter<'m> {
         modules
             .par_iter_mut()
             .for_each(|module| module.text = tidy::module(&module.name, &module.doc, &module.text, &imports));
+        modules.extend(self.pragmas().map(|scope| {
+            let rough = module("pragmas", "The loop pragmas, and their metadata.", scope);
+            let text = tidy::module(&rough.name, &rough.doc, &rough.text, &names::pragma_imports());
+            Module { is_public: true, text, ..rough }
+        }));
         modules.sort_by(|a, b| a.name.cmp(&b.name));
         modules
     }

@@ -5,7 +5,7 @@ use index_vec::IndexVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tidy::Imports;
-use crate::model::{FileId, InstructionId, Isa, ModuleId, OperandKind, OperandTypeId};
+use crate::model::{FileId, InstructionId, Isa, ModuleId, OperandKind, OperandTypeId, PragmaArgumentKind};
 
 /// The generated modules that are always there, and the names that a module cannot have.
 const MODULES: &str = "selector catalogue dag rule decode is_soft_fail execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
@@ -17,6 +17,9 @@ const INTERNAL: &str = "Bank Core Execution Prepared Semantics Step Alias Arg Ex
                         Printed Spelling Maybe Slice Text";
 const PRELUDE: &str = "Inst State Default Decoded Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
                        PartialOrd Hash Self NodeId Op Search Type ValueId";
+/// What only the `pragmas` module imports. It imports no enum, so one of these names may be an enum's too.
+const PRAGMA_RUNTIME: &str = "MetadataSink PragmaError PragmaValue";
+const PRAGMA_INTERNAL: &str = "Accepts NodeMatch NodeText PragmaParameter PragmaSchema";
 /// Keywords that cannot even be raw identifiers, and names that clippy takes for placeholders.
 const NEVER: &str = "self super crate foo baz quux";
 
@@ -114,6 +117,14 @@ pub(super) struct TypeNames {
     pub keywords: Option<EnumNames>,
 }
 
+pub(super) struct PragmaNames {
+    pub variant: String,
+    pub snake: String,
+    /// For each argument, its field, and its enum if it is a keyword.
+    pub fields: Vec<String>,
+    pub keywords: Vec<Option<EnumNames>>,
+}
+
 pub(super) struct Names {
     pub modules: IndexVec<ModuleId, String>,
     pub instructions: IndexVec<InstructionId, InstructionNames>,
@@ -121,6 +132,7 @@ pub(super) struct Names {
     pub files: IndexVec<FileId, Option<EnumNames>>,
     pub types: IndexVec<OperandTypeId, Option<TypeNames>>,
     pub builtins: Vec<String>,
+    pub pragmas: Vec<PragmaNames>,
     /// The module of each file's semantics.
     pub semantics: IndexVec<ModuleId, String>,
     /// In the state: each register file's field and accessor, and each `State` record's field.
@@ -130,7 +142,7 @@ pub(super) struct Names {
 
 impl Names {
     pub fn new(isa: &Isa) -> Self {
-        let mut modules = Namespace::without(&[MODULES, NEVER]);
+        let mut modules = Namespace::without(&[MODULES, NEVER, if isa.pragmas.is_empty() { "" } else { "pragmas" }]);
         let module = |file: &str| {
             let name =
                 words(file.rsplit('/').next().map_or(file, |name| name.rsplit_once('.').map_or(name, |parts| parts.0)));
@@ -151,6 +163,7 @@ impl Names {
             banks: isa.operands.files.iter().map(|file| field(&file.name)).collect(),
             states: isa.functions.world.states.iter().map(|state| field(&state.name)).collect(),
             instructions: instructions(isa),
+            pragmas: pragmas(isa),
             files: isa.operands.files.iter().map(|_| None).collect(),
             types: isa.operands.types.iter().map(|_| None).collect(),
             builtins: isa.builtins.iter().map(|own| builtins.identifier(&builtin(&own.name))).collect(),
@@ -168,7 +181,13 @@ impl Names {
             .patterns
             .iter()
             .flat_map(|pattern| pattern.constants().flat_map(|id| pattern.operand_types(id, &isa.instructions)));
-        let others: FxHashSet<_> = aliases.chain(expansions).map(|slot| slot.ty).chain(leaves).collect();
+        let integers =
+            isa.pragmas.iter().flat_map(|pragma| &pragma.arguments).filter_map(|argument| match argument.kind {
+                PragmaArgumentKind::Integer(ty) => Some(ty),
+                _ => None,
+            });
+        let others: FxHashSet<_> =
+            aliases.chain(expansions).map(|slot| slot.ty).chain(leaves).chain(integers).collect();
         let mut enums = Namespace::without(&[RUNTIME, INTERNAL, PRELUDE]);
         let mut snakes = Namespace::without(&[]);
         let mut new_enum = |name: &str, values: Vec<(i64, &str)>| {
@@ -227,6 +246,38 @@ impl Names {
             .chain(enums)
             .collect()
     }
+}
+
+pub(super) fn pragma_imports() -> Imports {
+    let each = |names: &'static str, home| names.split_whitespace().map(move |name| (name.to_owned(), home));
+    each(PRAGMA_RUNTIME, "runtime")
+        .chain(each(PRAGMA_INTERNAL, "runtime::internal"))
+        .chain(each("operands", ""))
+        .collect()
+}
+
+fn pragmas(isa: &Isa) -> Vec<PragmaNames> {
+    let (mut variants, mut snakes) = (Namespace::without(&["Self"]), Namespace::without(&[]));
+    let mut enums = Namespace::without(&["LoopPragma", PRAGMA_RUNTIME, PRAGMA_INTERNAL, PRELUDE]);
+    let names = isa.pragmas.iter().map(|pragma| {
+        let snake = snakes.snake(&pragma.name);
+        let mut fields = Namespace::without(&["node pragma", &format!("new_{snake}"), NEVER]);
+        let keywords = pragma.arguments.iter().map(|argument| {
+            let PragmaArgumentKind::Keyword(words) = &argument.kind else { return None };
+            let mut variants = Namespace::without(&["Self"]);
+            let variants = (0..).zip(words).map(|(index, word)| (index, variants.camel(word))).collect();
+            Some(EnumNames { name: enums.camel(&format!("{}_{}", pragma.name, argument.name)), variants })
+        });
+        // A format string cannot name a raw identifier.
+        let mut field = |name: String| fields.snake(&if is_keyword(&name) { format!("the_{name}") } else { name });
+        PragmaNames {
+            variant: variants.camel(&pragma.name),
+            snake,
+            fields: pragma.arguments.iter().map(|argument| field(words(&argument.name))).collect(),
+            keywords: keywords.collect(),
+        }
+    });
+    names.collect()
 }
 
 fn instructions(isa: &Isa) -> IndexVec<InstructionId, InstructionNames> {

@@ -25,6 +25,7 @@ impl Emitter<'_> {
             format!("FieldName {{ name: {:?}, size: {}, bits: {:#x} }}", field.name, field.size, field.bits.mask())
         });
         let instructions = self.isa.instructions.indices().map(|id| self.description_path(id, None));
+        let pragmas = if self.isa.pragmas.is_empty() { "&[]" } else { "super::pragmas::SCHEMAS" };
         let mut scope = Scope::new();
         scope.raw("/// The entry points through which isakit's tools and libraries use this instruction set.");
         scope.raw("pub static BACKEND: Table = Table::new(&ISA);");
@@ -32,6 +33,7 @@ impl Emitter<'_> {
             "pub static ISA: Isa = Isa {{ word_bits: {}, byte_order: {}, parcel_size: {}, comment: {:?}, field_names: &[{}], \
              instructions: &[{}], spellings: &[{}], check_builtin: super::sema::check, \
              catalogue: &super::catalogue::CATALOGUE, selector: super::selector::select, \
+             pragmas: {pragmas}, \
              encoder: |raw| Inst::from_raw(raw).map(Inst::encode), \
              decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)), execution: EXECUTION }};",
             target.word.bits(),

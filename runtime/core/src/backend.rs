@@ -36,7 +36,7 @@ pub struct Refusal {
 /// One instruction set's generated code. A method that can refuse writes its reason to `why`.
 #[derive(Clone, Copy)]
 pub struct Backend {
-    table: &'static Table,
+    pub(crate) table: &'static Table,
 }
 
 impl Backend {

@@ -5,9 +5,11 @@
 #![no_std]
 
 mod backend;
+mod backend_pragma;
 mod runtime;
 
 pub use backend::{Backend, Instruction, Operand, Refusal, VersionMismatch};
+pub use backend_pragma::{Pragma, PragmaParameter};
 pub use runtime::*;
 
 /// The files of the module that a self-contained generated crate carries: each name, and its text.
@@ -36,6 +38,9 @@ pub const SOURCE: &[(&str, &str)] = &[
     ("operand.rs", include_str!("runtime/operand.rs")),
     ("parse.rs", include_str!("runtime/parse.rs")),
     ("parse_error.rs", include_str!("runtime/parse_error.rs")),
+    ("metadata.rs", include_str!("runtime/metadata.rs")),
+    ("pragma.rs", include_str!("runtime/pragma.rs")),
+    ("pragma_boundary.rs", include_str!("runtime/pragma_boundary.rs")),
     ("print.rs", include_str!("runtime/print.rs")),
     ("rule.rs", include_str!("runtime/rule.rs")),
     ("sema.rs", include_str!("runtime/sema.rs")),

@@ -12,7 +12,35 @@ fn assert_refused(builtin: &str, arguments: &[Argument], position: usize, words:
     assert!(refusal.starts_with(&format!("{position}: ")) && refusal.contains(words), "{refusal:?}");
 }
 
+fn pragmas() {
+    use oddities::pragmas::{LoopPragma, SelfType};
+    use oddities::runtime::PragmaValue::{Integer, Text};
+
+    let new = |spelling, arguments| LoopPragma::from_spelling(spelling, arguments).unwrap();
+    let odd = new("odd self", &[Text("c"), Text("i"), Integer(-3), Text("fn")]).unwrap();
+    assert_eq!(odd, LoopPragma::Self2 { node_2: "c", the_loop: "i", by: -3, the_type: SelfType::Fn });
+    assert_eq!(odd.to_string(), r#"!{!"odd.\22{self}\5C", !"<c>-3--3 fns", !"i", !"ci", !"fixed"}"#);
+    let node = |third| [Text("odd.\"{self}\\"), Text("<c>-3--3 fns"), Text("i"), Text(third), Text("fixed")];
+    assert_eq!(LoopPragma::from_metadata(&node("ci")), Some(odd));
+    assert_eq!(LoopPragma::from_metadata(&node("cj")), None);
+    assert_eq!(LoopPragma::from_metadata(&node("ci")[..4]), None);
+
+    let wide = new("odd wide", &[Integer(0xffff_ffff), Integer(12)]).unwrap();
+    assert_eq!(wide.to_string(), r#"!{!"isakit.loop.wide", i32 -1, i32 12}"#);
+    assert_eq!(LoopPragma::from_metadata(&[Text("isakit.loop.wide"), Integer(-1), Integer(12)]), Some(wide));
+    assert_eq!(LoopPragma::from_metadata(&[Text("isakit.loop.wide"), Integer(-1), Integer(8)]), None);
+    let error = new("odd wide", &[Integer(0), Integer(8)]).unwrap_err();
+    assert_eq!(error.argument(), 1);
+    assert!(error.to_string().starts_with("8 is not allowed for `lines`: it must be a multiple of 4"), "{error}");
+
+    assert!(odd.conflicts_with(&wide) && wide.conflicts_with(&odd) && !wide.conflicts_with(&LoopPragma::Bare));
+    assert_eq!(LoopPragma::from_metadata(&[Text("isakit.loop.bare")]), Some(LoopPragma::Bare));
+    assert_eq!(LoopPragma::from_metadata(&[Text("isakit.loop.lossy"), Integer(1)]), None);
+    assert!(LoopPragma::from_spelling("odd", &[]).is_none());
+}
+
 fn main() {
+    pragmas();
     assert_eq!(Inst::Type { r#type: Gpr::X1, word: Gpr::X2, self_2: 3 }.to_string(), "type\tra, [sp + 3]");
     assert_eq!(Inst::Type2 { r#type: Gpr::X1, word: Gpr::X2, self_2: 3 }.mnemonic(), "TYPE.2");
     assert_eq!(Inst::Vector { rd: Vr::V7, rs1: Gpr::X18, mode: Mode::Fast }.to_string(), "vector\t%v7, s2.h");

@@ -14,6 +14,7 @@ use super::hart::Execution;
 use super::operand::OperandKind;
 use super::parse::{ParseOptions, Parsed};
 use super::parse_error::ParseErrorKind;
+use super::pragma_boundary::{PragmaTable, PRAGMAS};
 use super::print::PrintOptions;
 use super::rule::Catalogue;
 use super::sema::Argument;
@@ -27,7 +28,7 @@ pub struct Handle(*const c_void);
 unsafe impl Sync for Handle {}
 
 impl Handle {
-    fn isa(self) -> &'static Isa {
+    pub(super) fn isa(self) -> &'static Isa {
         // SAFETY: only `Table::new` makes a handle, from a `&'static Isa`, and the table hands it only to its own
         // functions, which the same compiler built.
         unsafe { &*self.0.cast::<Isa>() }
@@ -120,6 +121,7 @@ pub struct Table {
     pub(crate) print: extern "C" fn(Handle, &RawInst, &PrintOptions, Sink<'_>) -> bool,
     pub(crate) parse: extern "C" fn(Handle, Text<'_>, &ParseOptions, Symbols<'_>, Sink<'_>) -> Maybe<Parsed, Rejection>,
     pub(crate) output: extern "C" fn(Handle, &RawInst, usize) -> Maybe<Text<'static>>,
+    pub(crate) pragmas: PragmaTable,
     pub(crate) execution: extern "C" fn(Handle) -> Option<&'static Execution>,
     pub(crate) check_builtin: extern "C" fn(Handle, Text<'_>, Slice<'_, Argument>, Sink<'_>) -> Verdict,
     pub(crate) catalogue: extern "C" fn(Handle) -> &'static Catalogue,
@@ -146,6 +148,7 @@ impl Table {
             print,
             parse,
             output,
+            pragmas: PRAGMAS,
             execution,
             check_builtin,
             catalogue,
@@ -155,7 +158,7 @@ impl Table {
 }
 
 /// A writer that fails has chosen not to hear the reason; the refusal itself still comes back.
-fn explain(mut sink: Sink<'_>, reason: &dyn Display) {
+pub(super) fn explain(mut sink: Sink<'_>, reason: &dyn Display) {
     let _ = write!(sink, "{reason}");
 }
 

@@ -5,6 +5,7 @@ use super::encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
 use super::form::{bind, fill, Alias, Arg, Form};
 use super::hart::Execution;
 use super::operand::OperandType;
+use super::pragma::PragmaSchema;
 use super::rule::Catalogue;
 use super::sema::{Argument, SemaError};
 
@@ -151,6 +152,7 @@ pub struct Isa {
     pub catalogue: &'static Catalogue,
     /// Offers every match whose root is the value.
     pub selector: fn(&Search<'_>, ValueId),
+    pub pragmas: &'static [&'static PragmaSchema],
     /// `None` if an operand is not even of the right Rust type.
     pub encoder: fn(&RawInst) -> Option<Result<Encoding, EncodeError>>,
     pub decoder: Decoder,

@@ -15,9 +15,12 @@ mod form;
 mod guest;
 mod hart;
 mod machine;
+mod metadata;
 mod operand;
 mod parse;
 mod parse_error;
+mod pragma;
+mod pragma_boundary;
 mod print;
 #[doc(hidden)]
 pub mod rule;
@@ -29,9 +32,11 @@ pub use description::{Decoded, Owner, RawInst, MAX_OPERANDS};
 pub use encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
 pub use expression::Symbol;
 pub use machine::{Machine, Trap};
+pub use metadata::MetadataSink;
 pub use operand::OperandKind;
 pub use parse::{ParseOptions, Parsed, Targets};
 pub use parse_error::{ParseError, ParseErrorKind};
+pub use pragma::{PragmaError, PragmaKind, PragmaValue};
 pub use print::{PrintOptions, Radix};
 pub use sema::{Argument, SemaError};
 
@@ -46,7 +51,10 @@ pub mod internal {
     pub use super::guest::{page, Guest};
     pub use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Stored};
     pub use super::machine::rounding;
+    pub use super::metadata::{NodeMatch, NodeText};
     pub use super::operand::{Name, Operand, OperandType};
+    pub use super::pragma::{Accepts, PragmaParameter, PragmaSchema};
+    pub use super::pragma_boundary::{ParameterRecord, PragmaRecord, RawValue, MOST_VALUES};
     pub use super::sema::Parameter;
     pub use super::step::{Core, Step};
 }
