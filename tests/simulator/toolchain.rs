@@ -1,9 +1,9 @@
-//! Builds C into static programs that both `isakit run` and qemu-user run, with GCC, picolibc and `guest/`.
+//! Builds C into static programs that both `isakit run` and qemu-user run, with GCC, picolibc and the compiler's start-up files.
 
 use std::path::Path;
 use std::process::Command;
 
-const GUEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/simulator/guest");
+const GUEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/runtime/compiler/start-up");
 const PICOLIBC: &str = "/usr/lib/picolibc/riscv64-unknown-elf";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

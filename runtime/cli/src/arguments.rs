@@ -5,6 +5,15 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+const CC_HELP: &str = "Among ARGS, beside clang's own:
+      --dump-dags <DIR>  Draw each DAG, before and after selection, into DIR
+      --no-auto-select   Use custom instructions only for builtins
+      -Rpass=isakit      Say where each custom instruction is selected
+
+Examples:
+  isakit cc factorial.isa -O2 main.c -o main
+  make CC=\"isakit cc factorial.isa\"";
+
 #[derive(Parser)]
 #[command(name = "isakit", version, about, after_help = "Example:\n  isakit gen factorial.isa -o factorial-backend")]
 pub struct Arguments {
@@ -16,6 +25,9 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Start a folder with a custom instruction, its golden bytes and a C program that uses it
+    #[command(after_help = "Example:\n  isakit new mine")]
+    New(New),
     /// Run every static check on the definitions; needs no rustc
     #[command(after_help = "Example:\n  isakit check factorial.isa")]
     Check(Isa),
@@ -33,7 +45,10 @@ pub enum Command {
         after_help = "Examples:\n  isakit disasm factorial.isa a.out\n  echo 00150513 | isakit disasm rv32imac --hex"
     )]
     Disasm(Disasm),
-    /// Simulate a static RISC-V executable on the generated decoder and semantics
+    /// Compile and link C as clang does, with the custom builtins, patterns and mnemonics
+    #[command(after_help = CC_HELP)]
+    Cc(Cc),
+    /// Simulate a static RISC-V executable, or a C file, on the generated decoder and semantics
     #[command(after_help = "Example:\n  isakit run factorial.isa --stats a.out 10")]
     Run(Run),
     /// Print the evaluated records of any TableGen file
@@ -60,7 +75,7 @@ pub enum MessageFormat {
     Json,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Preprocessor {
     /// Look for included files in DIR too
     #[arg(short = 'I', value_name = "DIR")]
@@ -139,6 +154,22 @@ pub enum Spelling {
 }
 
 #[derive(Args)]
+pub struct New {
+    /// The folder to make; its last part names the files
+    #[arg(value_name = "NAME")]
+    pub folder: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Cc {
+    #[command(flatten)]
+    pub preprocessor: Preprocessor,
+    /// A .isa file, or a stock target such as rv32imac; all that follows it is clang's arguments
+    #[arg(value_names = ["ISA", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
+    pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
 pub struct Run {
     #[command(flatten)]
     pub isa: Isa,
@@ -157,7 +188,7 @@ pub struct Run {
     /// Stop after N instructions, with status 124
     #[arg(long, value_name = "N")]
     pub max_steps: Option<u64>,
-    /// A static ELF executable; all that follows it is its arguments
+    /// A static ELF executable, or a C, C++ or assembly file to compile at -O2; all that follows it is its arguments
     #[arg(value_names = ["PROGRAM", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
     pub command: Vec<OsString>,
 }

@@ -19,11 +19,13 @@ fn main() -> ExitCode {
     let Arguments { command, messages } = Arguments::parse();
     let mut session = Session::new(messages);
     let outcome = match command {
+        Command::New(arguments) => commands::new::run(&session, &arguments),
         Command::Check(arguments) => commands::check::run(&mut session, &arguments),
         Command::Gen(arguments) => commands::generate::run(&mut session, &arguments),
         Command::Verify(arguments) => commands::verify::run(&mut session, &arguments),
         Command::Asm(arguments) => commands::asm::run(&mut session, &arguments),
         Command::Disasm(arguments) => commands::disasm::run(&mut session, &arguments),
+        Command::Cc(arguments) => commands::cc::run(&mut session, &arguments),
         Command::Run(arguments) => commands::run::run(&mut session, &arguments),
         Command::Records(arguments) => commands::records::run(&mut session, &arguments),
     };

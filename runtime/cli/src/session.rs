@@ -83,6 +83,11 @@ impl Session {
         self.style != Style::Json && io::stderr().is_terminal()
     }
 
+    /// Whether a warning is an error.
+    pub fn denies_warnings(&self) -> bool {
+        self.deny_warnings
+    }
+
     /// Reads a text file, so that diagnostics can point into it.
     pub fn read_text(&mut self, path: &Path) -> Result<FileId, Diagnostic> {
         let (name, bytes) = (name_of(path), read_bytes(path)?);

@@ -1,6 +1,82 @@
-//! A C compiler for the [`Backend`](isakit_runtime::Backend) of any RISC-V target, on an unpatched clang.
+//! A C compiler for the [`Backend`] of any RISC-V target, on an unpatched clang.
+//!
+//! ```no_run
+//! # fn compile(backend: isakit_runtime::Backend) -> Result<(), isakit_compiler::Failed> {
+//! isakit_compiler::Compiler::new(backend).run(["-O2", "main.c", "-o", "main"])
+//! # }
+//! ```
 
+mod arguments;
+mod dependencies;
 mod diagnostic;
+mod driver;
+mod encoding;
+mod graphs;
+mod inline_asm;
 mod ir;
+mod job;
+mod linking;
+mod messages;
+mod output;
+mod pending;
+mod pipeline;
+mod quoting;
+mod target;
+mod toolchain;
 
-pub use diagnostic::{Diagnostic, Place, Severity};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub(crate) use diagnostic::{Diagnostic, Place, Severity};
+use isakit_runtime::Backend;
+use pending::{header, selection, sema};
+
+/// The compiler for one instruction set.
+#[derive(Clone)]
+pub struct Compiler {
+    backend: Backend,
+    clang: Option<PathBuf>,
+    cache: Option<PathBuf>,
+    definitions: Vec<PathBuf>,
+}
+
+/// A compilation has failed, and has said why on standard error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the compilation failed")]
+#[non_exhaustive]
+pub struct Failed;
+
+impl Compiler {
+    /// It uses the clang that `ISAKIT_CLANG` names, or else the newest on the `PATH`.
+    pub fn new(backend: Backend) -> Self {
+        let clang = std::env::var_os("ISAKIT_CLANG").filter(|name| !name.is_empty()).map(PathBuf::from);
+        Self { backend, clang, cache: None, definitions: Vec::new() }
+    }
+
+    /// Uses this clang: a path, or a name on the `PATH`.
+    #[must_use]
+    pub fn clang(self, program: impl Into<PathBuf>) -> Self {
+        Self { clang: Some(program.into()), ..self }
+    }
+
+    /// Keeps the start-up objects in `folder`, which no other user may write to. Without one, every link builds them.
+    #[must_use]
+    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(folder.into()), ..self }
+    }
+
+    /// Names the files that the backend was generated from, for the rules that `-M` and `-MD` write.
+    #[must_use]
+    pub fn definitions(self, files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { definitions: files.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Does what clang does with these arguments, on this process's standard streams.
+    pub fn run(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<(), Failed> {
+        let arguments = arguments::Arguments::parse(arguments.into_iter().map(Into::into));
+        arguments.and_then(|arguments| driver::run(self, &arguments)).map_err(|stop| {
+            messages::show(&stop.0);
+            Failed
+        })
+    }
+}

@@ -17,12 +17,14 @@ pub enum Kind {
     Library,
     /// A folder that rustc works in.
     Build,
+    /// A start-up object, which the compiler names and checks itself.
+    StartUp,
     /// A file that is still being written.
     Partial,
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] = [Self::Manifest, Self::Link, Self::Library, Self::Build, Self::Partial];
+    pub const ALL: [Self; 6] = [Self::Manifest, Self::Link, Self::Library, Self::Build, Self::StartUp, Self::Partial];
 
     pub fn extension(self) -> &'static str {
         match self {
@@ -30,6 +32,7 @@ impl Kind {
             Self::Link => "link",
             Self::Library => std::env::consts::DLL_EXTENSION,
             Self::Build => "build",
+            Self::StartUp => "start-up",
             Self::Partial => "partial",
         }
     }

@@ -16,6 +16,8 @@ pub struct Manifest {
     files: Vec<(PathBuf, Content)>,
     /// The digest of the generated Rust.
     code: Digest,
+    /// Whether the definitions had no warning or note.
+    pub silent: bool,
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +39,7 @@ impl Content {
 
 impl Manifest {
     /// The texts are those that were evaluated: what is on disk may have changed since.
-    pub fn new(sources: &Sources, code: Digest) -> Option<Self> {
+    pub fn new(sources: &Sources, code: Digest, silent: bool) -> Option<Self> {
         let files = sources.lookups().map(|lookup| {
             let content = match lookup.file {
                 Some(file) => lookup.path.is_file().then(|| Content::Text(Digest::of([sources[file].text()])))?,
@@ -45,7 +47,7 @@ impl Manifest {
             };
             Some((lookup.path.clone(), content))
         });
-        Some(Self { files: files.collect::<Option<_>>()?, code })
+        Some(Self { files: files.collect::<Option<_>>()?, code, silent })
     }
 
     pub fn read(cache: &Cache, definitions: &Definitions, rustc: &Rustc) -> Option<Self> {
@@ -57,6 +59,11 @@ impl Manifest {
         if let (Some(key), Ok(json)) = (key(definitions, rustc), serde_json::to_vec(self)) {
             let _ = cache.write(key, Kind::Manifest, &json);
         }
+    }
+
+    /// The files that were read.
+    pub fn files(self) -> Vec<PathBuf> {
+        self.files.into_iter().filter(|(_, content)| *content != Content::Absent).map(|(path, _)| path).collect()
     }
 
     pub fn code_if_fresh(&self) -> Option<Digest> {

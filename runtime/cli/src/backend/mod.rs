@@ -11,6 +11,7 @@ mod manifest;
 mod rustc;
 
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -28,16 +29,35 @@ use rustc::{BuildError, Rustc};
 
 /// The backend of some definitions, which are evaluated only if they have changed.
 pub fn of_definitions(session: &mut Session, definitions: &Definitions, profile: Profile) -> Outcome<Backend> {
-    let cached = || {
-        let (cache, rustc) = (Cache::open().ok()?, Rustc::find().ok()?);
-        let code = Manifest::read(&cache, definitions, &rustc)?.code_if_fresh()?;
-        lookup(&cache, &rustc, code, profile)
-    };
-    if let Some(backend) = cached() {
+    // Warnings are shown on every run, which takes an evaluation.
+    if let Some((backend, _)) = cached(definitions, profile).filter(|(_, manifest)| manifest.silent) {
         return Ok(backend);
     }
     let checked = definitions.check(session)?;
     of_model(session, definitions, &checked, profile)
+}
+
+/// The same for a compiler, with the files that were read. A build runs the compiler many times, so warnings are shown
+/// only when the definitions have changed.
+pub fn for_compiler(session: &mut Session, definitions: &Definitions) -> Outcome<(Backend, Vec<PathBuf>)> {
+    let will_do = |(_, manifest): &(Backend, Manifest)| manifest.silent || !session.denies_warnings();
+    if let Some((backend, manifest)) = cached(definitions, Profile::Quick).filter(will_do) {
+        return Ok((backend, manifest.files()));
+    }
+    let checked = definitions.check(session)?;
+    let backend = of_model(session, definitions, &checked, Profile::Quick)?;
+    Ok((backend, session.sources.lookups().filter(|it| it.file.is_some()).map(|it| it.path.clone()).collect()))
+}
+
+/// Where the compiler may keep its start-up objects.
+pub fn start_up_cache() -> Option<PathBuf> {
+    Some(Cache::open().ok()?.folder().to_owned())
+}
+
+fn cached(definitions: &Definitions, profile: Profile) -> Option<(Backend, Manifest)> {
+    let (cache, rustc) = (Cache::open().ok()?, Rustc::find().ok()?);
+    let manifest = Manifest::read(&cache, definitions, &rustc)?;
+    Some((lookup(&cache, &rustc, manifest.code_if_fresh()?, profile)?, manifest))
 }
 
 /// The backend of a model, which is compiled only if its Rust has changed.
@@ -54,10 +74,7 @@ pub fn of_model(
 
     let from_cache = Cache::open().map_err(BuildError::Io).and_then(|cache| {
         let backend = lookup(&cache, &rustc, code, profile).map_or_else(|| job.build_in(&cache), Ok)?;
-        // With a manifest the warnings would show once, and never again.
-        if checked.silent
-            && let Some(manifest) = Manifest::new(&session.sources, code)
-        {
+        if let Some(manifest) = Manifest::new(&session.sources, code, checked.silent) {
             manifest.write(&cache, definitions, &rustc);
         }
         Ok(backend)

@@ -1,9 +1,11 @@
 //! One module for each command.
 
 pub mod asm;
+pub mod cc;
 pub mod check;
 pub mod disasm;
 pub mod generate;
+pub mod new;
 pub mod records;
 pub mod run;
 pub mod verify;

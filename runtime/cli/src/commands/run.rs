@@ -10,11 +10,14 @@ use isakit_runtime::Trap;
 use isakit_simulator::{Cause, Count, Environment, Fault, LoadError, Program, Simulator, Status};
 use serde_json::json;
 
+use super::cc;
 use crate::arguments::Run;
 use crate::backend::{self, Profile};
 use crate::definitions::Definitions;
 use crate::session::{Outcome, Session, count, error, io_error, name_of, read_bytes};
 
+/// The extensions of the files that are compiled first.
+const SOURCES: [&str; 6] = ["c", "cc", "cpp", "cxx", "s", "S"];
 /// As `timeout` has it.
 const OUT_OF_STEPS: u8 = 124;
 /// A shell's status for a signal is this plus its number.
@@ -24,13 +27,19 @@ const BROKEN_PIPE: Cause = Cause::Signal(13);
 pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
     let path = Path::new(&arguments.command[0]);
     let refuse = |cause| refusal(path, &cause);
-    let file = read_bytes(path)?;
+    let mut file = read_bytes(path)?;
+    let definitions = Definitions::new(&arguments.isa);
+    let mut loaded = None;
+    if path.extension().is_some_and(|extension| SOURCES.iter().any(|it| extension == *it)) {
+        let backend = *loaded.insert(backend::of_definitions(session, &definitions, Profile::Fast)?);
+        file = cc::executable(backend, path)?;
+    }
     let program = Program::parse(&file).map_err(refuse)?;
     let mut environment = Environment::new(&arguments.command);
     if let Some(dir) = &arguments.dir {
         environment = environment.folder(dir).map_err(|cause| io_error("open the folder", dir, &cause))?;
     }
-    let backend = backend::of_definitions(session, &Definitions::new(&arguments.isa), Profile::Fast)?;
+    let backend = loaded.map_or_else(|| backend::of_definitions(session, &definitions, Profile::Fast), Ok)?;
     let mut simulator = Simulator::load(backend, &program, environment).map_err(refuse)?;
 
     let (budget, start) = (arguments.max_steps.unwrap_or(u64::MAX), Instant::now());
@@ -59,7 +68,7 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
 fn refusal(path: &Path, cause: &LoadError) -> Diagnostic {
     let refusal = error(format!("cannot run `{}`: {cause}", name_of(path)));
     match cause {
-        LoadError::NotElf => refusal.help("compile and link it into a static RISC-V executable"),
+        LoadError::NotElf => refusal.help("compile and link it into a static RISC-V executable, as `isakit cc` does"),
         LoadError::Relocatable | LoadError::Dynamic => refusal.help("link it with `-static`"),
         LoadError::Width { program, .. } => {
             refusal.help(format!("run it on a {program}-bit ISA, such as rv{program}gc"))

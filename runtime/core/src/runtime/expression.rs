@@ -12,6 +12,8 @@ pub enum Symbol {
     Label(u64),
     /// A value that only the linker will know.
     Open,
+    /// A number, as `.equ` gives one a name.
+    Constant(i64),
 }
 
 /// A position in a line of assembly.
@@ -215,6 +217,7 @@ impl Reader<'_> {
                 Symbol::Undefined => Err(Problem::Undefined),
                 Symbol::Label(address) => Ok(Value::Address(address.into())),
                 Symbol::Open => Ok(Value::Open),
+                Symbol::Constant(number) => Ok(Value::Number(number.into())),
             }
         };
         let value = value.map_err(|problem| cursor.error(problem))?;

@@ -17,9 +17,10 @@ struct segment {
 
 int main(int, char **, char **);
 void __libc_init_array(void);
+extern char **environ;
 
 __asm__(".pushsection .text\n"
-        ".globl _start\n"
+        ".weak _start\n"
         ".type _start, @function\n"
         "_start:\n"
         ".option push\n"
@@ -27,7 +28,7 @@ __asm__(".pushsection .text\n"
         "  lla gp, __global_pointer$\n"
         ".option pop\n"
         "  mv a0, sp\n"
-        "  tail start_program\n"
+        "  tail __isakit_start\n"
         ".popsection\n");
 
 static uintptr_t auxiliary(char **environment, uintptr_t key) {
@@ -37,7 +38,7 @@ static uintptr_t auxiliary(char **environment, uintptr_t key) {
   return entry[1];
 }
 
-__attribute__((used, noreturn)) void start_program(uintptr_t *stack) {
+__attribute__((used, noreturn)) void __isakit_start(uintptr_t *stack) {
   int count = stack[0];
   char **arguments = (char **)(stack + 1), **environment = arguments + count + 1;
   struct segment *segment = (struct segment *)auxiliary(environment, AUX_HEADERS);
@@ -50,6 +51,7 @@ __attribute__((used, noreturn)) void start_program(uintptr_t *stack) {
     memcpy(block, (void *)segment->address, segment->file_size);
     __asm__ volatile("mv tp, %0" : : "r"(block) : "memory");
   }
+  environ = environment;
   __libc_init_array();
   exit(main(count, arguments, environment));
 }

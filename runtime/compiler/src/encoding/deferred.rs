@@ -1,0 +1,227 @@
+//! Statements that only the assembler can complete, because it alone expands macros and places labels.
+//!
+//! Each prints itself whenever it is reached, and calls a macro that gives the next piece of a queue. So one run tells
+//! the statements as they are expanded, and the next, with a piece for each, the values of the names in them. That is
+//! repeated until no length changes, and a last run has the bytes. Linker relaxation is off once a name's value is used.
+
+use std::fmt::Write;
+
+use isakit_runtime::Symbol;
+
+use super::mnemonics::{Verdict, directive};
+use super::probe::{self, Value};
+use super::{Assembler, Relaxation};
+use crate::messages::{Outcome, Stop};
+use crate::toolchain::Finished;
+use crate::{Diagnostic, Place, Severity, output};
+
+const PREFIX: &str = "__isakit ";
+const NEXT: &str = "__isakit_next";
+const ROUNDS: usize = 16;
+
+/// Stands for the statement `text` of a site.
+pub(super) fn site(site: usize, text: &str) -> String {
+    format!("{}{}", computed(site), caught(&text.replace('"', "'")))
+}
+
+/// Stands before a statement whose mnemonic may turn out to be a custom one.
+pub(super) fn computed(site: usize) -> String {
+    format!(".print \"{PREFIX}at {site}\"; ")
+}
+
+/// Stands for a custom statement of the site that was last reached.
+pub(super) fn caught(text: &str) -> String {
+    format!(".print \"{PREFIX}is {text} \"; {NEXT}")
+}
+
+/// Stands before the call of a macro.
+pub(super) fn call(site: usize) -> String {
+    format!(".print \"{PREFIX}call {site}\"; ")
+}
+
+/// One time that a statement is reached.
+#[derive(PartialEq, Eq)]
+struct Instance {
+    site: usize,
+    /// The outermost call of a macro.
+    call: Option<usize>,
+    text: String,
+}
+
+struct Piece {
+    instance: Instance,
+    /// The names whose values it may need.
+    names: Vec<String>,
+    verdict: Verdict,
+    /// The room that it has, unless it is native.
+    size: Option<usize>,
+}
+
+pub(super) fn assemble(assembler: &Assembler<'_>) -> Outcome {
+    let (mut pieces, object) = (Vec::<Piece>::new(), assembler.driver.scratch.path("trial.o"));
+    for round in 0..ROUNDS {
+        assembler.driver.runner.expect(2);
+        let (instances, finished) = run(assembler, &queue(&pieces, true), Relaxation::Off, &object)?;
+        if !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
+            pieces = instances.into_iter().map(|instance| Piece::new(assembler, instance)).collect();
+            // With no room for the pieces, the first run may fail where the later ones do not.
+            if round == 0 && pieces.iter().all(|piece| piece.names.is_empty()) {
+                return finish(assembler, &pieces);
+            }
+        } else if !finished.succeeded() {
+            return finished.report();
+        } else if settle(assembler, &mut pieces, &probe::values(&output::read(&object)?)?) {
+            return finish(assembler, &pieces);
+        }
+    }
+    Err(unsettled(assembler))
+}
+
+fn unsettled(assembler: &Assembler<'_>) -> Stop {
+    let message = "the lengths of custom instructions and the addresses of labels keep changing each other";
+    vec![Diagnostic::error(None, format!("{}: {message}", assembler.name))].into()
+}
+
+fn finish(assembler: &Assembler<'_>, pieces: &[Piece]) -> Outcome {
+    let mut errors: Vec<Vec<Diagnostic>> = pieces.iter().filter_map(|piece| piece.errors(assembler)).collect();
+    errors.dedup();
+    if !errors.is_empty() {
+        return Err(errors.concat().into());
+    }
+    let is_fixed =
+        |it: &Piece| !it.names.is_empty() || matches!(it.verdict, Verdict::Encoded { is_relative: true, .. });
+    let is_fixed = assembler.source.has_distance || pieces.iter().any(is_fixed);
+    let relaxation = if is_fixed { Relaxation::Off } else { Relaxation::AsAsked };
+    let object = assembler.driver.scratch.path("final.o");
+    let (instances, finished) = run(assembler, &queue(pieces, false), relaxation, &object)?;
+    if finished.succeeded() && !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
+        return Err(unsettled(assembler));
+    }
+    finished.report()?;
+    output::write(assembler.job.output(), &output::read(&object)?)
+}
+
+/// Assembles, and takes the instances out of what is printed.
+fn run(
+    assembler: &Assembler<'_>,
+    prelude: &str,
+    relaxation: Relaxation,
+    object: &std::path::Path,
+) -> Outcome<(Vec<Instance>, Finished)> {
+    let mut finished = assembler.run(prelude, relaxation, object)?;
+    let (sites, printed) = (&assembler.source.sites, std::mem::take(&mut finished.output.stdout));
+    let (mut instances, mut site, mut call) = (Vec::new(), 0, None);
+    for line in String::from_utf8_lossy(&printed).split_inclusive('\n') {
+        let index = |number: &str| number.trim().parse().ok().filter(|&index: &usize| index < sites.len());
+        match line.strip_prefix(PREFIX).and_then(|event| event.split_once(' ')) {
+            Some(("at", number)) => site = index(number).unwrap_or(site),
+            Some(("call", number)) => call = index(number).filter(|&index| !sites[index].is_in_macro).or(call),
+            Some((_, text)) => instances.push(Instance { site, call, text: text.trim().to_owned() }),
+            None => finished.output.stdout.extend(line.bytes()),
+        }
+    }
+    Ok((instances, finished))
+}
+
+/// The macros that give the pieces in turn. Each instance calls two whatever the queue holds, so that `\@` counts alike
+/// in every run.
+fn queue(pieces: &[Piece], is_trial: bool) -> String {
+    let point_to = |index: usize| format!(".macro {NEXT}\n__isakit_{index}\n.endm");
+    let mut text = format!("{}\n.macro __isakit_{}\n.endm\n", point_to(0), pieces.len());
+    for (index, piece) in pieces.iter().enumerate() {
+        let body = match (&piece.verdict, piece.size) {
+            (Verdict::Encoded { encoding, .. }, _) => directive(*encoding, &format!("q{index}")),
+            (_, Some(size)) => format!(".space {size}"),
+            (_, None) => piece.instance.text.clone(),
+        };
+        let probe =
+            if is_trial && !piece.names.is_empty() { probe::directives(index, &piece.names) } else { String::new() };
+        let _ =
+            writeln!(text, ".macro __isakit_{index}\n.purgem {NEXT}\n{}\n{probe}{body}\n.endm", point_to(index + 1));
+    }
+    text
+}
+
+/// Judges each piece by the values of a trial. Returns whether all still take the room that they had in it.
+fn settle(assembler: &Assembler<'_>, pieces: &mut [Piece], mut values: &[Value]) -> bool {
+    let mut is_settled = true;
+    for piece in pieces.iter_mut().filter(|piece| !piece.names.is_empty()) {
+        let Some([here, named @ ..]) = values.split_off(..1 + piece.names.len()) else { return false };
+        let before = piece.size;
+        piece.accept(piece.judge(assembler, *here, named));
+        is_settled &= piece.size == before;
+    }
+    is_settled
+}
+
+impl Piece {
+    fn new(assembler: &Assembler<'_>, instance: Instance) -> Self {
+        let judge = |symbol| assembler.mnemonics.judge(&instance.text, 0, |_| symbol);
+        let (verdict, names) = match (judge(Symbol::Undefined), judge(Symbol::Open)) {
+            (verdict @ Verdict::Encoded { .. }, _) | (verdict, Verdict::Native | Verdict::Refused { .. })
+                if !matches!(verdict, Verdict::Refused { .. }) =>
+            {
+                (verdict, Vec::new())
+            }
+            (verdict, guess) => match probe::names(&instance.text) {
+                names if names.is_empty() => (verdict, names),
+                names => (guess, names),
+            },
+        };
+        let mut piece = Self { instance, names, verdict: Verdict::Native, size: None };
+        piece.accept(verdict);
+        piece
+    }
+
+    fn accept(&mut self, verdict: Verdict) {
+        self.size = match &verdict {
+            Verdict::Native => None,
+            Verdict::Encoded { encoding, .. } => Some(encoding.as_bytes().len()),
+            Verdict::Refused { .. } => self.size.or(Some(4)),
+        };
+        self.verdict = verdict;
+    }
+
+    fn judge(&self, assembler: &Assembler<'_>, here: Value, values: &[Value]) -> Verdict {
+        let (own, address) = here.label().unzip();
+        let within = |wanted| {
+            assembler.mnemonics.judge(&self.instance.text, address.unwrap_or(0), |name| {
+                match self.names.iter().position(|it| it == name).map(|index| values[index]) {
+                    Some(Value::Constant(value)) => Symbol::Constant(value),
+                    Some(Value::Label { section, offset }) if Some(section) == wanted => Symbol::Label(offset),
+                    _ => Symbol::Undefined,
+                }
+            })
+        };
+        let verdict = within(own);
+        // Two labels of another section are a fixed distance apart, but none from this instruction.
+        let other = values.iter().find_map(|value| Some(value.label()?.0)).filter(|&other| Some(other) != own);
+        match other.filter(|_| !probe::names_here(&self.instance.text)).map(|other| within(Some(other))) {
+            Some(found @ Verdict::Encoded { is_relative: false, .. }) => found,
+            _ => verdict,
+        }
+    }
+
+    fn errors(&self, assembler: &Assembler<'_>) -> Option<Vec<Diagnostic>> {
+        let Verdict::Refused { offset, reason } = &self.verdict else { return None };
+        let (sites, text) = (&assembler.source.sites, &self.instance.text);
+        let site = sites.get(self.instance.site)?;
+        // Inline assembly stands elsewhere in its line of C, and has had its operands put in.
+        let is_as_written = site.statement.text == *text && is_written_at(&site.statement.place, text);
+        let column = if is_as_written { site.statement.place.column + *offset as u32 } else { 0 };
+        let message =
+            if is_as_written { reason.clone() } else { format!("in `{}`: {reason}", text.replace('\t', " ")) };
+        let mut errors = vec![Diagnostic::error(Some(Place { column, ..site.statement.place.clone() }), message)];
+        if let Some(call) = self.instance.call.filter(|_| site.is_in_macro) {
+            let place = Place { column: 0, ..sites[call].statement.place.clone() };
+            errors.push(Diagnostic::new(Severity::Note, Some(place), "while in macro instantiation"));
+        }
+        Some(errors)
+    }
+}
+
+fn is_written_at(place: &Place, text: &str) -> bool {
+    let source = crate::messages::source(&place.file).unwrap_or_default();
+    let line = source.split(|&byte| byte == b'\n').nth(place.line.saturating_sub(1) as usize).unwrap_or_default();
+    line.get(place.column as usize - 1..).is_some_and(|rest| rest.starts_with(text.as_bytes()))
+}

@@ -1,0 +1,188 @@
+//! From one source file to its object, assembly or IR. Each step is clang's own job for the file, cut short or started late.
+
+use std::path::Path;
+
+use crate::driver::Driver;
+use crate::encoding::{self, Mnemonics};
+use crate::ir::Module;
+use crate::job::{Job, Product};
+use crate::messages::{Outcome, error, relocated, show};
+use crate::toolchain::Finished;
+use crate::{Place, graphs, inline_asm, output, selection, sema};
+
+const NO_PASSES: &str = "-disable-llvm-passes";
+
+pub(crate) fn compile(driver: &Driver<'_>, job: &Job, product: Product, mnemonics: &Mnemonics) -> Outcome {
+    if driver.header.is_none() && mnemonics.all_are_native() && driver.arguments.dump_dags.is_none() {
+        return driver.run(job);
+    }
+    let unit = Unit { driver, job, product, mnemonics };
+    driver.runner.expect(2);
+    let Source { module, is_edited, messages } = unit.check()?;
+    let makes_code = matches!(product, Product::Object | Product::Assembly);
+    if !(is_edited || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
+        let may_match = makes_code && selection::is_needed(driver.backend, &module, &unit.options());
+        return if may_match { unit.compile_plain_c() } else { driver.run(job) };
+    }
+    messages.map_or(Ok(()), Finished::report)?;
+    if !makes_code {
+        return unit.publish(&module);
+    }
+    driver.runner.expect(3);
+    let mut module = unit.prepare(job, &driver.scratch.write("lowered.ll", module.to_string())?)?;
+    unit.select(&mut module)?;
+    unit.generate(module)
+}
+
+struct Unit<'a> {
+    driver: &'a Driver<'a>,
+    /// What clang would have run.
+    job: &'a Job,
+    product: Product,
+    mnemonics: &'a Mnemonics,
+}
+
+/// Unoptimised IR that has passed every check.
+struct Source {
+    module: Module,
+    /// Whether it differs from what clang made of the file.
+    is_edited: bool,
+    /// The front end's warnings. They wait, because a file that needs nothing of isakit is compiled afresh.
+    messages: Option<Finished>,
+}
+
+impl Unit<'_> {
+    /// The front end, and Sema.
+    fn check(&self) -> Outcome<Source> {
+        let backend = self.driver.backend;
+        let (mut module, messages) = self.front_end(self.job)?;
+        if self.job.language().contains("c++") && sema::needs_folding(backend, &module) {
+            module = self.front_end(&self.job.clone().again().with(["-w", "-D__ISAKIT_FOLD_CONSTANTS"]))?.0;
+        }
+        let before = module.to_string();
+        match sema::lower(backend, &mut module) {
+            Ok(()) => Ok(Source { is_edited: module.to_string() != before, module, messages }),
+            Err(errors) => messages.map_or(Ok(()), Finished::report).and(Err(errors.into())),
+        }
+    }
+
+    fn front_end(&self, job: &Job) -> Outcome<(Module, Option<Finished>)> {
+        if job.language() == "ir" && !output::read(job.source())?.starts_with(b"BC\xc0\xde") {
+            return Ok((Module::parse(&read_text(job.source())?), None));
+        }
+        let path = self.driver.scratch.path("front.ll");
+        let finished = self.driver.runner.run(&located(job).making(Product::Ir, &path).with([NO_PASSES]))?;
+        if !finished.succeeded() {
+            return self.driver.report(finished).map(|()| Default::default());
+        }
+        Ok((Module::parse(&read_text(&path)?), Some(finished)))
+    }
+
+    /// A file in which only a Pat on plain C could find something. If none does, the result is plain clang's.
+    fn compile_plain_c(&self) -> Outcome {
+        let optimised = self.driver.scratch.path("optimised.bc");
+        self.driver.runner.expect(3);
+        self.driver
+            .run(&located(self.job).again().making(Product::Bitcode, &optimised).with(["-emit-llvm-uselists"]))?;
+        let rest = without_optimiser(self.job);
+        let mut module = self.prepare(&rest, &optimised)?;
+        match self.select(&mut module)? {
+            0 => self.run_on_ir(rest, &optimised, &[]),
+            _ => self.generate(module),
+        }
+    }
+
+    /// Optimises, up to and including CodeGenPrepare. At `-O0` code generation cannot be split, and this only inlines.
+    fn prepare(&self, job: &Job, ir: &Path) -> Outcome<Module> {
+        let path = self.driver.scratch.path("prepared");
+        if !job.is_optimised() {
+            self.run_on_ir(job.clone().making(Product::Ir, &path), ir, &[])?;
+            return Ok(Module::parse(&read_text(&path)?));
+        }
+        let job = job.clone().making(Product::Assembly, &path).without_pairs(&["-stack-usage-file"]);
+        self.run_on_ir(job.with(["-mllvm", "-stop-after=codegenprepare"]), ir, &[])?;
+        // It is machine IR, whose first YAML document is the IR.
+        let text = read_text(&path)?;
+        let Some(document) = text.strip_prefix("--- |\n") else {
+            return Err(error(format!("clang {} does not stop after CodeGenPrepare", self.driver.plan.major)));
+        };
+        let lines = document.lines().take_while(|line| *line != "...");
+        Ok(Module::parse(&lines.flat_map(|line| [line.strip_prefix("  ").unwrap_or(line), "\n"]).collect::<String>()))
+    }
+
+    fn options(&self) -> selection::Options {
+        let arguments = self.driver.arguments;
+        selection::Options {
+            auto_select: self.job.is_optimised() && !arguments.no_auto_select,
+            remarks: arguments.remarks,
+            clang_major: self.driver.plan.major,
+            dump_dags: arguments.dump_dags.is_some(),
+        }
+    }
+
+    /// Returns the number of matches.
+    fn select(&self, module: &mut Module) -> Outcome<usize> {
+        let outcome = selection::select(self.driver.backend, module, &self.options())?;
+        show(&outcome.remarks);
+        if let Some(folder) = &self.driver.arguments.dump_dags {
+            graphs::write(folder, self.job.input(), &outcome.graphs)?;
+        }
+        Ok(outcome.matches)
+    }
+
+    /// LLVM writes assembly with the custom mnemonics in it, and the encoder turns those into bytes.
+    fn generate(&self, mut module: Module) -> Outcome {
+        let (scratch, name) = (self.driver.scratch, self.job.name());
+        let (ir, places) = inline_asm::annotate(&mut module, self.mnemonics, self.job);
+        let path = scratch.path("generated.s");
+        let mut job = without_optimiser(self.job).making(Product::Assembly, &path);
+        job = job.with(["-no-integrated-as", "-fbinutils-version=none"]);
+        if job.is_optimised() {
+            job = job.with(["-mllvm", "-start-after=codegenprepare"]);
+        }
+        self.run_on_ir(job, &scratch.write("selected.ll", ir)?, &places)?;
+        let (assembly, assembler) = (output::read(&path)?, self.job.assembler());
+        let marked = inline_asm::for_assembler(&assembly);
+        if self.product == Product::Object {
+            return encoding::assemble(self.driver, &assembler, self.mnemonics, &marked, &name);
+        }
+        // With `-S` too, clang refuses bad inline assembly.
+        encoding::assemble(self.driver, &assembler.writing(&scratch.path("unused.o")), self.mnemonics, &marked, &name)?;
+        output::write(self.job.output(), &inline_asm::for_reader(&assembly))
+    }
+
+    /// `-emit-llvm`: optimised IR, with the intrinsics under their public names.
+    fn publish(&self, module: &Module) -> Outcome {
+        let scratch = self.driver.scratch;
+        let (lowered, optimised) = (scratch.write("lowered.ll", module.to_string())?, scratch.path("optimised.ll"));
+        self.run_on_ir(self.job.clone().making(Product::Ir, &optimised), &lowered, &[])?;
+        let ir = sema::publish(self.driver.backend, &read_text(&optimised)?);
+        let ir = ir.replacen(&*lowered.to_string_lossy(), &self.job.name(), 2);
+        if self.product == Product::Ir {
+            return output::write(self.job.output(), ir.as_bytes());
+        }
+        self.run_on_ir(without_optimiser(self.job), &scratch.write("published.ll", ir)?, &[])
+    }
+
+    /// A message about line `n` of `ir` is about the `n`th of `places`.
+    fn run_on_ir(&self, job: Job, ir: &Path, places: &[Option<Place>]) -> Outcome {
+        let mut finished = self.driver.runner.run(&job.reading_ir(ir).with(["-fno-caret-diagnostics"]))?;
+        let origin = |line: usize| places.get(line.checked_sub(1)?)?.clone();
+        finished.output.stderr = relocated(&finished.output.stderr, ir, &self.job.name(), origin).into_bytes();
+        finished.report()
+    }
+}
+
+/// Asking for any remark gives each instruction its line and column, with no debug sections in the output.
+fn located(job: &Job) -> Job {
+    job.clone().with(job.joined("-Rpass=").is_none().then_some("-Rpass=none-such"))
+}
+
+fn without_optimiser(job: &Job) -> Job {
+    job.clone().without_pairs(&["-opt-record-file"]).with([NO_PASSES])
+}
+
+/// Outside its comments, IR is ASCII.
+fn read_text(path: &Path) -> Outcome<String> {
+    Ok(String::from_utf8(output::read(path)?).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned()))
+}

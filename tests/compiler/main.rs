@@ -1,0 +1,12 @@
+//! `isakit cc`, and the commands that are built on it.
+
+mod assembly;
+mod build_tools;
+mod command_line;
+mod harness;
+mod inline_asm;
+mod linking;
+mod plain_c;
+#[expect(dead_code, reason = "the tests of the other commands use the rest")]
+#[path = "../cli/sandbox.rs"]
+mod sandbox;
