@@ -5,6 +5,8 @@
 mod build_script;
 mod check;
 mod code;
+#[doc(hidden)]
+pub mod comparison;
 mod model;
 mod pragma_schema;
 mod prose;
@@ -64,6 +66,12 @@ impl Model {
     /// Where the instruction with this opcode in the generated code was declared.
     pub fn place(&self, opcode: usize) -> Option<Span> {
         self.0.instructions.raw.get(opcode).map(|instruction| instruction.place.span)
+    }
+
+    /// How `verify` compares the two sides of each pattern.
+    #[doc(hidden)]
+    pub fn comparisons(&self) -> Vec<comparison::Comparison> {
+        comparison::of(&self.0)
     }
 
     /// The files of the generated crate. The same definitions give the same bytes on every machine.

@@ -158,3 +158,9 @@ fn faults() {
 fn checks() {
     run_folder("checks");
 }
+
+/// What running the two sides of a Pat finds. A Pat with no comment must pass.
+#[test]
+fn pats() {
+    run_folder("pats");
+}

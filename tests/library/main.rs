@@ -3,7 +3,9 @@
 mod golden;
 mod includes;
 mod manual;
+mod nodes;
 mod oracle;
+mod pats;
 mod rocc;
 mod targets;
 mod words;

@@ -36,8 +36,12 @@ impl Workspace {
         Self(TempDir::new().unwrap())
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
+        fs::write(self.path(name), contents).unwrap();
     }
 
     pub fn command(&self, program: &str) -> Command {

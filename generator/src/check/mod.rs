@@ -25,6 +25,7 @@ mod states;
 mod storage;
 mod syntax;
 mod target;
+mod trials;
 mod words;
 
 use isakit_dsl::{Records, Report, Sources};
@@ -47,6 +48,7 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
     promises::check(&instructions.all, &mut intrinsics, &patterns, report);
     let builtins = builtins::read(&cx, &operands.model, &instructions.all, &intrinsics, &patterns, report);
     let pragmas = pragmas::read(&cx, &operands, report);
+    let trials = trials::plan(&cx, &operands.model, &instructions.all, &intrinsics.all, &patterns);
     cx.functions.lift_limit(report);
     report.is_clean().then(|| Isa {
         name: name.to_owned(),
@@ -57,6 +59,7 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
         instructions: instructions.all,
         intrinsics: intrinsics.all,
         patterns,
+        trials,
         builtins,
         pragmas,
     })

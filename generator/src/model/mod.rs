@@ -6,10 +6,12 @@ mod builtin;
 mod instruction;
 mod operand;
 mod pattern;
+mod pattern_text;
 mod pragma;
 mod syntax;
 mod target;
 mod tree;
+mod trial;
 
 use index_vec::IndexVec;
 use isakit_dsl::Span;
@@ -28,6 +30,7 @@ pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentK
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
 pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType};
 pub(crate) use tree::Tree;
+pub(crate) use trial::{Hidden, Meaning, MeaningId, Plan, Seating, Term, Trial, Trials};
 
 use crate::code::Functions;
 
@@ -43,6 +46,8 @@ pub(crate) struct Isa {
     pub instructions: IndexVec<InstructionId, Instruction>,
     pub intrinsics: IndexVec<IntrinsicId, Intrinsic>,
     pub patterns: Vec<Pattern>,
+    #[serde(skip)]
+    pub trials: Trials,
     pub builtins: Vec<Builtin>,
     pub pragmas: IndexVec<PragmaId, Pragma>,
 }

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 use serde::Serialize;
 
-use super::{Instruction, InstructionId, IntrinsicId, OperandTypeId, Place, RegisterId, ValueType};
+use super::{Instruction, InstructionId, Intrinsic, IntrinsicId, OperandTypeId, Place, RegisterId, ValueType};
 use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct VariableId = u32; }
@@ -102,6 +102,15 @@ pub(crate) enum Matched {
 }
 
 impl Matched {
+    /// The types that a node or an intrinsic gives.
+    pub fn results(&self, intrinsics: &IndexVec<IntrinsicId, Intrinsic>) -> Vec<ValueType> {
+        match self {
+            Self::Node { result, .. } => Vec::from_iter(*result),
+            Self::Intrinsic { id, .. } => intrinsics[*id].results.iter().filter_map(|ty| ty.value).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn has_intrinsic(&self) -> bool {
         match self {
             Self::Node { operands, .. } => operands.iter().any(Self::has_intrinsic),

@@ -131,7 +131,7 @@ impl Emitter<'_> {
         format!(
             "rule::Rule {{ place: {}, pattern: {}, complexity: {}, calls: {}, variables: {}, steps: {} }}",
             text(&pattern.place.to_string()),
-            text(&self.dag_text(pattern, &pattern.from)),
+            text(&pattern.source_text(self.isa)),
             complexity(pattern, &pattern.from).saturating_add(pattern.added_complexity),
             pattern.from.has_intrinsic(),
             list(pattern.variables.iter().map(|variable| format!("dag::{}", value_type(Some(variable.ty))))),
@@ -163,23 +163,6 @@ impl Emitter<'_> {
         });
         steps.push(format!("rule::Step {{ usage: &{}, inputs: {} }}", self.usage_name(*id), list(sources)));
         Some(steps.len() - 1)
-    }
-
-    fn dag_text(&self, pattern: &Pattern, matched: &Matched) -> String {
-        let apply = |name: &str, operands: &[Matched]| {
-            format!(
-                "({})",
-                format!("{name} {}", commas(operands.iter().map(|it| self.dag_text(pattern, it)))).trim_end()
-            )
-        };
-        match matched {
-            Matched::Node { name, operands, .. } => apply(name, operands),
-            Matched::Intrinsic { id, operands } => apply(&self.isa.intrinsics[*id].name, operands),
-            Matched::Variable(id) if pattern.variables[*id].name.is_empty() => "?".to_owned(),
-            Matched::Variable(id) => format!("${}", pattern.variables[*id].name),
-            Matched::Literal { value, .. } => value.to_string(),
-            Matched::Type(ty) => ty.to_string(),
-        }
     }
 
     fn usage_name(&self, id: InstructionId) -> String {

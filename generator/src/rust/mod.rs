@@ -19,6 +19,9 @@ mod sema;
 mod state;
 mod tables;
 mod tidy;
+mod trials;
+
+use std::collections::BTreeSet;
 
 use codegen::Scope;
 use rayon::prelude::*;
@@ -26,7 +29,7 @@ use rayon::prelude::*;
 use self::names::Names;
 pub use self::package::{CrateOptions, GeneratedFile, is_generated};
 pub(crate) use self::package::{crate_files, single_file};
-use crate::model::Isa;
+use crate::model::{InstructionId, Isa};
 
 /// What every emitter reads.
 struct Emitter<'m> {
@@ -34,6 +37,8 @@ struct Emitter<'m> {
     names: Names,
     /// A crate can declare conditions of its own, unlike a file that is included in another.
     is_crate: bool,
+    /// In a crate for `verify` that has trials, the instructions that those run.
+    tried: Option<BTreeSet<InstructionId>>,
 }
 
 /// A module of the generated crate, laid out.
@@ -49,7 +54,7 @@ struct Module {
 
 impl<'m> Emitter<'m> {
     fn new(isa: &'m Isa, is_crate: bool) -> Self {
-        Self { isa, names: Names::new(isa), is_crate }
+        Self { isa, names: Names::new(isa), is_crate, tried: None }
     }
 
     /// In order of name.
@@ -83,7 +88,8 @@ impl<'m> Emitter<'m> {
             ),
             module("tables", "What the assembly parser and printer and isakit's tools read.", self.tables()),
         ];
-        let executing = |name: &str, doc: &str, scope| Module { executes: true, ..module(name, doc, scope) };
+        let executing =
+            |name: &str, doc: &str, scope| Module { executes: self.tried.is_none(), ..module(name, doc, scope) };
         modules.extend(
             functions(code::helper_functions(&self.isa.functions))
                 .map(|scope| module("functions", "The helpers that only compute a value.", scope)),
@@ -93,7 +99,10 @@ impl<'m> Emitter<'m> {
                 .map(|scope| executing("procedures", "The helpers that reach the machine.", scope)),
         );
         modules.push(executing("state", "The registers, and all other state.", self.state()));
-        modules.push(executing("execute", "From an instruction to its semantics.", self.execute()));
+        modules.push(match self.tried {
+            Some(_) => module(trials::MODULE, "The two sides of each Pat.", self.trials()),
+            None => executing("execute", "From an instruction to its semantics.", self.execute()),
+        });
         for (id, scope) in self.semantics().into_iter_enumerated() {
             let doc = format!("What the instructions of `{}` do.", tidy::doc_text(&self.isa.modules[id].file));
             modules.extend(scope.map(|scope| executing(&self.names.semantics[id], &doc, scope)));
@@ -104,9 +113,12 @@ impl<'m> Emitter<'m> {
         }
         // Laying out takes most of the time.
         let imports = self.names.imports();
-        modules
-            .par_iter_mut()
-            .for_each(|module| module.text = tidy::module(&module.name, &module.doc, &module.text, &imports));
+        let mut for_trials = imports.clone();
+        for_trials.extend(trials::IMPORTS.map(|name| (name.to_owned(), "runtime::internal")));
+        modules.par_iter_mut().for_each(|module| {
+            let imports = if module.name == trials::MODULE { &for_trials } else { &imports };
+            module.text = tidy::module(&module.name, &module.doc, &module.text, imports);
+        });
         modules.extend(self.pragmas().map(|scope| {
             let rough = module("pragmas", "The loop pragmas, and their metadata.", scope);
             let text = tidy::module(&rough.name, &rough.doc, &rough.text, &names::pragma_imports());

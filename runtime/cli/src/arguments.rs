@@ -34,7 +34,7 @@ pub enum Command {
     /// Check, generate and verify a Rust backend, and only then write it
     #[command(after_help = "Example:\n  isakit gen factorial.isa -o factorial-backend")]
     Gen(Generate),
-    /// Hold the generated backend against golden bytes, both ways, and round-trip every instruction
+    /// Hold the generated backend against golden bytes, round-trip every instruction, and test every Pat
     #[command(after_help = "Example:\n  isakit verify factorial.isa factorial.golden from-the-rtl-team.csv")]
     Verify(Verify),
     /// Turn lines of assembly into golden lines

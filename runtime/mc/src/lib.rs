@@ -11,6 +11,8 @@ mod hex;
 mod listing;
 mod located;
 mod notation;
+#[doc(hidden)]
+pub mod patterns;
 mod round_trip;
 mod statement;
 

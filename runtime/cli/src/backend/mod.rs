@@ -60,6 +60,13 @@ fn cached(definitions: &Definitions, profile: Profile) -> Option<(Backend, Manif
     Some((lookup(&cache, &rustc, manifest.code_if_fresh()?, profile)?, manifest))
 }
 
+/// The backend that `verify` runs, which has the two sides of each Pat too.
+pub fn with_trials(session: &mut Session, definitions: &Definitions, checked: &Checked) -> Outcome<Backend> {
+    let mut options = CrateOptions::default();
+    options.trials = true;
+    of_crate(session, definitions, checked, options, Profile::Quick)
+}
+
 /// The backend of a model, which is compiled only if its Rust has changed.
 pub fn of_model(
     session: &mut Session,
@@ -67,8 +74,18 @@ pub fn of_model(
     checked: &Checked,
     profile: Profile,
 ) -> Outcome<Backend> {
+    of_crate(session, definitions, checked, CrateOptions::default(), profile)
+}
+
+fn of_crate(
+    session: &mut Session,
+    definitions: &Definitions,
+    checked: &Checked,
+    options: CrateOptions,
+    profile: Profile,
+) -> Outcome<Backend> {
     let rustc = Rustc::find()?;
-    let files = checked.model.generate(CrateOptions::default());
+    let files = checked.model.generate(options);
     let code = Digest::of(files.iter().flat_map(|file| [&file.path, &file.text]));
     let job = Job { definitions, rustc: &rustc, files: &files, code, profile, is_watched: session.is_interactive() };
 

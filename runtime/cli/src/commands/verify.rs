@@ -1,4 +1,6 @@
-//! `isakit verify`: golden bytes both ways, round trips and coverage.
+//! `isakit verify`: golden bytes both ways, round trips, Pats and coverage.
+
+mod patterns;
 
 use std::path::PathBuf;
 
@@ -8,7 +10,7 @@ use isakit_mc::{Coverage, golden};
 use isakit_runtime::Backend;
 
 use crate::arguments::Verify;
-use crate::backend::{self, Profile};
+use crate::backend;
 use crate::definitions::{Checked, Definitions};
 use crate::findings::{self, GoldenFile};
 use crate::session::{Outcome, Session, count, error};
@@ -23,7 +25,7 @@ pub fn run(session: &mut Session, arguments: &Verify) -> Outcome {
 pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checked, golden: &[PathBuf]) -> Outcome {
     let paths = if golden.is_empty() { beside(&definitions.input).into_iter().collect() } else { golden.to_vec() };
     let mut files = paths.iter().map(|path| session.read_text(path)).collect::<Result<Vec<_>, _>>()?;
-    let backend = backend::of_model(session, definitions, checked, Profile::Quick)?;
+    let backend = backend::with_trials(session, definitions, checked)?;
     if files.is_empty() && matches!(definitions.input, Input::Library(_)) {
         files = of_library(session, backend);
     }
@@ -33,6 +35,7 @@ pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checke
         golden_file(session, backend, &checked.model, file, &mut coverage)?;
     }
     round_trips(session, backend, &checked.model, &definitions.name)?;
+    patterns::check(session, backend, &checked.model, &definitions.name)?;
     // The instruction of a line that failed is not worth a second message.
     session.require_clean()?;
     if files.is_empty() {

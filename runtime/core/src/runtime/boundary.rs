@@ -18,6 +18,7 @@ use super::pragma_boundary::{PragmaTable, PRAGMAS};
 use super::print::PrintOptions;
 use super::rule::Catalogue;
 use super::sema::Argument;
+use super::trial::{Halt, Probe, Side};
 
 /// The backend's own [`Isa`], whose layout only the backend knows.
 #[derive(Clone, Copy)]
@@ -122,6 +123,7 @@ pub struct Table {
     pub(crate) parse: extern "C" fn(Handle, Text<'_>, &ParseOptions, Symbols<'_>, Sink<'_>) -> Maybe<Parsed, Rejection>,
     pub(crate) output: extern "C" fn(Handle, &RawInst, usize) -> Maybe<Text<'static>>,
     pub(crate) pragmas: PragmaTable,
+    pub(crate) trial: extern "C" fn(Handle, usize, Side, Slice<'_, u128>, &mut Probe<'_>) -> Maybe<u8, Halt>,
     pub(crate) execution: extern "C" fn(Handle) -> Option<&'static Execution>,
     pub(crate) check_builtin: extern "C" fn(Handle, Text<'_>, Slice<'_, Argument>, Sink<'_>) -> Verdict,
     pub(crate) catalogue: extern "C" fn(Handle) -> &'static Catalogue,
@@ -149,6 +151,7 @@ impl Table {
             parse,
             output,
             pragmas: PRAGMAS,
+            trial,
             execution,
             check_builtin,
             catalogue,
@@ -237,6 +240,17 @@ extern "C" fn parse(
 extern "C" fn output(handle: Handle, inst: &RawInst, index: usize) -> Maybe<Text<'static>> {
     let instruction = handle.isa().instructions.get(inst.opcode).filter(|instruction| index < instruction.outputs);
     instruction.and_then(|own| own.form.operands[index].ty.name_of(inst.operands[index])).map(Text::new).into()
+}
+
+extern "C" fn trial(
+    handle: Handle,
+    index: usize,
+    side: Side,
+    inputs: Slice<'_, u128>,
+    probe: &mut Probe<'_>,
+) -> Maybe<u8, Halt> {
+    let trial = handle.isa().trials.get(index).ok_or(Halt::Refused);
+    Maybe::new(trial.and_then(|trial| trial(side, inputs.get(), probe)).map(|()| 0))
 }
 
 extern "C" fn execution(handle: Handle) -> Option<&'static Execution> {

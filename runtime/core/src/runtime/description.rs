@@ -8,6 +8,7 @@ use super::operand::OperandType;
 use super::pragma::PragmaSchema;
 use super::rule::Catalogue;
 use super::sema::{Argument, SemaError};
+use super::trial::Trial;
 
 /// The most operands that an instruction can have. A tied pair counts once.
 pub const MAX_OPERANDS: usize = 12;
@@ -158,6 +159,8 @@ pub struct Isa {
     pub decoder: Decoder,
     /// `None` in a build that leaves the semantics out.
     pub execution: Option<&'static Execution>,
+    /// Empty but in a build for `verify`.
+    pub trials: &'static [Trial],
 }
 
 impl Isa {

@@ -26,6 +26,7 @@ mod print;
 pub mod rule;
 mod sema;
 mod step;
+mod trial;
 
 pub use boundary::Table;
 pub use description::{Decoded, Owner, RawInst, MAX_OPERANDS};
@@ -57,4 +58,5 @@ pub mod internal {
     pub use super::pragma_boundary::{ParameterRecord, PragmaRecord, RawValue, MOST_VALUES};
     pub use super::sema::Parameter;
     pub use super::step::{Core, Step};
+    pub use super::trial::{Access, Event, Halt, Probe, Side, Trial};
 }

@@ -1,0 +1,152 @@
+//! Plans how `verify` runs both sides of each pattern, or says why it cannot. Nothing here is an error.
+
+mod hints;
+mod seating;
+mod source;
+
+use std::collections::BTreeSet;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+
+use self::source::Instance;
+use super::context::Context;
+use crate::code::callees;
+use crate::code::effect::{Effect, StateId};
+use crate::code::typed::{Body, Expr, Kind, Node};
+use crate::model::{
+    Behaviour, Hidden, Instruction, InstructionId, Intrinsic, IntrinsicId, Meaning, MeaningId, Operands, Pattern, Plan,
+    Produced, RegisterId, Seating, Term, Trial, Trials, ValueType,
+};
+
+struct Planner<'c, 'a> {
+    cx: &'c Context<'a>,
+    operands: &'c Operands,
+    instructions: &'c IndexVec<InstructionId, Instruction>,
+    intrinsics: &'c IndexVec<IntrinsicId, Intrinsic>,
+    patterns: &'c [Pattern],
+    /// The `State` that some instruction assigns, less the IEEE 754 flags and rounding mode.
+    mutable: BTreeSet<StateId>,
+    /// For each pattern, the registers of its result, or why that cannot run.
+    seatings: Vec<Result<Vec<Seating>, String>>,
+    /// The patterns that only map an intrinsic to instructions, the most general first.
+    bare: FxHashMap<IntrinsicId, Vec<usize>>,
+    instances: FxHashMap<Instance<'c>, MeaningId>,
+    meanings: IndexVec<MeaningId, Meaning>,
+}
+
+pub(super) fn plan(
+    cx: &Context<'_>,
+    operands: &Operands,
+    instructions: &IndexVec<InstructionId, Instruction>,
+    intrinsics: &IndexVec<IntrinsicId, Intrinsic>,
+    patterns: &[Pattern],
+) -> Trials {
+    let world = &cx.functions.world;
+    let behaviours = instructions.iter().flat_map(|instruction| &instruction.behaviour);
+    let assigned = behaviours.flat_map(|behaviour| &behaviour.semantics.effects.assigns).copied();
+    let mutable = assigned.filter(|&state| ![world.float_flags, world.rounding_mode].contains(&Some(state))).collect();
+    let (seatings, bare, instances, meanings) = Default::default();
+    let mut planner =
+        Planner { cx, operands, instructions, intrinsics, patterns, mutable, seatings, bare, instances, meanings };
+    let named = patterns.iter().flat_map(|pattern| planner.named_registers(pattern)).collect();
+    planner.seatings = patterns.iter().map(|pattern| planner.seatings(pattern, &named)).collect();
+    let mut bare: Vec<_> =
+        patterns.iter().zip(0..).filter_map(|(own, index)| Some((own.bare_call()?, index))).collect();
+    bare.sort_by_key(|&((_, arguments), index): &(_, usize)| {
+        let literals = arguments.len() - patterns[index].variables.len();
+        (literals + patterns[index].constants().count(), literals)
+    });
+    bare.into_iter().for_each(|((id, _), index)| planner.bare.entry(id).or_default().push(index));
+
+    let plans = (0..patterns.len()).map(|index| planner.plan(index)).collect();
+    let seatings = planner.seatings.into_iter().enumerate().filter_map(|(index, seats)| Some((index, seats.ok()?)));
+    Trials { meanings: planner.meanings, plans, seatings: seatings.collect() }
+}
+
+impl<'c> Planner<'c, '_> {
+    fn plan(&mut self, index: usize) -> Plan {
+        match self.patterns[index].bare_call() {
+            Some((id, _)) if self.bare[&id][0] == index => Plan::Defines,
+            _ => self.trial(index).map_or_else(Plan::Cannot, Plan::Run),
+        }
+    }
+
+    fn trial(&mut self, index: usize) -> Result<Trial, String> {
+        let pattern = &self.patterns[index];
+        self.seatings[index].as_ref().map_err(String::clone)?;
+        let source = self.term(&pattern.from, index)?;
+        let mut runs = BTreeSet::from([index]);
+        let mut loads = Vec::new();
+        for part in source.parts() {
+            match part {
+                Term::Node { meaning, .. } => loads.extend(self.loads(&self.meanings[*meaning].semantics.body)),
+                Term::Call { patterns, .. } => {
+                    runs.extend(patterns);
+                    loads.extend(self.behaviours(patterns[0]).flat_map(|own| self.loads(&own.semantics.body)));
+                }
+                _ => {}
+            }
+        }
+        let effects = || runs.iter().flat_map(|&index| self.behaviours(index)).map(|own| &own.semantics.effects);
+        let assigned = &effects().flat_map(|own| &own.assigns).copied().collect() & &self.mutable;
+        let touched = &(&effects().flat_map(|own| &own.reads).copied().collect() & &self.mutable) | &assigned;
+        let states = &self.cx.functions.world.states;
+        if let Some(array) = touched.iter().map(|state| &states[state.0]).find(|state| state.length.is_some()) {
+            return Err(format!("it touches `{}`, and an array of `State` is not compared", array.name));
+        }
+        let registers = runs.iter().flat_map(|&index| self.read_registers(&self.patterns[index]));
+        let hidden: BTreeSet<_> =
+            registers.map(Hidden::Register).chain(touched.into_iter().map(Hidden::State)).collect();
+        Ok(Trial {
+            source,
+            hints: self.hints(&runs),
+            runs: runs.into_iter().collect(),
+            hidden: hidden.into_iter().collect(),
+            loads,
+            results: pattern.from.results(self.intrinsics),
+            assigned: assigned.into_iter().collect(),
+        })
+    }
+
+    fn behaviours(&self, pattern: usize) -> impl Iterator<Item = &'c Behaviour> {
+        self.patterns[pattern].to.instructions().into_iter().flat_map(|(id, _)| &self.instructions[id].behaviour)
+    }
+
+    /// The registers that a result reads by name, unless they are constant.
+    fn read_registers(&self, pattern: &Pattern) -> Vec<RegisterId> {
+        let mut registers = Vec::new();
+        for (id, inputs) in pattern.to.instructions() {
+            let fixed =
+                |input: &Produced| if let Produced::Register(register) = input { Some(*register) } else { None };
+            registers.extend(inputs.iter().filter_map(fixed).chain(self.instructions[id].uses.iter().copied()));
+        }
+        registers.retain(|&id| !self.operands.registers[id].is_constant);
+        registers
+    }
+
+    /// Those, and the ones that it writes by name.
+    fn named_registers(&self, pattern: &Pattern) -> Vec<RegisterId> {
+        let written = pattern.to.instructions().into_iter().flat_map(|(id, _)| &self.instructions[id].defs);
+        written.copied().chain(self.read_registers(pattern)).collect()
+    }
+
+    /// What `pick` takes from a body, and from each helper that it comes to call.
+    fn gather<T>(&self, body: &Body, pick: impl Fn(&Expr) -> Option<T>) -> Vec<T> {
+        let (mut found, mut waiting, mut seen) = (Vec::new(), vec![body], BTreeSet::new());
+        while let Some(body) = waiting.pop() {
+            let own: Vec<_> =
+                Node::Expr(&body.value).gather(|node| if let Node::Expr(expr) = node { pick(expr) } else { None });
+            found.extend(own);
+            let helpers = callees(body).into_iter().filter(|helper| seen.insert(helper.0));
+            waiting.extend(helpers.flat_map(|helper| &self.cx.functions[helper].body));
+        }
+        found
+    }
+
+    fn loads(&self, body: &Body) -> Vec<ValueType> {
+        self.gather(body, |expr| {
+            matches!(expr.kind, Kind::Effect(Effect::Load, _)).then_some(ValueType::Int(expr.width))
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Gives each part of what a pattern matches its meaning.
+
+use isakit_dsl::Report;
+
+use super::Planner;
+use crate::check::fields::Fields;
+use crate::code::{Parameter, Scope, Width};
+use crate::model::{IntrinsicId, Matched, Meaning, MeaningId, Pattern, Term, ValueType};
+
+/// What the semantics of a node call its operands.
+const OPERANDS: [&str; 3] = ["a", "b", "c"];
+
+/// A node, with the bits of its operands and then of its result.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Instance<'c> {
+    node: &'c str,
+    bits: Vec<u32>,
+}
+
+impl<'c> Planner<'c, '_> {
+    /// A part of the pattern `index`, or why it has no meaning.
+    pub(super) fn term(&mut self, matched: &'c Matched, index: usize) -> Result<Term, String> {
+        Ok(match matched {
+            Matched::Node { name, result, operands, .. } => {
+                let types: Vec<_> =
+                    operands.iter().map(|operand| self.type_of(operand, &self.patterns[index])).collect();
+                Term::Node { meaning: self.meaning(name, &types, *result)?, operands: self.terms(operands, index)? }
+            }
+            Matched::Intrinsic { id, operands } => Term::Call {
+                patterns: self.stand_ins(*id, index)?,
+                results: matched.results(self.intrinsics).len(),
+                operands: self.terms(operands, index)?,
+            },
+            Matched::Variable(id) => Term::Variable(*id),
+            Matched::Literal { value, ty } => Term::Literal(*value as u128 & ty.width().mask()),
+            Matched::Type(ty) => Term::Literal(ty.width().bits().into()),
+        })
+    }
+
+    fn terms(&mut self, operands: &'c [Matched], index: usize) -> Result<Vec<Term>, String> {
+        let values = operands.iter().filter(|operand| !matches!(operand, Matched::Type(_)));
+        values.map(|operand| self.term(operand, index)).collect()
+    }
+
+    fn type_of(&self, matched: &Matched, pattern: &Pattern) -> ValueType {
+        match matched {
+            Matched::Variable(id) => pattern.variables[*id].ty,
+            Matched::Literal { ty, .. } | Matched::Type(ty) => *ty,
+            _ => matched.results(self.intrinsics).first().copied().unwrap_or(self.cx.target.word_type()),
+        }
+    }
+
+    /// The patterns that say what an intrinsic does. One that is among them is held against those before it.
+    fn stand_ins(&self, intrinsic: IntrinsicId, index: usize) -> Result<Vec<usize>, String> {
+        let others = self.bare.get(&intrinsic).into_iter().flatten().copied().take_while(|&other| other != index);
+        let usable: Vec<_> = others.clone().filter(|&other| self.seatings[other].is_ok()).collect();
+        if usable.is_empty() {
+            let why = others.into_iter().find_map(|other| self.seatings[other].as_ref().err());
+            let name = &self.intrinsics[intrinsic].name;
+            return Err(format!(
+                "nothing says what `{name}` does{}",
+                why.map_or(String::new(), |why| format!(": {why}"))
+            ));
+        }
+        Ok(usable)
+    }
+
+    fn meaning(&mut self, node: &'c str, types: &[ValueType], result: Option<ValueType>) -> Result<MeaningId, String> {
+        let instance = Instance { node, bits: types.iter().chain(&result).map(|ty| ty.width().bits()).collect() };
+        if let Some(&id) = self.instances.get(&instance) {
+            return Ok(id);
+        }
+        let meaning = self.instantiate(node, types, result.map(ValueType::width))?;
+        let id = self.meanings.push(meaning);
+        self.instances.insert(instance, id);
+        Ok(id)
+    }
+
+    fn instantiate(&self, node: &str, types: &[ValueType], result: Option<Width>) -> Result<Meaning, String> {
+        let missing = || format!("`{node}` has no `Semantics`");
+        let record = self.cx.records.def(node).ok_or_else(missing)?;
+        let source = self.cx.places.code(record, "Semantics").ok_or_else(missing)?;
+        let (mut parameters, mut shared, mut narrow) = (Vec::new(), result, None);
+        for ((slot, ty), name) in record.records("Operands").into_iter().zip(types).zip(OPERANDS) {
+            if slot.flag("Shared") {
+                shared = Some(ty.width());
+            }
+            match slot.text("Kind") {
+                "type" => narrow = Some(ty.width()),
+                _ => parameters.push(Parameter { name: name.to_owned(), width: ty.width() }),
+            }
+        }
+        let constants = |name: &str| match name {
+            "W" => shared.map(|width| width.bits().into()),
+            "N" => narrow.map(|width| width.bits().into()),
+            _ => None,
+        };
+        let outputs = Vec::from_iter(result.map(|width| Parameter { name: "value".to_owned(), width }));
+        // An error in them is not the user's: it says that they need more bits than there are, or whole bytes.
+        let scope = Scope { parameters: &parameters, constants: &constants };
+        match self.cx.functions.semantics(source, &scope, &outputs, &mut Report::default()) {
+            Some(semantics) => {
+                Ok(Meaning { node: node.to_owned(), semantics, result, chooses: record.flag("Chooses") })
+            }
+            None => Err(format!("`{node}` has no `Semantics` for {} bits", shared.map_or(0, Width::bits))),
+        }
+    }
+}

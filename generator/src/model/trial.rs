@@ -1,0 +1,105 @@
+//! How `verify` runs the two sides of each pattern.
+
+use std::collections::BTreeMap;
+
+use index_vec::IndexVec;
+
+use super::{RegisterId, ValueType, VariableId};
+use crate::code::Width;
+use crate::code::effect::StateId;
+use crate::code::semantics::Semantics;
+
+index_vec::define_index_type! { pub(crate) struct MeaningId = u32; }
+
+#[derive(Debug, Default)]
+pub(crate) struct Trials {
+    pub meanings: IndexVec<MeaningId, Meaning>,
+    /// One for each pattern.
+    pub plans: Vec<Plan>,
+    /// By the index of each pattern whose result can run: its instructions' registers, in the order in which they run.
+    pub seatings: BTreeMap<usize, Vec<Seating>>,
+}
+
+impl Trials {
+    /// The patterns that are run, by their indices.
+    pub fn all(&self) -> impl Iterator<Item = (usize, &Trial)> {
+        self.plans.iter().enumerate().filter_map(|(index, plan)| match plan {
+            Plan::Run(trial) => Some((index, trial)),
+            _ => None,
+        })
+    }
+}
+
+/// The number of each of an instruction's operands that is a register.
+pub(crate) type Seating = Vec<Option<i64>>;
+
+/// A node's semantics at some widths. They trap where the node is undefined.
+#[derive(Debug)]
+pub(crate) struct Meaning {
+    pub node: String,
+    pub semantics: Semantics,
+    pub result: Option<Width>,
+    /// It gives one of the operands after its first, and the others may be undefined.
+    pub chooses: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Plan {
+    Run(Trial),
+    /// The pattern is all that says what its intrinsic does.
+    Defines,
+    /// Why it cannot be run, in words.
+    Cannot(String),
+}
+
+/// Its inputs are the pattern's variables, then `hidden`, then `loads`.
+#[derive(Debug)]
+pub(crate) struct Trial {
+    pub source: Term,
+    /// The patterns whose results run: its own, and those that stand for its intrinsics.
+    pub runs: Vec<usize>,
+    pub hidden: Vec<Hidden>,
+    /// What the source loads.
+    pub loads: Vec<ValueType>,
+    pub results: Vec<ValueType>,
+    /// The `State` that is compared after the results.
+    pub assigned: Vec<StateId>,
+    /// The constants in the pattern and in its instructions' semantics.
+    pub hints: Vec<u128>,
+}
+
+/// Something that an instruction reads, and that is no variable of the pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Hidden {
+    Register(RegisterId),
+    State(StateId),
+}
+
+/// What a pattern matches, with a meaning for each part.
+#[derive(Debug)]
+pub(crate) enum Term {
+    Node {
+        meaning: MeaningId,
+        operands: Vec<Term>,
+    },
+    /// An intrinsic does what the first of `patterns` that takes its operands selects.
+    Call {
+        patterns: Vec<usize>,
+        results: usize,
+        operands: Vec<Term>,
+    },
+    Variable(VariableId),
+    Literal(u128),
+}
+
+impl Term {
+    /// It and all below it, in the order in which they are worked out.
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Node { operands, .. } | Self::Call { operands, .. } => {
+                operands.iter().flat_map(Self::parts).chain([self]).collect()
+            }
+            _ => vec![self],
+        }
+    }
+}

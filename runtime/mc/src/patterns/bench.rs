@@ -1,0 +1,130 @@
+//! Runs both sides of a Pat on one set of inputs, over the same memory, and compares what they do.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+
+use isakit_runtime::internal::{Access, Event, Halt, Side};
+use isakit_runtime::{Backend, ByteOrder, Quantity, Role};
+
+use super::{Conduct, Difference, Fault, Subject};
+
+/// For one Pat. Only semantics with long loops come near it.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// What memory holds where the source does not load.
+const FILLER: u8 = 0xa5;
+
+pub(super) struct Bench<'a> {
+    backend: Backend,
+    pub subject: Subject<'a>,
+    /// On how many inputs the source was defined, and the result did the same.
+    pub agreed: usize,
+    started: Instant,
+    memory: Memory,
+    source: Conduct,
+    result: Conduct,
+}
+
+/// It takes its contents from the inputs, as the source first loads each byte.
+struct Memory {
+    order: ByteOrder,
+    address_mask: u64,
+    /// The positions of the inputs that are loaded.
+    loaded: Vec<usize>,
+    initial: BTreeMap<u64, u8>,
+}
+
+impl Memory {
+    fn bytes<'a>(&self, accesses: &'a [Access]) -> impl DoubleEndedIterator<Item = (u64, u8)> + use<'a> {
+        let mask = self.address_mask;
+        accesses.iter().flat_map(move |access| {
+            (0..access.size).map(move |at| (access.address.wrapping_add(at as u64) & mask, access.bytes[at]))
+        })
+    }
+
+    fn load(&mut self, access: &mut Access, contents: Option<u128>, stores: &[Access]) {
+        for at in 0..access.size {
+            let address = access.address.wrapping_add(at as u64) & self.address_mask;
+            let place = if self.order == ByteOrder::Little { at } else { access.size - 1 - at };
+            let fresh = contents.map_or(FILLER, |contents| (contents >> (8 * place)) as u8);
+            let stored = self.bytes(stores).rfind(|&(own, _)| own == address).map(|(_, byte)| byte);
+            access.bytes[at] = stored.unwrap_or_else(|| *self.initial.entry(address).or_insert(fresh));
+        }
+    }
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(backend: Backend, subject: Subject<'a>) -> Self {
+        let memory = Memory {
+            order: backend.byte_order(),
+            address_mask: u64::MAX >> (u64::BITS - backend.word_bits()),
+            loaded: (0..subject.inputs.len()).filter(|&index| subject.inputs[index].role == Role::Loaded).collect(),
+            initial: BTreeMap::new(),
+        };
+        let (source, result) = Default::default();
+        Self { backend, subject, agreed: 0, started: Instant::now(), memory, source, result }
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.started.elapsed() > PATIENCE
+    }
+
+    /// Whether the selector takes the constants among these inputs.
+    pub fn admits(&self, inputs: &[u128]) -> bool {
+        self.backend.trial(self.subject.trial, Side::Constants, inputs, |_| {}).is_ok()
+    }
+
+    /// `None` also for inputs that are outside the Pat's domain.
+    pub fn difference(&mut self, inputs: &[u128]) -> Option<Box<Difference>> {
+        self.memory.initial.clear();
+        self.run(Side::Source, inputs).ok()?;
+        let fault = match self.run(Side::Result, inputs) {
+            Ok(()) => self.fault(),
+            Err(Halt::Trap(trap)) => Some(Fault::Trap(trap)),
+            Err(Halt::Refused | Halt::Undefined) => return None,
+        };
+        self.agreed += usize::from(fault.is_none());
+        let (fault, inputs) = (fault?, inputs.to_vec());
+        Some(Box::new(Difference { inputs, fault, source: self.source.clone(), result: self.result.clone() }))
+    }
+
+    fn run(&mut self, side: Side, inputs: &[u128]) -> Result<(), Halt> {
+        let Self { memory, source, result, .. } = self;
+        let Conduct { values, loads, stores } = if side == Side::Source { source } else { result };
+        values.clear();
+        loads.clear();
+        stores.clear();
+        self.backend.trial(self.subject.trial, side, inputs, |event| match event {
+            Event::Give(value) => values.push(*value),
+            Event::Store(access) => stores.push(*access),
+            Event::Load(access) => {
+                let turn = loads.len().checked_rem(memory.loaded.len()).filter(|_| side == Side::Source);
+                memory.load(access, turn.map(|turn| inputs[memory.loaded[turn]]), stores);
+                loads.push(*access);
+            }
+        })
+    }
+
+    /// Accesses are compared byte by byte, so one may stand for two that adjoin.
+    fn fault(&self) -> Option<Fault> {
+        let (source, result) = (&self.source, &self.result);
+        let read = |side: &Conduct| self.memory.bytes(&side.loads).map(|(address, _)| address).collect::<BTreeSet<_>>();
+        let written = |side: &Conduct| {
+            let mut last = BTreeMap::new();
+            last.extend(self.memory.bytes(&side.stores));
+            last
+        };
+        let mut values = self.subject.results.iter().zip(source.values.iter().zip(&result.values));
+        if source.loads != result.loads && read(source) != read(result) {
+            Some(Fault::Loads)
+        } else if source.stores != result.stores && written(source) != written(result) {
+            Some(Fault::Stores)
+        } else {
+            values.any(|(&quantity, (&one, &other))| !are_equal(quantity, one, other)).then_some(Fault::Value)
+        }
+    }
+}
+
+fn are_equal(quantity: Quantity, one: u128, other: u128) -> bool {
+    let is_nan = |value| quantity.float(value).is_some_and(f64::is_nan);
+    one == other || (is_nan(one) && is_nan(other))
+}

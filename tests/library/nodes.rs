@@ -1,0 +1,233 @@
+//! Each node's `Semantics`, as `verify` runs them, against Rust's own operations.
+
+#![expect(unsafe_code, reason = "the generated code is loaded as a library")]
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use isakit_dsl::{Input, Options, Report, Sources, evaluate};
+use isakit_generator::comparison::Method;
+use isakit_generator::{CrateOptions, check};
+use isakit_runtime::internal::{Event, Side};
+use isakit_runtime::{Backend, Table};
+
+use crate::workspace::{Workspace, stdout};
+
+/// What a source gives or stores, or `None` where LLVM leaves it undefined. A load finds `b`.
+type Oracle = fn(u64, u64, u64) -> Option<u64>;
+
+struct Case {
+    source: String,
+    result: &'static str,
+    bits: u32,
+    is_float: bool,
+    oracle: Oracle,
+}
+
+/// The oracles see `a`, `b` and `c` as unsigned, and `x` and `y` are the first two as signed.
+macro_rules! integers {
+    ($unsigned:ty, $signed:ty, $wide:ty, $signed_wide:ty) => {{
+        macro_rules! case {
+            ($source:expr, |$a:pat_param, $b:pat_param, $c:pat_param, $x:pat_param, $y:pat_param| $value:expr) => {
+                Case {
+                    source: $source.replace("T", &format!("i{}", <$unsigned>::BITS)),
+                    result: "(ADD X0, X0)",
+                    bits: <$unsigned>::BITS,
+                    is_float: false,
+                    oracle: |a, b, c| {
+                        let ($a, $b, $c, $x, $y) =
+                            (a as $unsigned, b as $unsigned, c as $unsigned, a as $signed, b as $signed);
+                        Some($value as $unsigned as u64)
+                    },
+                }
+            };
+        }
+        const W: u32 = <$unsigned>::BITS;
+        let [one, two, three, test] = ["(T (N $a))", "(T (N $a, $b))", "(T (N $a, $b, $c))", "(N (T $a), $b)"]
+            .map(|shape| move |node: &str| shape.replace('N', node));
+        vec![
+            case!(two("add"), |a, b, _, _, _| a.wrapping_add(b)),
+            case!(two("sub"), |a, b, _, _, _| a.wrapping_sub(b)),
+            case!(two("mul"), |a, b, _, _, _| a.wrapping_mul(b)),
+            case!(two("mulhu"), |a, b, _, _, _| (a as $wide * b as $wide) >> W),
+            case!(two("mulhs"), |_, _, _, x, y| (x as $signed_wide * y as $signed_wide) >> W),
+            case!(two("udiv"), |a, b, _, _, _| a.checked_div(b)?),
+            case!(two("urem"), |a, b, _, _, _| a.checked_rem(b)?),
+            case!(two("sdiv"), |_, _, _, x, y| x.checked_div(y)?),
+            case!(two("srem"), |_, _, _, x, y| x.checked_rem(y)?),
+            case!(two("and"), |a, b, _, _, _| a & b),
+            case!(two("or"), |a, b, _, _, _| a | b),
+            case!(two("xor"), |a, b, _, _, _| a ^ b),
+            case!(two("shl"), |a, b, _, _, _| a.checked_shl(u32::try_from(b as u128).ok()?)?),
+            case!(two("srl"), |a, b, _, _, _| a.checked_shr(u32::try_from(b as u128).ok()?)?),
+            case!(two("sra"), |_, b, _, x, _| x.checked_shr(u32::try_from(b as u128).ok()?)?),
+            case!(two("rotl"), |a, b, _, _, _| a.rotate_left(b as u32)),
+            case!(two("rotr"), |a, b, _, _, _| a.rotate_right(b as u32)),
+            case!(three("fshl"), |a, b, c, _, _| ((((a as $wide) << W) | b as $wide) << (c as u32 % W)) >> W),
+            case!(three("fshr"), |a, b, c, _, _| (((a as $wide) << W) | b as $wide) >> (c as u32 % W)),
+            case!(two("smin"), |_, _, _, x, y| x.min(y)),
+            case!(two("smax"), |_, _, _, x, y| x.max(y)),
+            case!(two("umin"), |a, b, _, _, _| a.min(b)),
+            case!(two("umax"), |a, b, _, _, _| a.max(b)),
+            case!(two("saddsat"), |_, _, _, x, y| x.saturating_add(y)),
+            case!(two("ssubsat"), |_, _, _, x, y| x.saturating_sub(y)),
+            case!(two("uaddsat"), |a, b, _, _, _| a.saturating_add(b)),
+            case!(two("usubsat"), |a, b, _, _, _| a.saturating_sub(b)),
+            case!(one("abs"), |_, _, _, x, _| x.wrapping_abs()),
+            case!(one("ctpop"), |a, _, _, _, _| a.count_ones()),
+            case!(one("ctlz"), |a, _, _, _, _| a.leading_zeros()),
+            case!(one("cttz"), |a, _, _, _, _| a.trailing_zeros()),
+            case!(one("bswap"), |a, _, _, _, _| a.swap_bytes()),
+            case!(one("bitreverse"), |a, _, _, _, _| a.reverse_bits()),
+            case!("(T (sext_inreg $a, i1))", |a, _, _, _, _| (a & 1).wrapping_neg()),
+            case!(three("select"), |a, b, c, _, _| if a != 0 { b } else { c }),
+            case!(test("seteq"), |a, b, _, _, _| a == b),
+            case!(test("setne"), |a, b, _, _, _| a != b),
+            case!(test("setlt"), |_, _, _, x, y| x < y),
+            case!(test("setle"), |_, _, _, x, y| x <= y),
+            case!(test("setgt"), |_, _, _, x, y| x > y),
+            case!(test("setge"), |_, _, _, x, y| x >= y),
+            case!(test("setult"), |a, b, _, _, _| a < b),
+            case!(test("setule"), |a, b, _, _, _| a <= b),
+            case!(test("setugt"), |a, b, _, _, _| a > b),
+            case!(test("setuge"), |a, b, _, _, _| a >= b),
+            case!(one("load"), |_, b, _, _, _| b),
+        ]
+    }};
+}
+
+macro_rules! floats {
+    ($float:ty, $bits:ty, $result:expr) => {{
+        macro_rules! case {
+            ($source:expr, |$a:pat_param, $b:pat_param, $c:pat_param| $value:expr) => {
+                Case {
+                    source: format!("(f{} {})", <$bits>::BITS, $source),
+                    result: $result,
+                    bits: <$bits>::BITS,
+                    is_float: true,
+                    oracle: |a, b, c| {
+                        let [$a, $b, $c] = [a, b, c].map(|bits| <$float>::from_bits(bits as $bits));
+                        Some($value.to_bits() as u64)
+                    },
+                }
+            };
+        }
+        vec![
+            case!("(fadd $a, $b)", |a, b, _| a + b),
+            case!("(fsub $a, $b)", |a, b, _| a - b),
+            case!("(fmul $a, $b)", |a, b, _| a * b),
+            case!("(fdiv $a, $b)", |a, b, _| a / b),
+            case!("(fma $a, $b, $c)", |a, b, c| a.mul_add(b, c)),
+            case!("(fneg $a)", |a, _, _| -a),
+            case!("(fabs $a)", |a, _, _| a.abs()),
+        ]
+    }};
+}
+
+fn cases() -> Vec<Case> {
+    let word = |source: &str, oracle: Oracle| {
+        let result = if source.contains("store") { "(SD X0, X0, 0)" } else { "(ADD X0, X0)" };
+        Case { source: source.to_owned(), result, bits: 64, is_float: false, oracle }
+    };
+    let words = vec![
+        word("(sext_inreg $a, i8)", |a, _, _| Some(a as i8 as u64)),
+        word("(sext_inreg $a, i32)", |a, _, _| Some(a as i32 as u64)),
+        word("(sextloadi8 $a)", |_, b, _| Some(b as i8 as u64)),
+        word("(sextloadi16 $a)", |_, b, _| Some(b as i16 as u64)),
+        word("(sextloadi32 $a)", |_, b, _| Some(b as i32 as u64)),
+        word("(zextloadi8 $a)", |_, b, _| Some((b as u8).into())),
+        word("(zextloadi16 $a)", |_, b, _| Some((b as u16).into())),
+        word("(zextloadi32 $a)", |_, b, _| Some((b as u32).into())),
+        word("(store $a, $b)", |a, _, _| Some(a)),
+        word("(truncstorei8 $a, $b)", |a, _, _| Some((a as u8).into())),
+        word("(truncstorei16 $a, $b)", |a, _, _| Some((a as u16).into())),
+        word("(truncstorei32 $a, $b)", |a, _, _| Some((a as u32).into())),
+    ];
+    let integers = [integers!(u16, i16, u32, i32), integers!(u32, i32, u64, i64), integers!(u64, i64, u128, i128)];
+    let floats = [floats!(f32, u32, "(FMV_W_X X0)"), floats!(f64, u64, "(FMV_D_X X0)")];
+    integers.into_iter().chain(floats).flatten().chain(words).collect()
+}
+
+/// Its results do not matter: only the sources are run.
+fn definitions(cases: &[Case]) -> Input {
+    let pats = cases.iter().map(|case| format!("def : Pat<{}, {}>;\n", case.source, case.result));
+    let text = format!("include \"riscv/rv64i.isa\"\ninclude \"riscv/d.isa\"\n{}", pats.collect::<String>());
+    Input::Text { name: "nodes.isa".into(), text }
+}
+
+fn options() -> Options {
+    Options { library: isakit_defs::FILES, ..Options::default() }
+}
+
+fn operand(rng: &mut Rng, case: &Case) -> u64 {
+    let sign = 1 << (case.bits - 1);
+    let float = |value: f64| if case.bits == 32 { (value as f32).to_bits().into() } else { value.to_bits() };
+    let value = match rng.u8(..3) {
+        0 if case.is_float => float([0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 1.0][rng.usize(..6)]),
+        1 if case.is_float => float(rng.f64() * 8.0 - 4.0),
+        0 => [0, 1, u64::MAX, sign, sign - 1, sign + 1][rng.usize(..6)],
+        1 => rng.u64(..=u64::from(case.bits) + 1),
+        _ => rng.u64(..),
+    };
+    value & (u64::MAX >> (64 - case.bits))
+}
+
+#[test]
+fn every_node_has_a_case() {
+    let records = evaluate(&definitions(&[]), &options(), &mut Sources::default(), &mut Report::default()).unwrap();
+    let cases = cases();
+    let words: BTreeSet<_> = cases.iter().flat_map(|case| case.source.split(['(', ' '])).collect();
+    let missing: Vec<_> =
+        records.instances_of("IsakitNode").map(|node| node.name()).filter(|name| !words.contains(name)).collect();
+    assert!(missing.is_empty(), "{missing:?}");
+}
+
+#[test]
+fn they_do_what_rust_does() {
+    let (cases, workspace, mut report) = (cases(), Workspace::new(), Report::default());
+    let model = check(&definitions(&cases), &options(), &mut Sources::default(), &mut report);
+    let model = model.unwrap_or_else(|| panic!("{:?}", report.finish()));
+    let mut options = CrateOptions::default();
+    options.trials = true;
+    std::fs::create_dir_all(workspace.path("src/runtime/float")).unwrap();
+    model.generate(options).into_iter().for_each(|file| workspace.write(&file.path, file.text));
+    workspace.write(
+        "root.rs",
+        "#[path = \"src/lib.rs\"] mod isa; #[no_mangle] pub static TABLE: &isa::runtime::Table = &isa::BACKEND;",
+    );
+    let flags = "root.rs --crate-type=cdylib --edition=2021 --cap-lints=allow --cfg=isakit_quick --cfg=isakit_tools -o nodes.so";
+    stdout(workspace.command("rustc").args(flags.split(' ')));
+    // SAFETY: the library was just built from generated code, it gives the symbol this type, and it is never unloaded.
+    let table = unsafe {
+        let library = Box::leak(Box::new(libloading::Library::new(workspace.path("nodes.so")).unwrap()));
+        **library.get::<*const &'static Table>(b"TABLE\0").unwrap()
+    };
+    let (backend, comparisons, mut rng) = (Backend::new(table).unwrap(), model.comparisons(), Rng::with_seed(0));
+
+    assert_eq!(comparisons.len(), cases.len());
+    for (case, comparison) in cases.iter().zip(comparisons) {
+        let Method::Run(sides) = comparison.method else { panic!("{comparison:?}") };
+        for _ in 0..3000 {
+            let [a, b, c] = [(); 3].map(|()| operand(&mut rng, case));
+            let mut found = None;
+            let ending = backend.trial(sides.trial, Side::Source, &[a, b, c].map(u128::from), |event| match event {
+                Event::Give(value) => found = Some(u64::try_from(*value).unwrap()),
+                Event::Load(access) => {
+                    assert_eq!(access.address, a);
+                    access.bytes = u128::from(b).to_le_bytes();
+                }
+                Event::Store(access) => {
+                    assert_eq!(access.address, b);
+                    found = Some(u128::from_le_bytes(access.bytes) as u64);
+                }
+            });
+            let is_nan = |bits: u64| {
+                if case.bits == 32 { f32::from_bits(bits as u32).is_nan() } else { f64::from_bits(bits).is_nan() }
+            };
+            let plain =
+                |value: Option<u64>| value.map(|bits| if case.is_float && is_nan(bits) { u64::MAX } else { bits });
+            assert_eq!(plain(found), plain((case.oracle)(a, b, c)), "{} of {a:#x}, {b:#x} and {c:#x}", case.source);
+            assert_eq!(ending.is_ok(), found.is_some());
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Every Pat in `defs/` is run, and passes.
+
+use std::process::Command;
+
+use crate::targets;
+use crate::workspace::{Workspace, defs, stdout};
+
+/// How many Pats have passed. None may fail, or go unchecked.
+fn passed(verify: &mut Command) -> usize {
+    let output = stdout(verify.arg("--deny-warnings"));
+    assert!(!output.contains("could not be checked"), "{output}");
+    let counts = output.lines().filter_map(|line| line.split_once(" Pats passed on ")?.0.rsplit(' ').next());
+    counts.map(|count| count.parse::<usize>().unwrap()).sum()
+}
+
+#[test]
+fn those_of_every_extension_pass_on_both_widths() {
+    for target in targets::ALL {
+        let workspace = Workspace::new();
+        workspace.write("target.isa", target.entry());
+        let checked = stdout(&mut workspace.isakit(&["check", "target.isa"]));
+        let golden = defs("riscv/m.golden");
+        let passed = passed(workspace.isakit(&["verify", "target.isa"]).arg(golden));
+        assert!(passed > 0 && checked.contains(&format!(" {passed} patterns")), "{passed} of {checked}");
+    }
+}
+
+#[test]
+fn those_of_every_example_pass() {
+    let examples = glob::glob(defs("examples/*/*.isa").to_str().unwrap()).unwrap().map(Result::unwrap);
+    let verified = examples.filter(|isa| isa.with_extension("golden").exists());
+    assert!(verified.map(|isa| passed(Workspace::new().isakit(&["verify"]).arg(isa))).sum::<usize>() > 0);
+}
