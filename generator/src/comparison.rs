@@ -3,9 +3,13 @@
 use isakit_dsl::Span;
 use isakit_runtime::{Quantity, Role, Steps};
 
-use crate::model::{Hidden, Isa, Pattern, Plan, Trial, ValueType, VariableKind};
+use crate::code::Width;
+use crate::code::effect::StateId;
+use crate::model::{
+    Arg, Expansion, Hidden, Isa, Location, OperandType, Pattern, Plan, Trial, Twins, ValueType, VariableKind,
+};
 
-/// One Pat, for one choice of its fragments.
+/// One Pat, for one choice of its fragments, or one `CompressPat`.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -15,10 +19,21 @@ pub struct Comparison {
     pub source: String,
     /// What it selects, as a dag.
     pub result: String,
-    /// Whether it only maps an intrinsic to instructions.
-    pub is_bare: bool,
+    /// What kind of claim it makes.
+    pub claim: Claim,
     /// How its sides are compared.
     pub method: Method,
+}
+
+/// What a record says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// Some instructions do what some nodes do.
+    Pat,
+    /// An intrinsic is some instructions, and no more than that.
+    BarePat,
+    /// A compressed instruction, the result, does what a wider one does.
+    CompressPat,
 }
 
 /// How the sides of a Pat are compared.
@@ -62,46 +77,89 @@ pub(crate) fn of(isa: &Isa) -> Vec<Comparison> {
         place: pattern.place.span,
         source: pattern.source_text(isa),
         result: pattern.result_text(isa),
-        is_bare: pattern.bare_call().is_some(),
+        claim: if pattern.bare_call().is_some() { Claim::BarePat } else { Claim::Pat },
         method: match plan {
             Plan::Run(trial) => Method::Run(sides(isa, pattern, trial, trials.next().unwrap_or(0))),
             Plan::Defines => Method::Needless,
             Plan::Cannot(why) => Method::Impossible(why.clone()),
         },
     };
-    isa.patterns.iter().zip(&isa.trials.plans).map(comparison).collect()
+    let mut all: Vec<_> = isa.patterns.iter().zip(&isa.trials.plans).map(comparison).collect();
+    all.extend(isa.trials.compressions.iter().map(|compression| {
+        let expansion = compression.expansion(isa);
+        Comparison {
+            place: compression.place,
+            source: expansion.text(isa, expansion.to, &expansion.wide),
+            result: expansion.text(isa, compression.narrow, &expansion.narrow),
+            claim: Claim::CompressPat,
+            method: match &compression.twins {
+                Ok(twins) => Method::Run(twin_sides(isa, expansion, twins, trials.next().unwrap_or(0))),
+                Err(why) => Method::Impossible(why.clone()),
+            },
+        }
+    }));
+    all
+}
+
+fn named(name: Option<String>, ty: ValueType, role: Role) -> Named {
+    Named { name, quantity: Quantity { bits: ty.width().bits(), is_float: matches!(ty, ValueType::Float(_)), role } }
+}
+
+fn steps(ty: &OperandType) -> Steps {
+    Steps { min: ty.min, max: ty.max, step: ty.step }
+}
+
+fn state(isa: &Isa, id: StateId) -> Named {
+    let state = &isa.functions.world.states[id.0];
+    named(Some(state.name.clone()), ValueType::Int(state.width), Role::Value)
+}
+
+fn twin_sides(isa: &Isa, expansion: &Expansion, twins: &Twins, trial: usize) -> Sides {
+    let slots = expansion.slots.iter().map(|slot| {
+        let ty = &isa.operands.types[slot.ty];
+        let name = if ty.class().is_some() { format!("number(${})", slot.name) } else { format!("${}", slot.name) };
+        named(Some(name), ValueType::Int(Width::DOUBLE), Role::Constant(Some(steps(ty))))
+    });
+    let register = |location: &Location| {
+        let name = match location.number {
+            Arg::Slot(index) => Some(format!("${}", expansion.slots[index].name)),
+            Arg::Fixed(number) => isa.operands.register(location.file, number).map(|register| register.name.clone()),
+        };
+        named(name, ValueType::Int(isa.operands.files[location.file].width), Role::Value)
+    };
+    let states = twins.states.iter().map(|&id| state(isa, id));
+    let loads = twins.loads.iter().map(|&ty| named(None, ty, Role::Loaded));
+    Sides {
+        trial,
+        inputs: slots.chain(twins.registers.iter().map(register)).chain(states).chain(loads).collect(),
+        results: twins.written.iter().map(register).chain(twins.assigned.iter().map(|&id| state(isa, id))).collect(),
+        hints: twins.hints.clone(),
+    }
 }
 
 fn sides(isa: &Isa, pattern: &Pattern, trial: &Trial, index: usize) -> Sides {
-    let named = |name: Option<String>, ty: ValueType, role| Named {
-        name,
-        quantity: Quantity { bits: ty.width().bits(), is_float: matches!(ty, ValueType::Float(_)), role },
-    };
     let variables = pattern.variables.iter_enumerated().map(|(id, variable)| {
         let types = pattern.operand_types(id, &isa.instructions).into_iter().map(|ty| &isa.operands.types[ty]);
-        let steps = types.map(|ty| Steps { min: ty.min, max: ty.max, step: ty.step });
         let role = match variable.kind {
             VariableKind::Value(_) => Role::Value,
-            VariableKind::Constant { .. } => Role::Constant(steps.min_by_key(|steps| steps.gaps())),
+            VariableKind::Constant { .. } => Role::Constant(types.map(steps).min_by_key(|steps| steps.gaps())),
         };
         named(Some(pattern.variable_text(id)), variable.ty, role)
     });
-    let hidden = |hidden: Hidden| {
-        let (name, width) = match hidden {
-            Hidden::Register(id) => {
-                let register = &isa.operands.registers[id];
-                (&register.name, register.file.map_or(isa.target.word, |file| isa.operands.files[file].width))
-            }
-            Hidden::State(id) => (&isa.functions.world.states[id.0].name, isa.functions.world.states[id.0].width),
-        };
-        named(Some(name.clone()), ValueType::Int(width), Role::Value)
+    let hidden = |hidden: Hidden| match hidden {
+        Hidden::Register(id) => {
+            let register = &isa.operands.registers[id];
+            let width = register.file.map_or(isa.target.word, |file| isa.operands.files[file].width);
+            named(Some(register.name.clone()), ValueType::Int(width), Role::Value)
+        }
+        Hidden::State(id) => state(isa, id),
     };
     let loads = trial.loads.iter().map(|&ty| named(None, ty, Role::Loaded));
     let results = trial.results.iter().map(|&ty| named(None, ty, Role::Value));
     Sides {
         trial: index,
         inputs: variables.chain(trial.hidden.iter().copied().map(hidden)).chain(loads).collect(),
-        results: results.chain(trial.assigned.iter().map(|&state| hidden(Hidden::State(state)))).collect(),
+        results: results.chain(trial.assigned.iter().map(|&id| state(isa, id))).collect(),
         hints: trial.hints.clone(),
     }
 }

@@ -31,3 +31,14 @@ fn those_of_every_example_pass() {
     let verified = examples.filter(|isa| isa.with_extension("golden").exists());
     assert!(verified.map(|isa| passed(Workspace::new().isakit(&["verify"]).arg(isa))).sum::<usize>() > 0);
 }
+
+/// `verify` runs only the user's, so `-I` stands in for the library.
+#[test]
+fn compressed_instructions_do_what_they_stand_for() {
+    for preset in ["rv32gc", "rv64gc"] {
+        let mut verify = Workspace::new().isakit(&["verify", "-I"]);
+        verify.current_dir(defs("")).args([".", &format!("riscv/{preset}.isa"), "riscv/m.golden"]);
+        let output = stdout(&mut verify);
+        assert!(output.contains(" CompressPats passed on ") && !output.contains("could not"), "{output}");
+    }
+}

@@ -169,7 +169,9 @@ impl<'a> Reader<'_, 'a> {
         {
             return Err(self.error(format!("`${}` is not an operand of the wider instruction", self.slots[lost].name)));
         }
-        Ok((id, Expansion { slots: self.slots, narrow, to, wide, printed: !self.record.flag("isCompressOnly") }))
+        let users_place = Some(self.cx.places.span(self.record)).filter(|&span| self.cx.places.is_users(span));
+        let printed = !self.record.flag("isCompressOnly");
+        Ok((id, Expansion { slots: self.slots, narrow, to, wide, printed, users_place }))
     }
 
     fn template(&mut self, field: &str) -> Result<(InstructionId, Vec<Arg>), Fault> {

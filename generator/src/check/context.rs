@@ -15,7 +15,7 @@ use crate::model::{Place, Target, ValueType};
 pub(super) struct Places<'a>(pub &'a Sources);
 
 impl<'a> Places<'a> {
-    fn is_users(self, span: Span) -> bool {
+    pub fn is_users(self, span: Span) -> bool {
         self.0[span.file()].origin() == Origin::User
     }
 

@@ -48,7 +48,7 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
     promises::check(&instructions.all, &mut intrinsics, &patterns, report);
     let builtins = builtins::read(&cx, &operands.model, &instructions.all, &intrinsics, &patterns, report);
     let pragmas = pragmas::read(&cx, &operands, report);
-    let trials = trials::plan(&cx, &operands.model, &instructions.all, &intrinsics.all, &patterns);
+    let trials = trials::plan(&cx, &operands.model, &instructions, &intrinsics.all, &patterns);
     cx.functions.lift_limit(report);
     report.is_clean().then(|| Isa {
         name: name.to_owned(),

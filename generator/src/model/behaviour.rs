@@ -17,7 +17,7 @@ pub(crate) struct Behaviour {
 }
 
 /// A register, by a number that is fixed or is one of the instruction's operands.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Location {
     pub file: FileId,
     pub number: Arg,

@@ -1,6 +1,6 @@
 //! The sides of a pattern as dags, for messages.
 
-use super::{Isa, Matched, Pattern, Produced, VariableId};
+use super::{Arg, Expansion, InstructionId, Isa, Matched, Pattern, Produced, VariableId};
 
 impl Pattern {
     pub fn source_text(&self, isa: &Isa) -> String {
@@ -17,6 +17,18 @@ impl Pattern {
             "" => format!("${}", id.index()),
             name => format!("${name}"),
         }
+    }
+}
+
+impl Expansion {
+    /// One of its two instructions, with what stands for the operands.
+    pub fn text(&self, isa: &Isa, id: InstructionId, args: &[Arg]) -> String {
+        let instruction = &isa.instructions[id];
+        let operands = args.iter().zip(&instruction.operands).map(|(arg, operand)| match *arg {
+            Arg::Slot(index) => format!("${}", self.slots[index].name),
+            Arg::Fixed(value) => isa.operands.spell(operand.ty, value),
+        });
+        dag(&instruction.name, operands)
     }
 }
 

@@ -70,4 +70,7 @@ pub(crate) struct Expansion {
     pub to: InstructionId,
     pub wide: Vec<Arg>,
     pub printed: bool,
+    /// Its `CompressPat`, unless that is the library's.
+    #[serde(skip)]
+    pub users_place: Option<isakit_dsl::Span>,
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use index_vec::IndexVec;
+use isakit_dsl::Span;
 
-use super::{RegisterId, ValueType, VariableId};
+use super::{Expansion, InstructionId, Isa, Location, RegisterId, ValueType, VariableId};
 use crate::code::Width;
 use crate::code::effect::StateId;
 use crate::code::semantics::Semantics;
@@ -18,9 +19,15 @@ pub(crate) struct Trials {
     pub plans: Vec<Plan>,
     /// By the index of each pattern whose result can run: its instructions' registers, in the order in which they run.
     pub seatings: BTreeMap<usize, Vec<Seating>>,
+    pub compressions: Vec<Compression>,
 }
 
 impl Trials {
+    /// The compressions that are run, which come after the patterns among a backend's trials.
+    pub fn twins(&self) -> impl Iterator<Item = (&Compression, &Twins)> {
+        self.compressions.iter().filter_map(|compression| Some((compression, compression.twins.as_ref().ok()?)))
+    }
+
     /// The patterns that are run, by their indices.
     pub fn all(&self) -> impl Iterator<Item = (usize, &Trial)> {
         self.plans.iter().enumerate().filter_map(|(index, plan)| match plan {
@@ -102,4 +109,33 @@ impl Term {
             _ => vec![self],
         }
     }
+}
+
+/// A `CompressPat` of the user's, whose two instructions each have `Semantics` of their own.
+#[derive(Debug)]
+pub(crate) struct Compression {
+    pub place: Span,
+    pub narrow: InstructionId,
+    /// Among the narrow instruction's expansions.
+    pub position: usize,
+    /// Or else why they cannot be run, in words.
+    pub twins: Result<Twins, String>,
+}
+
+impl Compression {
+    pub fn expansion<'i>(&self, isa: &'i Isa) -> &'i Expansion {
+        &isa.instructions[self.narrow].expansions[self.position]
+    }
+}
+
+/// Its inputs are the expansion's slots, then `registers`, `states` and `loads`. Its results are `written` and `assigned`.
+#[derive(Debug)]
+pub(crate) struct Twins {
+    /// Those that either instruction reads or writes, by the expansion's slots.
+    pub registers: Vec<Location>,
+    pub states: Vec<StateId>,
+    pub loads: Vec<ValueType>,
+    pub written: Vec<Location>,
+    pub assigned: Vec<StateId>,
+    pub hints: Vec<u128>,
 }

@@ -1,5 +1,6 @@
 //! Plans how `verify` runs both sides of each pattern, or says why it cannot. Nothing here is an error.
 
+mod compressions;
 mod hints;
 mod seating;
 mod source;
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use self::source::Instance;
 use super::context::Context;
+use super::instructions::Instructions;
 use crate::code::callees;
 use crate::code::effect::{Effect, StateId};
 use crate::code::typed::{Body, Expr, Kind, Node};
@@ -35,10 +37,16 @@ struct Planner<'c, 'a> {
     meanings: IndexVec<MeaningId, Meaning>,
 }
 
+/// Of the `State` that can change.
+struct States {
+    touched: Vec<StateId>,
+    assigned: Vec<StateId>,
+}
+
 pub(super) fn plan(
     cx: &Context<'_>,
     operands: &Operands,
-    instructions: &IndexVec<InstructionId, Instruction>,
+    Instructions { all: instructions, records, .. }: &Instructions<'_>,
     intrinsics: &IndexVec<IntrinsicId, Intrinsic>,
     patterns: &[Pattern],
 ) -> Trials {
@@ -60,8 +68,10 @@ pub(super) fn plan(
     bare.into_iter().for_each(|((id, _), index)| planner.bare.entry(id).or_default().push(index));
 
     let plans = (0..patterns.len()).map(|index| planner.plan(index)).collect();
+    let has_own = |id: &InstructionId| cx.places.code(records[*id], "Semantics").is_some();
+    let compressions = instructions.indices().filter(has_own).flat_map(|id| planner.compressions(id)).collect();
     let seatings = planner.seatings.into_iter().enumerate().filter_map(|(index, seats)| Some((index, seats.ok()?)));
-    Trials { meanings: planner.meanings, plans, seatings: seatings.collect() }
+    Trials { meanings: planner.meanings, plans, seatings: seatings.collect(), compressions }
 }
 
 impl<'c> Planner<'c, '_> {
@@ -88,13 +98,7 @@ impl<'c> Planner<'c, '_> {
                 _ => {}
             }
         }
-        let effects = || runs.iter().flat_map(|&index| self.behaviours(index)).map(|own| &own.semantics.effects);
-        let assigned = &effects().flat_map(|own| &own.assigns).copied().collect() & &self.mutable;
-        let touched = &(&effects().flat_map(|own| &own.reads).copied().collect() & &self.mutable) | &assigned;
-        let states = &self.cx.functions.world.states;
-        if let Some(array) = touched.iter().map(|state| &states[state.0]).find(|state| state.length.is_some()) {
-            return Err(format!("it touches `{}`, and an array of `State` is not compared", array.name));
-        }
+        let States { touched, assigned } = self.states(runs.iter().flat_map(|&index| self.behaviours(index)))?;
         let registers = runs.iter().flat_map(|&index| self.read_registers(&self.patterns[index]));
         let hidden: BTreeSet<_> =
             registers.map(Hidden::Register).chain(touched.into_iter().map(Hidden::State)).collect();
@@ -105,8 +109,21 @@ impl<'c> Planner<'c, '_> {
             hidden: hidden.into_iter().collect(),
             loads,
             results: pattern.from.results(self.intrinsics),
-            assigned: assigned.into_iter().collect(),
+            assigned,
         })
+    }
+
+    fn states<'b>(&self, behaviours: impl Iterator<Item = &'b Behaviour>) -> Result<States, String> {
+        let (mut touched, mut assigned) = (BTreeSet::new(), BTreeSet::new());
+        for effects in behaviours.map(|behaviour| &behaviour.semantics.effects) {
+            assigned.extend(&effects.assigns & &self.mutable);
+            touched.extend(&(&effects.reads | &effects.assigns) & &self.mutable);
+        }
+        let states = &self.cx.functions.world.states;
+        match touched.iter().map(|state| &states[state.0]).find(|state| state.length.is_some()) {
+            Some(array) => Err(format!("it touches `{}`, and an array of `State` is not compared", array.name)),
+            None => Ok(States { touched: Vec::from_iter(touched), assigned: Vec::from_iter(assigned) }),
+        }
     }
 
     fn behaviours(&self, pattern: usize) -> impl Iterator<Item = &'c Behaviour> {

@@ -8,4 +8,4 @@ mod patterns;
 pub use assembly::{assembly_error, hex_error, odd_word};
 pub use golden::GoldenFile;
 pub use instructions::{gaps, round_trip_fault};
-pub use patterns::{unchecked_pattern, wrong_pattern};
+pub use patterns::{pattern_noun, unchecked_pattern, wrong_pattern};

@@ -1,20 +1,26 @@
 //! What running the two sides of a Pat says of it.
 
 use isakit_dsl::{Diagnostic, Severity};
-use isakit_generator::comparison::{Comparison, Named, Sides};
+use isakit_generator::comparison::{Claim, Comparison, Named, Sides};
 use isakit_mc::ByteList;
 use isakit_mc::patterns::{Conduct, Difference, Fault};
+use isakit_runtime::Quantity;
 use isakit_runtime::internal::Access;
-use isakit_runtime::{Quantity, Trap};
 
 use super::instructions::list;
 
+pub fn pattern_noun(claim: Claim) -> &'static str {
+    if claim == Claim::CompressPat { "CompressPat" } else { "Pat" }
+}
+
 pub fn wrong_pattern(pattern: &Comparison, sides: &Sides, difference: &Difference) -> Diagnostic {
-    let (message, trap) = match difference.fault {
-        Fault::Value => ("the two sides of this Pat give different results", None),
-        Fault::Loads => ("the two sides of this Pat load different bytes", None),
-        Fault::Stores => ("the two sides of this Pat store different bytes", None),
-        Fault::Trap(trap) => ("the result of this Pat traps where what it matches does not", Some(trap)),
+    let noun = pattern_noun(pattern.claim);
+    let message = match difference.fault {
+        Fault::Value => format!("the two sides of this {noun} give different results"),
+        Fault::Loads => format!("the two sides of this {noun} load different bytes"),
+        Fault::Stores => format!("the two sides of this {noun} store different bytes"),
+        Fault::Trap if pattern.claim == Claim::CompressPat => format!("the two sides of this {noun} do not trap alike"),
+        Fault::Trap => format!("the result of this {noun} traps where what it matches does not"),
     };
     let inputs = sides.inputs.iter().zip(&difference.inputs);
     let inputs: Vec<_> = inputs
@@ -24,28 +30,30 @@ pub fn wrong_pattern(pattern: &Comparison, sides: &Sides, difference: &Differenc
     if !inputs.is_empty() {
         error = error.note(format!("with {}", list(&inputs)));
     }
-    error.note(format!("`{}` {}", pattern.source, deeds(&sides.results, &difference.source, None))).note(format!(
+    error.note(format!("`{}` {}", pattern.source, deeds(&sides.results, &difference.source))).note(format!(
         "`{}` {}",
         pattern.result,
-        deeds(&sides.results, &difference.result, trap)
+        deeds(&sides.results, &difference.result)
     ))
 }
 
-/// A Pat that only maps an intrinsic to instructions makes no claim of its own, so it gets no warning.
+/// Only a Pat that changes how other code is compiled gets a warning.
 pub fn unchecked_pattern(pattern: &Comparison, why: &str) -> Diagnostic {
-    let severity = if pattern.is_bare { Severity::Note } else { Severity::Warning };
-    Diagnostic::new(severity, format!("this Pat could not be checked: {why}")).label(pattern.place, "")
+    let severity = if pattern.claim == Claim::Pat { Severity::Warning } else { Severity::Note };
+    Diagnostic::new(severity, format!("this {} could not be checked: {why}", pattern_noun(pattern.claim)))
+        .label(pattern.place, "")
 }
 
-fn deeds(results: &[Named], conduct: &Conduct, trap: Option<Trap>) -> String {
+fn deeds(results: &[Named], conduct: &Conduct) -> String {
     let bytes = |access: &Access| ByteList(&access.bytes[..access.size]).to_string();
     let loads = conduct.loads.iter().map(|load| format!("loads {} from {:#x}", bytes(load), load.address));
     let stores = conduct.stores.iter().map(|store| format!("stores {} at {:#x}", bytes(store), store.address));
     let values = results.iter().zip(&conduct.values).map(|(result, &value)| match &result.name {
-        Some(state) => format!("leaves {state} = {}", number(result.quantity, value)),
+        Some(name) => format!("leaves {name} = {}", number(result.quantity, value)),
         None => format!("gives {}", number(result.quantity, value)),
     });
-    let deeds: Vec<_> = loads.chain(stores).chain(values).chain(trap.map(|trap| format!("traps: {trap}"))).collect();
+    let deeds: Vec<_> =
+        loads.chain(stores).chain(values).chain(conduct.trap.map(|trap| format!("traps: {trap}"))).collect();
     if deeds.is_empty() { "does nothing".to_owned() } else { list(&deeds) }
 }
 

@@ -76,24 +76,21 @@ impl<'a> Bench<'a> {
     /// `None` also for inputs that are outside the Pat's domain.
     pub fn difference(&mut self, inputs: &[u128]) -> Option<Box<Difference>> {
         self.memory.initial.clear();
-        self.run(Side::Source, inputs).ok()?;
-        let fault = match self.run(Side::Result, inputs) {
-            Ok(()) => self.fault(),
-            Err(Halt::Trap(trap)) => Some(Fault::Trap(trap)),
-            Err(Halt::Refused | Halt::Undefined) => return None,
-        };
+        self.run(Side::Source, inputs)?;
+        self.run(Side::Result, inputs)?;
+        let fault = self.fault();
         self.agreed += usize::from(fault.is_none());
         let (fault, inputs) = (fault?, inputs.to_vec());
         Some(Box::new(Difference { inputs, fault, source: self.source.clone(), result: self.result.clone() }))
     }
 
-    fn run(&mut self, side: Side, inputs: &[u128]) -> Result<(), Halt> {
+    fn run(&mut self, side: Side, inputs: &[u128]) -> Option<()> {
         let Self { memory, source, result, .. } = self;
-        let Conduct { values, loads, stores } = if side == Side::Source { source } else { result };
+        let Conduct { values, loads, stores, trap } = if side == Side::Source { source } else { result };
         values.clear();
         loads.clear();
         stores.clear();
-        self.backend.trial(self.subject.trial, side, inputs, |event| match event {
+        let ending = self.backend.trial(self.subject.trial, side, inputs, |event| match event {
             Event::Give(value) => values.push(*value),
             Event::Store(access) => stores.push(*access),
             Event::Load(access) => {
@@ -101,7 +98,13 @@ impl<'a> Bench<'a> {
                 memory.load(access, turn.map(|turn| inputs[memory.loaded[turn]]), stores);
                 loads.push(*access);
             }
-        })
+        });
+        *trap = match ending {
+            Ok(()) => None,
+            Err(Halt::Trap(trap)) => Some(trap),
+            Err(Halt::Refused | Halt::Undefined) => return None,
+        };
+        Some(())
     }
 
     /// Accesses are compared byte by byte, so one may stand for two that adjoin.
@@ -114,7 +117,9 @@ impl<'a> Bench<'a> {
             last
         };
         let mut values = self.subject.results.iter().zip(source.values.iter().zip(&result.values));
-        if source.loads != result.loads && read(source) != read(result) {
+        if source.trap != result.trap {
+            Some(Fault::Trap)
+        } else if source.loads != result.loads && read(source) != read(result) {
             Some(Fault::Loads)
         } else if source.stores != result.stores && written(source) != written(result) {
             Some(Fault::Stores)

@@ -55,8 +55,8 @@ pub struct Difference {
 /// What a result does wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// It traps.
-    Trap(Trap),
+    /// It traps where the source does not, or not as the source does.
+    Trap,
     /// It gives another value.
     Value,
     /// It reads other bytes.
@@ -74,6 +74,8 @@ pub struct Conduct {
     pub loads: Vec<Access>,
     /// In order.
     pub stores: Vec<Access>,
+    /// A source traps only if it is an instruction.
+    pub trap: Option<Trap>,
 }
 
 /// Runs both sides on many inputs, which are the same every time.

@@ -2,12 +2,12 @@
 
 use isakit_dsl::Diagnostic;
 use isakit_generator::Model;
-use isakit_generator::comparison::{Comparison, Method, Named};
+use isakit_generator::comparison::{Claim, Comparison, Method, Named};
 use isakit_mc::patterns::{Subject, Verdict, compare};
 use isakit_runtime::Backend;
 use rayon::prelude::*;
 
-use crate::findings;
+use crate::findings::{self, pattern_noun};
 use crate::session::{Outcome, Session, count};
 
 enum Finding {
@@ -19,7 +19,17 @@ enum Finding {
 }
 
 pub fn check(session: &mut Session, backend: Backend, model: &Model, name: &str) -> Outcome {
-    let findings: Vec<_> = model.comparisons().par_iter().map(|pattern| finding(backend, pattern)).collect();
+    let comparisons = model.comparisons();
+    for kind in comparisons.chunk_by(|one, other| pattern_noun(one.claim) == pattern_noun(other.claim)) {
+        let findings = kind.par_iter().map(|pattern| finding(backend, pattern)).collect();
+        let summary = report(session, findings, pattern_noun(kind[0].claim));
+        session.say(format_args!("{name}: {summary}"))?;
+    }
+    Ok(())
+}
+
+/// Shows each finding that has a message, and gives the summary of all.
+fn report(session: &mut Session, findings: Vec<Finding>, noun: &str) -> String {
     let [mut passed, mut inputs, mut failed, mut unchecked, mut bare] = [0; 5];
     for finding in findings {
         match finding {
@@ -43,8 +53,7 @@ pub fn check(session: &mut Session, backend: Backend, model: &Model, name: &str)
         (bare, format!("{}, with nothing to compare", if bare == 1 { one } else { many })),
     ];
     let parts = parts.iter().filter(|(number, _)| *number > 0);
-    let summary: Vec<_> = parts.map(|(number, fate)| format!("{} {fate}", count(*number, "Pat"))).collect();
-    if summary.is_empty() { Ok(()) } else { session.say(format_args!("{name}: {}", summary.join("; "))) }
+    parts.map(|(number, fate)| format!("{} {fate}", count(*number, noun))).collect::<Vec<_>>().join("; ")
 }
 
 fn finding(backend: Backend, pattern: &Comparison) -> Finding {
@@ -60,7 +69,7 @@ fn finding(backend: Backend, pattern: &Comparison) -> Finding {
         Verdict::Agree(tried) => Finding::Passed(tried),
         Verdict::Differ(difference) => Finding::Failed(findings::wrong_pattern(pattern, sides, &difference)),
         // The intrinsic's other Pats take other constants.
-        Verdict::NeverDefined if pattern.is_bare => Finding::NothingToCompare,
+        Verdict::NeverDefined if pattern.claim == Claim::BarePat => Finding::NothingToCompare,
         Verdict::NeverDefined => unchecked("what it matches is undefined on every input that was tried"),
         Verdict::NoConstants => unchecked("no constants were found that it takes"),
         Verdict::TooSlow(tried) => {
