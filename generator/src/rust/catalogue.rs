@@ -128,12 +128,16 @@ impl Emitter<'_> {
     fn rule_record(&self, pattern: &Pattern) -> String {
         let mut steps = Vec::new();
         self.step(pattern, &pattern.to, &mut steps, &mut 0);
+        let mut operators = BTreeSet::new();
+        gather_operators(&pattern.from, &mut operators);
+        let has = |kind: &str| operators.iter().any(|name| name.to_lowercase().contains(kind));
         format!(
-            "rule::Rule {{ place: {}, pattern: {}, complexity: {}, calls: {}, variables: {}, steps: {} }}",
+            "rule::Rule {{ place: {}, pattern: {}, complexity: {}, calls: {}, accesses: {}, variables: {}, steps: {} }}",
             text(&pattern.place.to_string()),
             text(&pattern.source_text(self.isa)),
             complexity(pattern, &pattern.from).saturating_add(pattern.added_complexity),
             pattern.from.has_intrinsic(),
+            effects(has("load"), has("store"), false),
             list(pattern.variables.iter().map(|variable| format!("dag::{}", value_type(Some(variable.ty))))),
             list(steps),
         )

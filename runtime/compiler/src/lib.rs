@@ -12,15 +12,18 @@ mod diagnostic;
 mod driver;
 mod encoding;
 mod graphs;
+mod header;
 mod inline_asm;
+mod intrinsic;
 mod ir;
 mod job;
 mod linking;
 mod messages;
 mod output;
-mod pending;
 mod pipeline;
 mod quoting;
+mod selection;
+mod sema;
 mod target;
 mod toolchain;
 
@@ -29,7 +32,6 @@ use std::path::PathBuf;
 
 pub(crate) use diagnostic::{Diagnostic, Place, Severity};
 use isakit_runtime::Backend;
-use pending::{header, selection, sema};
 
 /// The compiler for one instruction set.
 #[derive(Clone)]

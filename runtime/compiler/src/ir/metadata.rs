@@ -1,6 +1,7 @@
 //! Numbered metadata nodes, and the source places that they hold.
 
 use std::fmt;
+use std::path::Path;
 
 use super::words::{inside, items, unquoted};
 use super::{Instruction, Module};
@@ -52,8 +53,13 @@ impl Module {
         let node = |id, name| self.field(id, name).and_then(MetadataId::parse);
         let number = |name| self.field(id, name).and_then(|text| text.parse().ok());
         let file = node(id, "file").or_else(|| node(node(id, "scope")?, "file"))?;
+        let (name, folder) = (unquoted(self.field(file, "filename")?)?, self.field(file, "directory"));
+        // clang cuts an absolute path where it parts from the working folder's.
+        let is_cut =
+            self.unit.and_then(|unit| node(unit, "file")).is_some_and(|it| self.field(it, "directory") != folder);
+        let folder = folder.and_then(unquoted).filter(|_| is_cut).unwrap_or_default();
         Some(Place {
-            file: unquoted(self.field(file, "filename")?)?,
+            file: Path::new(&folder).join(name).to_string_lossy().into_owned(),
             line: number("line").filter(|&line| line != 0)?,
             column: number("column").unwrap_or(0),
         })

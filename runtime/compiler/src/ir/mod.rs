@@ -27,6 +27,8 @@ pub(crate) struct Module {
     /// The line of each numbered metadata node.
     nodes: FxHashMap<MetadataId, usize>,
     next_node: u32,
+    /// The `DICompileUnit`.
+    unit: Option<MetadataId>,
 }
 
 /// A function with a body.
@@ -39,7 +41,7 @@ pub(crate) struct Function {
     position: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Block {
     /// Without `%` and `:`. The entry block may have none.
     pub label: Option<String>,
@@ -73,6 +75,7 @@ impl Module {
     pub fn push_line(&mut self, line: String) {
         if let Some(id) = line.split_once(" = ").and_then(|(name, _)| MetadataId::parse(name)) {
             self.nodes.insert(id, self.lines.len());
+            self.unit = self.unit.or(line.contains(" = distinct !DICompileUnit(").then_some(id));
             self.next_node = self.next_node.max(id.0.saturating_add(1));
         }
         self.lines.push(line);

@@ -128,11 +128,15 @@ macro_rules! keywords {
             fn parse(text: &str) -> Option<Self> {
                 match text { $($text => Some(Self::$variant),)* _ => None }
             }
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text),* }
+            }
         }
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $(Self::$variant => $text),* })
+                f.write_str(self.name())
             }
         }
     };
@@ -148,6 +152,20 @@ keywords!(Predicate {
     Ult = "ult", Ule = "ule", Ugt = "ugt", Uge = "uge"
 });
 keywords!(Cast { Trunc = "trunc", Zext = "zext", Sext = "sext", PtrToInt = "ptrtoint", IntToPtr = "inttoptr" });
+
+impl Predicate {
+    /// What holds exactly when this does not.
+    pub fn inverse(self) -> Self {
+        use Predicate::*;
+        [Ne, Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult][self as usize]
+    }
+
+    /// The same, of the operands the other way round.
+    pub fn swapped(self) -> Self {
+        use Predicate::*;
+        [Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule][self as usize]
+    }
+}
 
 /// A `call`, an `invoke` or a `callbr`.
 #[derive(Clone, Debug)]

@@ -80,6 +80,8 @@ pub struct Rule {
     pub complexity: i64,
     /// Whether it has an intrinsic.
     pub calls: bool,
+    /// Those of its loads and stores.
+    pub accesses: Effects,
     pub variables: List<Type>,
     /// In the order in which they run. The last gives the results.
     pub steps: List<Step>,

@@ -1,0 +1,113 @@
+//! The C header that declares a backend's builtins.
+
+use std::fmt::Write;
+
+use isakit_runtime::Backend;
+use isakit_runtime::internal::Maybe;
+use isakit_runtime::rule::{Bounds, Builtin, Effects, Intrinsic};
+
+/// Each builtin is a macro for a function whose name starts with this, because clang has builtins of its own that it
+/// does not let anyone declare.
+pub(crate) const PREFIX: &str = "__isakit";
+
+/// Defining this makes C++ evaluate constant arguments, which it does not by itself for a call of a `constexpr` function.
+/// It is a last resort: the macros that it takes cannot see that the comma in `f<a, b>()` is inside an argument.
+const FOLD: &str = "__ISAKIT_FOLD_CONSTANTS";
+
+/// Empty if there is no builtin.
+pub(crate) fn text(backend: Backend) -> String {
+    let catalogue = backend.catalogue();
+    let declare = |builtin: &Builtin| declaration(builtin, &catalogue.intrinsics.get()[builtin.intrinsic]);
+    let declarations: String = catalogue.builtins.get().iter().map(declare).collect();
+    if declarations.is_empty() {
+        return declarations;
+    }
+    format!(
+        "#pragma clang system_header\n#ifndef __ASSEMBLER__\n\
+         #ifdef {FOLD}\ntemplate <long long __value> struct {PREFIX}_folded {{ static const long long __it = __value; }};\n#endif\n\
+         #ifdef __cplusplus\n#define {PREFIX}_bool bool\nextern \"C\" {{\n#else\n#define {PREFIX}_bool _Bool\n#endif\n\
+         {declarations}\
+         #ifdef __cplusplus\n}}\n#endif\n#endif\n"
+    )
+}
+
+fn declaration(builtin: &Builtin, intrinsic: &Intrinsic) -> String {
+    let (name, parameters) = (builtin.name.get(), builtin.parameters.get());
+    let each = |spell: &dyn Fn(usize) -> String| (0..parameters.len()).map(spell).collect::<Vec<_>>().join(", ");
+    let typed = each(&|index| format!("{} __{index}", c_type(parameters[index].ty.get())));
+    let mut attributes = match (intrinsic.effects, intrinsic.results.get().len()) {
+        (Effects { stores: false, is_ordered: false, loads }, 1) => ["__const__, ", "__pure__, "][usize::from(loads)],
+        _ => "",
+    }
+    .to_owned()
+        + "__nothrow__";
+    for (index, parameter) in parameters.iter().enumerate() {
+        if let Maybe::Yes(bounds) = &parameter.constant {
+            attributes += &checks(name, index, bounds);
+        }
+    }
+    let (result, typed) = (c_type(builtin.result.get()), if typed.is_empty() { "void" } else { &typed });
+    let folded = each(&|index| match parameters[index].constant {
+        Maybe::Yes(_) => format!("{PREFIX}_folded<(long long)(__{index})>::__it"),
+        Maybe::No(_) => format!("__{index}"),
+    });
+    let (plain, named) = (format!("#define {name} {PREFIX}{name}\n"), each(&|index| format!("__{index}")));
+    let definition = match folded == named {
+        true => plain,
+        false => format!("#ifdef {FOLD}\n#define {name}({named}) {PREFIX}{name}({folded})\n#else\n{plain}#endif\n"),
+    };
+    format!("{result} {PREFIX}{name}({typed}) __attribute__(({attributes}));\n{definition}")
+}
+
+/// Sema sees only the calls that reach IR. These see the others too, as under `if (0)`.
+fn checks(builtin: &str, index: usize, bounds: &Bounds) -> String {
+    let (value, legal) = (format!("(long long)__{index}"), bounds.legal.get());
+    let number =
+        |number: i64| if number == i64::MIN { format!("(-{}LL - 1)", i64::MAX) } else { format!("{number}LL") };
+    let mut holes: Vec<_> = bounds.holes.get().iter().map(|&hole| format!("{value} == {}", number(hole))).collect();
+    holes.extend((bounds.step > 1).then(|| format!("({value} - {}) % {} != 0", number(bounds.min), bounds.step)));
+    let (inside, argument) = (
+        format!("{value} >= {} && {value} <= {}", number(bounds.min), number(bounds.max)),
+        format!("argument {} of `{builtin}`", index + 1),
+    );
+    let mut checks = vec![
+        (
+            format!("!__builtin_constant_p(__{index})"),
+            format!("{argument} must be an integer constant expression: {legal}"),
+        ),
+        (format!("!({inside})"), format!("this value is out of range for {argument}: it must be {legal}")),
+    ];
+    checks.extend((!holes.is_empty()).then(|| {
+        (
+            format!("{inside} && ({})", holes.join(" || ")),
+            format!("this value is not allowed for {argument}: it must be {legal}"),
+        )
+    }));
+    let check = |(fault, message): &(String, String)| {
+        format!(",\n  __diagnose_if__({fault}, {}, \"error\")", c_string(message))
+    };
+    checks.iter().map(check).collect()
+}
+
+/// A prototype's type, with no need of `<stdint.h>`.
+fn c_type(spelling: &str) -> String {
+    let word = |word: &str| match word.strip_suffix("_t") {
+        Some(name) => format!("__{}_TYPE__", name.to_uppercase()),
+        None if matches!(word, "bool" | "_Bool") => format!("{PREFIX}_bool"),
+        None if word == "restrict" => "__restrict".to_owned(),
+        None => word.to_owned(),
+    };
+    spelling.replace('*', "* ").split_whitespace().map(word).collect::<Vec<_>>().join(" ")
+}
+
+/// An unevaluated string, which may have no numeric escape.
+fn c_string(text: &str) -> String {
+    let mut string = String::from('"');
+    for character in text.chars() {
+        let _ = match character {
+            '"' | '\\' | '?' => write!(string, "\\{character}"),
+            _ => write!(string, "{}", if character.is_control() { ' ' } else { character }),
+        };
+    }
+    string + "\""
+}

@@ -1,0 +1,51 @@
+//! A backend's intrinsics in IR: their names, their types and their declarations.
+
+use isakit_runtime::dag;
+use isakit_runtime::rule::{Effects, Intrinsic};
+
+use crate::ir::Type;
+
+/// Until it is selected an intrinsic has this before its name, because LLVM would take `llvm.riscv.clmul.step` for an
+/// overload of its own `llvm.riscv.clmul`.
+pub(crate) const PRIVATE: &str = "@llvm.isakit.";
+
+pub(crate) fn ir_type(ty: dag::Type) -> Type<'static> {
+    match ty {
+        dag::Type::Void => Type::Other("void"),
+        dag::Type::Int(bits) => Type::Int(bits.into()),
+        dag::Type::Float(bits) => Type::Float(bits.into()),
+        dag::Type::Pointer => Type::Pointer,
+    }
+}
+
+/// The type of a call that has these results.
+pub(crate) fn result_type<'a>(results: impl IntoIterator<Item = Type<'a>>) -> String {
+    let types: Vec<_> = results.into_iter().map(|ty| ty.to_string()).collect();
+    match &types[..] {
+        [] => "void".to_owned(),
+        [one] => one.clone(),
+        several => format!("{{ {} }}", several.join(", ")),
+    }
+}
+
+pub(crate) fn declaration(intrinsic: &Intrinsic) -> String {
+    let parameter = |(index, &ty)| {
+        format!("{}{}", ir_type(ty), if intrinsic.constants.get().contains(&index) { " immarg" } else { "" })
+    };
+    let parameters: Vec<_> = intrinsic.parameters.get().iter().enumerate().map(parameter).collect();
+    let promises = match intrinsic.effects {
+        Effects { stores: true, .. } => "",
+        Effects { loads: true, is_ordered: true, .. } => " memory(read, inaccessiblemem: readwrite)",
+        Effects { is_ordered: true, .. } => " memory(inaccessiblemem: readwrite)",
+        Effects { loads: true, .. } => " nofree nosync willreturn memory(read)",
+        Effects { .. } => " nofree nosync willreturn memory(none)",
+    };
+    // Two calls with different constants must not become one with a variable.
+    let merging = if intrinsic.takes_any_call { "" } else { " nomerge" };
+    format!(
+        "declare {} {PRIVATE}{}({}) nocallback{merging} nounwind{promises}",
+        result_type(intrinsic.results.get().iter().map(|&ty| ir_type(ty))),
+        intrinsic.name.get(),
+        parameters.join(", ")
+    )
+}

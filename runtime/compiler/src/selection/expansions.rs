@@ -1,0 +1,117 @@
+//! Sequences that equal an operation which no Pat matches whole, as a 64-bit count on RV32 is two 32-bit ones.
+//!
+//! One is used only if matches inside it make it cheaper than what LLVM would do.
+
+use isakit_runtime::dag::{Op, Type, ValueId};
+
+use super::cost::Cost;
+use super::graph::Extension::{Any, Sign, Zero};
+use super::graph::{Graph, How, Plan};
+use super::views::mask;
+use crate::ir::Predicate;
+
+impl Graph<'_, '_> {
+    pub(super) fn add_expansions(&mut self, value: ValueId, op: Op, operands: &[ValueId]) {
+        let (bits, word) = (self.bits(value), self.target.word);
+        let expansion = match (op, operands) {
+            _ if bits < 8 || !self.target.selects_plain_code => None,
+            (Op::Ctpop | Op::Ctlz | Op::Cttz | Op::Bswap | Op::Bitreverse, &[a]) if self.target.wants(op) => match bits
+            {
+                _ if bits < word => Some(self.in_a_word(op, a)),
+                _ if bits == 2 * word => Some(self.in_halves(op, a)),
+                _ => None,
+            },
+            _ if bits > word => None,
+            (Op::Mul, &[a, b]) => {
+                self.constant_of(b).filter(|&c| c > 0 && c.count_ones() == 2 && c % 2 == 0).map(|c| {
+                    let a = self.view(a, Any);
+                    let odd = self.with_constant(Op::Mul, a, c >> c.trailing_zeros());
+                    self.with_constant(Op::Shl, odd, c.trailing_zeros().into())
+                })
+            }
+            (Op::Uaddsat | Op::Usubsat | Op::Saddsat | Op::Ssubsat, &[a, b]) => self.clamped(op, a, b),
+            _ => None,
+        };
+        self[value].expansions.extend(expansion);
+    }
+
+    fn on_words(&mut self, op: Op, operands: &[ValueId]) -> ValueId {
+        self.compute(op, self.word_type(), operands.to_vec())
+    }
+
+    fn in_a_word(&mut self, op: Op, narrow: ValueId) -> ValueId {
+        let (bits, spare) = (self.bits(narrow), i64::from(self.target.word - self.bits(narrow)));
+        let wide = self.view(narrow, if matches!(op, Op::Ctpop | Op::Ctlz) { Zero } else { Any });
+        let input = if op == Op::Cttz { self.with_constant(Op::Or, wide, !mask(bits)) } else { wide };
+        let result = self.on_words(op, &[input]);
+        match op {
+            Op::Ctlz => self.with_constant(Op::Add, result, -spare),
+            Op::Bswap | Op::Bitreverse => self.with_constant(Op::Srl, result, spare),
+            _ => result,
+        }
+    }
+
+    fn in_halves(&mut self, op: Op, pair: ValueId) -> ValueId {
+        let (word, whole) = (i64::from(self.target.word), self[pair].ty);
+        let top = self.free(whole, Op::Srl, pair, word);
+        let [low, high] = [pair, top].map(|half| self.converted(half, self.word_type()));
+        let [of_low, of_high] = [low, high].map(|half| self.on_words(op, &[half]));
+        let result = match op {
+            Op::Ctpop => self.on_words(Op::Add, &[of_low, of_high]),
+            Op::Ctlz | Op::Cttz => {
+                let (first, of_first, of_second) =
+                    if op == Op::Ctlz { (high, of_high, of_low) } else { (low, of_low, of_high) };
+                let (zero, beyond) = (self.constant(self.word_type(), 0), self.with_constant(Op::Add, of_second, word));
+                let plan = self.comparison(Predicate::Ne, [first, zero]);
+                let has_ones = self.push(Type::Int(1), plan, Some(self.site.position));
+                self.on_words(Op::Select, &[has_ones, of_first, beyond])
+            }
+            _ => {
+                let [new_high, new_low] = [of_low, of_high].map(|half| self.converted(half, whole));
+                let new_high = self.free(whole, Op::Shl, new_high, word);
+                let how = How::Compute(Op::Or, vec![new_high, new_low]);
+                return self.push(whole, Plan { how, cost: Cost::FREE, needs: vec![new_high, new_low] }, None);
+            }
+        };
+        self.converted(result, whole)
+    }
+
+    /// A shift of a pair by a whole register, which only renames its halves.
+    fn free(&mut self, ty: Type, op: Op, pair: ValueId, amount: i64) -> ValueId {
+        let how = How::Compute(op, vec![pair, self.constant(ty, amount)]);
+        self.push(ty, Plan { how, cost: Cost::FREE, needs: vec![pair] }, None)
+    }
+
+    fn converted(&mut self, value: ValueId, ty: Type) -> ValueId {
+        self.push(ty, Plan::convert(value, Zero, Cost::FREE), None)
+    }
+
+    /// Saturating arithmetic by minimum and maximum.
+    fn clamped(&mut self, op: Op, a: ValueId, b: ValueId) -> Option<ValueId> {
+        let (bits, is_narrow) = (self.bits(a), self.is_narrow(a));
+        let is_signed = matches!(op, Op::Saddsat | Op::Ssubsat);
+        self.target.wants(if is_signed { Op::Smax } else { Op::Umax }).then_some(())?;
+        let [a, b] = [a, b].map(|operand| self.view(operand, if is_signed { Sign } else { Zero }));
+        Some(match op {
+            Op::Usubsat => {
+                let larger = self.on_words(Op::Umax, &[a, b]);
+                self.on_words(Op::Sub, &[larger, b])
+            }
+            Op::Uaddsat if is_narrow => {
+                let sum = self.on_words(Op::Add, &[a, b]);
+                self.with_constant(Op::Umin, sum, mask(bits))
+            }
+            Op::Uaddsat => {
+                let room = self.with_constant(Op::Xor, b, -1);
+                let smaller = self.on_words(Op::Umin, &[a, room]);
+                self.on_words(Op::Add, &[smaller, b])
+            }
+            _ if is_narrow => {
+                let exact = self.on_words(if op == Op::Saddsat { Op::Add } else { Op::Sub }, &[a, b]);
+                let capped = self.with_constant(Op::Smin, exact, mask(bits - 1));
+                self.with_constant(Op::Smax, capped, !mask(bits - 1))
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,300 @@
+//! Finds constraints under which whatever registers LLVM allocates can be encoded.
+//!
+//! LLVM knows a few classes, and can keep outputs off inputs. Anything narrower, and any other `Condition`, gets fixed
+//! registers. Which of these is enough is found by asking the generated encoder.
+
+use std::fmt;
+
+use isakit_runtime::RawInst;
+use isakit_runtime::rule::{Port, Rule, Source, Step};
+
+use super::target::Target;
+
+/// The first version of LLVM with the constraints `cr`, `cf` and `R`.
+const NARROW_CONSTRAINTS: u32 = 20;
+/// How many encodings one question may try.
+const MOST_TRIES: usize = 1 << 15;
+/// Arguments and temporaries first, since nothing has to save them, and the frame pointer last.
+const PREFERRED: [i64; 32] = [
+    10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30, 31, 5, 6, 7, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 9, 1, 8, 0, 2, 3,
+    4,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Bank {
+    Integer,
+    Pair,
+    Float,
+}
+
+/// A register that LLVM knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Register {
+    pub bank: Bank,
+    pub number: i64,
+}
+
+impl Register {
+    pub fn named(name: &str) -> Option<Self> {
+        let bank =
+            [("x", Bank::Integer), ("f", Bank::Float)].into_iter().find(|(letter, _)| name.starts_with(letter))?.1;
+        Some(Self { bank, number: name[1..].parse().ok().filter(|number| (0..32).contains(number))? })
+    }
+
+    pub fn halves(self) -> impl Iterator<Item = Self> {
+        let (bank, count) = if self.bank == Bank::Pair { (Bank::Integer, 2) } else { (self.bank, 1) };
+        (self.number..self.number + count).map(move |number| Self { bank, number })
+    }
+
+    /// `zero`, `sp`, `gp` and `tp`, and what `-ffixed-xN` names.
+    pub fn is_reserved(self, target: &Target) -> bool {
+        let is_reserved = |half: Self| matches!(half.number, 0 | 2..=4) || target.has(&format!("reserve-{half}"));
+        self.bank != Bank::Float && self.halves().any(is_reserved)
+    }
+
+    fn overlaps(self, other: Self) -> bool {
+        self.halves().any(|own| other.halves().any(|half| half == own))
+    }
+}
+
+impl fmt::Display for Register {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.bank == Bank::Float { 'f' } else { 'x' }, self.number)
+    }
+}
+
+/// What fills one operand.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Slot {
+    /// An immediate, or a register that LLVM need not hear of.
+    Literal(i64),
+    /// Whatever LLVM allocates under this constraint.
+    Free(Bank, &'static str),
+    Fixed(Register),
+}
+
+pub(super) struct Allocation {
+    pub slots: Vec<Slot>,
+    /// No output may share a register with another operand.
+    pub is_apart: bool,
+}
+
+/// An operand that needs a register.
+struct Open {
+    operand: usize,
+    /// In order of preference.
+    candidates: Vec<Register>,
+    is_input: bool,
+    is_output: bool,
+    early_clobber: bool,
+    is_restricted: bool,
+}
+
+/// `None` for an immediate, and for a register file of the user's own.
+pub(super) fn bank(target: &Target, port: &Port) -> Option<Bank> {
+    let first = Register::named(port.values.names.get().first()?.0.get()).filter(|_| port.values.register_bits != 0)?;
+    Some(if first.bank == Bank::Integer && port.values.register_bits > target.word { Bank::Pair } else { first.bank })
+}
+
+pub(super) fn allocate(target: &Target, rule: &Rule, immediates: &[i64]) -> Result<Vec<Allocation>, String> {
+    let (steps, mut allocations) = (rule.steps.get(), Vec::<Allocation>::new());
+    // The registers of the user's own files that earlier steps have written.
+    let mut taken = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let (instruction, usage) = (target.instruction(step), step.usage);
+        let refusal = |port: &Port, why: &str| {
+            let operand = instruction.operands().nth(port.operand).map_or("", |operand| operand.name());
+            format!("`${operand}` of `{}` {why}", instruction.name())
+        };
+        let foreign = "is in a register file that C has no values in";
+        let mut known = vec![None; instruction.operands().count()];
+        for (&source, port) in step.inputs.get().iter().zip(usage.inputs.get()) {
+            let is_tied = usage.outputs.get().iter().any(|output| output.operand == port.operand);
+            known[port.operand] = match (source, bank(target, port)) {
+                (Source::Immediate(index), _) => Some(immediates[index]),
+                (Source::Fixed(value), bank) => Some(value).filter(|_| !is_tied || bank.is_none()),
+                (Source::Step(earlier), None) => match allocations[earlier].slots[0] {
+                    Slot::Literal(number) => Some(number),
+                    _ => return Err(refusal(port, foreign)),
+                },
+                (_, None) => return Err(refusal(port, foreign)),
+                _ => None,
+            };
+        }
+        for port in usage.outputs.get().iter().filter(|port| bank(target, port).is_none()) {
+            let mut free = port.values.names.get().iter().filter(|it| !taken.contains(&it.0.get()));
+            let register = free.next().filter(|_| index + 1 < steps.len()).ok_or_else(|| refusal(port, foreign))?;
+            known[port.operand].get_or_insert(register.1);
+            taken.push(register.0.get());
+        }
+        let ports = || usage.outputs.get().iter().chain(usage.inputs.get());
+        if let Some(port) =
+            ports().find(|it| bank(target, it) == Some(Bank::Float) && !target.has_floats(it.values.register_bits))
+        {
+            return Err(refusal(port, "is a floating-point register that this `-march` does not have"));
+        }
+        let allocation = Allocator::new(target, step, &known).run();
+        allocations
+            .push(allocation.ok_or_else(|| format!("no registers that C can use fit `{}`", instruction.name()))?);
+    }
+    Ok(allocations)
+}
+
+struct Allocator<'t> {
+    target: &'t Target,
+    /// With a legal value in every operand.
+    inst: RawInst,
+    open: Vec<Open>,
+    slots: Vec<Slot>,
+    /// The registers that the instruction uses beside its operands.
+    implicit: Vec<Register>,
+    tries: usize,
+}
+
+impl<'t> Allocator<'t> {
+    fn new(target: &'t Target, step: &Step, known: &[Option<i64>]) -> Self {
+        let (outputs, inputs) = (step.usage.outputs.get(), step.usage.inputs.get());
+        let mut open = Vec::new();
+        for operand in (0..known.len()).filter(|&operand| known[operand].is_none()) {
+            let [output, input] = [outputs, inputs].map(|ports| ports.iter().find(|port| port.operand == operand));
+            let Some((port, bank)) = output.or(input).and_then(|port| Some((port, bank(target, port)?))) else {
+                continue;
+            };
+            let members =
+                PREFERRED.into_iter().filter(|&number| port.values.names.get().iter().any(|it| it.1 == number));
+            open.push(Open {
+                operand,
+                candidates: members
+                    .map(|number| Register { bank, number })
+                    .filter(|it| !it.is_reserved(target))
+                    .collect(),
+                is_input: input.is_some(),
+                is_output: output.is_some(),
+                early_clobber: port.early_clobber,
+                is_restricted: port.is_restricted,
+            });
+        }
+        let values: Vec<_> = known.iter().map(|value| value.unwrap_or(0)).collect();
+        let implicit = step.usage.uses.get().iter().chain(step.usage.defs.get());
+        Self {
+            target,
+            inst: RawInst::new(step.usage.opcode, &values),
+            open,
+            slots: values.into_iter().map(Slot::Literal).collect(),
+            implicit: implicit.filter_map(|name| Register::named(name.get())).collect(),
+            tries: 0,
+        }
+    }
+
+    fn run(mut self) -> Option<Allocation> {
+        let mut fixed = Vec::new();
+        for (index, open) in self.open.iter().enumerate() {
+            let first = open.candidates.first()?;
+            self.inst.operands[open.operand] = first.number;
+            match self.constraint(open) {
+                Some(constraint) => self.slots[open.operand] = Slot::Free(first.bank, constraint),
+                None => fixed.push(index),
+            }
+        }
+        let restricted: Vec<_> = (0..self.open.len()).filter(|&index| self.open[index].is_restricted).collect();
+        let are_free = !restricted.iter().any(|index| fixed.contains(index));
+        let is_apart = [false, true].into_iter().find(|&is_apart| are_free && self.all_encode(&restricted, is_apart));
+        if is_apart.is_none() {
+            fixed.extend(restricted);
+            fixed.sort_unstable();
+            fixed.dedup();
+        }
+        let chosen = [true, false].into_iter().find_map(|is_apart| self.first_that_encodes(&fixed, is_apart))?;
+        for (register, &index) in chosen.into_iter().zip(&fixed) {
+            self.slots[self.open[index].operand] = Slot::Fixed(register);
+        }
+        Some(Allocation { slots: self.slots, is_apart: is_apart == Some(true) })
+    }
+
+    /// The widest constraint under which LLVM allocates only members of the class.
+    fn constraint(&self, open: &Open) -> Option<&'static str> {
+        let bank = open.candidates.first()?.bank;
+        let covers = |numbers: std::ops::Range<i64>| {
+            let all = numbers.step_by(if bank == Bank::Pair { 2 } else { 1 }).map(|number| Register { bank, number });
+            all.filter(|it| !it.is_reserved(self.target)).all(|it| open.candidates.contains(&it))
+        };
+        let is_new = self.target.options.clang_major >= NARROW_CONSTRAINTS;
+        match bank {
+            Bank::Integer if covers(0..32) => Some("r"),
+            Bank::Float if covers(0..32) => Some("f"),
+            Bank::Pair if is_new && covers(0..32) => Some("R"),
+            Bank::Integer if is_new && covers(8..16) => Some("^cr"),
+            Bank::Float if is_new && covers(8..16) => Some("^cf"),
+            _ => None,
+        }
+    }
+
+    fn all_encode(&mut self, operands: &[usize], is_apart: bool) -> bool {
+        let may_share = |a: &Open, b: &Open| {
+            may_share(a, b, is_apart) || (!a.is_output && !b.is_output) || {
+                // One value can be both a tied input and another.
+                a.is_input
+                    && b.is_input
+                    && a.is_output != b.is_output
+                    && !is_apart
+                    && !a.early_clobber
+                    && !b.early_clobber
+            }
+        };
+        self.tries = 0;
+        operands.is_empty()
+            || (self.search(operands, &mut Vec::new(), &may_share, &|_| true, false).is_none()
+                && self.tries < MOST_TRIES)
+    }
+
+    fn first_that_encodes(&mut self, operands: &[usize], is_apart: bool) -> Option<Vec<Register>> {
+        let (implicit, has_frame_pointer) = (self.implicit.clone(), self.target.has_frame_pointer);
+        let frame_pointer = Register { bank: Bank::Integer, number: 8 };
+        let is_usable = |register: Register| {
+            !(has_frame_pointer && register.overlaps(frame_pointer))
+                && !(is_apart && implicit.iter().any(|it| it.overlaps(register)))
+        };
+        self.tries = 0;
+        match operands {
+            [] => Some(Vec::new()),
+            _ => self.search(operands, &mut Vec::new(), &|a, b| may_share(a, b, is_apart), &is_usable, true),
+        }
+    }
+
+    /// The first choice of registers of which the encoder says `wanted`.
+    fn search(
+        &mut self,
+        operands: &[usize],
+        chosen: &mut Vec<Register>,
+        may_share: &dyn Fn(&Open, &Open) -> bool,
+        is_usable: &dyn Fn(Register) -> bool,
+        wanted: bool,
+    ) -> Option<Vec<Register>> {
+        let Some(&next) = operands.get(chosen.len()) else {
+            self.tries += 1;
+            return (self.target.backend.encode(&self.inst, &mut String::new()).is_some() == wanted)
+                .then(|| chosen.clone());
+        };
+        for register in self.open[next].candidates.clone().into_iter().filter(|&register| is_usable(register)) {
+            let clashes = |(other, &index): (&Register, &usize)| {
+                other.overlaps(register) && !may_share(&self.open[index], &self.open[next])
+            };
+            if self.tries < MOST_TRIES && !chosen.iter().zip(operands).any(clashes) {
+                self.inst.operands[self.open[next].operand] = register.number;
+                chosen.push(register);
+                let found = self.search(operands, chosen, may_share, is_usable, wanted);
+                chosen.pop();
+                if found.is_some() {
+                    return found;
+                }
+            }
+        }
+        None
+    }
+}
+
+/// Whether two operands with different values can have one register: only an input and a plain output can.
+fn may_share(a: &Open, b: &Open, is_apart: bool) -> bool {
+    let is_pair = |input: &Open, output: &Open| !input.is_output && !output.is_input && !output.early_clobber;
+    !is_apart && (is_pair(a, b) || is_pair(b, a))
+}

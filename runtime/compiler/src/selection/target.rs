@@ -1,0 +1,102 @@
+//! What one function is compiled for: which extensions LLVM uses by itself, and so which rules are worth trying.
+
+use std::cell::RefCell;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+use isakit_runtime::dag::Op;
+use isakit_runtime::rule::{Intrinsic, Rule, Step};
+use isakit_runtime::{Backend, Instruction, OperandKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Options;
+use super::registers::{self, Allocation};
+use crate::intrinsic::PRIVATE;
+
+/// The registers of each step of a rule, or why there are none.
+pub(super) type Allocations = Result<Rc<[Allocation]>, String>;
+
+pub(super) struct Target {
+    pub backend: Backend,
+    pub options: Options,
+    pub word: u32,
+    pub has_frame_pointer: bool,
+    pub selects_plain_code: bool,
+    /// What a native instruction takes as an immediate.
+    pub small: RangeInclusive<i64>,
+    features: FxHashSet<String>,
+    /// For each rule, whether its result has an instruction that LLVM would not select.
+    is_custom: Vec<bool>,
+    operators: FxHashSet<Op>,
+    intrinsics: FxHashMap<&'static str, usize>,
+    allocations: RefCell<FxHashMap<(usize, Vec<i64>), Allocations>>,
+}
+
+impl Target {
+    pub fn new(backend: Backend, attributes: &str, options: Options) -> Self {
+        let features = attributes.split_once("\"target-features\"=\"").and_then(|(_, rest)| rest.split('"').next());
+        let features = features.unwrap_or("").split(',').filter_map(|feature| feature.strip_prefix('+'));
+        let addi = backend.instructions().find(|instruction| instruction.name() == "ADDI");
+        let immediate = addi.and_then(|addi| addi.operands().find(|it| it.kind() == OperandKind::Immediate));
+        let catalogue = backend.catalogue();
+        let mut target = Self {
+            backend,
+            options,
+            word: backend.word_bits(),
+            has_frame_pointer: attributes.contains("\"frame-pointer\"="),
+            selects_plain_code: false,
+            small: immediate.map_or(0..=0, |immediate| immediate.range()),
+            features: features.chain(["i"]).map(|name| name.trim_start_matches("experimental-").to_owned()).collect(),
+            is_custom: Vec::new(),
+            operators: catalogue.operators.get().iter().copied().collect(),
+            intrinsics: catalogue.intrinsics.get().iter().zip(0..).map(|(it, index)| (it.name.get(), index)).collect(),
+            allocations: RefCell::default(),
+        };
+        let is_native = |step| target.instruction(step).extension().is_some_and(|name| target.has(name));
+        target.is_custom = target.rules().iter().map(|rule| !rule.steps.get().iter().all(is_native)).collect();
+        let is_plain = |(rule, &is_custom): (&Rule, &bool)| is_custom && !rule.calls;
+        target.selects_plain_code = options.auto_select && target.rules().iter().zip(&target.is_custom).any(is_plain);
+        target
+    }
+
+    /// Whether `-march` has an extension.
+    pub fn has(&self, extension: &str) -> bool {
+        self.features.contains(extension)
+    }
+
+    pub fn has_floats(&self, bits: u32) -> bool {
+        self.has(if bits == 32 { "f" } else { "d" })
+    }
+
+    pub fn rules(&self) -> &'static [Rule] {
+        self.backend.catalogue().rules.get()
+    }
+
+    /// Whether a rule may replace what is not the call of an intrinsic.
+    pub fn tries(&self, rule: usize) -> bool {
+        self.options.auto_select && (self.is_custom[rule] || self.rules()[rule].calls)
+    }
+
+    /// Whether some rule looks for an operator.
+    pub fn wants(&self, op: Op) -> bool {
+        matches!(op, Op::Constant(_) | Op::Narrow(_) | Op::Intrinsic(_)) || self.operators.contains(&op)
+    }
+
+    pub fn instruction(&self, step: &Step) -> Instruction {
+        self.backend.instruction(step.usage.opcode).expect("a backend's rules produce its own instructions")
+    }
+
+    /// The index of the intrinsic that a call goes to.
+    pub fn intrinsic_called(&self, callee: &str) -> Option<usize> {
+        self.intrinsics.get(callee.strip_prefix(PRIVATE)?).copied()
+    }
+
+    pub fn intrinsic(&self, index: usize) -> &'static Intrinsic {
+        &self.backend.catalogue().intrinsics.get()[index]
+    }
+
+    pub fn allocations(&self, rule: usize, immediates: &[i64]) -> Allocations {
+        let allocate = || registers::allocate(self, &self.rules()[rule], immediates).map(Rc::from);
+        self.allocations.borrow_mut().entry((rule, immediates.to_vec())).or_insert_with(allocate).clone()
+    }
+}
