@@ -49,6 +49,22 @@ fn unchanged_files_are_not_touched() {
 }
 
 #[test]
+fn the_pragmas_schema_is_replaced_and_removed_like_any_other_file() {
+    let (sandbox, schema) = (generated(), "out/toy/pragmas.schema.json");
+    let (toy, plain) = (sandbox.read("toy.isa"), sandbox.snapshot("out"));
+    assert!(!sandbox.path(schema).exists() && !sandbox.path("out/toy/src/pragmas.rs").exists());
+    for word in ["first", "second"] {
+        sandbox.write("toy.isa", format!("{toy}\ndef : LoopPragma<[\"toy {word}\"]>;"));
+        sandbox.isakit(&GEN).passed();
+        let parsed: serde_json::Value = serde_json::from_str(&sandbox.read(schema)).unwrap();
+        assert_eq!(parsed["properties"]["pragmas"]["items"]["oneOf"][0]["title"], word);
+    }
+    sandbox.write("toy.isa", toy);
+    sandbox.isakit(&GEN).passed().prints("2 removed");
+    assert_eq!(sandbox.snapshot("out"), plain);
+}
+
+#[test]
 fn check_writes_nothing_and_fails_when_stale() {
     let (sandbox, check) = (Sandbox::with_toy(), [&GEN[..], &["--check"]].concat());
     sandbox.isakit(&check).failed().says("`Cargo.toml` is missing");

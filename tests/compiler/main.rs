@@ -7,6 +7,7 @@ mod harness;
 mod inline_asm;
 mod linking;
 mod plain_c;
+mod pragmas;
 #[expect(dead_code, reason = "the tests of the other commands use the rest")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;

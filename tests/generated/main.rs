@@ -88,6 +88,17 @@ fn a_project_runs_on_odd_names_and_operands() {
 }
 
 #[test]
+fn the_program_in_the_page_on_pragmas_runs() {
+    let block = |start| include_str!("../../docs/pragmas.md").split(start).nth(1).unwrap().split("```").next().unwrap();
+    let folder = TempDir::new().unwrap();
+    let isa = folder.path().join("acme.isa");
+    fs::write(&isa, block("```tablegen\n")).unwrap();
+    let project = Project::on(isa.to_str().unwrap(), "factorial.rs");
+    fs::write(project.path("src/main.rs"), block("```rust\n")).unwrap();
+    succeed(cargo(project.0.path()).arg("run"));
+}
+
+#[test]
 #[ignore = "needs clippy"]
 fn generated_crates_are_clean_under_clippy_and_rustdoc() {
     assert_clippy_clean(Project::on(FACTORIAL, "factorial.rs").0.path());

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 const CC_HELP: &str = "Among ARGS, beside clang's own:
-      --dump-dags <DIR>  Draw each DAG, before and after selection, into DIR
-      --no-auto-select   Use custom instructions only for builtins
-      -Rpass=isakit      Say where each custom instruction is selected
+      --dump-dags <DIR>       Draw each DAG, before and after selection, into DIR
+      --no-auto-select        Use custom instructions only for builtins
+      --pragma-report <FILE>  Write each use of a declared loop pragma, as JSON
+      -Rpass=isakit           Say where each custom instruction is selected
 
 Examples:
   isakit cc factorial.isa -O2 main.c -o main

@@ -30,6 +30,7 @@ pub(crate) struct Arguments {
     pub no_auto_select: bool,
     pub remarks: bool,
     pub dump_dags: Option<PathBuf>,
+    pub pragma_report: Option<PathBuf>,
     pub triple: Option<String>,
     pub march: Option<String>,
     pub has_cpu: bool,
@@ -55,6 +56,8 @@ impl Arguments {
                 arguments.no_auto_select = true;
             } else if let Some(folder) = value("--dump-dags", &word, &mut words)? {
                 arguments.dump_dags = Some(folder.into());
+            } else if let Some(file) = value("--pragma-report", &word, &mut words)? {
+                arguments.pragma_report = Some(file.into());
             } else if let Some(folder) = value("--sysroot", &word, &mut words)? {
                 arguments.clang.extend(["--sysroot".into(), folder.clone()]);
                 arguments.sysroot = Some(folder.into());

@@ -14,7 +14,7 @@ use crate::linking::{self, Library};
 use crate::messages::{Outcome, Stop, failure, say, show};
 use crate::output::{self, Scratch};
 use crate::toolchain::{self, Finished, Plan, Runner};
-use crate::{Compiler, dependencies, header, pipeline, target};
+use crate::{Compiler, dependencies, header, pipeline, pragma, target};
 
 /// The name under which clang sees the generated header. It is the same in every run, and so are the objects.
 const HEADER: &str = "/<isakit>/builtins.h";
@@ -33,6 +33,7 @@ pub(crate) struct Driver<'a> {
     pub library: Library,
     /// The declarations of the builtins, if there are any.
     pub header: Option<PathBuf>,
+    pub pragmas: pragma::Report,
 }
 
 pub(crate) fn run(compiler: &Compiler, arguments: &Arguments) -> Outcome {
@@ -53,7 +54,9 @@ pub(crate) fn run(compiler: &Compiler, arguments: &Arguments) -> Outcome {
     say(&plan.messages);
     let header = Some(header::text(backend)).filter(|text| !text.is_empty());
     let header = header.map(|text| scratch.write("builtins.h", text)).transpose()?;
-    Driver { backend, compiler, arguments, scratch: &scratch, runner, clang, target, plan, library, header }.run_jobs()
+    let pragmas = pragma::Report::default();
+    Driver { backend, compiler, arguments, scratch: &scratch, runner, clang, target, plan, library, header, pragmas }
+        .run_jobs()
 }
 
 /// Our defaults, and then the user's arguments, which override them.
@@ -88,7 +91,11 @@ impl Driver<'_> {
                 missing.push(job.output());
             }
         }
-        if missing.is_empty() { Ok(()) } else { Err(Stop::default()) }
+        if missing.is_empty() {
+            self.pragmas.write(self.arguments.pragma_report.as_deref())
+        } else {
+            Err(Stop::default())
+        }
     }
 
     fn translate(&self, job: &Job) -> Outcome {
@@ -101,6 +108,7 @@ impl Driver<'_> {
         let outcome = match job.kind() {
             Kind::Compile(product) => pipeline::compile(self, &job, product, &mnemonics()),
             Kind::Assemble => encoding::assemble_file(self, &job, &mnemonics()),
+            _ if pragma::concerns(self, &job) => pragma::without_code(self, &job),
             _ => self.run(&job),
         };
         if let Some((draft, path)) = rule.filter(|(draft, _)| draft.exists()) {

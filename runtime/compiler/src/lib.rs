@@ -21,6 +21,7 @@ mod linking;
 mod messages;
 mod output;
 mod pipeline;
+mod pragma;
 mod quoting;
 mod selection;
 mod sema;

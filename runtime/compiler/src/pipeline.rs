@@ -8,17 +8,22 @@ use crate::ir::Module;
 use crate::job::{Job, Product};
 use crate::messages::{Outcome, error, relocated, show};
 use crate::toolchain::Finished;
-use crate::{Place, graphs, inline_asm, output, selection, sema};
+use crate::{Place, graphs, inline_asm, output, pragma, selection, sema};
 
 const NO_PASSES: &str = "-disable-llvm-passes";
 
 pub(crate) fn compile(driver: &Driver<'_>, job: &Job, product: Product, mnemonics: &Mnemonics) -> Outcome {
-    if driver.header.is_none() && mnemonics.all_are_native() && driver.arguments.dump_dags.is_none() {
+    let with_pragmas = pragma::front_end(driver, job)?;
+    if with_pragmas.is_none()
+        && driver.header.is_none()
+        && mnemonics.all_are_native()
+        && driver.arguments.dump_dags.is_none()
+    {
         return driver.run(job);
     }
     let unit = Unit { driver, job, product, mnemonics };
     driver.runner.expect(2);
-    let Source { module, is_edited, messages } = unit.check()?;
+    let Source { module, is_edited, messages } = unit.check(with_pragmas)?;
     let makes_code = matches!(product, Product::Object | Product::Assembly);
     if !(is_edited || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
         let may_match = makes_code && selection::is_needed(driver.backend, &module, &unit.options());
@@ -52,16 +57,18 @@ struct Source {
 }
 
 impl Unit<'_> {
-    /// The front end, and Sema.
-    fn check(&self) -> Outcome<Source> {
+    /// The front end, and Sema. If the file has pragmas, the front end has run.
+    fn check(&self, with_pragmas: Option<Module>) -> Outcome<Source> {
         let backend = self.driver.backend;
-        let (mut module, messages) = self.front_end(self.job)?;
+        let has_pragmas = with_pragmas.is_some();
+        let (mut module, messages) = with_pragmas.map_or_else(|| self.front_end(self.job), |it| Ok((it, None)))?;
         if self.job.language().contains("c++") && sema::needs_folding(backend, &module) {
-            module = self.front_end(&self.job.clone().again().with(["-w", "-D__ISAKIT_FOLD_CONSTANTS"]))?.0;
+            let job = self.job.clone().again().with(["-w", "-D__ISAKIT_FOLD_CONSTANTS"]);
+            module = pragma::again(self.driver, &job)?.map_or_else(|| self.front_end(&job).map(|it| it.0), Ok)?;
         }
         let before = module.to_string();
         match sema::lower(backend, &mut module) {
-            Ok(()) => Ok(Source { is_edited: module.to_string() != before, module, messages }),
+            Ok(()) => Ok(Source { is_edited: has_pragmas || module.to_string() != before, module, messages }),
             Err(errors) => messages.map_or(Ok(()), Finished::report).and(Err(errors.into())),
         }
     }

@@ -37,6 +37,14 @@ impl Module {
         id
     }
 
+    /// Gives a node such as `!{!1, !2}` one more operand.
+    pub fn extend_node(&mut self, id: MetadataId, operand: MetadataId) {
+        let line = self.nodes.get(&id).map(|&line| &mut self.lines[line]);
+        if let Some(line) = line.filter(|line| line.ends_with('}')) {
+            line.insert_str(line.len() - 1, &format!(", {operand}"));
+        }
+    }
+
     /// A field of a node such as `!DILocation(line: 7, ...)`.
     pub fn field(&self, id: MetadataId, name: &str) -> Option<&str> {
         let node = self.node(id)?;

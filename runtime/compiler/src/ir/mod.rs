@@ -4,6 +4,7 @@
 
 mod instruction;
 mod layout;
+pub(crate) mod loops;
 mod metadata;
 mod operation;
 pub(crate) mod words;

@@ -1,0 +1,236 @@
+//! The unit with a marker for each pragma, in which clang resolves the names, works out the constants and writes the
+//! hook's call. No C is parsed here.
+//!
+//! ```c
+//! if (__isakit_pragma(7)) { CHECKS; __isakit_integer(1, N); hook(&c, sizeof c, __isakit_value(2)); __isakit_end(); } else
+//! ```
+
+use std::collections::BTreeMap;
+
+use isakit_runtime::{Pragma, PragmaKind};
+
+use super::unit::Unit;
+use super::uses::Use;
+use super::{macros, originals};
+use crate::Diagnostic;
+
+pub(super) const START: &str = "__isakit_pragma";
+pub(super) const INTEGER: &str = "__isakit_integer";
+pub(super) const VALUE: &str = "__isakit_value";
+pub(super) const END: &str = "__isakit_end";
+
+/// What an error in one line of a marker says. A number is an argument's index.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Check {
+    Variable(usize),
+    Constant(usize),
+    Range(usize),
+    Hook,
+    Other,
+}
+
+pub(super) struct Marked<'u> {
+    pub text: Vec<u8>,
+    /// A marker's number is its index here.
+    uses: Vec<&'u Use>,
+    /// By physical line.
+    checks: BTreeMap<usize, (usize, Check)>,
+    lines: usize,
+    is_cxx: bool,
+}
+
+/// What clang's errors on a marked unit come to.
+#[derive(Default)]
+pub(super) struct Faults {
+    pub in_pragmas: Vec<Diagnostic>,
+    pub are_elsewhere: bool,
+}
+
+/// The hook's type under a name, with `object` for the address of an object.
+fn hook_type(pragma: Pragma, name: &str, object: &str, size: &str) -> String {
+    let parameters = pragma.parameters().map(|parameter| match parameter.kind() {
+        PragmaKind::Object => format!("{object}, {size}"),
+        PragmaKind::Keyword => "int".to_owned(),
+        _ => "long".to_owned(),
+    });
+    let parameters = parameters.reduce(|first, next| format!("{first}, {next}"));
+    format!("void {name}({})", parameters.as_deref().unwrap_or("void"))
+}
+
+/// The types that a hook may have, as C spells them with no header.
+fn hook_types(pragma: Pragma) -> [String; 2] {
+    ["void *", "const void *"].map(|object| hook_type(pragma, "", object, "__typeof__(sizeof 0)"))
+}
+
+impl<'u> Marked<'u> {
+    pub fn new(pragmas: &[Pragma], unit: &'u Unit<'_>, is_cxx: bool) -> Self {
+        let mut marked = Self { text: Vec::new(), uses: Vec::new(), checks: BTreeMap::new(), lines: 0, is_cxx };
+        // The first line names the unit.
+        marked.push(unit.origin.marker(false));
+        marked.push(unit.origin.marker(true));
+        marked.prelude(pragmas);
+        marked.push(unit.origin.marker(false));
+        let mut groups = unit.groups.iter().map(|group| (&unit.pragma_lines[group.lines.start], group)).peekable();
+        let mut corrections = unit.corrections.iter().peekable();
+        for (index, line) in unit.lines.iter().enumerate() {
+            if let Some((_, origin)) = corrections.next_if(|(at, _)| *at == index) {
+                marked.push(origin.marker(origin.file.is_system));
+            }
+            if let Some((first, group)) = groups.next_if(|(first, _)| first.index == index) {
+                group.uses.iter().for_each(|owner| marked.marker(owner));
+                marked.push(first.origin.marker(first.origin.file.is_system));
+            }
+            match originals::without_uses(pragmas, unit.text, line) {
+                Some(rest) => marked.push(rest),
+                // The text has no macro left to expand, and must not be expanded again.
+                None if macros::defined_by(line).is_some() => marked.push("\n".repeat(line.numbers.clone().count())),
+                None => marked.push(&unit.text[line.span.clone()]),
+            }
+        }
+        marked
+    }
+
+    fn push(&mut self, text: impl AsRef<[u8]>) {
+        self.lines += text.as_ref().iter().filter(|&&byte| byte == b'\n').count();
+        self.text.extend(text.as_ref());
+    }
+
+    fn prelude(&mut self, pragmas: &[Pragma]) {
+        let linkage = if self.is_cxx { "extern \"C\"" } else { "" };
+        for function in [
+            format!("int {START}(int)"),
+            format!("void {INTEGER}(int, long long)"),
+            format!("long {VALUE}(int)"),
+            format!("void {END}(void)"),
+        ] {
+            self.push(format!("{linkage} {function} __attribute__((__nothrow__));\n"));
+        }
+        for &pragma in pragmas.iter().filter(|_| !linkage.is_empty()) {
+            for ty in pragma.hook().into_iter().flat_map(|_| hook_types(pragma)) {
+                self.push(format!("char {}(__typeof__({ty}) *);\n", fits(pragma)));
+            }
+        }
+    }
+
+    fn marker(&mut self, owner: &'u Use) {
+        let (number, is_cxx) = (self.uses.len(), self.is_cxx);
+        self.uses.push(owner);
+        let mut line = |check, text: String| {
+            self.push(owner.origin.marker(true));
+            self.push(text + "\n");
+            self.checks.insert(self.lines, (number, check));
+        };
+        let at_run_time = if is_cxx { "!__builtin_is_constant_evaluated() && " } else { "" };
+        line(Check::Other, format!("if ({at_run_time}{START}({number})) {{"));
+        let mut passed = Vec::new();
+        for (index, (parameter, argument)) in owner.typed().enumerate() {
+            let text = &argument.text;
+            passed.push(match parameter.kind() {
+                PragmaKind::Object => {
+                    let (ty, address) = (format!("__typeof__({text})"), format!("__builtin_addressof({text})"));
+                    let decays_to = |ty| format!("__builtin_types_compatible_p({ty}, __typeof__((void)0, {text}))");
+                    let (is_function, is_pointer) = match is_cxx {
+                        true => (format!("__is_function({ty})"), format!("__is_pointer({ty})")),
+                        false => (
+                            decays_to(format!("__typeof__({address})")),
+                            format!(
+                                "__builtin_classify_type({text}) == __builtin_classify_type(\"\") && {}",
+                                decays_to(ty)
+                            ),
+                        ),
+                    };
+                    line(Check::Variable(index), format!("_Static_assert(sizeof({address}) && !{is_function}, \"\");"));
+                    format!(
+                        "(void *)__builtin_choose_expr({is_pointer}, {text}, {address}), \
+                         __builtin_choose_expr({is_pointer}, sizeof 0 * 0, sizeof({text}))"
+                    )
+                }
+                PragmaKind::Integer => {
+                    let (name, range) = (format!("__isakit_constant{index}"), parameter.range());
+                    line(Check::Constant(index), format!("enum : long long {{ {name} = (long long)(({text}) | 0) }};"));
+                    line(
+                        Check::Range(index),
+                        format!("_Static_assert((long long){name} >= {}LL, \"\");", range.start()),
+                    );
+                    line(Check::Range(index), format!("_Static_assert((({text}) | 0) <= {}LL, \"\");", range.end()));
+                    line(Check::Other, format!("{INTEGER}({index}, {name});"));
+                    format!("(long){name}")
+                }
+                PragmaKind::Keyword => parameter.keywords().take_while(|word| word != text).count().to_string(),
+                _ => format!("{VALUE}({index})"),
+            });
+        }
+        if let Some(hook) = owner.pragma.hook() {
+            let test = match is_cxx {
+                true => format!("sizeof({}({hook}))", fits(owner.pragma)),
+                false => hook_types(owner.pragma)
+                    .map(|ty| format!("__builtin_types_compatible_p(__typeof__({hook}), {ty})"))
+                    .join(" || "),
+            };
+            line(Check::Hook, format!("_Static_assert({test}, \"\");"));
+            line(Check::Other, format!("{hook}({});", passed.join(", ")));
+        }
+        line(Check::Other, format!("{END}(); }} else"));
+    }
+
+    /// Reads clang's messages, whose places are physical lines of the file `name`.
+    pub fn faults(&self, name: &str, messages: &str) -> Faults {
+        let mut faults = Faults::default();
+        let mut seen = Vec::new();
+        let mut lines = messages.lines().peekable();
+        while let Some(line) = lines.next() {
+            let Some((place, message)) = line.split_once("error: ") else { continue };
+            let physical = place.strip_prefix(name).and_then(|place| place.split(':').nth(1)?.parse().ok());
+            let Some(&(number, check)) = physical.and_then(|line| self.checks.get(&line)) else {
+                faults.are_elsewhere = true;
+                continue;
+            };
+            let subject = match check {
+                Check::Range(index) => Check::Constant(index),
+                _ => check,
+            };
+            // A fault shows again in each later line that has the same name.
+            if !seen.iter().any(|&(own, other)| own == number && (other == subject || check == Check::Other)) {
+                seen.push((number, subject));
+                let notes = lines.clone().take_while(|line| !line.contains("error: "));
+                let mut values = notes.filter_map(|note| note.split_once("evaluates to '")?.1.split(' ').next());
+                faults.in_pragmas.push(explain(self.uses[number], check, message, values.next()));
+            }
+        }
+        faults
+    }
+}
+
+/// A C++ function that takes just the hooks of the right type, and so picks among overloads.
+fn fits(pragma: Pragma) -> String {
+    let kinds = pragma.parameters().map(|parameter| (parameter.kind() as u8).to_string());
+    format!("__isakit_fits{}", kinds.collect::<String>())
+}
+
+/// `value` is that of a constant, if clang gave it.
+fn explain(owner: &Use, check: Check, clangs: &str, value: Option<&str>) -> Diagnostic {
+    let is_undeclared = clangs.contains("undeclared identifier");
+    let index = match check {
+        Check::Variable(index) | Check::Constant(index) | Check::Range(index) => index,
+        Check::Other => return owner.error(None, clangs),
+        Check::Hook => {
+            let hook = owner.pragma.hook().unwrap_or_default();
+            let wanted = hook_type(owner.pragma, hook, "void *", "size_t");
+            let fault = if is_undeclared { "is undeclared" } else { "has the wrong type" };
+            return owner.error(None, format!("the hook `{hook}` {fault}: it must be `{wanted}`"));
+        }
+    };
+    let Some((parameter, argument)) = owner.typed().nth(index) else { return owner.error(None, clangs) };
+    let (text, name, legal) = (&argument.written, parameter.name(), parameter.legal());
+    let value = value.unwrap_or(&argument.text);
+    let refusal =
+        value.parse().ok().and_then(|value| owner.node(&owner.values(|at| (at == index).then_some(value))).err());
+    let message = match (check, refusal) {
+        _ if is_undeclared => format!("`{}` is not in scope", clangs.split('\'').nth(1).unwrap_or(text)),
+        (Check::Range(_), Some(refusal)) => return refusal,
+        (Check::Range(_), None) => format!("{value} is out of range for `{name}`: it must be {legal}"),
+        (Check::Constant(_), _) => format!("`{text}` is not an integer constant expression: `{name}` must be {legal}"),
+        _ => format!("`{text}` is not a variable that has an address"),
+    };
+    owner.error(Some(index), message)
+}

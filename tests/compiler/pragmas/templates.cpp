@@ -1,0 +1,91 @@
+// What only C++ has.
+
+#include "hooks.h"
+
+static void pair(double, double) {}
+
+template <int Distance, class T> T sum(const T (&values)[2]) {
+  T total = 0;
+#pragma clang loop prefetch(Distance + 1, write)
+  for (T value : values)
+    total += value;
+  return total;
+}
+
+template <class T> void never_instantiated(T object) {
+#pragma acme persist (object i)
+  for (int i = 0; i < 2; i++) {}
+}
+
+template <class T> void each_byte(T &object) {
+  base = reinterpret_cast<const char *>(&object);
+#pragma acme persist (object i)
+  for (auto i = sizeof object; i < sizeof object + 1; i++) {}
+}
+
+constexpr int twice(int n) { return 2 * n; }
+
+constexpr int triangle(int n) {
+  int total = 0;
+#pragma acme prefetch (twice(4), read)
+  for (int i = 1; i <= n; i++)
+    total += i;
+  return total;
+}
+static_assert(triangle(3) == 6, "a marked loop is still a constant expression");
+
+struct Scope {
+  ~Scope() { NOTE("~ "); }
+};
+
+struct Buffer {
+  int before, data[3];
+
+  void fill(int &i) {
+    base = reinterpret_cast<const char *>(this);
+#pragma acme persist (data i)
+    for (i = 0; i < 2; i++) {
+      Scope scope;
+      if (i == 0)
+        continue;
+      data[i] = i;
+    }
+  }
+};
+
+int main() {
+  const int ints[] = {1, 2};
+  const double doubles[] = {1, 2};
+  int total = sum<3>(ints);
+  trace(total + long(sum<16>(doubles)));
+  EXPECT("4w 4w 17w 17w 6 ");
+
+  each_byte(doubles);
+  EXPECT("0+16@16 ");
+
+  volatile int two = 2;
+  trace(triangle(two));
+  EXPECT("8r 8r 3 ");
+
+  int index;
+  Buffer().fill(index);
+  EXPECT("~ 4+12@0 ~ 4+12@1 ");
+
+  [&](auto count) {
+    base = reinterpret_cast<const char *>(ints);
+#pragma acme persist (ints j)
+#pragma acme pair (i j)
+    for (int i = 0; i < count; i++)
+      for (int j = 5; j < 6; j++) {}
+  }(2);
+  pair(0.0, 0.0);
+  EXPECT("0+8@5 0,5 0+8@5 1,5 ");
+
+  NOTE("%c", R"(
+#pragma acme tick
+)"[1]);
+#pragma acme tick
+  [[clang::code_align(4)]] for (int i = 0; i < 1; i++) trace(i);
+  EXPECT("#0 t ");
+  printf("%d checks\n", checks);
+}
