@@ -71,5 +71,8 @@ fn the_readmes_first_command_goes_as_shown() {
         sandbox
             .write(file.to_str().unwrap(), std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(&file)).unwrap());
     }
-    assert_eq!(sandbox.isakit(&arguments).passed().stdout, expected);
+    // The README leaves out how many files there are.
+    let (printed, (before, after)) = (sandbox.isakit(&arguments).passed().stdout, expected.split_once("...").unwrap());
+    let files = printed.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
+    assert!(files.is_some_and(|files| files.parse::<usize>().is_ok()), "{printed}");
 }
