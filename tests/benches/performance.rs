@@ -8,6 +8,7 @@ mod listing;
 mod measure;
 mod records;
 mod scaling;
+mod selection;
 mod simulator;
 #[path = "../simulator/toolchain.rs"]
 mod toolchain;
@@ -17,7 +18,7 @@ struct Benchmark {
     run: fn(),
 }
 
-const BENCHMARKS: [Benchmark; 9] = [
+const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "edit", run: latency::edit },
     Benchmark { name: "asm", run: latency::asm },
     Benchmark { name: "records", run: records::run },
@@ -27,6 +28,8 @@ const BENCHMARKS: [Benchmark; 9] = [
     Benchmark { name: "simulator", run: simulator::workloads },
     Benchmark { name: "custom", run: simulator::custom },
     Benchmark { name: "semantics", run: simulator::edit },
+    Benchmark { name: "share", run: selection::share },
+    Benchmark { name: "pats", run: selection::pats },
 ];
 
 fn main() {
@@ -34,7 +37,7 @@ fn main() {
     for name in &wanted {
         assert!(BENCHMARKS.iter().any(|benchmark| benchmark.name == name), "there is no benchmark `{name}`");
     }
-    for Benchmark { name, run } in BENCHMARKS {
+    for &Benchmark { name, run } in BENCHMARKS {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("{name}");
             run();

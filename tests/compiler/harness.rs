@@ -7,6 +7,8 @@ use crate::sandbox::{ISAKIT, Run, Sandbox};
 
 /// The target that the driver's tests share. Like every target here, it is RV64 with `-D RV64`, and RV32 without.
 pub const CUSTOM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/custom.isa");
+/// A builtin of every kind, and Pats on plain C.
+pub const RICH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/rich.isa");
 
 /// `isakit cc` for one target on one clang, in a folder of its own.
 pub struct Cc {

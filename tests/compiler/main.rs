@@ -2,6 +2,7 @@
 
 mod assembly;
 mod build_tools;
+mod builtins;
 mod command_line;
 mod harness;
 mod inline_asm;
@@ -11,3 +12,4 @@ mod pragmas;
 #[expect(dead_code, reason = "the tests of the other commands use the rest")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
+mod selection;

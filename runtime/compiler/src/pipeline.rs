@@ -23,9 +23,10 @@ pub(crate) fn compile(driver: &Driver<'_>, job: &Job, product: Product, mnemonic
     }
     let unit = Unit { driver, job, product, mnemonics };
     driver.runner.expect(2);
-    let Source { module, is_edited, messages } = unit.check(with_pragmas)?;
+    let Source { mut module, is_edited, messages } = unit.check(with_pragmas)?;
     let makes_code = matches!(product, Product::Object | Product::Assembly);
-    if !(is_edited || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
+    let is_hinted = makes_code && selection::hint(driver.backend, &mut module, &unit.options());
+    if !(is_edited || is_hinted || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
         let may_match = makes_code && selection::is_needed(driver.backend, &module, &unit.options());
         return if may_match { unit.compile_plain_c() } else { driver.run(job) };
     }

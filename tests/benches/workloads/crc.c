@@ -14,7 +14,7 @@ int main(void) {
   for (int i = 0; i < 256; i++) table[i] = by_bits(i);
   for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = next();
   uint32_t crc = -1;
-  for (int round = 0; round < 800; round++) {
+  for (int round = 0; round < REPEATS(800); round++) {
     for (size_t i = 0; i < sizeof bytes; i++) crc = crc >> 8 ^ table[(crc ^ bytes[i]) & 0xff];
     for (size_t i = 0; i < sizeof bytes / 8; i++) crc = by_bits(crc ^ bytes[i]);
   }

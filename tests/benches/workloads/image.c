@@ -18,7 +18,7 @@ int main(void) {
   for (size_t i = 0; i < sizeof pixels; i++) pixels[i] = (i / 3 % SIDE * (i / 3 / SIDE) >> (6 + i % 3)) + next() % 4;
   int size, width, height, channels, same = 0;
   unsigned char *file = stbi_write_png_to_mem(pixels, 0, SIDE, SIDE, 3, &size);
-  for (int round = 0; round < 25; round++) {
+  for (int round = 0; round < REPEATS(25); round++) {
     unsigned char *read = stbi_load_from_memory(file, size, &width, &height, &channels, 3);
     same += !memcmp(read, pixels, sizeof pixels);
     free(read);

@@ -12,7 +12,7 @@ static int order(const void *a, const void *b) {
 
 int main(void) {
   uint32_t sum = 0;
-  for (int round = 0; round < 8; round++) {
+  for (int round = 0; round < REPEATS(8); round++) {
     for (int i = 0; i < COUNT; i++) keys[i] = next();
     qsort(keys, COUNT, sizeof *keys, order);
     for (int i = 0; i < COUNT; i++) sum = sum * 31 + keys[i];

@@ -21,7 +21,7 @@ static unsigned long count(const char *word) {
 
 int main(void) {
   unsigned long sum = 0;
-  for (int round = 0; round < 5000000; round++) {
+  for (int round = 0; round < REPEATS(5000000); round++) {
     char word[8] = "", *end = word;
     for (uint32_t rest = next() % 20000; rest; rest /= 7) *end++ = 'a' + rest % 7;
     sum += count(word);

@@ -1,4 +1,4 @@
-// What every workload shares: the same random numbers on each run.
+// What every workload shares: the same random numbers on each run, and its length.
 
 #pragma once
 
@@ -6,6 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+// A count of instructions needs a shorter run than a time does.
+#ifdef SHORT
+#define REPEATS(count) ((count) / 20 + 1)
+#else
+#define REPEATS(count) (count)
+#endif
 
 static uint32_t seed = 1;
 

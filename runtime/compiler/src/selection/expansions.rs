@@ -21,6 +21,7 @@ impl Graph<'_, '_> {
                 _ if bits == 2 * word => Some(self.in_halves(op, a)),
                 _ => None,
             },
+            (Op::And | Op::Or | Op::Xor, &[a, b]) if bits == 2 * word => self.with_inverse(op, a, b),
             _ if bits > word => None,
             (Op::Mul, &[a, b]) => {
                 self.constant_of(b).filter(|&c| c > 0 && c.count_ones() == 2 && c % 2 == 0).map(|c| {
@@ -53,8 +54,7 @@ impl Graph<'_, '_> {
 
     fn in_halves(&mut self, op: Op, pair: ValueId) -> ValueId {
         let (word, whole) = (i64::from(self.target.word), self[pair].ty);
-        let top = self.free(whole, Op::Srl, pair, word);
-        let [low, high] = [pair, top].map(|half| self.converted(half, self.word_type()));
+        let [low, high] = self.halves(pair);
         let [of_low, of_high] = [low, high].map(|half| self.on_words(op, &[half]));
         let result = match op {
             Op::Ctpop => self.on_words(Op::Add, &[of_low, of_high]),
@@ -66,14 +66,33 @@ impl Graph<'_, '_> {
                 let has_ones = self.push(Type::Int(1), plan, Some(self.site.position));
                 self.on_words(Op::Select, &[has_ones, of_first, beyond])
             }
-            _ => {
-                let [new_high, new_low] = [of_low, of_high].map(|half| self.converted(half, whole));
-                let new_high = self.free(whole, Op::Shl, new_high, word);
-                let how = How::Compute(Op::Or, vec![new_high, new_low]);
-                return self.push(whole, Plan { how, cost: Cost::FREE, needs: vec![new_high, new_low] }, None);
-            }
+            _ => return self.joined([of_high, of_low], whole),
         };
         self.converted(result, whole)
+    }
+
+    /// Logic on a pair of which one operand is inverted.
+    fn with_inverse(&mut self, op: Op, a: ValueId, b: ValueId) -> Option<ValueId> {
+        let inverted = |value| self.applied(value, Op::Xor).filter(|&(_, ones)| ones == -1).map(|(inner, _)| inner);
+        let (plain, inner) = inverted(b).map(|inner| (a, inner)).or_else(|| Some((b, inverted(a)?)))?;
+        let (whole, [plain, inner]) = (self[a].ty, [plain, inner].map(|pair| self.halves(pair)));
+        let results = [0, 1].map(|half| {
+            let inverse = self.with_constant(Op::Xor, inner[half], -1);
+            self.on_words(op, &[plain[half], inverse])
+        });
+        Some(self.joined(results, whole))
+    }
+
+    /// The low one first.
+    fn halves(&mut self, pair: ValueId) -> [ValueId; 2] {
+        let top = self.free(self[pair].ty, Op::Srl, pair, self.target.word.into());
+        [pair, top].map(|half| self.converted(half, self.word_type()))
+    }
+
+    fn joined(&mut self, halves: [ValueId; 2], whole: Type) -> ValueId {
+        let [low, high] = halves.map(|half| self.converted(half, whole));
+        let needs = vec![self.free(whole, Op::Shl, high, self.target.word.into()), low];
+        self.push(whole, Plan { how: How::Compute(Op::Or, needs.clone()), cost: Cost::FREE, needs }, None)
     }
 
     /// A shift of a pair by a whole register, which only renames its halves.

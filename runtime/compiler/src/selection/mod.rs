@@ -11,6 +11,7 @@ mod expansions;
 mod facts;
 mod forms;
 mod graph;
+mod hint;
 mod implicit;
 mod ledger;
 mod registers;
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 use self::code::Code;
 pub(crate) use self::dot::Graph;
 use self::facts::Facts;
+pub(crate) use self::hint::hint;
 use self::target::Target;
 use crate::intrinsic::PRIVATE;
 use crate::ir::{Block, Function, Layout, Module};
@@ -54,6 +56,7 @@ pub(crate) fn is_needed(backend: Backend, module: &Module, options: &Options) ->
 }
 
 pub(crate) fn select(backend: Backend, module: &mut Module, options: &Options) -> Result<Outcome, Vec<Diagnostic>> {
+    hint::take_back(module);
     let (mut outcome, mut errors) = (Outcome::default(), Vec::new());
     let (mut targets, layout) = (Targets::new(backend, module, options), Layout::new(module, backend.word_bits()));
     let mut bodies = Vec::new();
