@@ -63,6 +63,11 @@ impl Model {
         self.0.patterns.len()
     }
 
+    /// How many loop pragmas there are.
+    pub fn pragma_count(&self) -> usize {
+        self.0.pragmas.len()
+    }
+
     /// Where the instruction with this opcode in the generated code was declared.
     pub fn place(&self, opcode: usize) -> Option<Span> {
         self.0.instructions.raw.get(opcode).map(|instruction| instruction.place.span)

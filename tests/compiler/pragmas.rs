@@ -106,14 +106,14 @@ fn templates_lambdas_and_constexpr_functions_have_pragmas() {
             passes_its_checks(cc, "templates.cpp", &[level, "-fno-exceptions"]);
         }
         // With exceptions, a hook's call can be an `invoke`.
-        let ir = checked_ir(cc, &[&format!("{FILES}/templates.cpp")]);
+        let ir = checked_ir(cc, &["-fexceptions", &format!("{FILES}/templates.cpp")]);
         for distance in [4, 17] {
             let wanted = format!(r#"!{{!"acme.prefetch", i32 {distance}, !"write"}}"#);
             assert_eq!(loop_nodes(&ir).iter().filter(|node| node.contains(&&*wanted)).count(), 1);
         }
         let source = "struct S { ~S(); }; void tick(); void f(int n) { S s;\n#pragma acme tick\nwhile (n--) { S t; } }";
         cc.write("throws.cpp", source);
-        assert_eq!(checked_ir(cc, &["throws.cpp"]).matches("invoke void @_Z4tickv()").count(), 1);
+        assert_eq!(checked_ir(cc, &["-fexceptions", "throws.cpp"]).matches("invoke void @_Z4tickv()").count(), 1);
     });
 }
 
@@ -223,6 +223,9 @@ fn a_pragma_survives_every_way_of_reaching_the_compiler() {
         cc.cc(&["-E", "a.c", "-o", "a.i"]).passed();
         is_marked(Run::of(&mut compile("a.i")), "a.c:3:7: warning");
 
+        cc.cc(&["-c", "-g", "a.i"]).passed();
+        assert!(cc.tool("llvm-dwarfdump-22", &["a.o"]).contains("DW_AT_name\t(\"a.c\")"));
+
         cc.write("parser.c", format!("#line 100 \"parser.y\"\n{SOURCE}"));
         is_marked(Run::of(&mut compile("parser.c")), "parser.y:102:7: warning");
 
@@ -241,6 +244,22 @@ fn a_pragma_survives_every_way_of_reaching_the_compiler() {
                 "{flag}"
             );
         }
+    });
+}
+
+#[test]
+#[ignore = "needs clang 19 and 22"]
+fn a_hook_may_call_a_builtin_whose_constants_are_still_checked() {
+    const SOURCE: &str = "constexpr int step() { return STEP; }\nstatic long total;\n\
+                          static void trace(long i) { total = __builtin_riscv_bump(total + i, step()); }\n\
+                          int main() {\n#pragma acme trace (i)\nfor (int i = 0; i < 4; i++) {}\nreturn total; }\n";
+    twice(ACME, |cc| {
+        cc.write("a.cpp", SOURCE);
+        let run = cc.cc(&["-O2", "-DSTEP=10", "-S", "a.cpp", "-o", "-", "--pragma-report", "report.json"]).passed();
+        assert_eq!(run.stdout.lines().filter(|line| line.contains("bump") && line.ends_with(", 10")).count(), 4);
+        assert_eq!(cc.read("report.json").matches("\"Trace\"").count(), 1);
+        let run = cc.cc(&["-c", "-DSTEP=2048", "a.cpp"]).failed().says("a.cpp:3:").says("-2048 to 2047");
+        assert_eq!(run.stderr.matches("error: ").count(), 1);
     });
 }
 

@@ -53,6 +53,22 @@ struct Buffer {
   }
 };
 
+struct Cursor {
+  static int shared;
+  signed char at;
+};
+
+struct Walker : Cursor {
+  int at2, steps;
+
+  void walk() {
+#pragma acme pair (at steps)
+    for (at = -2; at < 0; at++)
+      for (at2 = 0; at2 < 1; at2++)
+        for (steps = 7; steps < 8; steps++) {}
+  }
+};
+
 int main() {
   const int ints[] = {1, 2};
   const double doubles[] = {1, 2};
@@ -80,6 +96,14 @@ int main() {
   }(2);
   pair(0.0, 0.0);
   EXPECT("0+8@5 0,5 0+8@5 1,5 ");
+
+  Walker().walk();
+  [&index, copy = 3]() mutable {
+#pragma acme pair (copy index)
+    while (copy < 5)
+      for (index = copy++; index < 4; index++) {}
+  }();
+  EXPECT("-2,7 -1,7 3,3 ");
 
   NOTE("%c", R"(
 #pragma acme tick

@@ -37,6 +37,12 @@ impl Module {
         id
     }
 
+    /// The nodes in a node such as `!{!1, !2}`.
+    pub fn operands(&self, id: MetadataId) -> impl Iterator<Item = MetadataId> {
+        let list = self.node(id).and_then(|node| node.strip_prefix("!{")?.strip_suffix('}'));
+        items(list.unwrap_or("")).filter_map(MetadataId::parse)
+    }
+
     /// Gives a node such as `!{!1, !2}` one more operand.
     pub fn extend_node(&mut self, id: MetadataId, operand: MetadataId) {
         let line = self.nodes.get(&id).map(|&line| &mut self.lines[line]);

@@ -3,12 +3,13 @@
 use isakit_runtime::PragmaKind;
 use rustc_hash::FxHashSet;
 
-use super::induction::{Search, Stepping, Variable};
+use super::induction::{Search, Stepping};
 use super::marker::VALUE;
 use super::uses::Use;
+use super::variables::Reader;
 use crate::Diagnostic;
 use crate::ir::loops::{Loop, Loops};
-use crate::ir::{Block, Function, Instruction, Module, words};
+use crate::ir::{Block, Function, Instruction, words};
 
 /// A loop that gets a copy. Loops are given by their headers' labels, which outlast the insertion of blocks.
 pub(super) struct Site {
@@ -19,7 +20,7 @@ pub(super) struct Site {
 /// How a copy gets the value of an `InductionVar`.
 struct Reading {
     argument: usize,
-    variable: Variable,
+    reader: Reader,
     /// The loop at whose start the value must be saved, since its body changes it.
     saved_at: Option<String>,
 }
@@ -30,17 +31,15 @@ fn label(function: &Function, block: usize) -> String {
 
 /// Checks each `InductionVar`, and finds the loops that call the hook.
 pub(super) fn sites(
-    module: &Module,
+    search: &Search<'_>,
     function: &Function,
-    loops: &Loops,
     marked: &Loop,
     owner: &Use,
 ) -> Result<Vec<Site>, Diagnostic> {
-    let search = Search::new(module, function, loops);
     let mut variables: Vec<(usize, &str, Vec<Stepping<'_>>)> = Vec::new();
     for (index, (_, argument)) in owner.typed().enumerate().filter(|(_, (it, _))| it.kind() == PragmaKind::InductionVar)
     {
-        let steppings = search.steppings(marked, &argument.text);
+        let steppings = search.steppings(&argument.text);
         if steppings.is_empty() {
             return Err(owner.error(Some(index), format!("`{}` steps no loop here", argument.text)));
         }
@@ -61,13 +60,11 @@ pub(super) fn sites(
                 |fault| owner.error(Some(argument), format!("the hook cannot be given `{name}`, which {fault}"));
             let around =
                 steppings.iter().filter(|it| it.stepped.encloses(site)).max_by_key(|it| it.stepped.blocks.start);
-            let Stepping { stepped, variable, is_in_body } =
+            let Stepping { stepped, reader, is_in_body } =
                 around.ok_or_else(|| error("steps no loop around the one that calls it"))?;
-            if !variable.is_scalar() {
-                return Err(error("is neither an integer nor a pointer"));
-            }
+            let reader = reader.clone().ok_or_else(|| error("is neither an integer nor a pointer"))?;
             let saved_at = is_in_body.then(|| label(function, stepped.blocks.start));
-            Ok(Reading { argument, variable: variable.clone(), saved_at })
+            Ok(Reading { argument, reader, saved_at })
         });
         Ok(Site { header: label(function, site.blocks.start), readings: readings.collect::<Result<_, _>>()? })
     });
@@ -91,7 +88,7 @@ impl Insertion<'_> {
             let (_, source) = values.iter().find(|(own, _)| *own == argument)?;
             Some(match source {
                 Source::Slot(slot) => vec![Instruction::new(format!("{name} = load i{}, ptr {slot}", self.word_bits))],
-                Source::Variable(variable) => variable.read(name, self.word_bits),
+                Source::Variable(reader) => reader.read(name),
             })
         });
         let loops = Loops::of(function);
@@ -140,13 +137,13 @@ impl Insertion<'_> {
     fn source<'r>(&self, function: &mut Function, reading: &'r Reading) -> Source<'r> {
         let loops = Loops::of(function);
         let Some(stepped) = reading.saved_at.as_ref().and_then(|header| find(function, &loops, header)) else {
-            return Source::Variable(&reading.variable);
+            return Source::Variable(&reading.reader);
         };
         let (slot, bits) = (format!("%{}.saved{}", self.prefix, reading.argument), self.word_bits);
         let save = |block: usize| {
             let name = format!("{slot}.{block}");
             let store = Instruction::new(format!("store i{bits} {name}, ptr {slot}"));
-            reading.variable.read(&name, bits).into_iter().chain([store])
+            reading.reader.read(&name).into_iter().chain([store])
         };
         // A `goto` or a `case` may lead into the body.
         let body = &function.blocks[stepped.blocks.start + 1..stepped.blocks.end];
@@ -165,7 +162,7 @@ impl Insertion<'_> {
 }
 
 enum Source<'r> {
-    Variable(&'r Variable),
+    Variable(&'r Reader),
     Slot(String),
 }
 

@@ -1,13 +1,14 @@
 //! Turns the markers in IR into metadata and calls of hooks.
 
 use super::hook::{self, Insertion, Site};
+use super::induction::Search;
 use super::marker::{END, INTEGER, START, VALUE};
 use super::report::PragmaUse;
 use super::unit::{Group, LoopStart};
 use super::uses::Use;
 use crate::Diagnostic;
 use crate::ir::loops::{Loop, Loops, Statement};
-use crate::ir::words::{self, items};
+use crate::ir::words;
 use crate::ir::{Block, Function, Instruction, MetadataId, Module, Operation, Value};
 
 /// A marker that has been taken out of its function.
@@ -42,7 +43,7 @@ pub(super) fn run(
         let mut hooks = Vec::new();
         for marker in &markers {
             let Some(&(owner, start)) = uses.get(marker.number) else { continue };
-            match apply(module, index, marker, owner, start) {
+            match apply(module, index, marker, owner, start, word_bits) {
                 Ok((entry, sites)) => {
                     report.push((marker.number, entry));
                     hooks.extend(sites.into_iter().map(|site| (marker, site)));
@@ -119,6 +120,7 @@ fn apply(
     marker: &Marker,
     owner: &Use,
     start: LoopStart,
+    word_bits: u32,
 ) -> Result<(PragmaUse, Vec<Site>), Diagnostic> {
     let integer =
         |argument| marker.integers.iter().find(|pair| pair.first() == Some(&(argument as i64)))?.get(1).copied();
@@ -128,7 +130,7 @@ fn apply(
     let loops = Loops::of(function);
     let marked = marked_loop(module, function, &loops, &marker.next, start)
         .ok_or_else(|| owner.error(None, "no loop follows: this statement never repeats"))?;
-    let sites = hook::sites(module, function, &loops, marked, owner)?;
+    let sites = hook::sites(&Search::new(module, function, &loops, marked, word_bits), function, marked, owner)?;
     let entry = PragmaUse::new(module, function, owner, &values, &node);
 
     // A `continue` that leaves a scope branches back from a `switch`, to which clang gives no metadata.
@@ -158,8 +160,7 @@ fn marked_loop<'l>(
 ) -> Option<&'l Loop> {
     // The first clause of a `for` can hold a loop of its own, in a statement expression.
     let starts_elsewhere = |candidate: &Loop| {
-        let operands = module.node(loop_node(function, candidate)?)?.strip_prefix("!{")?.strip_suffix('}')?;
-        let place = module.place_of(MetadataId::parse(items(operands).nth(1)?)?)?;
+        let place = module.place_of(module.operands(loop_node(function, candidate)?).nth(1)?)?;
         Some(place.line != start.line || ![0, start.column].contains(&place.column))
     };
     let blocks = function.blocks.iter().enumerate().skip_while(|(_, block)| block.label.as_deref() != Some(next));

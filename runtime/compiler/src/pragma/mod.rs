@@ -17,6 +17,7 @@ mod runs;
 mod syntax;
 mod unit;
 mod uses;
+mod variables;
 
 use isakit_runtime::Pragma;
 
@@ -66,6 +67,11 @@ fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
     }
     if unit.groups.is_empty() {
         return Ok(None);
+    }
+    if runs.is_preprocessed() {
+        let source = output::read(job.source())?;
+        let first_line = source.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        unit.origin = Unit::scan(&[], &job.name(), first_line, &mut originals, &mut Vec::new()).origin;
     }
     driver.runner.expect(2);
     runs.expand_macros(&mut unit)?;

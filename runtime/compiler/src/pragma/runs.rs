@@ -96,7 +96,9 @@ impl<'a> Runs<'a> {
     fn generating(&self, path: &Path) -> Job {
         let job =
             doing(self.on_text(path), "-emit-llvm").without(&["-discard-value-names"]).with(["-disable-llvm-passes"]);
-        job.with(self.lesser_debug_kind().map(|_| format!("{DEBUG_KIND}constructor")))
+        // Any lesser kind leaves out the members of some classes.
+        let is_too_little = self.lesser_debug_kind().is_some() || self.is_cxx();
+        job.with(is_too_little.then(|| format!("{DEBUG_KIND}standalone")))
     }
 
     /// The IR, or else clang's errors.

@@ -1,5 +1,7 @@
 //! The `pragmas` module: a typed value for each loop pragma, its checks, its metadata, and the way back.
 
+mod each;
+
 use codegen::{Impl, Scope};
 
 use super::names::PragmaNames;
@@ -99,7 +101,7 @@ impl Emitter<'_> {
 
     fn pragma_methods(&self, scope: &mut Scope) {
         let borrows = self.pragma_type("'a").contains('<');
-        let mut methods = Impl::new(&self.pragma_type("'a"));
+        let mut methods = Impl::new(self.pragma_type("'a"));
         if borrows {
             methods.generic("'a");
         }
@@ -185,91 +187,6 @@ impl Emitter<'_> {
         let used = names.fields.iter().zip(&is_used).filter(|(_, is_used)| **is_used).map(|(field, _)| field.as_str());
         let fields = commas(used.chain(is_used.contains(&false).then_some("..")));
         format!("{} => {{ {} }}", subject.variant("Self", &fields), calls.join("?; "))
-    }
-
-    /// ```text
-    /// static SCHEMA_RECOMPUTE: PragmaSchema = PragmaSchema { name: "Recompute", spellings: &[..], .. };
-    /// ```
-    fn schema(&self, scope: &mut Scope, subject: Subject<'_>) {
-        let Pragma { name, spellings, metadata, hook, .. } = subject.pragma;
-        let parameters = subject.pragma.arguments.iter().map(|argument| {
-            let accepts = match &argument.kind {
-                PragmaArgumentKind::Object => "Object".to_owned(),
-                PragmaArgumentKind::InductionVar => "InductionVar".to_owned(),
-                PragmaArgumentKind::Integer(ty) => format!("Integer(&{})", self.type_path(*ty)),
-                PragmaArgumentKind::Keyword(words) => format!("Keyword(&{words:?})"),
-            };
-            let (name, legal) = (&argument.name, &argument.legal);
-            format!("PragmaParameter {{ name: {name:?}, accepts: Accepts::{accepts}, legal: {legal:?} }}")
-        });
-        let conflicts: Vec<_> = subject.pragma.conflicts.iter().map(|&id| &self.isa.pragmas[id].name).collect();
-        scope.raw(format!(
-            "static {}: PragmaSchema = PragmaSchema {{ name: {name:?}, spellings: &{spellings:?}, parameters: &[{}], \
-             metadata: {metadata:?}, hook: {hook:?}, conflicts: &{conflicts:?}, \
-             write_node: |arguments, out| new_{}(arguments).map(|pragma| write!(out, \"{{pragma}}\")) }};",
-            subject.schema(),
-            commas(parameters),
-            subject.names.snake,
-        ));
-    }
-
-    /// ```text
-    /// fn new_recompute<'a>(arguments: &[PragmaValue<'a>]) -> Result<LoopPragma<'a>, PragmaError<'a>> { ... }
-    /// ```
-    fn constructor(&self, scope: &mut Scope, subject: Subject<'_>) {
-        let Subject { pragma, names } = subject;
-        let fields = pragma.arguments.iter().zip(&names.fields).enumerate().map(|(index, (argument, field))| {
-            match (&argument.kind, &names.keywords[index]) {
-                (_, Some(keywords)) => format!("{field}: arguments.keyword({index}, {}::from_word)?", keywords.name),
-                (PragmaArgumentKind::Integer(_), _) => format!("{field}: arguments.integer({index})?"),
-                _ => format!("{field}: arguments.name({index})?"),
-            }
-        });
-        let binding = if pragma.arguments.is_empty() { "" } else { "let arguments =" };
-        (scope.new_fn(format!("new_{}", names.snake)).generic("'a").arg("arguments", "&[PragmaValue<'a>]"))
-            .ret(format!("Result<{}, PragmaError<'a>>", self.pragma_type("'a")))
-            .line(format!("{binding} {}.arguments(arguments)?;", subject.schema()))
-            .line(format!("Ok({})", subject.variant("LoopPragma", &commas(fields))));
-    }
-
-    /// ```text
-    /// fn read_recompute<'a>(node: &[PragmaValue<'a>]) -> Option<LoopPragma<'a>> {
-    ///     let [array, the_loop] = node.get(1)?.split("", [" ", ""])?;
-    ///     ...
-    /// ```
-    fn reader(&self, scope: &mut Scope, Subject { pragma, names }: Subject<'_>) {
-        let function = scope.new_fn(format!("read_{}", names.snake));
-        let lifetime = if self.pragma_type("'a").contains('<') { "'a" } else { "'_" };
-        if lifetime == "'a" {
-            function.generic(lifetime);
-        }
-        function
-            .arg("node", format!("&[PragmaValue<{lifetime}>]"))
-            .ret(format!("Option<{}>", self.pragma_type(lifetime)));
-        let mut is_read = vec![false; pragma.arguments.len()];
-        for (operand, position) in pragma.operands.iter().zip(1..) {
-            let mut binding = |index: usize| match std::mem::replace(&mut is_read[index], true) {
-                true => "_",
-                false => &names.fields[index],
-            };
-            let bindings: Vec<_> = pragma.recoverable(operand).into_iter().map(&mut binding).collect();
-            if bindings.iter().all(|binding| *binding == "_") {
-                continue;
-            }
-            let (bindings, found) = (commas(bindings), format!("node.get({position})?"));
-            function.line(match operand {
-                MetadataOperand::Integer(index) if self.is_unsigned(&pragma.arguments[*index].kind) => {
-                    format!("let {bindings} = {found}.unsigned();")
-                }
-                MetadataOperand::Text { start, arguments } if !matches!(&arguments[..], [(_, after)] if start.is_empty() && after.is_empty()) => {
-                    let after: Vec<_> = arguments.iter().map(|(_, after)| after).collect();
-                    format!("let [{bindings}] = {found}.split({start:?}, {after:?})?;")
-                }
-                _ => format!("let {bindings} = *{found};"),
-            });
-        }
-        function.line(format!("let pragma = new_{}(&[{}]).ok()?;", names.snake, commas(&names.fields)));
-        function.line("NodeMatch::holds(node, |own| pragma.write_metadata(own)).then_some(pragma)");
     }
 }
 

@@ -1,0 +1,181 @@
+//! The source's variables in one function of unoptimised IR, where each is in memory and debug information names it.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::words::{self, inside, items, unquoted};
+use crate::ir::{Function, Instruction, Layout, MetadataId, Module, Operation, Type, Value};
+
+/// Where a variable is, in terms that hold anywhere in the function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Home<'f> {
+    Local(&'f str),
+    Global(&'f str),
+    /// A field of `*this`, which is also what a lambda's capture is: its offset, and the instruction that adds it.
+    Member(i64, &'f str),
+}
+
+pub(super) struct Declaration {
+    pub name: String,
+    /// The block that declares a local.
+    pub block: Option<usize>,
+    /// `None` if its type is not known, as that of an `extern` variable is not.
+    pub is_signed: Option<bool>,
+    /// Whether its home holds the address of its value, as that of a C++ reference does.
+    pub is_reference: bool,
+}
+
+pub(super) struct Variables<'f> {
+    module: &'f Module,
+    layout: Layout<'f>,
+    pub definitions: FxHashMap<&'f str, &'f Instruction>,
+    /// The slot of each local, with the block that declares it and its node.
+    locals: FxHashMap<&'f str, (usize, MetadataId)>,
+    this: Option<&'f str>,
+}
+
+impl<'f> Variables<'f> {
+    pub fn new(module: &'f Module, function: &'f Function, word_bits: u32) -> Self {
+        let declared = |instruction: &'f Instruction| {
+            let mut parts = items(inside(instruction.text().strip_prefix("#dbg_declare")?)?);
+            Some((parts.next()?.strip_prefix("ptr ")?, MetadataId::parse(parts.next()?)?))
+        };
+        let locals = function.blocks.iter().enumerate().flat_map(|(index, block)| {
+            block.instructions.iter().filter_map(declared).map(move |(slot, node)| (slot, (index, node)))
+        });
+        let is_this = |node| module.field(node, "flags").is_some_and(|flags| flags.contains("DIFlagObjectPointer"));
+        Self {
+            module,
+            layout: Layout::new(module, word_bits),
+            definitions: function.instructions().filter_map(|it| Some((it.result()?, it))).collect(),
+            this: locals.clone().find(|&(_, (_, node))| is_this(node)).map(|(slot, _)| slot),
+            locals: locals.collect(),
+        }
+    }
+
+    /// The variable whose value is at an address.
+    pub fn at(&self, address: Value<'f>) -> Option<Home<'f>> {
+        match self.loaded_from(address) {
+            Some(slot) => self.home(slot).filter(|&home| self.declaration(home).is_some_and(|it| it.is_reference)),
+            None => self.home(address),
+        }
+    }
+
+    fn loaded_from(&self, value: Value<'f>) -> Option<Value<'f>> {
+        let Value::Local(name) = value else { return None };
+        let Operation::Load { address, .. } = self.definitions.get(name)?.operation() else { return None };
+        Some(address.value)
+    }
+
+    fn home(&self, address: Value<'f>) -> Option<Home<'f>> {
+        let name = match address {
+            Value::Other(name) if name.starts_with('@') => return Some(Home::Global(name)),
+            Value::Local(name) if self.locals.contains_key(name) => return Some(Home::Local(name)),
+            Value::Local(name) => name,
+            _ => return None,
+        };
+        let definition = self.definitions.get(name)?;
+        let Operation::Address { element, base, indices } = definition.operation() else { return None };
+        let is_field = self.loaded_from(base.value)? == Value::Local(self.this?);
+        let offset = is_field.then(|| self.layout.offset(element, &indices))??;
+        offset.terms.is_empty().then(|| Home::Member(offset.constant, definition.body()))
+    }
+
+    pub fn declaration(&self, home: Home<'f>) -> Option<Declaration> {
+        let (block, node, ty) = match home {
+            Home::Local(slot) => self.locals.get(slot).map(|&(block, node)| (Some(block), node, "type"))?,
+            Home::Member(offset, _) => {
+                let this = self.link(self.locals.get(self.this?)?.1, "type")?;
+                (None, self.member(self.link(this, "baseType")?, offset * 8)?, "baseType")
+            }
+            Home::Global(name) => match self.global(name) {
+                Some(node) => (None, node, "type"),
+                None => {
+                    return Some(Declaration {
+                        name: name[1..].to_owned(),
+                        block: None,
+                        is_signed: None,
+                        is_reference: false,
+                    });
+                }
+            },
+        };
+        let fields = |name| self.layers(self.link(node, ty)).filter_map(move |ty| self.module.field(ty, name));
+        Some(Declaration {
+            name: unquoted(self.module.field(node, "name")?)?,
+            block,
+            is_signed: fields("encoding").next().map(|encoding| encoding.starts_with("DW_ATE_signed")),
+            is_reference: fields("tag").any(|tag| tag.ends_with("reference_type")),
+        })
+    }
+
+    /// The node of a global that this unit defines.
+    fn global(&self, name: &str) -> Option<MetadataId> {
+        let line = self.module.lines.iter().find(|line| line.starts_with(name) && words::first_word(line).0 == name)?;
+        self.link(MetadataId::parse(items(line).find_map(|item| item.strip_prefix("!dbg "))?)?, "var")
+    }
+
+    /// The field of a class, or of a base of it, that starts at a bit.
+    fn member(&self, class: MetadataId, bit: i64) -> Option<MetadataId> {
+        let elements = self.layers(Some(class)).find_map(|ty| self.link(ty, "elements"))?;
+        self.module.operands(elements).find_map(|element| {
+            let start = self.module.field(element, "offset").map_or(Ok(0), str::parse).ok()?;
+            let flags = self.module.field(element, "flags").unwrap_or("");
+            match self.module.field(element, "tag")? {
+                _ if ["Static", "BitField", "Virtual"].iter().any(|flag| flags.contains(flag)) => None,
+                "DW_TAG_member" => (start == bit).then_some(element),
+                "DW_TAG_inheritance" => self.member(self.link(element, "baseType")?, bit - start),
+                _ => None,
+            }
+        })
+    }
+
+    fn link(&self, node: MetadataId, field: &str) -> Option<MetadataId> {
+        MetadataId::parse(self.module.field(node, field)?)
+    }
+
+    /// A type, and all that it is a name for, a reference to, or an enumeration of.
+    fn layers(&self, ty: Option<MetadataId>) -> impl Iterator<Item = MetadataId> {
+        let is_pointer = |ty| self.module.field(ty, "tag") == Some("DW_TAG_pointer_type");
+        std::iter::successors(ty, move |&ty| self.link(ty, "baseType").filter(|_| !is_pointer(ty)))
+    }
+}
+
+/// How to read a variable's value as a `long`.
+#[derive(Clone)]
+pub(super) struct Reader {
+    /// The instruction that gives the address of its home.
+    home: String,
+    is_reference: bool,
+    ty: String,
+    conversion: &'static str,
+    word_bits: u32,
+}
+
+impl Reader {
+    /// `None` unless it is an integer or a pointer.
+    pub fn new(home: Home<'_>, is_reference: bool, ty: Type<'_>, is_signed: bool, word_bits: u32) -> Option<Self> {
+        let conversion = match ty {
+            Type::Int(bits) if bits == word_bits => "bitcast",
+            Type::Int(bits) if bits > word_bits => "trunc",
+            Type::Int(_) if is_signed => "sext",
+            Type::Int(_) => "zext",
+            Type::Pointer => "ptrtoint",
+            _ => return None,
+        };
+        let home = match home {
+            Home::Local(name) | Home::Global(name) => format!("bitcast ptr {name} to ptr"),
+            Home::Member(_, instruction) => instruction.to_owned(),
+        };
+        Some(Self { home, is_reference, ty: ty.to_string(), conversion, word_bits })
+    }
+
+    /// Instructions that give `name` the value.
+    pub fn read(&self, name: &str) -> Vec<Instruction> {
+        let Self { home, is_reference, ty, conversion, word_bits } = self;
+        let mut lines = vec![format!("{name}.home = {home}")];
+        lines.extend(is_reference.then(|| format!("{name}.referent = load ptr, ptr {name}.home")));
+        lines.push(format!("{name}.own = load {ty}, ptr {name}.{}", if *is_reference { "referent" } else { "home" }));
+        lines.push(format!("{name} = {conversion} {ty} {name}.own to i{word_bits}"));
+        lines.into_iter().map(Instruction::new).collect()
+    }
+}
