@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` runs them all, and `cargo bench -- NAME...` some.
 
+mod compiler;
 mod decoder;
 mod latency;
 mod listing;
@@ -21,6 +22,7 @@ struct Benchmark {
 const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "edit", run: latency::edit },
     Benchmark { name: "asm", run: latency::asm },
+    Benchmark { name: "cc", run: compiler::run },
     Benchmark { name: "records", run: records::run },
     Benchmark { name: "listing", run: listing::run },
     Benchmark { name: "decoder", run: decoder::run },

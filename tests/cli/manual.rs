@@ -9,6 +9,7 @@ const SEMANTICS: &str = include_str!("../../docs/semantics.md");
 const LANGUAGE: &str = include_str!("../../docs/language.md");
 const LIBRARY: &str = include_str!("../../docs/library.md");
 const COMMAND_LINE: &str = include_str!("../../docs/command-line.md");
+const COMPILER: &str = include_str!("../../docs/compiler.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 
 fn blocks(page: &'static str, language: &'static str) -> Vec<&'static str> {
@@ -16,11 +17,10 @@ fn blocks(page: &'static str, language: &'static str) -> Vec<&'static str> {
 }
 
 /// Each `$ ` line must print the lines below it. `...` stands for any text.
-#[test]
-fn sessions_go_as_shown() {
+fn follow_sessions(pages: &[&'static str]) {
     let folder = Path::new(ISAKIT).parent().unwrap().display();
     let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
-    for page in [COMMAND_LINE, GOLDEN_FILES] {
+    for page in pages {
         let sandbox = Sandbox::new();
         for name in ["factorial.isa", "factorial.golden"] {
             sandbox.write(name, std::fs::read(Path::new(FACTORIAL).with_file_name(name)).unwrap());
@@ -36,6 +36,17 @@ fn sessions_go_as_shown() {
             assert!(rest.is_some(), "$ {command}\n{}", run.stdout);
         }
     }
+}
+
+#[test]
+fn sessions_go_as_shown() {
+    follow_sessions(&[COMMAND_LINE, GOLDEN_FILES]);
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn the_compilers_sessions_go_as_shown() {
+    follow_sessions(&[COMPILER]);
 }
 
 #[test]

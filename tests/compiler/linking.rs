@@ -69,6 +69,10 @@ fn the_abi_and_the_libraries_follow_the_extensions() {
             assert!(cc.tool("llvm-readelf-22", &["-h", "a.out"]).contains(flags), "{march}");
             assert_eq!(cc.qemu(&["a.out"]).passed().stdout, "3.5");
         }
+        if cc.bits == 32 {
+            cc.cc(&["-march=rv32emc", "a.c"]).passed();
+            assert_eq!(cc.run(&["--max-steps", "1000000", "a.out"]).passed().stdout, "3.5");
+        }
     });
 }
 

@@ -126,25 +126,43 @@ fn the_same_definitions_give_the_same_bytes_wherever_they_lie() {
     }
 }
 
-#[test]
-fn a_build_script_generates_a_module() {
+/// A project whose `build.rs` generates `factorial.isa`, and which depends on these crates of `runtime/`.
+fn with_build_script(program: &str, crates: &[(&str, &str)]) -> Project {
+    let dependency = |(name, folder): &(&str, &str)| format!("isakit-{name} = {{ path = '{ROOT}/runtime/{folder}' }}\n");
     let dependencies = format!(
-        "[dependencies]\nisakit-runtime = {{ path = '{ROOT}/runtime/core' }}\n\n\
-         [build-dependencies]\nisakit-generator = {{ path = '{ROOT}/generator' }}\n"
+        "[[bin]]\nname = '{}'\npath = 'src/main.rs'\n\n[dependencies]\n{}\n\
+         [build-dependencies]\nisakit-generator = {{ path = '{ROOT}/generator' }}\n",
+        program.trim_end_matches(".rs"),
+        crates.iter().map(dependency).collect::<String>(),
     );
-    let project = Project::new("included.rs", &dependencies);
+    let project = Project::new(program, &dependencies);
     fs::copy(Path::new(ROOT).join("Cargo.lock"), project.path("Cargo.lock")).unwrap();
     fs::write(project.path("build.rs"), "fn main() {\n    isakit_generator::build(\"factorial.isa\").unwrap();\n}\n")
         .unwrap();
-    let text = fs::read_to_string(Path::new(ROOT).join(FACTORIAL)).unwrap();
-    // The generator's dependencies are built once for all runs of this test.
-    let run = || {
-        let mut command = cargo(project.0.path());
-        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-script")).arg("run");
-        command
-    };
+    fs::copy(Path::new(ROOT).join(FACTORIAL), project.path("factorial.isa")).unwrap();
+    project
+}
 
-    fs::write(project.path("factorial.isa"), &text).unwrap();
+/// The generator's dependencies are built once for all such projects, and for all runs of the tests.
+fn run_with_build_script(project: &Project) -> Command {
+    let mut command = cargo(project.0.path());
+    command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-script")).arg("run");
+    command
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn a_program_links_a_backend_with_the_compiler_and_the_simulator() {
+    let project = with_build_script("linked.rs", &[("runtime", "core"), ("compiler", "compiler"), ("simulator", "simulator")]);
+    assert_eq!(succeed(&mut run_with_build_script(&project)).stdout, b"720\n");
+}
+
+#[test]
+fn a_build_script_generates_a_module() {
+    let project = with_build_script("included.rs", &[("runtime", "core")]);
+    let text = fs::read_to_string(project.path("factorial.isa")).unwrap();
+    let run = || run_with_build_script(&project);
+
     let stderr = String::from_utf8(succeed(&mut run()).stderr).unwrap();
     assert!(!stderr.contains("warning"), "{stderr}");
 
