@@ -25,7 +25,10 @@ fn project() -> Cc {
 fn build(cc: &Cc, program: &str, arguments: &[&str]) -> Run {
     let path = format!("{}:{}", Path::new(ISAKIT).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut command = cc.command(program, arguments);
-    command.env("PATH", path).env("CC", "isakit cc my.isa").env("ISAKIT_CACHE_DIR", cc.path("cache"));
+    command
+        .env("PATH", path)
+        .envs(["CC", "ASM"].map(|name| (name, "isakit cc my.isa")))
+        .env("ISAKIT_CACHE_DIR", cc.path("cache"));
     Run::of(command.env_remove("MAKEFLAGS").env_remove("CFLAGS").env_remove("LDFLAGS")).passed()
 }
 

@@ -61,6 +61,8 @@ fn errors_name_the_line_of_c() {
         failure("  __asm__(\"\" :: \"I\"(x)); return x; }", &["-c", "-O1"])
             .says("a.c:3:3: error: constraint 'I' expects");
         failure("return x; }\n__asm__(\"nop\\n\"\n\"seven 7\");", &["-c"]).says("a.c:5: error: in `seven 7`");
+        failure("volatile long a[99]; return a[x]; }", &["-c", "-O2", "-Werror", "-Wframe-larger-than=99"])
+            .says("a.c:1: error: stack frame size");
         let forbidden = "void no(void) __attribute__((error(\"never\")));\n no(); return x; }";
         failure(forbidden, &["-c"]).says("a.c:4:2: error: call to 'no' declared with 'error' attribute: never");
     });

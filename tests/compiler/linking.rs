@@ -129,3 +129,11 @@ fn a_missing_or_older_tool_is_named_with_its_package() {
     in_bin().failed().says("apt-get install gcc-riscv64-unknown-elf");
     Run::of(cc.verb("cc", &["a.c"]).env("ISAKIT_CLANG", "none-such")).failed().says("there is no clang 'none-such'");
 }
+
+#[test]
+#[ignore = "needs clang and GCC for RISC-V Linux"]
+fn a_linux_program_links_against_glibc() {
+    let cc = Cc::new("rv64gc", 22, 64);
+    cc.write("a.c", "#include <stdio.h>\nint main(void) { printf(\"glibc %d\", __GLIBC__); }");
+    assert_eq!(cc.build_and_run(&["--target=riscv64-linux-gnu", "-static", "a.c"]).passed().stdout, "glibc 2");
+}

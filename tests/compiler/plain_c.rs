@@ -18,6 +18,23 @@ fn the_output_is_plain_clangs_byte_for_byte() {
     });
 }
 
+/// The DSP example has Pats on plain C, so the file is optimised before it turns out to have no match.
+#[test]
+#[ignore = "needs clang and picolibc"]
+fn with_no_match_the_output_and_the_messages_are_plain_clangs() {
+    for clang in [19, 22] {
+        let cc = Cc::new(concat!(env!("CARGO_MANIFEST_DIR"), "/defs/examples/dsp/dsp.isa"), clang, 32);
+        let flags = ["-c", "-O2", "-Wall", "-march=rv32imac", "a.c"];
+        for statement in ["", "int unused;", "__asm__(\"none.such\");"] {
+            let near_miss = format!("int f(int a, int b) {{ {statement} return (a + b) * (a - b); }}\n");
+            cc.write("a.c", [include_str!("programs/hosted.c"), &near_miss].concat());
+            let outcome = |run: Run| (run.status, run.stderr, std::fs::read(cc.path("a.o")).ok());
+            let (ours, theirs) = (outcome(cc.cc(&flags)), outcome(cc.plain(&flags)));
+            assert!(ours == theirs, "{statement}: {}", ours.1);
+        }
+    }
+}
+
 /// `ISAKIT_TEST_CSMITH` says how many programs are compared. One custom instruction takes each through every step.
 #[test]
 #[ignore = "needs clang, lld, picolibc, csmith and qemu-user"]

@@ -128,7 +128,8 @@ fn the_same_definitions_give_the_same_bytes_wherever_they_lie() {
 
 /// A project whose `build.rs` generates `factorial.isa`, and which depends on these crates of `runtime/`.
 fn with_build_script(program: &str, crates: &[(&str, &str)]) -> Project {
-    let dependency = |(name, folder): &(&str, &str)| format!("isakit-{name} = {{ path = '{ROOT}/runtime/{folder}' }}\n");
+    let dependency =
+        |(name, folder): &(&str, &str)| format!("isakit-{name} = {{ path = '{ROOT}/runtime/{folder}' }}\n");
     let dependencies = format!(
         "[[bin]]\nname = '{}'\npath = 'src/main.rs'\n\n[dependencies]\n{}\n\
          [build-dependencies]\nisakit-generator = {{ path = '{ROOT}/generator' }}\n",
@@ -153,7 +154,8 @@ fn run_with_build_script(project: &Project) -> Command {
 #[test]
 #[ignore = "needs clang, lld and picolibc"]
 fn a_program_links_a_backend_with_the_compiler_and_the_simulator() {
-    let project = with_build_script("linked.rs", &[("runtime", "core"), ("compiler", "compiler"), ("simulator", "simulator")]);
+    let project =
+        with_build_script("linked.rs", &[("runtime", "core"), ("compiler", "compiler"), ("simulator", "simulator")]);
     assert_eq!(succeed(&mut run_with_build_script(&project)).stdout, b"720\n");
 }
 

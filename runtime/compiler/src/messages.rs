@@ -86,3 +86,14 @@ pub(crate) fn relocated(
     }
     text
 }
+
+/// On IR, clang writes `warning: FILE:LINE:COLUMN: MESSAGE`. Editors and build tools expect the place first.
+pub(crate) fn place_first(line: &str) -> String {
+    let reordered = || {
+        let (severity, rest) = line.split_once(": ").filter(|it| matches!(it.0, "error" | "warning" | "remark"))?;
+        let (place, message) = rest.split_once(": ")?;
+        let is_place = place.rsplitn(3, ':').take(2).filter(|number| number.parse::<u32>().is_ok()).count() == 2;
+        is_place.then(|| format!("{}: {severity}: {message}", place.strip_suffix(":0").unwrap_or(place)))
+    };
+    reordered().unwrap_or_else(|| line.to_owned())
+}

@@ -6,7 +6,7 @@ use crate::driver::Driver;
 use crate::encoding::{self, Mnemonics};
 use crate::ir::Module;
 use crate::job::{Job, Product};
-use crate::messages::{Outcome, error, relocated, show};
+use crate::messages::{Outcome, error, place_first, relocated, show};
 use crate::toolchain::Finished;
 use crate::{Place, graphs, inline_asm, output, pragma, selection, sema};
 
@@ -88,16 +88,24 @@ impl Unit<'_> {
 
     /// A file in which only a Pat on plain C could find something. If none does, the result is plain clang's.
     fn compile_plain_c(&self) -> Outcome {
-        let optimised = self.driver.scratch.path("optimised.bc");
-        self.driver.runner.expect(3);
-        self.driver
-            .run(&located(self.job).again().making(Product::Bitcode, &optimised).with(["-emit-llvm-uselists"]))?;
+        let (driver, optimised) = (self.driver, self.driver.scratch.path("optimised.bc"));
+        driver.runner.expect(3);
+        let job = located(self.job).making(Product::Bitcode, &optimised).with(["-emit-llvm-uselists"]);
+        let first_half = driver.runner.run(&job)?;
+        if !first_half.succeeded() {
+            return first_half.report();
+        }
         let rest = without_optimiser(self.job);
         let mut module = self.prepare(&rest, &optimised)?;
-        match self.select(&mut module)? {
-            0 => self.run_on_ir(rest, &optimised, &[]),
-            _ => self.generate(module),
+        if self.select(&mut module)? > 0 {
+            return first_half.report().and_then(|()| self.generate(module));
         }
+        let second_half = driver.runner.run(&rest.reading_ir(&optimised))?;
+        // Only a run on the source itself can place the code generator's messages.
+        if !second_half.output.stderr.is_empty() {
+            return driver.run(self.job);
+        }
+        first_half.report().and_then(|()| second_half.report())
     }
 
     /// Optimises, up to and including CodeGenPrepare. At `-O0` code generation cannot be split, and this only inlines.
@@ -174,9 +182,11 @@ impl Unit<'_> {
 
     /// A message about line `n` of `ir` is about the `n`th of `places`.
     fn run_on_ir(&self, job: Job, ir: &Path, places: &[Option<Place>]) -> Outcome {
-        let mut finished = self.driver.runner.run(&job.reading_ir(ir).with(["-fno-caret-diagnostics"]))?;
+        let job = job.reading_ir(ir).without(&["-fcolor-diagnostics"]).with(["-fno-caret-diagnostics"]);
+        let mut finished = self.driver.runner.run(&job)?;
         let origin = |line: usize| places.get(line.checked_sub(1)?)?.clone();
-        finished.output.stderr = relocated(&finished.output.stderr, ir, &self.job.name(), origin).into_bytes();
+        let messages = relocated(&finished.output.stderr, ir, &self.job.name(), origin);
+        finished.output.stderr = messages.split_inclusive('\n').map(place_first).collect::<String>().into_bytes();
         finished.report()
     }
 }

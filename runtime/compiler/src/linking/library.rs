@@ -17,6 +17,8 @@ const GCC: &str = "riscv64-unknown-elf-gcc";
 pub(crate) struct Library {
     pub root: PathBuf,
     is_default: bool,
+    /// For Linux, clang finds the system's libraries and its linker by itself.
+    pub(super) is_clangs: bool,
 }
 
 /// One build of the libraries.
@@ -28,12 +30,14 @@ pub(super) struct Multilib {
 
 impl Library {
     pub fn new(arguments: &Arguments) -> Self {
-        Self { root: arguments.sysroot.clone().unwrap_or(PICOLIBC.into()), is_default: arguments.sysroot.is_none() }
+        let is_clangs = arguments.triple.as_ref().is_some_and(|triple| triple.contains("-linux"));
+        let is_default = arguments.sysroot.is_none() && !is_clangs;
+        Self { root: arguments.sysroot.clone().unwrap_or(PICOLIBC.into()), is_default, is_clangs }
     }
 
     /// What clang must be told. It gets no say in the libraries, because its choice differs between versions.
     pub fn flags(&self, arguments: &Arguments) -> Vec<OsString> {
-        let mut flags: Vec<OsString> = vec!["-nostdlib".into()];
+        let mut flags: Vec<OsString> = Vec::from_iter((!self.is_clangs).then(|| "-nostdlib".into()));
         if self.is_default {
             // There is no C++ library that could support them.
             flags.extend(["-fno-exceptions", "-fno-rtti", "-nostdlibinc"].map(Into::into));

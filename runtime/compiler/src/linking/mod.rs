@@ -16,6 +16,9 @@ use crate::toolchain::{self, Plan, install};
 use crate::{Diagnostic, output};
 
 pub(crate) fn link(driver: &Driver<'_>, job: &Job) -> Outcome {
+    if driver.library.is_clangs {
+        return run(driver, job);
+    }
     let (arguments, mut job) = (driver.arguments, job.clone());
     if !arguments.has_linker {
         job.program = toolchain::lld(&driver.clang, driver.plan.major)?;
@@ -23,7 +26,7 @@ pub(crate) fn link(driver: &Driver<'_>, job: &Job) -> Outcome {
     let has_libc = !arguments.no_default_libraries && !arguments.no_libc;
     let multilib = multilib(driver);
     let multilib = if has_libc || !arguments.no_start_files { Some(multilib?) } else { multilib.ok() };
-    let Some(multilib) = multilib else { return driver.run(&job) };
+    let Some(multilib) = multilib else { return run(driver, &job) };
 
     if driver.library.is_picolibc() {
         // Its mathematics is in libc, and lld refuses its empty libm. Its `sbrk` must come after ours.
