@@ -10,6 +10,7 @@ const LANGUAGE: &str = include_str!("../../docs/language.md");
 const LIBRARY: &str = include_str!("../../docs/library.md");
 const COMMAND_LINE: &str = include_str!("../../docs/command-line.md");
 const COMPILER: &str = include_str!("../../docs/compiler.md");
+const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 
 fn blocks(page: &'static str, language: &'static str) -> Vec<&'static str> {
@@ -17,7 +18,7 @@ fn blocks(page: &'static str, language: &'static str) -> Vec<&'static str> {
 }
 
 /// Each `$ ` line must print the lines below it. `...` stands for any text.
-fn follow_sessions(pages: &[&'static str]) {
+fn follow_sessions(pages: &[&'static str], files: &[(&str, &str)]) {
     let folder = Path::new(ISAKIT).parent().unwrap().display();
     let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
     for page in pages {
@@ -25,6 +26,7 @@ fn follow_sessions(pages: &[&'static str]) {
         for name in ["factorial.isa", "factorial.golden"] {
             sandbox.write(name, std::fs::read(Path::new(FACTORIAL).with_file_name(name)).unwrap());
         }
+        files.iter().for_each(|(name, text)| sandbox.write(name, text));
         let sessions = format!("\n{}", blocks(page, "console").concat());
         assert!(sessions.contains("\n$ "));
         for step in sessions.split("\n$ ").skip(1) {
@@ -40,13 +42,19 @@ fn follow_sessions(pages: &[&'static str]) {
 
 #[test]
 fn sessions_go_as_shown() {
-    follow_sessions(&[COMMAND_LINE, GOLDEN_FILES]);
+    follow_sessions(&[COMMAND_LINE, GOLDEN_FILES], &[]);
 }
 
 #[test]
 #[ignore = "needs clang, lld and picolibc"]
 fn the_compilers_sessions_go_as_shown() {
-    follow_sessions(&[COMPILER]);
+    follow_sessions(&[COMPILER], &[]);
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn the_pragmas_sessions_go_as_shown() {
+    follow_sessions(&[PRAGMAS], &[("acme.isa", blocks(PRAGMAS, "tablegen")[0]), ("main.c", blocks(PRAGMAS, "c")[0])]);
 }
 
 #[test]
