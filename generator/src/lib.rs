@@ -7,6 +7,7 @@ mod check;
 mod code;
 #[doc(hidden)]
 pub mod comparison;
+mod export;
 mod model;
 mod pragma_schema;
 mod prose;
@@ -17,6 +18,7 @@ use std::path::Path;
 use isakit_dsl::{Input, Options, Report, Sources, Span};
 
 pub use build_script::{BuildError, build};
+pub use export::{ExportFormat, ExportOptions, is_exported};
 pub use rust::{CrateOptions, GeneratedFile, is_generated};
 
 /// What an ISA argument names: a file if there is one, and else a stock target such as `rv32imac`.
@@ -82,5 +84,10 @@ impl Model {
     /// The files of the generated crate. The same definitions give the same bytes on every machine.
     pub fn generate(&self, options: CrateOptions) -> Vec<GeneratedFile> {
         rust::crate_files(&self.0, options)
+    }
+
+    /// The files of one export, which lie in no folder. `report` gets all that the format cannot express.
+    pub fn export(&self, format: ExportFormat, options: ExportOptions, report: &mut Report) -> Vec<GeneratedFile> {
+        export::files(&self.0, format, options, report)
     }
 }

@@ -10,6 +10,7 @@ const LANGUAGE: &str = include_str!("../../docs/language.md");
 const LIBRARY: &str = include_str!("../../docs/library.md");
 const COMMAND_LINE: &str = include_str!("../../docs/command-line.md");
 const COMPILER: &str = include_str!("../../docs/compiler.md");
+const EXPORTS: &str = include_str!("../../docs/exports.md");
 const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 
@@ -42,7 +43,7 @@ fn follow_sessions(pages: &[&'static str], files: &[(&str, &str)]) {
 
 #[test]
 fn sessions_go_as_shown() {
-    follow_sessions(&[COMMAND_LINE, GOLDEN_FILES], &[]);
+    follow_sessions(&[COMMAND_LINE, EXPORTS, GOLDEN_FILES], &[]);
 }
 
 #[test]

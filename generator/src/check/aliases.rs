@@ -23,7 +23,7 @@ pub(super) fn read<'a>(
     let mut shapes = Shapes::default();
     for instruction in instructions.all.iter().filter(|instruction| instruction.condition.is_none()) {
         let subject = format!("`{}`", instruction.name);
-        shapes.claim(&own_form(instruction), &subject, instruction, instruction.place.span, report);
+        shapes.claim(&instruction.own_form(), &subject, instruction, instruction.place.span, report);
     }
     for instruction in &mut instructions.all {
         instruction.aliases.extend(without_optional(instruction, table));
@@ -72,22 +72,10 @@ impl Shapes {
     }
 }
 
-/// The instruction's own form, as an alias that is only parsed.
-fn own_form(instruction: &Instruction) -> Alias {
-    Alias {
-        syntax: instruction.syntax.clone(),
-        slots: instruction.operands.iter().map(|operand| Slot { name: operand.name.clone(), ty: operand.ty }).collect(),
-        args: (0..instruction.operands.len()).map(Arg::Slot).collect(),
-        printed: Printed::Never,
-        priority: 0,
-        sequence: 0,
-    }
-}
-
 fn without_optional(instruction: &Instruction, table: &OperandTable<'_>) -> Option<Alias> {
     let (&Token::Operand(last), before) = instruction.syntax.tokens.split_last()? else { return None };
     let omission = table.get(instruction.operands[last].ty).immediate()?.omission?;
-    let mut alias = own_form(instruction);
+    let mut alias = instruction.own_form();
     alias.syntax.tokens = before.to_vec();
     if let Some(Token::Text(text)) = alias.syntax.tokens.last_mut() {
         text.truncate(text.trim_end_matches([',', ' ', '\t']).len());
@@ -110,13 +98,14 @@ fn rename<'a>(
     let is_old = |syntax: &Syntax| syntax.mnemonic.eq_ignore_ascii_case(to);
     let mut count = 0;
     for instruction in &mut instructions.all {
-        let own = is_old(&instruction.syntax).then(|| own_form(instruction));
+        let own = is_old(&instruction.syntax).then(|| instruction.own_form());
         let forms: Vec<_> =
             own.into_iter().chain(instruction.aliases.iter().filter(|alias| is_old(&alias.syntax)).cloned()).collect();
         count += forms.len();
         instruction.aliases.extend(forms.into_iter().map(|form| Alias {
             syntax: Syntax { mnemonic: from.to_owned(), ..form.syntax },
             printed: Printed::Never,
+            place: cx.places.place(record),
             ..form
         }));
     }
@@ -154,7 +143,18 @@ impl<'a> Reader<'_, 'a> {
             _ if self.record.flag("PrintAlways") => Printed::Always,
             _ => Printed::WithAliases,
         };
-        Ok((id, Alias { syntax, slots: self.slots, args, printed, priority, sequence }))
+        Ok((
+            id,
+            Alias {
+                place: self.cx.places.place(self.record),
+                syntax,
+                slots: self.slots,
+                args,
+                printed,
+                priority,
+                sequence,
+            },
+        ))
     }
 
     fn expansion(mut self) -> Result<(InstructionId, Expansion), Fault> {

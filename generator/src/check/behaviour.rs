@@ -135,7 +135,7 @@ impl<'a> Reader<'_, 'a> {
                 return None;
             }
         }
-        Some(Behaviour { semantics, inputs, outputs, has_side_effects: false })
+        Some(Behaviour { semantics, owner: id, text: source.text.to_owned(), inputs, outputs, has_side_effects: false })
     }
 
     fn interface(&self, instruction: &Instruction, args: &[Arg]) -> Interface {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Index;
+use std::sync::Arc;
 
 use isakit_dsl::{Diagnostic, Report, Span, code as ast};
 use rustc_hash::FxHashMap;
@@ -34,6 +35,9 @@ pub(crate) struct Functions {
 #[derive(Debug, Serialize)]
 pub(crate) struct Helper {
     pub name: String,
+    /// The block that declares it, as it was written.
+    #[serde(skip)]
+    pub block: Option<Arc<str>>,
     /// Missing after an error in it, or in a helper that it calls.
     pub body: Option<Body>,
     pub effects: Effects,
@@ -77,7 +81,11 @@ impl Functions {
             patience: Patience::default(),
         };
         let mut items: Vec<ast::Function> = Vec::new();
-        for item in parsed.into_iter().flatten().flatten() {
+        let declared = parsed.into_iter().zip(blocks).flat_map(|(items, block)| {
+            let text: Arc<str> = block.text.into();
+            items.into_iter().flatten().map(move |item| (item, text.clone()))
+        });
+        for (item, block) in declared {
             let ast::Name { text: name, span } = item.name;
             if check::is_built_in(name) {
                 report.push(
@@ -91,6 +99,7 @@ impl Functions {
                 functions.by_name.insert(name.into(), FunctionId(items.len()));
                 functions.helpers.push(Helper {
                     name: name.into(),
+                    block: Some(block),
                     body: None,
                     effects: Effects::default(),
                     signature,
@@ -136,7 +145,13 @@ impl Functions {
         if signature.is_some() {
             self.by_name.entry(name.clone()).or_insert(id);
         }
-        self.helpers.push(Helper { name, effects: self.effects(&body.value), body: Some(body), signature });
+        self.helpers.push(Helper {
+            name,
+            block: None,
+            effects: self.effects(&body.value),
+            body: Some(body),
+            signature,
+        });
         Some(id)
     }
 

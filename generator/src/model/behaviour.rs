@@ -2,12 +2,16 @@
 
 use serde::Serialize;
 
-use super::{Arg, FileId};
+use super::{Arg, FileId, InstructionId};
 use crate::code::semantics::Semantics;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Behaviour {
     pub semantics: Semantics,
+    /// The instruction that has them: this one, or the wider one that it stands for.
+    pub owner: InstructionId,
+    /// As they were written.
+    pub text: String,
     /// One for each parameter of the semantics.
     pub inputs: Vec<Input>,
     /// In the order in which they are written.

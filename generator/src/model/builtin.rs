@@ -18,7 +18,7 @@ pub(crate) struct Intrinsic {
 }
 
 /// What an intrinsic's properties allow it to do.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(crate) struct Effects {
     pub may_load: bool,
     pub may_store: bool,
@@ -40,6 +40,14 @@ pub(crate) struct Builtin {
     pub patterns: Vec<usize>,
     /// For each of the intrinsic's parameters, the constants that those patterns take, in words.
     pub legal: Vec<String>,
+}
+
+impl Builtin {
+    /// As `int __builtin_riscv_mac(int, int, int)`.
+    pub fn prototype(&self) -> String {
+        let parameters: Vec<_> = self.parameters.iter().map(|parameter| parameter.spelling.as_str()).collect();
+        format!("{} {}({})", self.result.spelling, self.c_name, parameters.join(", "))
+    }
 }
 
 /// A type as C and IR tell types apart.

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Alias, Behaviour, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, RegisterId, Syntax};
+use super::{
+    Alias, Arg, Behaviour, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, Printed, RegisterId, Slot, Syntax,
+};
 use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct InstructionId = u32; }
@@ -60,6 +62,19 @@ impl Instruction {
     pub fn condition_operands(&self) -> impl Iterator<Item = &Operand> {
         let is_read = |index| self.condition.as_ref().is_some_and(|condition| condition.reads(index));
         self.ports().enumerate().filter(move |&(index, _)| is_read(index)).map(|(_, port)| &self.operands[port.operand])
+    }
+
+    /// Its own syntax, as an alias that is only parsed.
+    pub fn own_form(&self) -> Alias {
+        Alias {
+            place: self.place.clone(),
+            syntax: self.syntax.clone(),
+            slots: self.operands.iter().map(|operand| Slot { name: operand.name.clone(), ty: operand.ty }).collect(),
+            args: (0..self.operands.len()).map(Arg::Slot).collect(),
+            printed: Printed::Never,
+            priority: 0,
+            sequence: 0,
+        }
     }
 
     /// A word of this size in hex.

@@ -7,6 +7,7 @@ mod instruction;
 mod operand;
 mod pattern;
 mod pattern_text;
+mod picture;
 mod pragma;
 mod syntax;
 mod target;
@@ -26,6 +27,7 @@ pub(crate) use operand::{
     Register, RegisterFile, RegisterId, Storage,
 };
 pub(crate) use pattern::{Matched, Pattern, Produced, Variable, VariableId, VariableKind};
+pub(crate) use picture::{Cell, Content};
 pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId};
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
 pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType};
@@ -60,6 +62,12 @@ pub(crate) struct Place {
     /// A name that is the same on every machine: a library file's path, or else the file's own name.
     pub file: String,
     pub line: usize,
+}
+
+impl Place {
+    pub fn is_in_library(&self) -> bool {
+        self.file.contains('/')
+    }
 }
 
 impl std::fmt::Display for Place {

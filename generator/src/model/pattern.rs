@@ -33,6 +33,22 @@ impl Pattern {
         (variables + literals == operands.len() && variables == self.variables.len()).then_some((*id, operands))
     }
 
+    /// How large a match is. The weights are LLVM's, so that an `AddedComplexity` from there means the same.
+    pub fn complexity(&self) -> i64 {
+        self.weight(&self.from).saturating_add(self.added_complexity)
+    }
+
+    fn weight(&self, matched: &Matched) -> i64 {
+        match matched {
+            Matched::Node { operands, .. } | Matched::Intrinsic { operands, .. } => {
+                3 + operands.iter().map(|operand| self.weight(operand)).sum::<i64>()
+            }
+            Matched::Literal { .. } => 5,
+            Matched::Variable(id) if matches!(self.variables[*id].kind, VariableKind::Constant { .. }) => 4,
+            Matched::Variable(_) | Matched::Type(_) => 0,
+        }
+    }
+
     /// The types that a constant must be legal for: its leaf's, and those of the operands that it is put in.
     pub fn operand_types(
         &self,

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{InstructionId, OperandTypeId};
+use super::{InstructionId, OperandTypeId, Place};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Syntax {
@@ -45,6 +45,7 @@ pub(crate) enum Arg {
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Alias {
+    pub place: Place,
     pub syntax: Syntax,
     pub slots: Vec<Slot>,
     pub args: Vec<Arg>,

@@ -135,7 +135,7 @@ impl Emitter<'_> {
             "rule::Rule {{ place: {}, pattern: {}, complexity: {}, calls: {}, accesses: {}, variables: {}, steps: {} }}",
             text(&pattern.place.to_string()),
             text(&pattern.source_text(self.isa)),
-            complexity(pattern, &pattern.from).saturating_add(pattern.added_complexity),
+            pattern.complexity(),
             pattern.from.has_intrinsic(),
             effects(has("load"), has("store"), false),
             list(pattern.variables.iter().map(|variable| format!("dag::{}", value_type(Some(variable.ty))))),
@@ -250,16 +250,4 @@ fn needs_constant(calls: &[&Pattern], index: usize) -> bool {
         Some(Matched::Variable(id)) => matches!(pattern.variables[*id].kind, VariableKind::Constant { .. }),
         _ => true,
     })
-}
-
-/// LLVM's weights, so that an `AddedComplexity` from there means the same.
-fn complexity(pattern: &Pattern, matched: &Matched) -> i64 {
-    match matched {
-        Matched::Node { operands, .. } | Matched::Intrinsic { operands, .. } => {
-            3 + operands.iter().map(|operand| complexity(pattern, operand)).sum::<i64>()
-        }
-        Matched::Literal { .. } => 5,
-        Matched::Variable(id) if matches!(pattern.variables[*id].kind, VariableKind::Constant { .. }) => 4,
-        Matched::Variable(_) | Matched::Type(_) => 0,
-    }
 }

@@ -52,6 +52,9 @@ pub enum Command {
     /// Simulate a static RISC-V executable, or a C file, on the generated decoder and semantics
     #[command(after_help = "Example:\n  isakit run factorial.isa --stats a.out 10")]
     Run(Run),
+    /// Write the instructions for LLVM, for stock C compilers, as a reference page or as JSON; needs no rustc
+    #[command(after_help = "Example:\n  isakit export factorial.isa --format c-header -o include")]
+    Export(Export),
     /// Print the evaluated records of any TableGen file
     #[command(after_help = "Example:\n  isakit records factorial.isa --json")]
     Records(Records),
@@ -192,6 +195,36 @@ pub struct Run {
     /// A static ELF executable, or a C, C++ or assembly file to compile at -O2; all that follows it is its arguments
     #[arg(value_names = ["PROGRAM", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
     pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    pub isa: Isa,
+    /// What to write; several may be given, with commas between them
+    #[arg(long, value_name = "FORMAT", value_delimiter = ',', required = true)]
+    pub format: Vec<Format>,
+    /// The folder of the files
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Cover the whole target, and not only the custom records
+    #[arg(long)]
+    pub all: bool,
+    /// Write nothing, and fail if DIR is not up to date
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Format {
+    /// The TableGen and C++ that add the instructions to LLVM 22
+    Llvm,
+    /// The builtins for stock GCC and clang, MATCH_ and MASK_ constants, and assembler macros
+    CHeader,
+    /// One self-contained reference page
+    Html,
+    /// The checked model
+    Json,
 }
 
 #[derive(Args)]

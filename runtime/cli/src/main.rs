@@ -27,6 +27,7 @@ fn main() -> ExitCode {
         Command::Disasm(arguments) => commands::disasm::run(&mut session, &arguments),
         Command::Cc(arguments) => commands::cc::run(&mut session, &arguments),
         Command::Run(arguments) => commands::run::run(&mut session, &arguments),
+        Command::Export(arguments) => commands::export::run(&mut session, &arguments),
         Command::Records(arguments) => commands::records::run(&mut session, &arguments),
     };
     session.finish(outcome)

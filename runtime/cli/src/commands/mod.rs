@@ -4,6 +4,7 @@ pub mod asm;
 pub mod cc;
 pub mod check;
 pub mod disasm;
+pub mod export;
 pub mod generate;
 pub mod new;
 pub mod records;

@@ -111,7 +111,7 @@ mod tests {
     use isakit_generator::GeneratedFile;
 
     use super::*;
-    use crate::output::plan::Change;
+    use crate::output::plan::{Change, Writer};
 
     #[test]
     fn a_step_that_fails_undoes_those_before_it() {
@@ -119,7 +119,7 @@ mod tests {
         fs::write(folder.path().join("replaced"), "old").unwrap();
         fs::write(folder.path().join("removed"), "old").unwrap();
         let none: [GeneratedFile; 0] = [];
-        let mut plan = Plan::new(folder.path(), &none).unwrap();
+        let mut plan = Plan::new(folder.path(), &none, Writer::Gen).unwrap();
         let steps = [
             ("replaced", Action::Replace("new")),
             ("removed", Action::Remove),

@@ -7,15 +7,33 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use isakit_dsl::Diagnostic;
-use isakit_generator::{GeneratedFile, is_generated};
+use isakit_generator::{GeneratedFile, is_exported, is_generated};
 
 use crate::session::{error, io_error};
+
+/// The command whose files these are. Neither touches the other's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Writer {
+    /// Its folder is one crate, so what it wrote before and would not now is stale.
+    Gen,
+    /// Its folder may hold other exports too.
+    Export,
+}
+
+impl Writer {
+    fn wrote(self, path: &str, text: &[u8]) -> bool {
+        match self {
+            Self::Gen => is_generated(path, text),
+            Self::Export => is_exported(path, text),
+        }
+    }
+}
 
 /// What would bring a folder up to date.
 pub struct Plan<'a> {
     pub(super) folder: &'a Path,
     pub(super) changes: Vec<Change<'a>>,
-    /// Keeps another `gen` from changing the folder between the plan and its end.
+    /// Keeps another run from changing the folder between the plan and its end.
     _lock: Option<File>,
 }
 
@@ -44,7 +62,7 @@ impl fmt::Display for Change<'_> {
 
 impl<'a> Plan<'a> {
     /// The errors name everything that stands in the way.
-    pub fn new(folder: &'a Path, files: &'a [GeneratedFile]) -> Result<Self, Vec<Diagnostic>> {
+    pub fn new(folder: &'a Path, files: &'a [GeneratedFile], writer: Writer) -> Result<Self, Vec<Diagnostic>> {
         if folder.symlink_metadata().is_ok() && !folder.is_dir() {
             return Err(vec![in_the_way(folder, "it is not a folder")]);
         }
@@ -63,14 +81,16 @@ impl<'a> Plan<'a> {
 
         let mut changes = Vec::new();
         for file in files {
-            match action(folder, file) {
+            match action(folder, file, writer) {
                 Ok(action) => changes.extend(action.map(|action| Change { path: PathBuf::from(&file.path), action })),
                 Err(refusal) => refusals.push(refusal),
             }
         }
         let wanted = files.iter().map(|file| file.path.as_str()).collect();
         let mut stale = Vec::new();
-        Search { folder, wanted, subfolders }.stale_files("", &mut stale);
+        if writer == Writer::Gen {
+            Search { folder, wanted, subfolders }.stale_files("", &mut stale);
+        }
         stale.sort();
         changes.extend(stale.into_iter().map(|path| Change { path, action: Action::Remove }));
         if refusals.is_empty() { Ok(Self { folder, changes, _lock: lock }) } else { Err(refusals) }
@@ -87,7 +107,7 @@ fn in_the_way(path: &Path, why: &str) -> Diagnostic {
     error(format!("`{}` is in the way: {why}", path.display())).help("move it, or choose another folder with `-o`")
 }
 
-fn action<'a>(folder: &Path, file: &'a GeneratedFile) -> Result<Option<Action<'a>>, Diagnostic> {
+fn action<'a>(folder: &Path, file: &'a GeneratedFile, writer: Writer) -> Result<Option<Action<'a>>, Diagnostic> {
     let path = folder.join(&file.path);
     let unreadable = |cause: io::Error| io_error("read", &path, &cause);
     match path.symlink_metadata() {
@@ -99,7 +119,7 @@ fn action<'a>(folder: &Path, file: &'a GeneratedFile) -> Result<Option<Action<'a
         Ok(found) if !found.is_file() => Err(in_the_way(&path, "it is not a plain file")),
         Ok(_) => match fs::read(&path).map_err(unreadable)? {
             old if old == file.text.as_bytes() => Ok(None),
-            old if is_generated(&file.path, &old) => Ok(Some(Action::Replace(&file.text))),
+            old if writer.wrote(&file.path, &old) => Ok(Some(Action::Replace(&file.text))),
             _ => Err(in_the_way(&path, "isakit did not write it")),
         },
     }

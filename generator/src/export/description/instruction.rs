@@ -1,0 +1,219 @@
+//! Instructions and their aliases, as JSON has them.
+
+use isakit_runtime::ByteOrder;
+use serde::Serialize;
+
+use super::{Decimal, Source};
+use crate::code::Pure;
+use crate::export::formula::Formula;
+use crate::export::{Scope, riscv, text};
+use crate::model::{self, Arg, BitRange, Cell, Content, InstructionId, Isa, Port, Printed, RegisterId, Slot};
+
+#[derive(Serialize)]
+pub(in crate::export) struct Instruction<'a> {
+    name: &'a str,
+    source: Source<'a>,
+    extension: Option<&'a str>,
+    custom: bool,
+    mnemonic: &'a str,
+    pub syntax: String,
+    size: u32,
+    r#match: String,
+    mask: String,
+    soft_fail: String,
+    pub fields: Vec<Field<'a>>,
+    operands: Vec<Operand<'a>>,
+    condition: Option<&'a str>,
+    narrower: Vec<&'a str>,
+    uses: Vec<&'a str>,
+    defs: Vec<&'a str>,
+    may_load: Option<bool>,
+    may_store: Option<bool>,
+    has_side_effects: Option<bool>,
+    is_branch: Option<bool>,
+    semantics: Option<String>,
+    semantics_of: Option<&'a str>,
+    expansions: Vec<Expansion<'a>>,
+    pub example: Example,
+}
+
+#[derive(Serialize)]
+pub(in crate::export) struct Field<'a> {
+    pub high: u32,
+    pub low: u32,
+    pub label: String,
+    /// The manual's, for fixed bits.
+    pub name: Option<&'a str>,
+    value: Option<String>,
+    /// Its index among the instruction's.
+    pub operand: Option<usize>,
+    pub operand_low: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Operand<'a> {
+    name: &'a str,
+    r#type: &'a str,
+    input: Option<&'a str>,
+    output: Option<&'a str>,
+    early_clobber: bool,
+}
+
+#[derive(Serialize)]
+pub(in crate::export) struct Example {
+    assembly: String,
+    word: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Alias<'a> {
+    instruction: &'a str,
+    source: Source<'a>,
+    mnemonic: &'a str,
+    syntax: String,
+    variables: Vec<Variable<'a>>,
+    operands: Vec<Filling<'a>>,
+    printed: bool,
+}
+
+#[derive(Serialize)]
+struct Expansion<'a> {
+    instruction: &'a str,
+    variables: Vec<Variable<'a>>,
+    own_operands: Vec<Filling<'a>>,
+    operands: Vec<Filling<'a>>,
+}
+
+#[derive(Serialize)]
+struct Variable<'a> {
+    name: &'a str,
+    r#type: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Filling<'a> {
+    Variable(&'a str),
+    Value(Decimal),
+}
+
+fn variables<'a>(isa: &'a Isa, slots: &'a [Slot]) -> Vec<Variable<'a>> {
+    slots.iter().map(|slot| Variable { name: &slot.name, r#type: &isa.operands.types[slot.ty].name }).collect()
+}
+
+fn fillings<'a>(args: &[Arg], slots: &'a [Slot]) -> Vec<Filling<'a>> {
+    let filling = |arg: &Arg| match *arg {
+        Arg::Slot(slot) => Filling::Variable(&slots[slot].name),
+        Arg::Fixed(value) => Filling::Value(Decimal(value)),
+    };
+    args.iter().map(filling).collect()
+}
+
+impl<'a> Alias<'a> {
+    pub fn new(isa: &'a Isa, id: InstructionId, alias: &'a model::Alias) -> Self {
+        Self {
+            instruction: &isa.instructions[id].name,
+            source: (&alias.place).into(),
+            mnemonic: &alias.syntax.mnemonic,
+            syntax: alias.syntax.fill(|index| alias.slots[index].name.clone()),
+            variables: variables(isa, &alias.slots),
+            operands: fillings(&alias.args, &alias.slots),
+            printed: alias.printed != Printed::Never,
+        }
+    }
+}
+
+impl<'a> Instruction<'a> {
+    pub fn new(scope: &Scope<'a>, it: &'a model::Instruction) -> Self {
+        let isa = scope.isa;
+        let name = |id: InstructionId| isa.instructions[id].name.as_str();
+        let registers = |ids: &[RegisterId]| ids.iter().map(|&id| isa.operands.registers[id].name.as_str()).collect();
+        let operands = it.operands.iter().enumerate().map(|(index, operand)| {
+            let port = |ports: &'a [Port]| ports.iter().find(|port| port.operand == index);
+            Operand {
+                name: &operand.name,
+                r#type: &isa.operands.types[operand.ty].name,
+                input: port(&it.inputs).map(|port| port.name.as_str()),
+                output: port(&it.outputs).map(|port| port.name.as_str()),
+                early_clobber: port(&it.outputs).is_some_and(|port| port.early_clobber),
+            }
+        });
+        let expansions = it.expansions.iter().map(|expansion| Expansion {
+            instruction: name(expansion.to),
+            variables: variables(isa, &expansion.slots),
+            own_operands: fillings(&expansion.narrow, &expansion.slots),
+            operands: fillings(&expansion.wide, &expansion.slots),
+        });
+        Self {
+            name: &it.name,
+            source: (&it.place).into(),
+            extension: isa.modules[it.module].extension.as_ref().map(|extension| extension.name.as_str()),
+            custom: scope.is_custom(it),
+            mnemonic: &it.syntax.mnemonic,
+            syntax: it.syntax.fill(|index| it.operands[index].name.clone()),
+            size: it.size,
+            r#match: it.hex(it.pattern()),
+            mask: it.hex(it.mask()),
+            soft_fail: it.hex(it.soft_fail),
+            fields: it.cells(&isa.target).into_iter().map(|cell| Field::new(it, cell)).collect(),
+            operands: operands.collect(),
+            condition: it.condition.as_ref().map(Pure::text),
+            narrower: it.narrower.iter().copied().map(name).collect(),
+            uses: registers(&it.uses),
+            defs: registers(&it.defs),
+            may_load: it.flags.may_load,
+            may_store: it.flags.may_store,
+            has_side_effects: it.flags.has_side_effects,
+            is_branch: it.flags.is_branch,
+            semantics: it.behaviour.as_ref().map(|behaviour| text::dedent(&behaviour.text)),
+            semantics_of: it.behaviour.as_ref().map(|behaviour| name(behaviour.owner)),
+            expansions: expansions.collect(),
+            example: Example::new(isa, it),
+        }
+    }
+}
+
+impl<'a> Field<'a> {
+    fn new(instruction: &model::Instruction, Cell { bits, content, label }: Cell<'a>) -> Self {
+        let (name, value, operand, operand_low) = match content {
+            Content::Fixed(name) => (name, Some(format!("{:#x}", bits.extract(instruction.value))), None, None),
+            Content::Operand(index, field) => (None, None, Some(index), Some(field.low)),
+        };
+        Self { high: bits.high(), low: bits.low, label, name, value, operand, operand_low }
+    }
+}
+
+impl Example {
+    /// Operands that can be told apart if those are legal, and else the model's own example.
+    fn new(isa: &Isa, instruction: &model::Instruction) -> Self {
+        let types = || instruction.operands.iter().map(|operand| &isa.operands.types[operand.ty]);
+        let own = instruction.operands.iter().zip(types()).map(|(operand, ty)| {
+            ty.value_of(operand.extract(instruction.example), operand.placed(), &isa.functions).unwrap_or(ty.min)
+        });
+        let own: Vec<i64> = own.collect();
+        let telling = types().zip(&own).zip(0..).map(|((ty, &own), position)| match ty.class() {
+            Some(class) => {
+                let mut numbers = class.numbers.clone();
+                let cost = |number| isa.operands.register(class.file, number).and_then(riscv::cost);
+                numbers.sort_by_key(|&number| (cost(number).unwrap_or(usize::MAX), number == 0));
+                numbers[position % numbers.len()]
+            }
+            None => (5..=64).find(|&value| ty.field_of(value, &isa.functions).is_some()).unwrap_or(own),
+        });
+        let (formula, telling) = (Formula::new(isa), telling.collect::<Vec<_>>());
+        let terms: Vec<_> = telling.iter().map(|&value| formula.constant(value)).collect();
+        let word = formula.word(instruction, &terms, BitRange { low: 0, width: 8 * instruction.size }).as_constant();
+        let (values, word) = match word.filter(|_| formula.is_allowed(instruction, &terms).is_true()) {
+            Some(word) => (telling, word as u64),
+            None => (own, instruction.example),
+        };
+        let mut bytes = word.to_le_bytes()[..instruction.size as usize].to_vec();
+        if isa.target.byte_order == ByteOrder::Big {
+            bytes.reverse();
+        }
+        let assembly =
+            instruction.syntax.fill(|index| isa.operands.spell(instruction.operands[index].ty, values[index]));
+        Self { assembly, word: instruction.hex(word), bytes }
+    }
+}

@@ -1,0 +1,297 @@
+//! One instruction as inline assembly. The compiler fills in the registers' names, and the assembler makes a word of them.
+
+use super::{Directive, types};
+use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
+use crate::export::placement::{Freedom, Placement};
+use crate::export::riscv::{self, Bank};
+use crate::export::rule::{self, Source, Step};
+use crate::export::text;
+use crate::model::{Builtin, Effects, Instruction, Pattern, Register};
+
+/// What fills an operand.
+enum Filling<'f> {
+    /// A number that the assembler is given, or that is known already.
+    Number(Term<'f>),
+    Register(Held<'f>),
+}
+
+/// A register whose value C knows.
+struct Held<'f> {
+    bank: Bank,
+    /// `None` for an output that is not read.
+    input: Option<String>,
+    /// Where the compiler cannot be left to choose it.
+    pinned: Option<&'f Register>,
+}
+
+pub(super) struct Statement<'f> {
+    formula: &'f Formula<'f>,
+    instruction: &'f Instruction,
+    /// Its position among the Pat's.
+    index: usize,
+    effects: Effects,
+    fillings: Vec<Filling<'f>>,
+    freedom: Freedom,
+    /// The operands' values, for one of the choices of registers that are all alike to its restrictions.
+    values: Vec<Term<'f>>,
+}
+
+/// The lists of an `asm` statement, and the lines around it.
+#[derive(Default)]
+struct Parts {
+    before: Vec<String>,
+    outputs: Vec<String>,
+    inputs: Vec<String>,
+    after: Vec<String>,
+}
+
+impl<'f> Statement<'f> {
+    /// An error says why C cannot express it.
+    pub fn new(
+        formula: &'f Formula<'f>,
+        builtin: &Builtin,
+        pattern: &Pattern,
+        mut step: Step<'f>,
+        earlier: &[Self],
+    ) -> Result<Self, String> {
+        let (isa, instruction) = (formula.isa, step.instruction);
+        let mut fillings = Vec::new();
+        for (index, (operand, source)) in instruction.operands.iter().zip(&mut step.sources).enumerate() {
+            let ty = &isa.operands.types[operand.ty];
+            let bank = ty.class().and_then(|class| Bank::of(isa, class.file));
+            let bank = bank.ok_or_else(|| format!("a C compiler has no registers of `{}`", ty.name));
+            let is_output = instruction.outputs.iter().any(|port| port.operand == index);
+            let input = match *source {
+                Source::Immediate(value) => Err(value),
+                Source::Register(id) if !is_output => Err(formula.constant(isa.operands.registers[id].number)),
+                Source::Register(id) if isa.operands.registers[id].is_constant => {
+                    *source = Source::Nothing;
+                    Ok(Some("0".to_owned()))
+                }
+                Source::Register(id) => return Err(format!("C cannot read `{}`", isa.operands.registers[id].name)),
+                Source::Nothing => Ok(None),
+                Source::Step(step) => Ok(earlier[step].results().pop()),
+                Source::Variable(id) => {
+                    let (position, bank) = (rule::position(pattern, id), bank.clone()?);
+                    let parameter = &builtin.parameters[position];
+                    if !types::fits(parameter, bank) {
+                        return Err(format!("C cannot put a `{}` in a `{}`", parameter.spelling, ty.name));
+                    }
+                    Ok(Some(types::extended(&format!("__v{}", position + 1), parameter, bank, isa.target.word.bits())))
+                }
+            };
+            fillings.push(match input {
+                Ok(input) => Filling::Register(Held { bank: bank?, input, pinned: None }),
+                Err(number) => Filling::Number(number),
+            });
+        }
+        let effects = isa.intrinsics[builtin.intrinsic].effects;
+        let (index, freedom, values) = (earlier.len(), Freedom::Any, Vec::new());
+        let mut statement = Self { formula, instruction, index, effects, fillings, freedom, values };
+        statement.place(&Placement::new(formula, &step))?;
+        Ok(statement)
+    }
+
+    /// Pins each register that a constraint letter cannot describe, or whose choice matters to a restriction.
+    fn place(&mut self, placement: &Placement<'f>) -> Result<(), String> {
+        let (isa, instruction) = (self.formula.isa, self.instruction);
+        let variable = |operand| {
+            rule::members(isa, instruction, operand).into_iter().filter(|it| !it.is_constant).collect::<Vec<_>>()
+        };
+        let has_letter = |operand: usize, bank: Bank| {
+            let all = bank
+                .file(isa)
+                .iter()
+                .flat_map(|&file| &isa.operands.files[file].registers)
+                .copied()
+                .collect::<Vec<_>>();
+            bank != Bank::Pair
+                && variable(operand).len() == all.iter().filter(|&&id| !isa.operands.registers[id].is_constant).count()
+        };
+        let needs_pin = |&operand: &usize| matches!(&self.fillings[operand], Filling::Register(held) if !has_letter(operand, held.bank));
+        let mut pinned: Vec<_> = (0..self.fillings.len()).filter(needs_pin).collect();
+        let is_open = !placement.involved.iter().any(|operand| pinned.contains(operand));
+        match is_open.then(|| placement.freedom(variable)).flatten() {
+            Some((freedom, values)) => (self.freedom, self.values) = (freedom, values),
+            None => {
+                // The search varies the last ones first.
+                pinned.retain(|operand| !placement.involved.contains(operand));
+                pinned.extend(&placement.involved);
+                self.values = placement.values.clone();
+            }
+        }
+        let is_implicit = |register: &Register| {
+            instruction
+                .uses
+                .iter()
+                .chain(&instruction.defs)
+                .any(|&id| riscv::overlap(isa, register, &isa.operands.registers[id]))
+        };
+        let choices = |operand| {
+            let cost = |register| {
+                riscv::halves(isa, register).into_iter().try_fold(0, |sum, half| Some(sum + riscv::cost(half)?))
+            };
+            let mut free: Vec<_> =
+                variable(operand).into_iter().filter(|it| cost(it).is_some() && !is_implicit(it)).collect();
+            free.sort_by_key(|register| cost(register));
+            free
+        };
+        let registers = placement.pin(&self.values, &pinned, choices);
+        let registers = registers.ok_or_else(|| format!("no registers that C can use suit `{}`", instruction.name))?;
+        for (&operand, register) in pinned.iter().zip(registers) {
+            self.values[operand] = self.formula.constant(register.number);
+            if let Filling::Register(held) = &mut self.fillings[operand] {
+                held.pinned = Some(register);
+            }
+        }
+        Ok(())
+    }
+
+    /// What its restrictions demand of the constants.
+    pub fn checks(&self) -> Vec<Check<'f>> {
+        self.formula.restrictions(self.instruction, &self.values)
+    }
+
+    /// The terms that [`Self::lines`] writes in C.
+    pub fn immediates(&self) -> Vec<Term<'f>> {
+        let numbers =
+            self.fillings.iter().filter_map(|it| if let Filling::Number(number) = it { Some(*number) } else { None });
+        numbers.filter(|number| number.as_constant().is_none()).collect()
+    }
+
+    fn variable(&self, operand: usize) -> String {
+        format!("__r{}_{operand}", self.index)
+    }
+
+    /// The variables that hold its outputs afterwards.
+    pub fn results(&self) -> Vec<String> {
+        self.instruction.outputs.iter().map(|port| self.variable(port.operand)).collect()
+    }
+
+    pub fn result_banks(&self) -> Vec<Bank> {
+        let fillings = self.instruction.outputs.iter().map(|port| &self.fillings[port.operand]);
+        fillings.filter_map(|it| if let Filling::Register(held) = it { Some(held.bank) } else { None }).collect()
+    }
+
+    /// `name` is the export's.
+    pub fn lines(&self, name: &str, printer: &Printer) -> Vec<String> {
+        let (isa, instruction) = (self.formula.isa, self.instruction);
+        let (mut declarations, mut parts, mut values) = (Vec::new(), Parts::default(), Vec::new());
+        // The outputs are the first operands, so each has its final number as soon as it is added.
+        for (index, (operand, filling)) in instruction.operands.iter().zip(&self.fillings).enumerate() {
+            let (ty, number) = (&isa.operands.types[operand.ty], parts.outputs.len() + parts.inputs.len());
+            values.push(match filling {
+                Filling::Number(value) if value.as_constant().is_some() => *value,
+                Filling::Number(value) => {
+                    parts.inputs.push(format!("\"n\"({})", printer.value(*value)));
+                    self.formula.input(format!("(%{number})"), ty.min..=ty.max)
+                }
+                Filling::Register(held) => {
+                    let carrier = types::carrier(held.bank, isa.target.word.bits());
+                    let value = held.input.as_ref().map(|input| format!(" = {input}")).unwrap_or_default();
+                    declarations.push(format!("{carrier} {}{value};", self.variable(index)));
+                    self.bind(index, held, &mut parts);
+                    let count = held.bank.file(isa).map_or(0, |file| isa.operands.files[file].registers.len());
+                    let symbol = || self.formula.input(format!(".Lisakit_{name}_%{number}"), 0..=count as i64 - 1);
+                    held.pinned.map_or_else(symbol, |register| self.formula.constant(register.number))
+                }
+            });
+        }
+        let Parts { mut before, outputs, inputs, after } = parts;
+        let Effects { may_load, may_store, may_touch_state } = self.effects;
+        let reads_unseen = instruction.uses.iter().any(|&id| !isa.operands.registers[id].is_constant);
+        let volatile = if may_store || may_touch_state || reads_unseen { " __volatile__" } else { "" };
+        let is_known =
+            |register: &&Register| !register.is_constant && register.file.is_some_and(|it| Bank::of(isa, it).is_some());
+        let written = instruction.defs.iter().map(|&id| &isa.operands.registers[id]).filter(is_known);
+        let written = written.flat_map(|register| riscv::halves(isa, register)).map(|half| half.spellings[0].as_str());
+        let clobbers =
+            written.chain((may_load || may_store || may_touch_state).then_some("memory")).map(text::c_string);
+        let is_block = !before.is_empty();
+        let syntax = instruction.syntax.fill(|index| instruction.operands[index].name.clone());
+        before.push(format!("__asm__ __inline__{volatile}( /* {} */", text::comment(&syntax)));
+        before.extend(self.template(name, &values).iter().map(|line| format!("    {line}")));
+        let lists =
+            [outputs, inputs, clobbers.collect()].map(|list| format!(": {}", list.join(", ")).trim_end().to_owned());
+        before.push(format!("    {});", lists.join(" ")));
+        before.extend(after);
+        if is_block {
+            before = ["{".to_owned()]
+                .into_iter()
+                .chain(before.iter().map(|it| format!("  {it}")))
+                .chain(["}".to_owned()])
+                .collect();
+        }
+        [declarations, before].concat()
+    }
+
+    /// Adds an operand's variable to the lists, by way of register variables if it is pinned.
+    fn bind(&self, operand: usize, held: &Held<'f>, parts: &mut Parts) {
+        let (isa, variable) = (self.formula.isa, self.variable(operand));
+        let output = self.instruction.outputs.iter().find(|port| port.operand == operand);
+        let access = match output {
+            None => "",
+            Some(port) if port.early_clobber || self.freedom == Freedom::Apart => {
+                if held.input.is_some() {
+                    "+&"
+                } else {
+                    "=&"
+                }
+            }
+            Some(_) => {
+                if held.input.is_some() {
+                    "+"
+                } else {
+                    "="
+                }
+            }
+        };
+        let letter = if held.bank.is_float() { 'f' } else { 'r' };
+        let list = if output.is_some() { &mut parts.outputs } else { &mut parts.inputs };
+        let Some(register) = held.pinned else { return list.push(format!("\"{access}{letter}\"({variable})")) };
+        let xlen = isa.target.word.bits();
+        let whole = types::carrier(held.bank, xlen);
+        let (carrier, mut joined) = (if held.bank == Bank::Pair { "unsigned long" } else { whole }, Vec::new());
+        for (index, half) in riscv::halves(isa, register).into_iter().enumerate() {
+            let (own, name) = (format!("{variable}_{index}"), &half.spellings[0]);
+            let value = if index == 0 { variable.clone() } else { format!("({variable} >> {xlen})") };
+            let value = held.input.as_ref().map(|_| format!(" = ({carrier}){value}")).unwrap_or_default();
+            parts.before.push(format!("register {carrier} {own} __asm__(\"{name}\"){value};"));
+            list.push(format!("\"{access}{letter}\"({own})"));
+            joined.push(if index == 0 { own } else { format!("({whole}){own} << {xlen}") });
+        }
+        parts.after.extend(output.map(|_| format!("{variable} = {};", joined.join(" | "))));
+    }
+
+    /// The assembly, as string literals. It checks once more whatever depends on the compiler's choice of registers.
+    fn template(&self, name: &str, values: &[Term<'f>]) -> Vec<String> {
+        let (formula, instruction) = (self.formula, self.instruction);
+        let is_open =
+            |index: &usize| matches!(&self.fillings[*index], Filling::Register(held) if held.pinned.is_none());
+        let open: Vec<_> = (0..values.len()).filter(is_open).collect();
+        let classes =
+            open.iter().map(|&index| formula.operand_check(instruction, &instruction.operands[index], values[index]));
+        let mut guards: Vec<_> = classes.chain(formula.restrictions(instruction, values)).collect();
+        guards.retain(|guard| guard.holds.needs(values).iter().any(is_open));
+        let parts = super::encoding(formula, instruction, values);
+        let roots: Vec<_> =
+            guards.iter().map(|guard| !guard.holds).chain(parts.iter().map(|(_, part)| *part)).collect();
+        let printer = Printer::new(formula, Dialect::Assembly, &format!(".Lisakit_{name}."), &roots);
+        let line = |text: String| text::c_string(&(text.replace("% ", "%% ") + "\n"));
+        let mut lines = Vec::from_iter((!open.is_empty()).then(|| format!("__ISAKIT_REGISTERS_{name}")));
+        lines.extend(printer.bindings.iter().map(|it| line(format!(".set {}, {}", it.name, it.value))));
+        lines.extend(guards.iter().map(|guard| {
+            line(format!(
+                ".if {}\n.error {}\n.endif",
+                printer.test(!guard.holds),
+                text::assembly_string(&guard.message)
+            ))
+        }));
+        lines.extend(parts.iter().map(|(directive, part)| match directive {
+            Directive::Word => format!("__ISAKIT_WORD {}", line(printer.value(*part))),
+            Directive::Parcel => line(format!(".2byte {}", printer.value(*part))),
+            Directive::Byte => line(format!(".byte {}", printer.value(*part))),
+        }));
+        lines
+    }
+}

@@ -1,0 +1,133 @@
+//! clang's record of each builtin, and the case that lowers it to its intrinsic.
+
+use super::cxx::Case;
+use super::intrinsics::{effects, is_immediate, widened};
+use super::{Exporter, Record, names};
+use crate::export::rule::bits_of;
+use crate::export::text::Namespace;
+use crate::model::{Builtin, CType, Effects, Isa, Pattern, ValueType};
+
+const PREFIX: &str = "__builtin_riscv_";
+
+/// As the prototypes of clang's TableGen spell it, which know few names and want `const` after what it qualifies.
+fn spelling(isa: &Isa, ty: &CType) -> String {
+    const KNOWN: [&str; 8] = ["size_t", "ptrdiff_t", "int32_t", "uint32_t", "int64_t", "uint64_t", "float", "double"];
+    let words: Vec<_> = ty.spelling.rsplit('*').next().unwrap_or_default().split_whitespace().collect();
+    if let Some(pointee) = &ty.pointee {
+        let own: Vec<_> = pointee.spelling.rsplit('*').next().unwrap_or_default().split_whitespace().collect();
+        let qualifiers = ["const", "volatile"].into_iter().filter(|qualifier| own.contains(qualifier));
+        return format!("{}{} *", spelling(isa, pointee), qualifiers.map(|it| format!(" {it}")).collect::<String>());
+    }
+    if let Some(known) = KNOWN.into_iter().find(|known| words.contains(known)) {
+        return known.to_owned();
+    }
+    let longs = words.iter().filter(|word| **word == "long").count();
+    let base = match bits_of(ty) {
+        _ if ty.value.is_none() => return "void".to_owned(),
+        _ if words.contains(&"bool") || words.contains(&"_Bool") => return "bool".to_owned(),
+        8 if words.contains(&"char") && !words.iter().any(|word| word.ends_with("signed")) => return "char".to_owned(),
+        8 if ty.is_signed => "signed char",
+        8 => "char",
+        16 => "short",
+        32 if longs == 0 => "int",
+        bits if longs < 2 && bits == isa.target.word.bits() => "long int",
+        _ => "long long int",
+    };
+    format!("{}{base}", if ty.is_signed { "" } else { "unsigned " })
+}
+
+/// The name of `CodeGenFunction`'s field for a type.
+fn ir_type(ty: &CType) -> String {
+    match ty.value {
+        _ if ty.pointee.is_some() => "Builder.getPtrTy()".to_owned(),
+        Some(ValueType::Float(width)) => if width.bits() == 32 { "FloatTy" } else { "DoubleTy" }.to_owned(),
+        _ => format!("Int{}Ty", bits_of(ty)),
+    }
+}
+
+impl Exporter<'_, '_> {
+    /// `selected` has the Pats that were exported.
+    pub(super) fn builtins(&mut self, selected: &[&Pattern]) {
+        let (isa, mut taken) = (self.isa, Namespace::default());
+        for builtin in self.scope.builtins() {
+            let Some(intrinsic) = self.names.intrinsics.get(&builtin.intrinsic).cloned() else { continue };
+            let feature = self.names.target.feature.clone();
+            let bare = builtin.c_name.strip_prefix(PREFIX).unwrap_or(&builtin.name);
+            let name =
+                taken.claim(&if names::is_llvms_builtin(bare) { format!("{feature}_{bare}") } else { bare.to_owned() });
+            let c_name = format!("{PREFIX}{name}");
+            if c_name != builtin.c_name {
+                self.omit(
+                    &builtin.place,
+                    format!("`{}` becomes `{c_name}`, to fit among clang's own builtins", builtin.c_name),
+                );
+            }
+            let count = isa.intrinsics[builtin.intrinsic].parameters.len();
+            let parameters = builtin.parameters.iter().enumerate().map(|(index, ty)| {
+                let is_constant = index < count && is_immediate(isa, builtin.intrinsic, index);
+                format!("{}{}", if is_constant { "_Constant " } else { "" }, spelling(isa, ty))
+            });
+            let prototype =
+                format!("{}({})", spelling(isa, &builtin.result), parameters.collect::<Vec<_>>().join(", "));
+            let own = if names::is_plain(&name) { name.clone() } else { taken.claim(&format!("{feature}_{name}")) };
+            let features = format!("{feature},{}bit", isa.target.word.bits());
+            let mut record =
+                Record::new(format!("{own} : RISCVBuiltin<\"{prototype}\", \"{features}\">")).from(&builtin.place);
+            record.body.extend((own != name).then(|| format!("let Spellings = [\"{c_name}\"];")));
+            let Effects { may_load, may_store, may_touch_state } = effects(&isa.intrinsics[builtin.intrinsic]);
+            let purity = match may_store || may_touch_state || builtin.parameters.len() > count {
+                true => "",
+                false => {
+                    if may_load {
+                        ", Pure"
+                    } else {
+                        ", Const"
+                    }
+                }
+            };
+            record.set("Attributes", format!("[NoThrow{purity}]"));
+            self.output.builtins.push(record);
+            self.output.lowerings.push(self.lowering(builtin, &c_name, &intrinsic));
+            self.sema(builtin, &c_name, selected);
+        }
+    }
+
+    fn lowering(&self, builtin: &Builtin, c_name: &str, intrinsic: &str) -> Case {
+        let (isa, label) = (self.isa, format!("RISCV::BI{c_name}"));
+        let (own, pointers) = builtin.parameters.split_at(isa.intrinsics[builtin.intrinsic].parameters.len());
+        let is_narrow = |ty: &CType| ty.value.is_some_and(|value| widened(isa, value) != value);
+        if pointers.is_empty() && !own.iter().chain([&builtin.result]).any(is_narrow) {
+            return Case {
+                label,
+                lines: vec![format!("ID = Intrinsic::{intrinsic};"), "break;".to_owned()],
+                is_block: false,
+            };
+        }
+        let extensions = own.iter().enumerate().filter(|(_, ty)| is_narrow(ty)).map(|(index, ty)| {
+            let kind = if ty.is_signed || bits_of(ty) == 32 { 'S' } else { 'Z' };
+            format!("Ops[{index}] = Builder.Create{kind}Ext(Ops[{index}], Int{}Ty);", isa.target.word.bits())
+        });
+        let mut lines: Vec<_> = extensions.collect();
+        let arguments =
+            if pointers.is_empty() { "Ops".to_owned() } else { format!("ArrayRef(Ops).take_front({})", own.len()) };
+        lines.push(format!("Value *Call = Builder.CreateCall(CGM.getIntrinsic(Intrinsic::{intrinsic}), {arguments});"));
+        let result = |index: usize, ty: &CType, ir_type: &str| {
+            let value = if pointers.is_empty() {
+                "Call".to_owned()
+            } else {
+                format!("Builder.CreateExtractValue(Call, {index})")
+            };
+            if is_narrow(ty) { format!("Builder.CreateTrunc({value}, {ir_type})") } else { value }
+        };
+        for (index, ty) in pointers.iter().filter_map(|pointer| pointer.pointee.as_deref()).enumerate() {
+            let (ir_type, bytes) = (ir_type(ty), bits_of(ty) / 8);
+            lines.push(format!("Builder.CreateStore({},", result(index + 1, ty, &ir_type)));
+            lines.push(format!(
+                "                    Address(Ops[{}], {ir_type}, CharUnits::fromQuantity({bytes})));",
+                own.len() + index
+            ));
+        }
+        lines.push(format!("return {};", result(0, &builtin.result, "ResultType")));
+        Case { label, lines, is_block: true }
+    }
+}

@@ -1,0 +1,48 @@
+//! Pieces of C++, whose arithmetic comes from formulas.
+
+use serde::Serialize;
+
+use crate::export::formula::{Dialect, Formula, Printer, Term};
+
+#[derive(Serialize)]
+pub(super) struct Function {
+    pub comment: Option<String>,
+    pub signature: String,
+    pub lines: Vec<String>,
+}
+
+/// One of a `switch`.
+#[derive(Serialize)]
+pub(super) struct Case {
+    pub label: String,
+    pub lines: Vec<String>,
+    /// Its lines declare variables.
+    pub is_block: bool,
+}
+
+/// The declarations that `roots` need, and then the lines that `write` makes of them.
+pub(super) fn lines(
+    formula: &Formula<'_>,
+    roots: &[Term<'_>],
+    write: impl FnOnce(&Printer) -> Vec<String>,
+) -> Vec<String> {
+    let printer = Printer::new(formula, Dialect::Llvm, "T", roots);
+    let declarations = printer.bindings.iter().map(|binding| format!("int64_t {} = {};", binding.name, binding.value));
+    declarations.chain(write(&printer)).collect()
+}
+
+/// Lines that return a truth.
+pub(super) fn predicate(formula: &Formula<'_>, truth: Term<'_>) -> Vec<String> {
+    match truth.as_constant() {
+        Some(truth) => vec![format!("return {};", truth != 0)],
+        None => lines(formula, &[truth], |printer| vec![format!("return {};", printer.test(truth))]),
+    }
+}
+
+/// As a code block of TableGen.
+pub(super) fn block(lines: &[String]) -> String {
+    match lines {
+        [only] => format!("[{{ {only} }}]"),
+        _ => format!("[{{\n{}}}]", lines.iter().map(|line| format!("  {line}\n")).collect::<String>()),
+    }
+}

@@ -1,0 +1,216 @@
+//! The record of each instruction, and the decoder table that it goes in.
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::{Exporter, Record, names};
+use crate::export::riscv::Relocation;
+use crate::export::text::{self, tablegen_string};
+use crate::model::{Content, Instruction, InstructionId, Place, Port, RegisterId, Syntax, Token};
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(super) struct DecoderTable {
+    bits: u32,
+    layer: usize,
+    namespace: String,
+}
+
+/// What follows the mnemonic in an `AsmString`, with a name for each operand.
+pub(super) fn arguments(syntax: &Syntax, names: &[String]) -> String {
+    let piece = |(index, token): (usize, &Token)| match (token, syntax.tokens.get(index + 1)) {
+        (Token::Text(text), _) => escape(text),
+        (Token::Operand(slot), Some(Token::Text(next))) if !next.starts_with([',', ' ']) => {
+            format!("${{{}}}", names[*slot])
+        }
+        (Token::Operand(slot), _) => format!("${}", names[*slot]),
+    };
+    syntax.tokens.iter().enumerate().map(piece).collect()
+}
+
+pub(super) fn escape(text: &str) -> String {
+    text.chars().flat_map(|it| ["${|}\\".contains(it).then_some('\\'), Some(it)]).flatten().collect()
+}
+
+/// The generated parser takes any `$` for an operand, so a line that has one is kept from it.
+pub(super) fn hide_from_parser(syntax: &Syntax, record: &mut Record) {
+    if syntax.fill(|_| String::new()).contains('$') {
+        record.set("AsmVariantName", "\"NonParsable\"");
+    }
+}
+
+/// Whether RISC-V's parser can split the line: commas between operands, of which one may be `offset(base)` or `(base)`.
+fn is_parsable(syntax: &Syntax) -> bool {
+    let line = syntax.fill(|_| "#".to_owned());
+    let operands =
+        line[syntax.mnemonic.len()..].split(',').map(|operand| operand.split_whitespace().collect::<String>());
+    let is_word = |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "._".contains(it));
+    is_word(&syntax.mnemonic) && operands.into_iter().all(|it| matches!(it.as_str(), "" | "#" | "#(#)" | "(#)"))
+}
+
+impl Exporter<'_, '_> {
+    pub(super) fn instructions(&mut self) {
+        let layers = self.layers();
+        for (id, instruction) in self.scope.instructions() {
+            let extension = &self.names.target.extension;
+            let namespace =
+                if layers[&id] == 0 { extension.clone() } else { format!("{extension}Layer{}_", layers[&id]) };
+            let record = self.instruction(id, instruction, &namespace);
+            self.output.instructions.push(record);
+            self.output.decoder_tables.insert(DecoderTable {
+                bits: 8 * instruction.size,
+                layer: layers[&id],
+                namespace,
+            });
+            self.restrictions(id, instruction);
+            self.report_syntax(&instruction.syntax, &instruction.place);
+            if instruction.operands.iter().any(|operand| !operand.copies.is_empty()) {
+                let message =
+                    format!("LLVM's decoder does not check that the repeated bits of `{}` agree", instruction.name);
+                self.omit(&instruction.place, message);
+            }
+        }
+        for (_, wider) in self.isa.instructions.iter_enumerated().filter(|(id, _)| !self.scope.has(*id)) {
+            for narrower in
+                wider.narrower.iter().filter(|&&id| self.scope.has(id)).map(|&id| &self.isa.instructions[id])
+            {
+                let message =
+                    format!("LLVM's own `{}` still takes the operands that make it `{}`", wider.name, narrower.name);
+                self.omit(&narrower.place, message);
+            }
+        }
+    }
+
+    pub(super) fn report_syntax(&mut self, syntax: &Syntax, place: &Place) {
+        if self.names.target.is_riscv && !is_parsable(syntax) {
+            let message = format!(
+                "`{}` is printed, but LLVM's parser needs C++ to read such a line",
+                syntax.fill(|_| "_".to_owned())
+            );
+            self.omit(place, message);
+        }
+    }
+
+    /// LLVM tells the instructions of one table apart by their fixed bits alone. One whose fixed bits do not rule out
+    /// another's goes in a later table, which the disassembler tries when the earlier one refuses a word.
+    fn layers(&self) -> FxHashMap<InstructionId, usize> {
+        let mut order: Vec<_> = self.scope.instructions().collect();
+        // Whatever is narrower than a narrower instruction is narrower than the wider one too.
+        order.sort_by_key(|(_, instruction)| instruction.narrower.len());
+        let mut layers = FxHashMap::default();
+        for (position, &(id, own)) in order.iter().enumerate() {
+            let meets = |other: &Instruction| {
+                other.size == own.size && (other.value ^ own.value) & other.mask() & own.mask() == 0
+            };
+            let earlier = order[..position].iter().filter(|(_, other)| meets(other));
+            layers.insert(id, earlier.map(|(other, _)| layers[other] + 1).max().unwrap_or(0));
+        }
+        layers
+    }
+
+    fn instruction(&mut self, id: InstructionId, instruction: &Instruction, namespace: &str) -> Record {
+        let ports = names::locals(instruction.ports().map(|port| port.name.as_str()));
+        // A tied operand goes by its input's name, which comes last.
+        let name_of = |operand| {
+            instruction
+                .ports()
+                .zip(&ports)
+                .filter(|(port, _)| port.operand == operand)
+                .last()
+                .map(|(_, name)| name.clone())
+        };
+        let operands: Vec<_> = (0..instruction.operands.len()).filter_map(name_of).collect();
+        let (output_names, input_names) = ports.split_at(instruction.outputs.len());
+        let mut list = |head: &str, ports: &[Port], names: &[String]| {
+            let entries = ports
+                .iter()
+                .zip(names)
+                .map(|(port, name)| format!(" {}:${name}", self.operand_of(instruction, port.operand)));
+            format!("({head}{})", entries.collect::<Vec<_>>().join(","))
+        };
+        let (outs, ins) =
+            (list("outs", &instruction.outputs, output_names), list("ins", &instruction.inputs, input_names));
+        let (name, bits) = (self.names.instruction(self.isa, id), 8 * instruction.size);
+        let [mnemonic, rest] = [escape(&instruction.syntax.mnemonic), arguments(&instruction.syntax, &operands)]
+            .map(|it| tablegen_string(&it));
+        let mut record = if self.names.target.is_riscv {
+            let class = if bits == 32 { "RVInst".to_owned() } else { format!("RVInst{bits}") };
+            // The format chooses the fixup for a label.
+            let format = match (0..operands.len()).find_map(|index| Relocation::of(self.isa, instruction, index)) {
+                Some(Relocation::Branch) => "B",
+                Some(Relocation::Jump) => "J",
+                None => "Other",
+            };
+            Record::new(format!(
+                "{name}\n    : {class}<{outs}, {ins},\n             {mnemonic}, {rest}, [], InstFormat{format}>"
+            ))
+        } else {
+            let mut record = Record::new(format!(
+                "{name}\n    : {}Inst<{outs}, {ins}, {mnemonic}, {rest}>",
+                self.names.target.extension
+            ));
+            record.body.push(format!("field bits<{bits}> Inst;"));
+            record.set("Size", instruction.size);
+            record
+        };
+        self.layout(instruction, &operands, &mut record);
+        let demands = self.demands.get(&id).copied();
+        let constraints = instruction.outputs.iter().zip(output_names).flat_map(|(port, name)| {
+            let is_early = port.early_clobber || demands.is_some_and(|demands| demands.early_clobber);
+            let input = &operands[port.operand];
+            [is_early.then(|| format!("@earlyclobber ${name}")), (input != name).then(|| format!("${input} = ${name}"))]
+        });
+        let constraints: Vec<_> = constraints.flatten().collect();
+        if !constraints.is_empty() {
+            record.set("Constraints", tablegen_string(&constraints.join(",")));
+        }
+        self.effects(id, instruction, &mut record);
+        hide_from_parser(&instruction.syntax, &mut record);
+        record.set("DecoderNamespace", tablegen_string(namespace));
+        record.set("Predicates", self.names.predicates(self.scope, [(id, instruction)].into_iter()));
+        Record {
+            comment: Some(text::comment(&format!("`{}`, from {}", instruction.name, instruction.place))),
+            ..record
+        }
+    }
+
+    fn layout(&self, instruction: &Instruction, names: &[String], record: &mut Record) {
+        let widths: Vec<_> = instruction.operands.iter().map(|operand| 64 - operand.placed().leading_zeros()).collect();
+        record.body.extend(names.iter().zip(&widths).map(|(name, width)| format!("bits<{width}> {name};")));
+        for cell in instruction.cells(&self.isa.target) {
+            let (value, name) = match cell.content {
+                Content::Fixed(name) => (format!("0b{}", cell.label), name),
+                Content::Operand(index, field) if field.width == widths[index] => (names[index].clone(), None),
+                Content::Operand(index, field) => (format!("{}{{{field}}}", names[index]), None),
+            };
+            let comment = name.map(|name| format!(" // {}", text::comment(name))).unwrap_or_default();
+            record.body.push(format!("let Inst{{{}}} = {value};{comment}", cell.bits));
+        }
+        if instruction.soft_fail != 0 {
+            let bits = 8 * instruction.size as usize;
+            record.body.push(format!("field bits<{bits}> SoftFail = 0b{:0bits$b};", instruction.soft_fail));
+        }
+    }
+
+    /// TableGen insists that an instruction may do all that the intrinsics which select it may.
+    fn effects(&mut self, id: InstructionId, instruction: &Instruction, record: &mut Record) {
+        let (flags, demands) = (instruction.flags, self.demands.get(&id).copied());
+        let demanded = demands.unwrap_or_default().effects;
+        record.set(
+            "hasSideEffects",
+            u8::from(flags.has_side_effects.unwrap_or(demands.is_none()) || demanded.may_touch_state),
+        );
+        record.set("mayLoad", u8::from(flags.may_load == Some(true) || demanded.may_load));
+        record.set("mayStore", u8::from(flags.may_store == Some(true) || demanded.may_store));
+        if flags.is_branch == Some(true) {
+            record.set("isBranch", 1);
+            record.set("isTerminator", 1);
+        }
+        for (field, ids) in [("Uses", &instruction.uses), ("Defs", &instruction.defs)] {
+            let register = |&id: &RegisterId| self.register(&self.isa.operands.registers[id]);
+            let registers: Vec<_> = ids.iter().map(register).collect();
+            if !registers.is_empty() {
+                record.set(field, format!("[{}]", registers.join(", ")));
+            }
+        }
+    }
+}

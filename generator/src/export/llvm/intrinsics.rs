@@ -1,0 +1,77 @@
+//! The intrinsics. Each integer is a whole word there, since RISC-V's selector has no narrower type.
+
+use super::{Exporter, Record, names};
+use crate::export::rule::wants_constant;
+use crate::export::text::{Namespace, identifier};
+use crate::model::{CType, Effects, Intrinsic, IntrinsicId, Isa, ValueType};
+
+/// Whether every Pat for a bare call wants a constant at `index`.
+pub(super) fn is_immediate(isa: &Isa, id: IntrinsicId, index: usize) -> bool {
+    let mut calls =
+        isa.patterns.iter().filter(|pattern| pattern.bare_call().is_some_and(|(own, _)| own == id)).peekable();
+    calls.peek().is_some() && calls.all(|pattern| wants_constant(pattern, index))
+}
+
+pub(super) fn widened(isa: &Isa, ty: ValueType) -> ValueType {
+    if matches!(ty, ValueType::Int(width) if width.bits() < isa.target.word.bits()) {
+        isa.target.word_type()
+    } else {
+        ty
+    }
+}
+
+/// What LLVM's properties will say of it. A call that had no result and no effect would be deleted.
+pub(super) fn effects(intrinsic: &Intrinsic) -> Effects {
+    let Effects { may_load, may_store, may_touch_state } = intrinsic.effects;
+    let may_touch_state = may_touch_state || (intrinsic.results.is_empty() && !may_store);
+    let may_store = may_store || (may_load && may_touch_state);
+    Effects { may_load: may_load || may_store, may_store, may_touch_state }
+}
+
+fn types(isa: &Isa, types: &[CType]) -> String {
+    let record = |ty: &CType| match ty.value.map(|value| widened(isa, value)) {
+        _ if ty.pointee.is_some() => "llvm_ptr_ty".to_owned(),
+        Some(ValueType::Float(width)) => format!("llvm_{}_ty", if width.bits() == 32 { "float" } else { "double" }),
+        value => format!("llvm_{}_ty", value.unwrap_or(isa.target.word_type())),
+    };
+    format!("[{}]", types.iter().map(record).collect::<Vec<_>>().join(", "))
+}
+
+impl Exporter<'_, '_> {
+    pub(super) fn intrinsics(&mut self) {
+        let (isa, mut taken) = (self.isa, Namespace::default());
+        for (id, intrinsic) in self.scope.intrinsics() {
+            if !self.names.target.is_riscv {
+                let message = format!(
+                    "`{}` and its builtins are left out: LLVM has no such target to put them in",
+                    intrinsic.name
+                );
+                self.omit(&intrinsic.place, message);
+                continue;
+            }
+            let bare = intrinsic.ir_name.strip_prefix("llvm.").unwrap_or(&intrinsic.ir_name);
+            let bare = &identifier(&format!("_{}", bare.strip_prefix("riscv.").unwrap_or(bare)))[1..];
+            let prefix =
+                if names::is_llvms_intrinsic(bare) { format!("{}_", self.names.target.feature) } else { String::new() };
+            let name = taken.claim(&format!("riscv_{prefix}{bare}"));
+            let ir_name = format!("llvm.{}", name.replace('_', "."));
+            if ir_name != intrinsic.ir_name {
+                let message =
+                    format!("`{}` becomes `{ir_name}`, to fit among LLVM's own intrinsics", intrinsic.ir_name);
+                self.remark(isakit_dsl::Severity::Note, &intrinsic.place, message);
+            }
+            let Effects { may_load, may_store, may_touch_state } = effects(intrinsic);
+            let memory = (!may_store).then_some(if may_load { "IntrReadMem" } else { "IntrNoMem" });
+            let own = memory.into_iter().chain(may_touch_state.then_some("IntrHasSideEffects")).map(str::to_owned);
+            let immediates = (0..intrinsic.parameters.len()).filter(|&index| is_immediate(isa, id, index));
+            let properties: Vec<_> = own.chain(immediates.map(|index| format!("ImmArg<ArgIndex<{index}>>"))).collect();
+            let class = if may_store || may_touch_state { "Intrinsic" } else { "DefaultAttrsIntrinsic" };
+            let (results, parameters) = (types(isa, &intrinsic.results), types(isa, &intrinsic.parameters));
+            let indent = " ".repeat(class.len() + 7);
+            let head =
+                format!("int_{name}\n    : {class}<{results}, {parameters},\n{indent}[{}]>", properties.join(", "));
+            self.output.intrinsics.push(Record::new(head).from(&intrinsic.place));
+            self.names.intrinsics.insert(id, name);
+        }
+    }
+}

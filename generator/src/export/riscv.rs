@@ -1,0 +1,98 @@
+//! What other RISC-V tools know by name: register files, registers with a duty, and the relocations of branches.
+
+use super::formula::{ANY, Formula};
+use crate::model::{FileId, Instruction, Isa, Mapping, Operand, Register, Storage};
+
+/// The library's file of the base instructions.
+const BASE: &str = "riscv/i.isa";
+
+pub(super) fn is_riscv(isa: &Isa) -> bool {
+    isa.modules.iter().any(|module| module.in_library && module.file == BASE)
+}
+
+/// A register file that every RISC-V compiler has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Bank {
+    Integer,
+    Pair,
+    Single,
+    Double,
+}
+
+impl Bank {
+    pub const ALL: [Self; 4] = [Self::Integer, Self::Pair, Self::Single, Self::Double];
+
+    /// The name of its whole class, in the library and in LLVM.
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Integer => "GPR",
+            Self::Pair => "GPRPair",
+            Self::Single => "FPR32",
+            Self::Double => "FPR64",
+        }
+    }
+
+    pub fn file(self, isa: &Isa) -> Option<FileId> {
+        let ty = isa.operands.types.iter().find(|ty| ty.name == self.class()).filter(|_| is_riscv(isa))?;
+        Some(ty.class()?.file)
+    }
+
+    pub fn of(isa: &Isa, file: FileId) -> Option<Self> {
+        Self::ALL.into_iter().find(|bank| bank.file(isa) == Some(file))
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Single | Self::Double)
+    }
+}
+
+/// The registers that a compiler knows a register as: both of a pair, or else itself.
+pub(super) fn halves<'a>(isa: &'a Isa, register: &'a Register) -> Vec<&'a Register> {
+    match register.file.map(|file| &isa.operands.files[file].storage) {
+        Some(Storage::Parts(_)) => register.parts.iter().map(|&part| &isa.operands.registers[part]).collect(),
+        _ => vec![register],
+    }
+}
+
+pub(super) fn overlap(isa: &Isa, a: &Register, b: &Register) -> bool {
+    let others = halves(isa, b);
+    halves(isa, a).iter().any(|half| others.iter().any(|other| half.spellings[0] == other.spellings[0]))
+}
+
+/// How dear it is to take a register from the compiler, by its ABI name. `None` if it has a duty, and cannot be taken.
+pub(super) fn cost(register: &Register) -> Option<usize> {
+    match register.spellings[0].as_str() {
+        "zero" | "sp" | "gp" | "tp" | "s0" => None,
+        name => Some("atsr".find(|kind| name.trim_start_matches('f').starts_with(kind))?),
+    }
+}
+
+/// A relocation that fills in a branch's distance.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Relocation {
+    Branch,
+    Jump,
+}
+
+impl Relocation {
+    /// The one whose standard instruction holds its distance just as this operand does, which nothing else restricts.
+    pub fn of(isa: &Isa, instruction: &Instruction, index: usize) -> Option<Self> {
+        let shape = |operand: &Operand| {
+            let ty = &isa.operands.types[operand.ty];
+            let immediate = ty.immediate().filter(|it| it.pc_relative && ty.is_total && operand.copies.is_empty())?;
+            let Mapping::Linear { bias, shift } = immediate.mapping else { return None };
+            Some((ty.min, ty.max, bias, shift, operand.positions().collect::<Vec<_>>()))
+        };
+        let own = shape(&instruction.operands[index]).filter(|_| is_riscv(isa))?;
+        let is_like = |name: &str| {
+            let standard = isa.instructions.iter().find(|it| it.name == name && it.size == instruction.size);
+            standard.is_some_and(|standard| standard.operands.iter().any(|it| shape(it).as_ref() == Some(&own)))
+        };
+        let formula = Formula::new(isa);
+        let values: Vec<_> = instruction.operands.iter().map(|_| formula.input("operand", ANY)).collect();
+        let is_restricted = formula.is_allowed(instruction, &values).needs(&values).contains(&index);
+        let (relocation, _) =
+            [(Self::Branch, "BEQ"), (Self::Jump, "JAL")].into_iter().find(|(_, name)| is_like(name))?;
+        (!is_restricted).then_some(relocation)
+    }
+}

@@ -1,0 +1,30 @@
+//! `isakit export`: the checked definitions in other tools' terms.
+
+use std::collections::BTreeSet;
+
+use isakit_dsl::Report;
+use isakit_generator::{ExportFormat, ExportOptions};
+
+use crate::arguments::{Export, Format};
+use crate::definitions::Definitions;
+use crate::output::{self, Writer};
+use crate::session::{Outcome, Session};
+
+pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
+    let model = Definitions::new(&arguments.isa).check(session)?.model;
+    let mut options = ExportOptions::default();
+    options.all = arguments.all;
+    let (mut files, mut report) = (Vec::new(), Report::default());
+    for format in BTreeSet::from_iter(&arguments.format) {
+        let format = match format {
+            Format::Llvm => ExportFormat::Llvm,
+            Format::CHeader => ExportFormat::CHeader,
+            Format::Html => ExportFormat::Html,
+            Format::Json => ExportFormat::Json,
+        };
+        files.extend(model.export(format, options, &mut report));
+    }
+    report.finish().into_iter().for_each(|diagnostic| session.report(diagnostic));
+    session.require_clean()?;
+    output::update(session, &arguments.output, &files, Writer::Export, arguments.check)
+}

@@ -1,0 +1,131 @@
+//! The exported `.td` files under llvm-tblgen.
+
+use serde_json::Value;
+
+use crate::{HARD, ODDITIES, ROOT, Sandbox, example};
+
+const TINY16: &str = r#"include "llvm/Target/Target.td"
+include "Tiny16InstrInfo.td"
+defm : RemapAllTargetPseudoPointerOperands<Tiny16Reg>;
+def Instructions : InstrInfo;
+def Tiny16 : Target { let InstructionSet = Instructions; }
+"#;
+
+/// Exports for LLVM, and writes `target.td` around the files.
+pub fn stand_in(isa: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.export(isa, "llvm,json");
+    if isa[0] == example("tiny16") {
+        sandbox.write("target.td", TINY16);
+    } else {
+        let (intrinsics, records) = (sandbox.file("IntrinsicsRISCV", ".td"), sandbox.file("RISCVInstrInfo", ".td"));
+        sandbox
+            .write("target.td", format!("include \"stand-in.td\"\ninclude \"{intrinsics}\"\ninclude \"{records}\"\n"));
+    }
+    sandbox
+}
+
+pub fn tblgen(sandbox: &Sandbox, backend: &str) -> String {
+    let here = format!("{ROOT}/tests/exports");
+    sandbox.tool("llvm-tblgen-22", &["-I/usr/include/llvm-22", "-I", &here, "target.td", backend])
+}
+
+/// The word that the emitter's table starts each of the export's instructions from, in the order of their names.
+fn base_words(emitter: &str, prefix: &str) -> Vec<(String, u64)> {
+    let rows = emitter.lines().filter_map(|line| {
+        let (word, name) = line.trim().strip_prefix("UINT64_C(")?.split_once("),")?;
+        Some((name.trim().strip_prefix("// ")?.strip_prefix(prefix)?.to_owned(), word.parse().ok()?))
+    });
+    rows.collect()
+}
+
+fn hex(value: &Value) -> u64 {
+    u64::from_str_radix(&value.as_str().unwrap()[2..], 16).unwrap()
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
+fn tblgen_takes_every_example_and_computes_our_fixed_bits() {
+    let folders = std::fs::read_dir(format!("{ROOT}/defs/examples")).unwrap();
+    let examples = folders.map(|folder| example(folder.unwrap().file_name().to_str().unwrap()));
+    for isa in examples.chain([HARD.to_owned()]) {
+        let sandbox = stand_in(&[&isa]);
+        let ours = sandbox.json(&sandbox.file("", ".json"));
+        let all = |key: &str| ours[key].as_array().unwrap().iter();
+        let name = ours["name"].as_str().unwrap().to_uppercase();
+        let prefix = if isa == example("tiny16") { format!("{name}_") } else { format!("X{name}_") };
+        let mut expected: Vec<_> = all("instructions")
+            .map(|it| {
+                let fields = it["fields"].as_array().unwrap().iter().filter(|field| !field["value"].is_null());
+                let word =
+                    fields.fold(0, |word, field| word | (hex(&field["value"]) << field["low"].as_u64().unwrap()));
+                (it["name"].as_str().unwrap().trim_start_matches(&format!("{name}_")).to_owned(), word)
+            })
+            .collect();
+        expected.sort();
+        assert_eq!(base_words(&tblgen(&sandbox, "-gen-emitter"), &prefix), expected, "{isa}");
+        let [decoder, _, selector, intrinsics] =
+            ["-gen-disassembler", "-gen-asm-writer", "-gen-dag-isel", "-gen-intrinsic-impl"]
+                .map(|it| tblgen(&sandbox, it));
+        assert!(expected.iter().all(|(name, _)| decoder.contains(&format!("{prefix}{name}"))), "{isa}");
+        let selected = all("patterns").filter_map(|it| it["to"]["name"].as_str()).filter(|_| isa != HARD);
+        for instruction in selected.map(|it| it.trim_start_matches(&format!("{name}_"))) {
+            assert!(selector.contains(&format!("{prefix}{instruction}")), "{instruction}");
+        }
+        for intrinsic in all("intrinsics").filter(|_| isa != HARD) {
+            assert!(intrinsics.contains(intrinsic["ir_name"].as_str().unwrap()));
+        }
+    }
+}
+
+/// LLVM's own records of the bits, which must put each operand's where our fields say.
+#[test]
+#[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
+fn tblgen_places_every_bit_as_we_do() {
+    let sandbox = stand_in(&[HARD]);
+    let records = tblgen(&sandbox, "-print-records");
+    for instruction in sandbox.json("hard.json")["instructions"].as_array().unwrap() {
+        let bits = instruction["fields"].as_array().unwrap().iter().flat_map(|field| {
+            let number = |key: &str| field[key].as_u64();
+            (0..=number("high").unwrap() - number("low").unwrap()).rev().map(move |bit| match number("operand") {
+                Some(index) => {
+                    let name =
+                        instruction["operands"][index as usize]["name"].as_str().unwrap().replace("Code", "op_Code");
+                    format!("{name}{{{}}}", number("operand_low").unwrap() + bit)
+                }
+                None => ((hex(&field["value"]) >> bit) & 1).to_string(),
+            })
+        });
+        let name = instruction["name"].as_str().unwrap();
+        let record = records.split(&format!("\ndef XHARD_{name} ")).nth(1).unwrap().split("\n}").next().unwrap();
+        assert!(record.contains(&format!(" Inst = {{ {} }};", bits.collect::<Vec<_>>().join(", "))), "{record}");
+    }
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
+fn tblgen_takes_odd_names_and_rv64() {
+    let (oddities, rv64) = (stand_in(&[ODDITIES]), stand_in(&[HARD, "-DRV64"]));
+    assert!(tblgen(&oddities, "-gen-asm-matcher").contains("XODDITIES_VECTOR"));
+    assert!(tblgen(&oddities, "-gen-dag-isel").contains("XODDITIES_EXTRACT"));
+    assert!(tblgen(&rv64, "-gen-dag-isel").contains("XHARD_DIVMOD"));
+    assert!(tblgen(&rv64, "-gen-compress-inst-emitter").contains("XHARD_C_NAND"));
+}
+
+#[test]
+fn clang_gets_its_builtins_checks_and_cases() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[&example("factorial")], "llvm");
+    for (file, part) in [
+        (
+            "BuiltinsRISCVXFactorial.td",
+            "def factorial : RISCVBuiltin<\"unsigned int(unsigned int)\", \"xfactorial,32bit\">",
+        ),
+        ("IntrinsicsRISCVXFactorial.td", "[IntrNoMem, ImmArg<ArgIndex<1>>]"),
+        ("SemaRISCVXFactorial.inc", "SemaRef.BuiltinConstantArgRange(TheCall, 1, -2048, 2047)"),
+        ("SemaRISCVXFactorial.inc", "!= 159"),
+        ("CGBuiltinRISCVXFactorial.inc", "ID = Intrinsic::riscv_dummy_IType;"),
+    ] {
+        assert!(sandbox.read(file).contains(part), "{}", sandbox.read(file));
+    }
+}

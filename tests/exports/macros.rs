@@ -1,0 +1,84 @@
+//! The assembler macros under GNU as and LLVM's assembler.
+
+use crate::{COMPILERS, HARD, ODDITIES, ROOT, Run, Sandbox, example};
+
+fn assemble(sandbox: &Sandbox, compiler: &[&str], lines: &str) -> Run {
+    sandbox.write("lines.s", format!(".include \"{}\"\n{lines}\n", sandbox.file("", ".inc")));
+    sandbox.compile(compiler, &["-march=rv32gc", "-mabi=ilp32d", "-c", "lines.s"])
+}
+
+fn code(sandbox: &Sandbox, object: &str) -> Vec<u8> {
+    sandbox.tool("llvm-objcopy-22", &["-O", "binary", "-j", ".text", object, "code"]);
+    std::fs::read(sandbox.path("code")).unwrap()
+}
+
+/// Each line with an encoding must give it, and each with an error must be refused.
+pub fn check(isa: &[&str], golden: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.export(isa, "c-header");
+    let good: Vec<_> = golden.lines().filter_map(|line| line.split_once("# encoding: [")).collect();
+    let bytes = good.iter().flat_map(|(_, bytes)| bytes.split(']').next().unwrap().split(','));
+    let bytes: Vec<_> = bytes.map(|byte| u8::from_str_radix(&byte[2..], 16).unwrap()).collect();
+    let bad: Vec<_> = golden.lines().filter_map(|line| Some(line.split_once("# error:")?.0)).collect();
+    assert!(!good.is_empty());
+    for compiler in COMPILERS {
+        assemble(&sandbox, compiler, &good.iter().map(|(line, _)| *line).collect::<Vec<_>>().join("\n")).passed();
+        assert_eq!(code(&sandbox, "lines.o"), bytes, "{isa:?} {compiler:?}");
+        let errors = assemble(&sandbox, compiler, &bad.join("\n")).stderr;
+        assert_eq!(errors.to_lowercase().matches("error: ").count(), bad.len(), "{errors}");
+    }
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V, clang-19, clang-22 and llvm-22"]
+fn golden_lines_give_their_bytes() {
+    let read = |path: &str| std::fs::read_to_string(format!("{ROOT}/defs/{path}.golden")).unwrap();
+    for name in ["factorial", "dsp"] {
+        check(&[&example(name)], &read(&format!("examples/{name}/{name}")));
+    }
+    let sandbox = Sandbox::new();
+    let vendors = ["xcvalu.32", "xcvbi.32", "xcvmem.32", "xqcili.32", "xtheadmempair"];
+    let includes = vendors.map(|name| format!("include \"riscv/vendor/{}.isa\"\n", name.trim_end_matches(".32")));
+    for (vendor, include) in vendors.into_iter().zip(includes) {
+        sandbox.write("vendor.isa", format!("include \"riscv/rv32imac.isa\"\n{include}"));
+        check(&[sandbox.path("vendor.isa").to_str().unwrap()], &read(&format!("riscv/vendor/{vendor}")));
+    }
+    check(&["rv32gc", "--all"], &["i", "a", "f", "zicsr"].map(|name| read(&format!("riscv/{name}"))).concat());
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V, clang-19, clang-22 and llvm-22"]
+fn odd_layouts_and_syntax_give_the_encoders_bytes() {
+    let hard = "scramble t6, s5, -250\nscramble a0, t6, 258\nc.nand a5, s0\nxor48 t6, -2147483648\nadd64 a0, t6, 4294967295
+        saved ra, s1, s5\nlinked a0, t0\nfsum ft11, fa0, fs1\npair t5, a0, a1\nextract a0, a1, 4, 28\nnext a0, a1, a2
+        coded a0, a1, 13\ncoded a0, a1, 7, exact\nput a0, [sp + -4]\nbodd a0, a1, -4096\nqmove q3, a0, a1\ntwice a0, a1";
+    let refused = "scramble a0, a0, 10 # error:\nc.nand a6, s0 # error:\nextract a0, a0, 0, 1 # error:
+        wider a1, a0, a2 # error:\npair a1, a0, a1 # error:\nput a0, (sp + 4) # error:\nnand a0, a1 # error:";
+    let odd = "type a0, [t6 + -16]\nvector %v7, s7.h, self\nvector %v1, s0.h\nwide t5, -140737488355328";
+    for (isa, lines, refused) in [(HARD, hard, refused), (ODDITIES, odd, "")] {
+        check(&[isa], &(Sandbox::new().fed(&["asm", isa], lines).passed().stdout + refused));
+    }
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V, clang-19, clang-22 and llvm-22"]
+fn a_branch_reaches_its_label_after_relaxation() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[HARD], "c-header");
+    let expected = sandbox.fed(&["asm", HARD], "bodd a0, a1, 10\nbodd a0, a1, -6").passed().stdout;
+    for compiler in COMPILERS {
+        // The linker shrinks the call from 8 bytes to 2.
+        assemble(
+            &sandbox,
+            compiler,
+            ".globl _start\n_start: bodd a0, a1, 1f\ncall _start\nbodd a0, a1, _start\n1: ret",
+        )
+        .passed();
+        sandbox.compile(COMPILERS[0], &["-march=rv32gc", "-mabi=ilp32d", "-nostdlib", "lines.o"]).passed();
+        let code = code(&sandbox, "a.out");
+        for word in [&code[..4], &code[6..10]] {
+            let bytes: Vec<_> = word.iter().map(|byte| format!("{byte:#04x}")).collect();
+            assert!(expected.contains(&bytes.join(",")), "{compiler:?} {bytes:?}\n{expected}");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! `isakit export`, held against llvm-tblgen, GCC, clang and the golden files.
+
+mod code;
+mod command;
+mod header;
+mod llvm;
+mod macros;
+mod page;
+#[allow(dead_code, reason = "the command line's tests use the rest")]
+#[path = "../cli/sandbox.rs"]
+mod sandbox;
+mod text;
+
+use sandbox::{Run, Sandbox};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const HARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/exports/hard.isa");
+const ODDITIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/generated/oddities.isa");
+
+/// Each stock compiler, with what makes it one for RISC-V.
+const COMPILERS: [&[&str]; 3] =
+    [&["riscv64-unknown-elf-gcc"], &["clang-19", "--target=riscv32"], &["clang-22", "--target=riscv32"]];
+
+fn example(name: &str) -> String {
+    format!("{ROOT}/defs/examples/{name}/{name}.isa")
+}
+
+impl Sandbox {
+    /// Into the sandbox itself. `isa` is the file and its options.
+    fn export(&self, isa: &[&str], format: &str) -> Run {
+        self.isakit(&[&["export"], isa, &["--format", format, "-o", "."]].concat()).passed()
+    }
+
+    fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// The one file whose name starts and ends so.
+    fn file(&self, start: &str, end: &str) -> String {
+        let names = self.snapshot("").into_keys().filter_map(|path| path.file_name()?.to_str().map(str::to_owned));
+        let found: Vec<_> = names.filter(|name| name.starts_with(start) && name.ends_with(end)).collect();
+        assert_eq!(found.len(), 1, "{start}*{end}: {found:?}");
+        found[0].clone()
+    }
+
+    fn compile(&self, compiler: &[&str], arguments: &[&str]) -> Run {
+        Run::of(self.command(compiler[0], &compiler[1..]).args(arguments))
+    }
+}
