@@ -104,7 +104,10 @@ fn tblgen_places_every_bit_as_we_do() {
 
 #[test]
 #[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
-fn tblgen_takes_odd_names_and_rv64() {
+fn tblgen_takes_odd_names_rv64_and_a_whole_target() {
+    let whole = stand_in(&["rv32gc", "--all"]);
+    assert!(tblgen(&whole, "-gen-compress-inst-emitter").contains("XRV32GC_C_ADDI4SPN"));
+    assert!(tblgen(&whole, "-gen-disassembler").contains("XRV32GC_C_ADDI16SP"));
     let (oddities, rv64) = (stand_in(&[ODDITIES]), stand_in(&[HARD, "-DRV64"]));
     assert!(tblgen(&oddities, "-gen-asm-matcher").contains("XODDITIES_VECTOR"));
     assert!(tblgen(&oddities, "-gen-dag-isel").contains("XODDITIES_EXTRACT"));

@@ -120,7 +120,7 @@ impl Printer {
         let suffix = if is_wide && self.dialect != Dialect::Assembly { "LL" } else { "" };
         let text = match value {
             i64::MIN => format!("(-{:#x}{suffix} - 1)", i64::MAX),
-            ..0 => format!("-{digits}{suffix}"),
+            _ if value < 0 => format!("-{digits}{suffix}"),
             _ => format!("{digits}{suffix}"),
         };
         Text::atom(text, is_wide)

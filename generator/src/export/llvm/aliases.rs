@@ -2,8 +2,9 @@
 
 use super::instructions::{arguments, escape, hide_from_parser};
 use super::{Exporter, Record, names};
+use crate::export::riscv::Bank;
 use crate::export::text::tablegen_string;
-use crate::model::{Arg, Instruction, InstructionId, Place, Printed, Slot, Token};
+use crate::model::{Arg, Instruction, InstructionId, Operand, Place, Printed, Slot, Token};
 
 /// The variables of one record.
 struct Variables<'v> {
@@ -58,7 +59,16 @@ impl Exporter<'_, '_> {
     }
 
     fn why_not_compressed(&self, narrow: &Instruction) -> Option<&'static str> {
-        if narrow.condition.is_some() || !narrow.narrower.is_empty() {
+        let types = &self.isa.operands.types;
+        let is_folded = |operand: &Operand| {
+            let ty = &types[operand.ty];
+            ty.class().is_some_and(|class| {
+                operand.placed() != ty.varying || Bank::of(self.isa, class.file) == Some(Bank::Pair)
+            })
+        };
+        if narrow.operands.iter().any(is_folded) {
+            Some("a `CompressPat` takes only plain register classes")
+        } else if narrow.condition.is_some() || !narrow.narrower.is_empty() {
             Some("a `CompressPat` cannot ask whether its operands are allowed together")
         } else {
             narrow.flags.is_branch.unwrap_or(false).then_some("a branch needs C++ to be relaxed again")

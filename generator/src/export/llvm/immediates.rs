@@ -44,7 +44,9 @@ impl Exporter<'_, '_> {
 
         let mut parser = Record::new(format!("{camel}AsmOperand : AsmOperandClass"));
         let word = if is_riscv { "XLenVT".to_owned() } else { self.isa.target.word_type().to_string() };
-        let mut operand = Record::new(format!("{name} : Operand<{word}>"));
+        // A `CompressPat` wants both this leaf and the predicate below.
+        let legality = cxx::predicate(&formula, formula.is_legal(ty, formula.input("Imm", ANY)));
+        let mut operand = Record::new(format!("{name} : Operand<{word}>, ImmLeaf<{word}, {}>", cxx::block(&legality)));
         operand.comment = Some(text::comment(&ty.legal));
         let (predicate, decoder) = if is_plain {
             (format!("is{sign}Imm<{bits}>"), format!("\"decode{sign}ImmOperand<{bits}>\""))
@@ -72,7 +74,7 @@ impl Exporter<'_, '_> {
         }
         let mut lines =
             ["if (!MCOp.isImm())", "  return false;", "int64_t Imm = MCOp.getImm();"].map(str::to_owned).to_vec();
-        lines.extend(cxx::predicate(&formula, formula.is_legal(ty, formula.input("Imm", ANY))));
+        lines.extend(legality);
         operand.set("MCOperandPredicate", cxx::block(&lines).replace('\n', "\n  "));
         self.output.operands.extend([parser, operand]);
 

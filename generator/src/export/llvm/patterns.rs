@@ -119,13 +119,13 @@ impl<'a> Exporter<'a, '_> {
         let to = self.produced(&mut writing, &constants, &rule, &ids, rule.steps.len() - 1)?;
         let root = if writing.names_root { ":$_root" } else { "" };
         let from = match constants.joint_predicate(&rule) {
-            None => self.matched(pattern, &pattern.from, root, &|id| writing.leaf(id)),
+            None => self.matched(&pattern.from, root, &|id| writing.leaf(id)),
             Some(code) => {
                 let parameter = |id: VariableId| format!("node:${}", writing.names[id.index()]);
                 let list = |each: &dyn Fn(VariableId) -> String| {
                     pattern.variables.indices().map(each).collect::<Vec<_>>().join(", ")
                 };
-                let (parameters, body) = (list(&parameter), self.matched(pattern, &pattern.from, "", &parameter));
+                let (parameters, body) = (list(&parameter), self.matched(&pattern.from, "", &parameter));
                 let mut fragment = Record::new(format!("PatFrag<(ops {parameters}), {body}, {code}>"));
                 fragment.set("PredicateCodeUsesOperands", 1);
                 format!("({}{root} {})", self.piece("fragment", fragment), list(&|id| writing.leaf(id)))
@@ -234,15 +234,13 @@ impl<'a> Exporter<'a, '_> {
     }
 
     /// `name` goes after the operator.
-    fn matched(&self, pattern: &Pattern, matched: &Matched, name: &str, leaf: &dyn Fn(VariableId) -> String) -> String {
+    fn matched(&self, matched: &Matched, name: &str, leaf: &dyn Fn(VariableId) -> String) -> String {
         let list =
             |operands: Vec<String>| operands.iter().map(|operand| format!(" {operand}")).collect::<Vec<_>>().join(",");
         match matched {
             Matched::Node { name: node, result, operands, .. } => {
-                let dag = format!(
-                    "({node}{name}{})",
-                    list(operands.iter().map(|it| self.matched(pattern, it, "", leaf)).collect())
-                );
+                let dag =
+                    format!("({node}{name}{})", list(operands.iter().map(|it| self.matched(it, "", leaf)).collect()));
                 result.map_or(dag.clone(), |ty| format!("({ty} {dag})"))
             }
             Matched::Intrinsic { id, operands } => {
@@ -252,7 +250,7 @@ impl<'a> Exporter<'a, '_> {
                         (Matched::Literal { value, .. }, Some(ty)) if !ty.is_signed && rule::bits_of(ty) < 32 => {
                             format!("({} {})", self.isa.target.word_type(), rule::converted(*value, ty))
                         }
-                        _ => self.matched(pattern, operand, "", leaf),
+                        _ => self.matched(operand, "", leaf),
                     }
                 });
                 format!("(int_{}{name}{})", self.names.intrinsics[id], list(operands.collect()))

@@ -62,6 +62,7 @@ impl Exporter<'_, '_> {
                 width.max(8)
             ),
         });
+        record.set("DecoderMethod", self.register_decoder(&name, class, ty.varying));
         let problem = match bank {
             Some(Bank::Pair | Bank::Single) => {
                 Some("LLVM's parser needs a case in `validateTargetOperandClass` to take its registers")
@@ -85,7 +86,7 @@ impl Exporter<'_, '_> {
     /// The record for a register operand, of whose number an instruction holds the bits `placed`.
     pub(super) fn register_operand(&mut self, id: OperandTypeId, class: &Class, placed: u64, user: &Place) -> String {
         let (ty, own) = (&self.isa.operands.types[id], self.class(id, class, user));
-        if own == ty.name && placed == ty.varying {
+        if placed == ty.varying {
             // LLVM parses a pair only as one of these two.
             return if own == Bank::Pair.class() { format!("{own}RV{}", self.isa.target.word.bits()) } else { own };
         }
