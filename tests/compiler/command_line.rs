@@ -71,6 +71,17 @@ fn standard_streams_and_response_files_serve() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn a_precompiled_header_may_call_builtins() {
+    twice(CUSTOM, |cc| {
+        cc.write("a.h", "static inline long more(long x) { return __builtin_riscv_plusi(x, 4); }\n");
+        cc.write("a.c", "int main(int count, char **arguments) { return __builtin_riscv_plus(more(count), 1); }\n");
+        cc.cc(&["-x", "c-header", "a.h", "-o", "a.pch"]).passed();
+        cc.build_and_run(&["-include-pch", "a.pch", "a.c"]).ended(6);
+    });
+}
+
+#[test]
 #[ignore = "needs clang and picolibc"]
 fn warnings_come_once_and_unchanged() {
     twice(CUSTOM, |cc| {

@@ -9,15 +9,13 @@ use isakit_runtime::Backend;
 
 use crate::arguments::Arguments;
 use crate::encoding::{self, Mnemonics};
+use crate::header_file::HeaderFile;
 use crate::job::{Job, Kind};
 use crate::linking::{self, Library};
 use crate::messages::{Outcome, Stop, failure, say, show};
 use crate::output::{self, Scratch};
 use crate::toolchain::{self, Finished, Plan, Runner};
 use crate::{Compiler, dependencies, header, pipeline, pragma, target};
-
-/// The name under which clang sees the generated header. It is the same in every run, and so are the objects.
-const HEADER: &str = "/<isakit>/builtins.h";
 
 /// What the jobs of one command line share.
 pub(crate) struct Driver<'a> {
@@ -32,7 +30,7 @@ pub(crate) struct Driver<'a> {
     pub plan: Plan,
     pub library: Library,
     /// The declarations of the builtins, if there are any.
-    pub header: Option<PathBuf>,
+    pub header: Option<HeaderFile>,
     pub pragmas: pragma::Report,
 }
 
@@ -53,7 +51,7 @@ pub(crate) fn run(compiler: &Compiler, arguments: &Arguments) -> Outcome {
     }
     say(&plan.messages);
     let header = Some(header::text(backend)).filter(|text| !text.is_empty());
-    let header = header.map(|text| scratch.write("builtins.h", text)).transpose()?;
+    let header = header.map(|text| HeaderFile::new(&text, &scratch)).transpose()?;
     let pragmas = pragma::Report::default();
     Driver { backend, compiler, arguments, scratch: &scratch, runner, clang, target, plan, library, header, pragmas }
         .run_jobs()
@@ -99,7 +97,10 @@ impl Driver<'_> {
     }
 
     fn translate(&self, job: &Job) -> Outcome {
-        let mut job = self.with_header(self.with_lasting_input(job.clone())?);
+        let mut job = self.with_lasting_input(job.clone())?;
+        if let Some(header) = &self.header {
+            job = header.include_in(job, self.scratch)?;
+        }
         let rule = job.values("-dependency-file").last().map(|to| (self.scratch.path("rule.d"), PathBuf::from(to)));
         if let Some((draft, _)) = &rule {
             job = job.without_pairs(&["-dependency-file"]).with([Path::new("-dependency-file"), draft]);
@@ -115,7 +116,7 @@ impl Driver<'_> {
             let definitions = &self.compiler.definitions;
             output::write(
                 &path,
-                &dependencies::rewritten(&output::read(&draft)?, HEADER, definitions, job.has("-MP")),
+                &dependencies::rewritten(&output::read(&draft)?, HeaderFile::NAME, definitions, job.has("-MP")),
             )?;
         }
         outcome
@@ -132,15 +133,6 @@ impl Driver<'_> {
             return Ok(job);
         }
         Ok(Job { stdin: Some(self.scratch.write("stdin", source)?), ..job.reading("-".as_ref()) })
-    }
-
-    /// Like clang's own builtins, ours do not show in the output of `-E`, and are there when that is compiled.
-    fn with_header(&self, job: Job) -> Job {
-        let Some(header) = self.header.as_ref().filter(|_| !matches!(job.language(), "" | "ir")) else { return job };
-        let mut remapping = OsString::from(format!("{HEADER};"));
-        remapping.push(header);
-        let include = if job.kind() == Kind::Preprocess { "-imacros" } else { "-include" };
-        job.with_first(["-remap-file".into(), remapping, include.into(), HEADER.into()])
     }
 
     /// Runs a job whose messages need no change.

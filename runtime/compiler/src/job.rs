@@ -152,12 +152,13 @@ impl Job {
 
     /// For a second run on the same source: without what reports on the front end.
     pub fn again(self) -> Self {
-        self.without(&["-v", "-H", "-MP", "-sys-header-deps", "--show-includes"]).without_pairs(&[
-            "-dependency-file",
-            "-MT",
-            "-serialize-diagnostic-file",
-            "-header-include-file",
-        ])
+        self.without_files().without(&["-v", "-H", "--show-includes"]).without_pairs(&["-header-include-file"])
+    }
+
+    /// Without the files that the front end writes beside its product.
+    pub fn without_files(self) -> Self {
+        let job = self.without(&["-MP", "-sys-header-deps"]);
+        job.without_pairs(&["-dependency-file", "-MT", "-serialize-diagnostic-file"])
     }
 
     pub fn reading(mut self, input: &Path) -> Self {

@@ -13,6 +13,7 @@ mod driver;
 mod encoding;
 mod graphs;
 mod header;
+mod header_file;
 mod inline_asm;
 mod intrinsic;
 mod ir;

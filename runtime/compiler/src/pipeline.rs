@@ -1,13 +1,13 @@
 //! From one source file to its object, assembly or IR. Each step is clang's own job for the file, cut short or started late.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::driver::Driver;
 use crate::encoding::{self, Mnemonics};
 use crate::ir::Module;
 use crate::job::{Job, Product};
 use crate::messages::{Outcome, error, place_first, relocated, show};
-use crate::toolchain::Finished;
+use crate::toolchain::{Finished, Running};
 use crate::{Place, graphs, inline_asm, output, pragma, selection, sema};
 
 const NO_PASSES: &str = "-disable-llvm-passes";
@@ -23,13 +23,19 @@ pub(crate) fn compile(driver: &Driver<'_>, job: &Job, product: Product, mnemonic
     }
     let unit = Unit { driver, job, product, mnemonics };
     driver.runner.expect(2);
-    let Source { mut module, is_edited, messages } = unit.check(with_pragmas)?;
     let makes_code = matches!(product, Product::Object | Product::Assembly);
+    let head_start = (makes_code && with_pragmas.is_none() && unit.looks_plain()).then(|| unit.start_plain_c());
+    let Source { mut module, is_edited, messages } = unit.check(with_pragmas)?;
     let is_hinted = makes_code && selection::hint(driver.backend, &mut module, &unit.options());
     if !(is_edited || is_hinted || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
         let may_match = makes_code && selection::is_needed(driver.backend, &module, &unit.options());
-        return if may_match { unit.compile_plain_c() } else { driver.run(job) };
+        if may_match {
+            return unit.compile_plain_c(head_start.unwrap_or_else(|| unit.start_plain_c())?);
+        }
+        drop(head_start);
+        return driver.run(job);
     }
+    drop(head_start);
     messages.map_or(Ok(()), Finished::report)?;
     if !makes_code {
         return unit.publish(&module);
@@ -86,18 +92,35 @@ impl Unit<'_> {
         Ok((Module::parse(&read_text(&path)?), Some(finished)))
     }
 
+    /// A guess that the file is one for [`Self::compile_plain_c`], which can then start beside the front end.
+    fn looks_plain(&self) -> bool {
+        let backend = self.driver.backend;
+        let features: Vec<_> = self.job.values("-target-feature").map(|it| it.to_string_lossy()).collect();
+        selection::looks_at_plain_code(backend, &features.join(","), &self.options())
+            && self.job.language() != "ir"
+            && read_text(self.job.source())
+                .is_ok_and(|text| !backend.catalogue().builtins.get().iter().any(|it| text.contains(it.name.get())))
+    }
+
+    /// Optimises the source itself, because IR that has been text has lost the order of its uses.
+    fn start_plain_c(&self) -> Outcome<(Running, PathBuf)> {
+        let optimised = self.driver.scratch.path("optimised.bc");
+        let job = located(self.job).without_files().making(Product::Bitcode, &optimised);
+        Ok((self.driver.runner.start(&job.with(["-emit-llvm-uselists"]))?, optimised))
+    }
+
     /// A file in which only a Pat on plain C could find something. If none does, the result is plain clang's.
-    fn compile_plain_c(&self) -> Outcome {
-        let (driver, optimised) = (self.driver, self.driver.scratch.path("optimised.bc"));
-        driver.runner.expect(3);
-        let job = located(self.job).making(Product::Bitcode, &optimised).with(["-emit-llvm-uselists"]);
-        let first_half = driver.runner.run(&job)?;
+    fn compile_plain_c(&self, (first_half, optimised): (Running, PathBuf)) -> Outcome {
+        let driver = self.driver;
+        driver.runner.expect(2);
+        let first_half = first_half.finish()?;
         if !first_half.succeeded() {
             return first_half.report();
         }
         let rest = without_optimiser(self.job);
         let mut module = self.prepare(&rest, &optimised)?;
         if self.select(&mut module)? > 0 {
+            driver.runner.expect(2);
             return first_half.report().and_then(|()| self.generate(module));
         }
         let second_half = driver.runner.run(&rest.reading_ir(&optimised))?;
@@ -153,6 +176,7 @@ impl Unit<'_> {
         let path = scratch.path("generated.s");
         let mut job = without_optimiser(self.job).making(Product::Assembly, &path);
         job = job.with(["-no-integrated-as", "-fbinutils-version=none"]);
+        job = job.with((self.product == Product::Object).then_some("-fno-verbose-asm"));
         if job.is_optimised() {
             job = job.with(["-mllvm", "-start-after=codegenprepare"]);
         }

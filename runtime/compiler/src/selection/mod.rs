@@ -55,6 +55,11 @@ pub(crate) fn is_needed(backend: Backend, module: &Module, options: &Options) ->
         || module.functions.iter().any(|function| targets.of(function).selects_plain_code)
 }
 
+/// Whether some Pat applies to plain code with these features, which are written as in `+m,-zbb`.
+pub(crate) fn looks_at_plain_code(backend: Backend, features: &str, options: &Options) -> bool {
+    target::Target::new(backend, &format!("\"target-features\"=\"{features}\""), *options).selects_plain_code
+}
+
 pub(crate) fn select(backend: Backend, module: &mut Module, options: &Options) -> Result<Outcome, Vec<Diagnostic>> {
     hint::take_back(module);
     let (mut outcome, mut errors) = (Outcome::default(), Vec::new());

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub(crate) use self::plan::Plan;
-pub(crate) use self::runner::{Finished, Runner};
+pub(crate) use self::runner::{Finished, Runner, Running};
 use crate::messages::{Outcome, Stop, error};
 
 /// The oldest clang whose internal options and IR are known to work.

@@ -22,6 +22,12 @@ pub(crate) struct Runner<'a> {
     verbose: bool,
 }
 
+/// A job that has been started. It is stopped if nobody waits for it.
+pub(crate) struct Running {
+    program: PathBuf,
+    child: Option<Child>,
+}
+
 /// A job that has ended, and what it printed.
 pub(crate) struct Finished {
     program: PathBuf,
@@ -45,6 +51,10 @@ impl<'a> Runner<'a> {
     }
 
     pub fn run(&self, job: &Job) -> Outcome<Finished> {
+        self.start(job)?.finish()
+    }
+
+    pub fn start(&self, job: &Job) -> Outcome<Running> {
         if self.verbose {
             say(job.line());
         }
@@ -57,8 +67,7 @@ impl<'a> Runner<'a> {
                 command.args(shortened(&job.arguments, self.scratch)?).spawn().map_err(failure("run", &job.program))?
             }
         };
-        let output = child.wait_with_output().map_err(failure("run", &job.program))?;
-        Ok(Finished { program: job.program.clone(), output })
+        Ok(Running { program: job.program.clone(), child: Some(child) })
     }
 
     /// Gives the job to a waiting clang, if one can take it.
@@ -80,6 +89,20 @@ impl<'a> Runner<'a> {
 impl Drop for Runner<'_> {
     fn drop(&mut self) {
         self.waiting.take().into_iter().for_each(dismiss);
+    }
+}
+
+impl Running {
+    pub fn finish(mut self) -> Outcome<Finished> {
+        let child = self.child.take().expect("only this takes the child");
+        let output = child.wait_with_output().map_err(failure("run", &self.program))?;
+        Ok(Finished { program: self.program.clone(), output })
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.child.take().into_iter().for_each(dismiss);
     }
 }
 
