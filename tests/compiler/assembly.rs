@@ -74,6 +74,8 @@ fn errors_name_the_users_line() {
         failure("a.s", "nop\n  plusi a0, a0, 2048\n").says("a.s:2:17: error:").says("-2048 to 2047");
         failure("a.s", "plus a0, a0, a0\n\naddi a0, a0, 2048\n").says("a.s:3:14: error: operand must be");
         failure("a.s", "plus a0, a0, a0\nj .Lnowhere\n").says("error: Undefined temporary symbol .Lnowhere");
+        failure("a.s", "nop\nskipeq a0, a0, 1f\n").says("a.s:2:1: error: directional label undefined");
+        failure("a.s", "nop\nskipeq a0, a0, .Lnowhere\n").says(".Lnowhere");
         failure("a.s", "skipeq a0, a0, 1f\n.space 4096\n1:\n").says("a.s:1:16: error:").says("4100");
         let run = failure("a.s", ".macro m n\n plusi a0, a0, \\n\n.endm\nm 1\nm 9999\n");
         run.says("a.s:2: error: in `plusi a0, a0, 9999`").says("a.s:5: note: while in macro instantiation");

@@ -69,7 +69,13 @@ pub(super) fn assemble(assembler: &Assembler<'_>) -> Outcome {
                 return finish(assembler, &pieces);
             }
         } else if !finished.succeeded() {
-            return finished.report();
+            let mut errors = Vec::new();
+            for (index, reason) in probe::refusals(&String::from_utf8_lossy(&finished.output.stderr)) {
+                let Some(piece) = pieces.get_mut(index) else { continue };
+                piece.accept(Verdict::Refused { offset: 0, reason: reason.to_owned() });
+                errors.extend(piece.errors(assembler).into_iter().flatten());
+            }
+            return if errors.is_empty() { finished.report() } else { Err(errors.into()) };
         } else if settle(assembler, &mut pieces, &probe::values(&output::read(&object)?)?) {
             return finish(assembler, &pieces);
         }

@@ -5,6 +5,7 @@ use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTar
 use crate::messages::{Outcome, error};
 
 const SECTION: &str = ".isakit.probe";
+const HERE: &str = ".L__isakit_";
 const SLOT: usize = size_of::<i64>();
 
 #[derive(Clone, Copy)]
@@ -45,8 +46,16 @@ pub(super) fn names_here(statement: &str) -> bool {
 
 /// Asks for the address where these lines stand, and then for each of `names`.
 pub(super) fn directives(index: usize, names: &[String]) -> String {
-    let (here, names) = (format!(".L__isakit_{index}"), names.join(", "));
+    let (here, names) = (format!("{HERE}{index}"), names.join(", "));
     format!("{here}:\n.pushsection {SECTION}, \"\", @progbits\n.{SLOT}byte {here}, {names}\n.popsection\n")
+}
+
+/// The questions that the assembler has refused in `messages`, by index, each with its reason.
+pub(super) fn refusals(messages: &str) -> impl Iterator<Item = (usize, &str)> {
+    messages.lines().zip(messages.lines().skip(1)).filter_map(|(message, excerpt)| {
+        let index = excerpt.split_once(HERE)?.1.split_once(',')?.0.parse().ok()?;
+        Some((index, message.split_once(": error: ")?.1))
+    })
 }
 
 /// The answers in an object file, in order.
