@@ -4,6 +4,7 @@ mod assembly;
 mod build_tools;
 mod builtins;
 mod command_line;
+mod expressions;
 mod harness;
 mod inline_asm;
 mod linking;

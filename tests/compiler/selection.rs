@@ -13,9 +13,13 @@ fn march(cc: &Cc) -> String {
     format!("-march=rv{}gc", cc.bits)
 }
 
+fn number(variable: &str, default: usize) -> usize {
+    std::env::var(variable).map_or(default, |text| text.parse().unwrap())
+}
+
 struct Remark<'a> {
     line: usize,
-    /// The last of the Pat's instructions that is not in the base.
+    /// That of the Pat's first instruction.
     mnemonic: &'a str,
     pattern: &'a str,
 }
@@ -44,9 +48,9 @@ fn pats_match_where_they_pay_and_change_no_result() {
             let length = lines[number..].iter().position(|line| line.is_empty() || line.starts_with("//")).unwrap();
             let found = remarks.iter().filter(|remark| (number..=number + length).contains(&remark.line));
             let (found, expected): (Vec<_>, Vec<_>) = (found.collect(), two[0][2..].split_whitespace().collect());
-            // `ror` stands for `rori` and `roriw` too.
+            // `ror` stands for `rori` too, and `max` for `cv.max`.
             let agree =
-                found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| a.mnemonic.starts_with(b));
+                found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| a.mnemonic.contains(b));
             assert!(agree, "{}\n{}", two[1], built.stderr);
         }
 
@@ -86,7 +90,6 @@ fn the_dsp_example_gets_faster_with_no_builtin() {
 #[test]
 #[ignore = "needs clang, lld, picolibc, csmith and qemu-user"]
 fn random_programs_print_the_same_with_selection() {
-    let number = |name, default| std::env::var(name).map_or(default, |text: String| text.parse().unwrap());
     let (wanted, first) = (number("ISAKIT_TEST_CSMITH", 5), number("ISAKIT_TEST_SEED", 101));
     let (mut compared, mut matches) = (0, BTreeMap::<&str, usize>::new());
     for seed in first..first + 2 * wanted + 10 {
@@ -115,4 +118,24 @@ fn random_programs_print_the_same_with_selection() {
         }
     }
     panic!("only {compared} programs ended under qemu");
+}
+
+/// `ISAKIT_TEST_IDIOMS` says how many programs are compared.
+#[test]
+#[ignore = "needs clang, lld, picolibc and qemu-user"]
+fn random_idioms_give_the_same_with_selection() {
+    let first = number("ISAKIT_TEST_SEED", 0);
+    for seed in first..first + number("ISAKIT_TEST_IDIOMS", 4) {
+        let cc = Cc::new(RICH, [19, 22][seed % 2], [32, 64][seed / 2 % 2]);
+        cc.write("a.c", crate::expressions::program(seed as u64, 120));
+        let (march, level) = (march(&cc), ["-O2", "-Os", "-O1"][seed % 3]);
+        let flags = [&march, "-w", "-fno-strict-aliasing", level, "a.c"];
+        cc.plain(&[&flags[..], &["-c"]].concat()).passed();
+        cc.cc(&[&march, "a.o", "-o", "plain"]).passed();
+        let built = cc.cc(&[&flags[..], &["-Rpass=isakit"]].concat()).passed();
+        assert!(remarks(&built.stderr).len() > 200);
+        let (ours, theirs) = (cc.run(&["a.out"]).passed().stdout, cc.qemu(&["plain"]).passed().stdout);
+        let wrong: Vec<_> = ours.lines().zip(theirs.lines()).filter(|(a, b)| a != b).collect();
+        assert!(ours == theirs, "seed {seed} at {level}: {wrong:?}\n{}", cc.read("a.c"));
+    }
 }

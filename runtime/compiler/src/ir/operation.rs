@@ -106,6 +106,8 @@ impl fmt::Display for Operand<'_> {
 pub(crate) struct Flags<'a>(&'a str);
 
 impl<'a> Flags<'a> {
+    pub const NO_SIGNED_WRAP: Self = Self("nsw");
+
     fn take(text: &'a str) -> (Self, &'a str) {
         const ALL: &str = "nuw nsw nusw exact disjoint nneg samesign inbounds volatile atomic \
                            fast nnan ninf nsz arcp contract afn reassoc";

@@ -150,7 +150,7 @@ impl<'a> Graph<'_, 'a> {
             _ if self[source].ty == ty => (source, Shape::Opaque),
             (Cast::Trunc, Type::Int(8..)) => {
                 let value = self.own(to, Plan { needs: self.mentioned(), ..Plan::GIVEN });
-                self[value].shape = Shape::Truncated(source);
+                self[value].shape = Shape::Truncated(source, flags);
                 self.add_high_product(value, source);
                 return Some(value.into());
             }
@@ -263,7 +263,8 @@ impl<'a> Graph<'_, 'a> {
         };
         // The last argument of these only says that some input cannot occur.
         let count = if matches!(op, Op::Abs | Op::Ctlz | Op::Cttz) { 1 } else { call.arguments.len() };
-        self.apply(op, call.arguments.get(..count)?, Flags::default())
+        let never_wraps = op == Op::Abs && call.arguments.last()?.value == Value::Int(1);
+        self.apply(op, call.arguments.get(..count)?, if never_wraps { Flags::NO_SIGNED_WRAP } else { Flags::default() })
     }
 
     fn multiply_add(&mut self, call: &Call<'a>) -> Option<Added> {

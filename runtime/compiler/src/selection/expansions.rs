@@ -6,7 +6,7 @@ use isakit_runtime::dag::{Op, Type, ValueId};
 
 use super::cost::Cost;
 use super::graph::Extension::{Any, Sign, Zero};
-use super::graph::{Graph, How, Plan};
+use super::graph::{Graph, How, Plan, Shape};
 use super::views::mask;
 use crate::ir::Predicate;
 
@@ -14,7 +14,15 @@ impl Graph<'_, '_> {
     pub(super) fn add_expansions(&mut self, value: ValueId, op: Op, operands: &[ValueId]) {
         let (bits, word) = (self.bits(value), self.target.word);
         let expansion = match (op, operands) {
-            _ if bits < 8 || !self.target.selects_plain_code => None,
+            _ if !self.target.selects_plain_code => None,
+            (Op::And | Op::Or, &[a, b]) if bits == 1 => self.against_extreme(op, a, b),
+            (Op::Select, &[a, b, no]) if bits == 1 && self.constant_of(no) == Some(0) => {
+                self.against_extreme(Op::And, a, b)
+            }
+            (Op::Select, &[a, yes, b]) if bits == 1 && self.constant_of(yes) == Some(1) => {
+                self.against_extreme(Op::Or, a, b)
+            }
+            _ if bits < 8 => None,
             (Op::Ctpop | Op::Ctlz | Op::Cttz | Op::Bswap | Op::Bitreverse, &[a]) if self.target.wants(op) => match bits
             {
                 _ if bits < word => Some(self.in_a_word(op, a)),
@@ -69,6 +77,32 @@ impl Graph<'_, '_> {
             _ => return self.joined([of_high, of_low], whole),
         };
         self.converted(result, whole)
+    }
+
+    /// `a < c || b < c` as `min(a, b) < c`, and its kin.
+    fn against_extreme(&mut self, op: Op, first: ValueId, second: ValueId) -> Option<ValueId> {
+        use Predicate::{Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        let ways = |bit: ValueId| match self[bit].shape {
+            Shape::Compared(predicate, [a, b]) => vec![(predicate, a, b), (predicate.swapped(), b, a)],
+            _ => Vec::new(),
+        };
+        let others = ways(second);
+        let pair =
+            |(predicate, a, c)| Some((predicate, a, others.iter().find(|it| (it.0, it.2) == (predicate, c))?.1, c));
+        let (predicate, a, b, c) =
+            ways(first).into_iter().find_map(pair).filter(|it| self.bits(it.1) <= self.target.word)?;
+        let extreme = match (predicate, op == Op::Or) {
+            (Slt | Sle, true) | (Sgt | Sge, false) => Op::Smin,
+            (Slt | Sle, false) | (Sgt | Sge, true) => Op::Smax,
+            (Ult | Ule, true) | (Ugt | Uge, false) => Op::Umin,
+            (Ult | Ule, false) | (Ugt | Uge, true) => Op::Umax,
+            _ => return None,
+        };
+        self.target.wants(extreme).then_some(())?;
+        let [a, b, c] = [a, b, c].map(|operand| self.view(operand, self.natural(predicate, operand)));
+        let extreme = self.on_words(extreme, &[a, b]);
+        let plan = self.comparison(predicate, [extreme, c]);
+        Some(self.push(Type::Int(1), plan, None))
     }
 
     /// Logic on a pair of which one operand is inverted.

@@ -82,7 +82,7 @@ pub(super) enum Shape<'a> {
     Operation(Op, Vec<ValueId>, Flags<'a>),
     Compared(Predicate, [ValueId; 2]),
     Extended(ValueId, Extension),
-    Truncated(ValueId),
+    Truncated(ValueId, Flags<'a>),
     Loaded { address: ValueId, position: usize },
 }
 

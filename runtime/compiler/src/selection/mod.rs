@@ -14,6 +14,7 @@ mod graph;
 mod hint;
 mod implicit;
 mod ledger;
+mod phis;
 mod registers;
 mod rewrite;
 mod target;
@@ -111,6 +112,7 @@ fn select_in<'a>(
             outcome.remarks.push(Diagnostic::new(Severity::Remark, place(taken.position), message));
         }
     }
+    phis::widen(&mut blocks, code);
     code.forget_removed(&mut blocks);
     implicit::keep(&mut blocks, code);
     blocks

@@ -20,6 +20,11 @@ pub(super) fn signed(value: i64, bits: u32) -> i64 {
     (value << spare) >> spare
 }
 
+/// Whether an operation's flags say that it loses no bit that such a view has.
+fn keeps(flags: Flags<'_>, extension: Extension) -> bool {
+    extension == Any || flags.has(if extension == Sign { "nsw" } else { "nuw" })
+}
+
 impl<'a> Graph<'_, 'a> {
     /// Makes an instruction's views at once, so that making a later one never has to go far back.
     pub(super) fn add_views(&mut self, value: ValueId) {
@@ -86,11 +91,32 @@ impl<'a> Graph<'_, 'a> {
             }
             (_, &Shape::Extended(inner, Zero), _) => self.view(inner, Zero),
             (_, &Shape::Extended(inner, Sign), Any | Sign) => self.view(inner, Sign),
-            (_, &Shape::Truncated(inner), Any) if self.bits(inner) <= self.target.word => self.view(inner, Any),
+            (_, &Shape::Truncated(inner, flags), _)
+                if keeps(flags, extension) && self.bits(inner) <= self.target.word =>
+            {
+                self.view(inner, extension)
+            }
+            (.., Sign | Zero) if self.is_non_negative(value) && extension != self.natural(Predicate::Eq, value) => {
+                self.view(value, self.natural(Predicate::Eq, value))
+            }
             _ => self.new_view(value, extension),
         };
         self.views.insert((value, extension), view);
         view
+    }
+
+    /// Such a value has one view for both extensions.
+    fn is_non_negative(&self, value: ValueId) -> bool {
+        let Shape::Operation(op, operands, flags) = &self[value].shape else { return false };
+        let right = operands.last().and_then(|&last| self.constant_of(last));
+        self.bits(value) > 1
+            && match op {
+                Op::Ctpop | Op::Ctlz | Op::Cttz => true,
+                Op::Abs => flags.has("nsw"),
+                Op::And | Op::Smax | Op::Umin => right.is_some_and(|constant| constant >= 0),
+                Op::Srl => right.is_some_and(|amount| amount > 0),
+                _ => false,
+            }
     }
 
     fn constant_view(&mut self, constant: i64, bits: u32, extension: Extension) -> ValueId {
@@ -118,12 +144,12 @@ impl<'a> Graph<'_, 'a> {
         self.views.insert((value, extension), view);
         match self[value].shape.clone() {
             Shape::Operation(op, operands, flags) => {
-                let exact = [extension, Sign, Zero].into_iter().take(if extension == Any { 3 } else { 1 });
+                let takes_both = extension == Any || self.is_non_negative(value);
+                let exact = [Any, Sign, Zero].into_iter().filter(|&how| how == extension || (takes_both && how != Any));
                 for how in exact {
                     let Some(wide) = self.widened_operands(value, op, &operands, flags, how) else { continue };
-                    self.add_forms(view, op, &wide, if how == Zero || op != Op::Or { flags } else { Flags::default() });
+                    self.add_forms(view, op, &wide, flags);
                     if how == Any {
-                        self.add_low_forms(view, op, &wide, flags);
                         break;
                     }
                 }
@@ -150,16 +176,12 @@ impl<'a> Graph<'_, 'a> {
             _ => {}
         }
         if extension != Any && self.bits(value) > 1 {
-            self.add_extension(view, value, extension);
+            let is_either = self.is_non_negative(value);
+            for how in [Sign, Zero].into_iter().filter(|&how| how == extension || is_either) {
+                self.add_extension(view, value, how);
+            }
         }
         view
-    }
-
-    /// What holds only of the low bits: an `or` of disjoint bits is a sum there, whatever lies above them.
-    fn add_low_forms(&mut self, view: ValueId, op: Op, wide: &[ValueId], flags: Flags<'a>) {
-        if op == Op::Or && flags.has("disjoint") {
-            self.add_node(view, Op::Add, |_| wide.to_vec());
-        }
     }
 
     /// Writes `wide`, which may be narrower than a word, as the extension of `narrow`.
@@ -167,7 +189,7 @@ impl<'a> Graph<'_, 'a> {
         let (ty, bits) = (self[wide].ty, self.bits(narrow));
         let low = |graph: &mut Self| match graph[narrow].shape {
             _ if ty == graph.word_type() => graph.view(narrow, Any),
-            Shape::Truncated(inner) if graph[inner].ty == ty => inner,
+            Shape::Truncated(inner, _) if graph[inner].ty == ty => inner,
             _ => {
                 let low = graph.push(ty, Plan::convert(narrow, Any, Cost::FREE), None);
                 let view = graph.view(narrow, extension);
@@ -185,6 +207,9 @@ impl<'a> Graph<'_, 'a> {
     /// The view of a value whose sign is clear, which is both extensions at once.
     pub(super) fn non_negative(&mut self, value: ValueId) -> ValueId {
         let views = [Sign, Zero].map(|extension| self.view(value, extension));
+        if views[0] == views[1] {
+            return views[0];
+        }
         let cheaper = views.into_iter().min_by_key(|&view| self[view].plan.cost).unwrap_or(value);
         let both = self.push(self.word_type(), Plan::convert(cheaper, Any, Cost::FREE), None);
         self[both].nodes = views.iter().flat_map(|&view| self[view].nodes.clone()).collect();
@@ -201,23 +226,21 @@ impl<'a> Graph<'_, 'a> {
         wanted: Extension,
     ) -> Option<Vec<ValueId>> {
         let right = operands.last().and_then(|&last| self.constant_of(last));
-        let keeps = wanted == Any || flags.has(if wanted == Sign { "nsw" } else { "nuw" });
+        let keeps = keeps(flags, wanted);
         let is_bit = self.bits(value) == 1;
         // An amount is below the width, so both its extensions are the same.
         let amount = self.natural(Predicate::Eq, value);
         let each = match (op, wanted) {
-            (Op::And, Sign) if right.is_some_and(|c| c >= 0) => [Any, Zero],
             (Op::And, Zero) if right.is_some() => [Any, Zero],
             (Op::And | Op::Or | Op::Xor | Op::Select, _) => [wanted; 2],
             _ if is_bit => return None,
             (Op::Add | Op::Sub | Op::Mul, _) if keeps => [wanted; 2],
             (Op::Shl, _) if keeps => [wanted, amount],
             (Op::Srl, Zero) => [Zero, amount],
-            (Op::Srl, Sign) if right.is_some_and(|c| c > 0) => [Zero, amount],
             (Op::Sra, Sign) => [Sign, amount],
             (Op::Smin | Op::Smax | Op::Sdiv | Op::Srem, Sign) | (Op::Abs, Zero) => [Sign; 2],
             (Op::Umin | Op::Umax, Sign | Zero) => [wanted; 2],
-            (Op::Udiv | Op::Urem | Op::Usubsat, Zero) | (Op::Ctpop, Sign | Zero) => [Zero; 2],
+            (Op::Udiv | Op::Urem | Op::Usubsat, Zero) | (Op::Ctpop, Zero) => [Zero; 2],
             _ => return None,
         };
         // A `select` keeps its condition, from which its forms are made.
