@@ -36,7 +36,8 @@ const IDIOMS: &str = "
 const STATEMENTS: &str = "
     V = A ; V = A ; V = A ; if ((T)A < (T)B) V = C ; ((T *)memory)[A & 15] = ~B ; ((uint32_t *)memory)[N % 16] += A
     ((uint32_t *)memory)[A & 15] |= B ; for (int i = 0; i < rounds; i++) V = A ^ i
-    for (int i = 0; i < rounds; i++) { int32_t next = ((T *)memory)[i] ^ A; if (next > (int32_t)V) V = next; }";
+    for (int i = 0; i < rounds; i++) { int32_t next = ((T *)memory)[i] ^ A; if (next > (int32_t)V) V = next; }
+    for (int i = 0, most = A, least = B; i < rounds; i++) V = (most = MAX(int, most, C ^ i)) + 1ll * (least = MIN(int, least, A))";
 
 const PRELUDE: &str = "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>
 #define MIN(T, a, b) ({ struct { T a_, b_; } s = {a, b}; s.a_ < s.b_ ? s.a_ : s.b_; })

@@ -94,7 +94,7 @@ impl<'a> Graph<'_, 'a> {
             _ => {}
         }
         self.leaves.get(&operand).copied().unwrap_or_else(|| {
-            let value = self.push(ty, Plan::GIVEN, None);
+            let value = self.push(ty, Plan { cost: self.leaf_cost(operand), ..Plan::GIVEN }, None);
             self[value].name = Some(operand);
             self.leaves.insert(operand, value);
             value
@@ -190,7 +190,7 @@ impl<'a> Graph<'_, 'a> {
         let (address, position) = (self.operand(address), self.site.position);
         let address = self.with_offset(address);
         let cost = Cost::ONE * u32::from(bits).div_ceil(self.target.word);
-        let plan = Plan { how: How::Given, cost, needs: self.mentioned() };
+        let mut plan = Plan { how: How::Given, cost, needs: self.mentioned() };
         let node = |op, operands| Node { op, operands, access: Some(position) };
         let Some(stored) = stored else {
             let value = self.own(ty, plan);
@@ -198,7 +198,9 @@ impl<'a> Graph<'_, 'a> {
             self[value].shape = Shape::Loaded { address, position };
             return Some(value.into());
         };
-        let (stored, value) = (self.operand(stored), self.push(Type::Void, plan, Some(position)));
+        let stored = self.operand(stored);
+        plan.needs.extend(self.constant_of(stored).map(|_| stored));
+        let value = self.push(Type::Void, plan, Some(position));
         self[value].nodes.push(node(Op::Store, vec![stored, address]));
         if self.is_narrow(stored) {
             let op = [Op::Truncstorei8, Op::Truncstorei16, Op::Truncstorei32][bits.ilog2() as usize - 3];

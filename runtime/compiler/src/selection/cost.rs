@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 use isakit_runtime::dag::{Op, Type, ValueId};
 
 use super::graph::{Extension, Graph, How, Plan, Shape};
-use crate::ir::Predicate;
+use crate::ir::{self, Operand, Predicate, Value};
 
 /// In quarters of an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,6 +66,15 @@ impl Graph<'_, '_> {
                 Cost::ONE
             }
             _ => Cost::ONE * 2,
+        }
+    }
+
+    /// Of having a value from outside the block in a register. A load or a store needs no whole address of a variable.
+    pub(super) fn leaf_cost(&self, operand: Operand<'_>) -> Cost {
+        match (operand.value, self.facts.definition(operand.value)) {
+            (Value::Other(_), _) if operand.ty == ir::Type::Pointer => self.constant_cost(1),
+            (_, Some(site)) if self.facts.instruction(site).opcode() == "alloca" => Cost::ONE,
+            _ => Cost::FREE,
         }
     }
 
@@ -186,6 +195,6 @@ impl Graph<'_, '_> {
     }
 
     fn has_one_user(&self, value: ValueId) -> bool {
-        matches!(self[value].name.map(|it| it.value), Some(crate::ir::Value::Local(name)) if self.facts.users(name).len() == 1)
+        matches!(self[value].name.map(|it| it.value), Some(Value::Local(name)) if self.facts.users(name).len() == 1)
     }
 }

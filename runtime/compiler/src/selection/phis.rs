@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::code::{Code, Held, Line};
 use super::graph::Extension;
 use crate::intrinsic::ir_type;
-use crate::ir::words::items;
+use crate::ir::words::{items, renamed};
 use crate::ir::{self, Block, Cast, Instruction, Operand, Operation, Value};
 
 const NARROW: Type = Type::Int(32);
@@ -74,6 +74,11 @@ pub(super) fn widen(blocks: &mut [Block], code: &mut Code) {
     for (label, instructions) in extensions {
         let block = &mut blocks[position(blocks, &label)].instructions;
         block.splice(block.len() - 1..block.len() - 1, instructions);
+    }
+    // Numbered names must be defined in order, and the truncations now stand after other phis.
+    for instruction in blocks.iter_mut().flat_map(|block| &mut block.instructions).filter(|_| !phis.is_empty()) {
+        let rename = |name: &str| phis.get(name).map(|wide| format!("{}.low", wide.text));
+        *instruction = Instruction::new(renamed(instruction.text(), b'%', rename));
     }
 }
 

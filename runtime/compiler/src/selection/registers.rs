@@ -251,8 +251,8 @@ impl<'t> Allocator<'t> {
         let (implicit, has_frame_pointer) = (self.implicit.clone(), self.target.has_frame_pointer);
         let frame_pointer = Register { bank: Bank::Integer, number: 8 };
         let is_usable = |register: Register| {
-            !(has_frame_pointer && register.overlaps(frame_pointer))
-                && !(is_apart && implicit.iter().any(|it| it.overlaps(register)))
+            let mut busy = implicit.iter().filter(|_| is_apart).chain(has_frame_pointer.then_some(&frame_pointer));
+            !busy.any(|it| it.overlaps(register))
         };
         self.tries = 0;
         match operands {
