@@ -127,6 +127,15 @@ impl Matched {
         }
     }
 
+    /// The type of its first result.
+    pub fn ty(&self, pattern: &Pattern, intrinsics: &IndexVec<IntrinsicId, Intrinsic>) -> Option<ValueType> {
+        match self {
+            Self::Variable(id) => Some(pattern.variables[*id].ty),
+            Self::Literal { ty, .. } | Self::Type(ty) => Some(*ty),
+            _ => self.results(intrinsics).first().copied(),
+        }
+    }
+
     pub fn has_intrinsic(&self) -> bool {
         match self {
             Self::Node { operands, .. } => operands.iter().any(Self::has_intrinsic),

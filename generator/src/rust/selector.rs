@@ -99,7 +99,10 @@ impl Branch {
                 }
                 Matched::Type(ty) => (format!("Narrow({})", ty.width().bits()), None, &[][..], false),
                 Matched::Node { name, commutative, result, operands } => {
-                    (name.to_upper_camel_case(), *result, &operands[..], *commutative)
+                    // A store is as wide as what it stores, even if that is a constant.
+                    let stored = operands.first().filter(|_| name == "store");
+                    let ty = result.or_else(|| stored?.ty(pattern, &emitter.isa.intrinsics));
+                    (name.to_upper_camel_case(), ty, &operands[..], *commutative)
                 }
                 Matched::Intrinsic { id, operands } => {
                     let result = emitter.isa.intrinsics[*id].results.first().and_then(|ty| ty.value);

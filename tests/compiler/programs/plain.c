@@ -71,6 +71,10 @@ F int half_at(int16_t *p, long i) { return p[i]; }
 F void set_bits(uint32_t *p, uint32_t a) { *p |= a; }
 //
 F void set_elsewhere(uint32_t *p, uint32_t *q, uint32_t a) { *q = *p | a; }
+// put
+F void store_constant(uint32_t *p) { p[1] = -3; }
+//
+F void store_narrow_constant(uint16_t *p) { *p = -3; }
 // notsb
 F void store_inverse(uint8_t *p, unsigned a) { *p = ~a; }
 // bump
@@ -91,6 +95,7 @@ int main(void) {
     struct packed packed = {0, b};
     struct record record = {{a, b}, b};
     set_bits(words, c), set_elsewhere(words, words + 1, b), store_inverse((uint8_t *)words + 1, a);
+    if (i % 4 == 0) store_constant(words), store_narrow_constant((uint16_t *)&record.count);
     bump_field(&record, a), bump_bare(words, c);
     double x = 1 + i / 7e7, y = -1;
     word results[] = {

@@ -43,11 +43,7 @@ impl<'c> Planner<'c, '_> {
     }
 
     fn type_of(&self, matched: &Matched, pattern: &Pattern) -> ValueType {
-        match matched {
-            Matched::Variable(id) => pattern.variables[*id].ty,
-            Matched::Literal { ty, .. } | Matched::Type(ty) => *ty,
-            _ => matched.results(self.intrinsics).first().copied().unwrap_or(self.cx.target.word_type()),
-        }
+        matched.ty(pattern, self.intrinsics).unwrap_or(self.cx.target.word_type())
     }
 
     /// The patterns that say what an intrinsic does. One that is among them is held against those before it.

@@ -8,13 +8,15 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use isakit_runtime::dag::{Match, NodeId, Op, Type, ValueId};
+use isakit_runtime::rule::Source;
 
 use super::cost::Cost;
 use super::facts::Site;
 use super::graph::{Extension, Flat, Graph, How, Plan, Selected};
 use super::ledger::{Ledger, Mark};
 use super::registers::Slot;
-use crate::ir::Value;
+use super::views::signed;
+use crate::ir::{Operand, Operation, Value};
 
 /// A call of an intrinsic that no rule can take.
 pub(super) struct Fault {
@@ -73,7 +75,7 @@ impl Chooser<'_, '_, '_> {
         let graph = &*self.ledger.graph;
         let (value, site) = (graph.entries[position].value, graph.site);
         let intrinsic = match graph.facts.operation(site) {
-            crate::ir::Operation::Call(call) => graph.target.intrinsic_called(call.callee),
+            Operation::Call(call) => graph.target.intrinsic_called(call.callee),
             _ => None,
         };
         let roots: Vec<_> = [value].into_iter().chain(self.own_views(value)).collect();
@@ -125,20 +127,17 @@ impl Chooser<'_, '_, '_> {
     }
 
     fn expand(&mut self, value: ValueId, position: usize) {
-        for expansion in self.ledger.graph[value].expansions.clone() {
-            let (mark, hopes) = (self.ledger.mark(), self.hopes.len());
-            self.ledger.replace(value, Plan::convert(expansion, Extension::Any, Cost::FREE));
-            self.extend_anew(value, value);
-            let unmatched = self.ledger.mark();
-            self.made_values(position);
-            if self.ledger.gain_since(mark) > Cost::FREE && self.ledger.gain_since(unmatched) > Cost::FREE {
-                self.ledger.graph[value].expansions = vec![expansion];
-                return;
-            }
+        let Some(expansion) = self.ledger.graph[value].expansion else { return };
+        let (mark, hopes) = (self.ledger.mark(), self.hopes.len());
+        let view = self.ledger.graph.views.get(&(value, expansion.extension)).copied();
+        let root = view.filter(|view| expansion.extension != Extension::Any && self.own_views(value).contains(view));
+        self.put(value, root.unwrap_or(value), Plan::convert(expansion.value, Extension::Any, Cost::FREE));
+        let unmatched = self.ledger.mark();
+        self.made_values(position);
+        if self.ledger.gain_since(mark) <= Cost::FREE || self.ledger.gain_since(unmatched) <= Cost::FREE {
             self.ledger.undo(mark);
             self.hopes.truncate(hopes);
         }
-        self.ledger.graph[value].expansions.clear();
     }
 
     fn candidates(&self, roots: &[ValueId], is_call: bool) -> Vec<Candidate> {
@@ -201,19 +200,20 @@ impl Chooser<'_, '_, '_> {
     fn apply(&mut self, value: ValueId, candidate: &Candidate) -> Option<()> {
         let accesses = self.accesses(value, candidate)?;
         let plan = self.plan(value, candidate)?;
-        self.ledger.replace(candidate.root, plan);
-        if candidate.root != value {
-            self.ledger.replace(value, Plan::convert(candidate.root, Extension::Any, Cost::FREE));
-        }
-        self.extend_anew(value, candidate.root);
+        self.put(value, candidate.root, plan);
         // No access is made twice.
         let graph = &*self.ledger.graph;
         let mut others = accesses.iter().map(|&position| graph.entries[position].value).filter(|&other| other != value);
         others.all(|other| !self.ledger.is_alive(other)).then_some(())
     }
 
-    /// LLVM knows nothing of the upper bits of what inline asm gives.
-    fn extend_anew(&mut self, value: ValueId, root: ValueId) {
+    /// Gives `root` a plan, and makes `value` and its other views from that.
+    fn put(&mut self, value: ValueId, root: ValueId, plan: Plan) {
+        self.ledger.replace(root, plan);
+        if root != value {
+            self.ledger.replace(value, Plan::convert(root, Extension::Any, Cost::FREE));
+        }
+        // LLVM knows nothing of the upper bits of what inline asm gives.
         for view in self.own_views(value).into_iter().filter(|&view| view != root) {
             let graph = &*self.ledger.graph;
             let Some((_, extension)) = graph[view].view_of else { continue };
@@ -247,7 +247,9 @@ impl Chooser<'_, '_, '_> {
         let mut inputs = Vec::new();
         for (&matched, &ty) in candidate.variables.iter().zip(rule.variables.get()) {
             let is_bit = graph[matched].view_of.is_some_and(|(narrow, _)| graph.bits(narrow) == 1);
-            let is_loose = matches!(ty, Type::Int(_)) && (is_bit || graph.constant_of(matched).is_some());
+            // The type of a shift's amount or of a condition does not matter.
+            let fits = |bits: u8| graph.constant_of(matched).is_some_and(|it| it == signed(it, bits.into()));
+            let is_loose = matches!(ty, Type::Int(bits) if is_bit || fits(bits));
             (graph[matched].ty == ty || is_loose).then_some(())?;
             inputs.push(graph.view(matched, Extension::Sign));
         }
@@ -262,18 +264,14 @@ impl Chooser<'_, '_, '_> {
             cost += Cost::ONE * allocation.slots.iter().filter(|slot| matches!(slot, Slot::Fixed(_))).count() as u32;
             for (source, port) in step.inputs.get().iter().zip(step.usage.inputs.get()) {
                 let is_tied = step.usage.outputs.get().iter().any(|output| output.operand == port.operand);
-                let input = if let isakit_runtime::rule::Source::Variable(index) = *source {
-                    Some(inputs[index])
-                } else {
-                    None
-                };
+                let input = if let Source::Variable(index) = *source { Some(inputs[index]) } else { None };
                 needs.extend(input);
-                let is_fixed = matches!(source, isakit_runtime::rule::Source::Fixed(_));
+                let is_fixed = matches!(source, Source::Fixed(_));
                 cost +=
                     Cost::ONE * u32::from(is_tied && (is_fixed || input.is_some_and(|it| needs_copy(graph, it, site))));
             }
         }
-        if let Some(name @ crate::ir::Operand { value: Value::Local(local), .. }) = graph[value].name
+        if let Some(name @ Operand { value: Value::Local(local), .. }) = graph[value].name
             && graph.is_narrow(value)
             && graph.facts.is_extended(name, Extension::Sign)
             && graph.facts.is_extended_later(local)

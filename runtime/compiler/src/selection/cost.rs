@@ -152,7 +152,9 @@ impl Graph<'_, '_> {
         let is_small = self.target.small.contains(&constant);
         let is_run = |value: i64| value > 0 && ((value >> value.trailing_zeros()) as u64 + 1).is_power_of_two();
         // An extension is two shifts, and a third merges with the second.
-        let is_extension = self[left].view_of.is_some_and(|(_, how)| how == Extension::Zero || op == Op::Sra)
+        let is_extension = self[left]
+            .view_of
+            .is_some_and(|(narrow, how)| self.bits(narrow) > 1 && (how == Extension::Zero || op == Op::Sra))
             && self[left].plan.cost > Cost::ONE
             && matches!(self[left].plan.how, How::Convert(..));
         let is_loaded = matches!(self[left].shape, Shape::Loaded { .. }) && self.has_one_user(left);

@@ -6,7 +6,7 @@ use isakit_runtime::dag::{Op, Type, ValueId};
 
 use super::cost::Cost;
 use super::graph::Extension::{Any, Sign, Zero};
-use super::graph::{Graph, How, Plan, Shape};
+use super::graph::{Expansion, Graph, How, Plan, Shape};
 use super::views::mask;
 use crate::ir::Predicate;
 
@@ -41,7 +41,12 @@ impl Graph<'_, '_> {
             (Op::Uaddsat | Op::Usubsat | Op::Saddsat | Op::Ssubsat, &[a, b]) => self.clamped(op, a, b),
             _ => None,
         };
-        self[value].expansions.extend(expansion);
+        let extension = match op {
+            Op::Saddsat | Op::Ssubsat => Sign,
+            Op::Mul | Op::And | Op::Or | Op::Select => Any,
+            _ => Zero,
+        };
+        self[value].expansion = expansion.map(|wide| Expansion { value: wide, extension });
     }
 
     fn on_words(&mut self, op: Op, operands: &[ValueId]) -> ValueId {

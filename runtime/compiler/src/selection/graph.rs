@@ -97,8 +97,15 @@ pub(super) struct Value<'a> {
     pub position: Option<usize>,
     /// The narrow value that it is the word-wide view of.
     pub view_of: Option<(ValueId, Extension)>,
-    /// Equal values that LLVM would not compute so, and that may be cheaper once their parts are matched.
-    pub expansions: Vec<ValueId>,
+    pub expansion: Option<Expansion>,
+}
+
+/// An equal value that LLVM would not compute so, and that may be cheaper once its parts are matched.
+#[derive(Clone, Copy)]
+pub(super) struct Expansion {
+    pub value: ValueId,
+    /// For a narrow value, which of its views this is.
+    pub extension: Extension,
 }
 
 /// What the DAG keeps for one instruction of the block.
@@ -186,8 +193,8 @@ impl<'g, 'a> Graph<'g, 'a> {
     }
 
     pub fn push(&mut self, ty: Type, plan: Plan, position: Option<usize>) -> ValueId {
-        let (nodes, shape, expansions) = (Vec::new(), Shape::Opaque, Vec::new());
-        self.values.push(Value { ty, nodes, plan, shape, name: None, position, view_of: None, expansions });
+        let (nodes, shape) = (Vec::new(), Shape::Opaque);
+        self.values.push(Value { ty, nodes, plan, shape, name: None, position, view_of: None, expansion: None });
         ValueId(self.values.len() as u32 - 1)
     }
 
@@ -204,7 +211,8 @@ impl<'g, 'a> Graph<'g, 'a> {
         for (value, id) in self.values.iter().zip(0..) {
             let first = NodeId(flat.nodes.len() as u32);
             for node in &value.nodes {
-                flat.nodes.push(dag::Node { op: node.op, ty: value.ty, operands: flat.operands.len() as u32 });
+                let ty = if node.op == Op::Store { self[node.operands[0]].ty } else { value.ty };
+                flat.nodes.push(dag::Node { op: node.op, ty, operands: flat.operands.len() as u32 });
                 flat.operands.extend(&node.operands);
                 flat.owners.push(ValueId(id));
             }

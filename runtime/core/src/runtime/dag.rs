@@ -71,6 +71,7 @@ pub struct Value {
 #[repr(C)]
 pub struct Node {
     pub op: Op,
+    /// That of its result. For a `Store`, that of what it stores.
     pub ty: Type,
     /// Where its operands start in [`Dag::operands`]. `op` tells how many there are.
     pub operands: u32,
