@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use isakit_runtime::internal::{Access, Event, Halt, Side};
-use isakit_runtime::{Backend, ByteOrder, Quantity, Role};
+use isakit_runtime::{Backend, ByteOrder, Role};
 
 use super::{Conduct, Difference, Fault, Subject};
 
@@ -39,6 +39,21 @@ impl Memory {
         accesses.iter().flat_map(move |access| {
             (0..access.size).map(move |at| (access.address.wrapping_add(at as u64) & mask, access.bytes[at]))
         })
+    }
+
+    /// Where a store of the source leaves a NaN for which the result's may stand, makes the two the same.
+    fn excuse_nan(&self, store: &Access, wanted: &BTreeMap<u64, u8>, found: &mut BTreeMap<u64, u8>) {
+        let mut addresses: Vec<_> = self.bytes(std::slice::from_ref(store)).map(|(address, _)| address).collect();
+        if self.order == ByteOrder::Little {
+            addresses.reverse();
+        }
+        let value = |bytes: &BTreeMap<u64, u8>| {
+            addresses.iter().try_fold(0, |value, address| Some((value << 8) | u128::from(*bytes.get(address)?)))
+        };
+        let values = value(wanted).zip(value(found));
+        if values.is_some_and(|(wanted, found)| stands_for_nan(8 * store.size as u32, wanted, found)) {
+            found.extend(addresses.iter().map(|address| (*address, wanted[address])));
+        }
     }
 
     fn load(&mut self, access: &mut Access, contents: Option<u128>, stores: &[Access]) {
@@ -116,20 +131,37 @@ impl<'a> Bench<'a> {
             last.extend(self.memory.bytes(&side.stores));
             last
         };
+        let are_stores_equal = || {
+            let (wanted, mut found) = (written(source), written(result));
+            if self.subject.inputs.iter().any(|input| input.is_float) {
+                source.stores.iter().for_each(|store| self.memory.excuse_nan(store, &wanted, &mut found));
+            }
+            wanted == found
+        };
         let mut values = self.subject.results.iter().zip(source.values.iter().zip(&result.values));
         if source.trap != result.trap {
             Some(Fault::Trap)
         } else if source.loads != result.loads && read(source) != read(result) {
             Some(Fault::Loads)
-        } else if source.stores != result.stores && written(source) != written(result) {
+        } else if source.stores != result.stores && !are_stores_equal() {
             Some(Fault::Stores)
         } else {
-            values.any(|(&quantity, (&one, &other))| !are_equal(quantity, one, other)).then_some(Fault::Value)
+            let differs = values.any(|(quantity, (&wanted, &found))| {
+                wanted != found && !(quantity.is_float && stands_for_nan(quantity.bits, wanted, found))
+            });
+            differs.then_some(Fault::Value)
         }
     }
 }
 
-fn are_equal(quantity: Quantity, one: u128, other: u128) -> bool {
-    let is_nan = |value| quantity.float(value).is_some_and(f64::is_nan);
-    one == other || (is_nan(one) && is_nan(other))
+/// Arithmetic gives the canonical NaN, for which any other may stand. A NaN with a payload has only been moved, or had
+/// its sign set, and must keep its bits.
+fn stands_for_nan(bits: u32, wanted: u128, found: u128) -> bool {
+    let (infinity, digits) = match bits {
+        32 => (f32::INFINITY.to_bits().into(), f32::MANTISSA_DIGITS),
+        64 => (u128::from(f64::INFINITY.to_bits()), f64::MANTISSA_DIGITS),
+        _ => return false,
+    };
+    let size = |value: u128| value & ((1 << (bits - 1)) - 1);
+    size(wanted) == infinity | (1 << (digits - 2)) && size(found) > infinity
 }
