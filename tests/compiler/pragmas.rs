@@ -160,6 +160,15 @@ fn each_fault_is_an_error_at_its_place() {
             assert_eq!(errors.next(), None);
             assert!(!cc.path(name).with_extension("o").exists());
         }
+        cc.write("omp.c", "void f(int n) {\n#pragma acme keep (n)\n#pragma omp simd\nfor (int i = 0; i < n; i++); }");
+        cc.cc(&["-c", "omp.c"]).passed();
+        cc.cc(&["-c", "-fopenmp-simd", "omp.c"]).failed().says("omp.c:2:14: error").says("cannot share a loop");
+
+        let hook = "extern int all[]; void persist(void *, __SIZE_TYPE__, long);";
+        cc.write("size.c", format!("{hook} void f(int n) {{\n#pragma acme persist (all n)\nwhile (n--); }}"));
+        let run = cc.cc(&["-c", "size.c"]).failed().says("size.c:2:23: error").says("whose type is incomplete");
+        assert_eq!(run.stderr.matches("error: ").count(), 1);
+
         cc.write("slip.c", "void f(int n) {\n#pragma acme tcik\nwhile (n--); }");
         cc.cc(&["-c", "slip.c"]).passed().says("slip.c:2:1: warning: `#pragma acme tcik` is not declared");
     });
@@ -232,6 +241,13 @@ fn a_pragma_survives_every_way_of_reaching_the_compiler() {
         let both = r#"_Pragma("GCC diagnostic ignored \"-Wunused-label\"") _Pragma("acme stream (N)")"#;
         cc.write("both.c", SOURCE.replace("#pragma clang loop stream(N)", both));
         is_marked(Run::of(&mut compile("both.c")), "both.c:3:7: warning");
+
+        cc.write("a.h", SOURCE);
+        cc.cc(&["-x", "c-header", "a.h", "-o", "a.pch"]).failed().says("a.h:4:20: error").says("precompiled header");
+        cc.write("a.h", SOURCE.replace("clang loop", "acme"));
+        cc.cc(&["-x", "c-header", "a.h", "-o", "a.pch"]).passed();
+        cc.write("user.c", "int user;");
+        is_marked(Run::of(compile("user.c").args(["-include-pch", "a.pch"])), "a.h:3:7: warning");
 
         for (flag, has_lines, has_variables) in
             [("-g0", false, false), ("-gline-tables-only", true, false), ("-g", true, true)]

@@ -119,6 +119,60 @@ static void entered_in_the_middle(int n) {
   }
 }
 
+static void default_in_the_middle(int n) {
+  switch (n % 2) {
+  case 0:
+#pragma acme trace (n)
+    do {
+      n--;
+      __attribute__((fallthrough));
+    default:
+      n--;
+    } while (n > 0);
+  }
+}
+
+// Only the assembler defines these, so no debug information has their types.
+extern short outside;
+extern unsigned short unsigned_outside;
+__asm__(".comm outside, 2, 2\n.comm unsigned_outside, 2, 2");
+
+static void advance(int *at) { ++*at; }
+
+static void steps(void) {
+  const char *text = "ab  cd";
+#pragma acme trace (i)
+  for (int i = 0; text[i]; i++)
+    while (text[i] == ' ') i++;
+  EXPECT("0 1 4 5 ");
+
+#pragma acme trace (i)
+  for (int i = 0; i < 2; i++)
+    for (int i = 5; i < 7; i++) sink = i;
+  EXPECT("0 1 ");
+
+#pragma acme trace (j)
+  for (int i = 0, j = 0; i < 2; i++, j = 0)
+    for (; j < 2; j++) sink = j;
+  EXPECT("0 1 0 1 ");
+
+#pragma acme trace (outside)
+  for (outside = -2; outside < 0; outside++) {}
+#pragma acme trace (unsigned_outside)
+  for (unsigned_outside = 65535; unsigned_outside; unsigned_outside++) {}
+  EXPECT("-2 -1 65535 ");
+
+  static __thread int own;
+#pragma acme trace (own)
+  for (own = -1; own < 1; own++) {}
+#pragma acme trace (lent)
+  for (int lent = 3; lent < 5; advance(&lent)) {}
+  int shared = 7;
+#pragma acme trace (shared)
+  while (shared < 9) __atomic_fetch_add(&shared, 1, __ATOMIC_RELAXED);
+  EXPECT("-1 0 3 4 7 8 ");
+}
+
 static void variables(void) {
   // Siblings, and a namesake outside that steps nothing.
   int j = 100;
@@ -217,6 +271,7 @@ static void spellings(void) {
   for (int i = 0; i < 1; i++) {}
   EXPECT("6r t 31w 2r t 8w 1w ");
 
+  if (three) _Pragma("acme tick") for (int i = 0; i < 0; i++) {} else sink = 0;
   if (three)
     EACH(k,
          2) sink = k;
@@ -239,6 +294,40 @@ ace (i) \
   EXPECT("0 0 1 ");
 }
 
+#define ONE 1
+#define ALIGNMENT ONE
+#pragma pack(push, ALIGNMENT)
+struct Packed { char first; int second; };
+#pragma pack(pop)
+
+static void macros(void) {
+  int ONE_MORE = 0;
+#define ONE_MORE ONE_MORE + 1
+#define JOIN(a, b) a##b
+#pragma clang loop tick unroll_count(JOIN(O, NE) + 1)
+  for (int i = 0; i < 1; i++) trace(sizeof(struct Packed) + ONE_MORE);
+  EXPECT("6 t ");
+
+#pragma push_macro("ONE")
+#undef ONE
+#define ONE 2
+  _Pragma("push_macro(\"ONE\")")
+#undef ONE
+#define ONE 3
+#if 0
+#pragma pop_macro("ONE")
+#endif
+#pragma acme prefetch (ONE, read)
+  for (int i = 0; i < 1; i++) {}
+  PRAGMA(pop_macro("ONE"))
+#pragma acme prefetch (ONE, read)
+  for (int i = 0; i < 1; i++) {}
+#pragma pop_macro("ONE")
+#pragma acme prefetch (ALIGNMENT, read)
+  for (int i = 0; i < 1; i++) {}
+  EXPECT("3r 2r 1r ");
+}
+
 int main(void) {
   statements();
   branches(1);
@@ -247,8 +336,12 @@ int main(void) {
   EXPECT("7 8 4 ");
   entered_in_the_middle(three);
   EXPECT("3 2 ");
+  default_in_the_middle(three);
+  EXPECT("3 2 ");
+  steps();
   variables();
   objects(three);
   spellings();
+  macros();
   printf("%d checks\n", checks);
 }

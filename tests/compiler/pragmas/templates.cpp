@@ -69,7 +69,25 @@ struct Walker : Cursor {
   }
 };
 
+struct Second : Buffer, Cursor {
+  void walk() {
+#pragma acme trace (at)
+    for (at = -1; at < 1; at++) {}
+  }
+};
+
+enum Colour { RED, GREEN, BLUE };
+static Colour &operator++(Colour &colour) { return colour = Colour(colour + 1); }
+
+template <int A, int B> constexpr int both = A + B;
+
 int main() {
+  Second().walk();
+#pragma acme trace (colour)
+#pragma acme prefetch (both<1, 2>, read)
+  for (Colour colour = RED; colour != BLUE; ++colour) {}
+  EXPECT("-1 0 0 3r 1 3r ");
+
   const int ints[] = {1, 2};
   const double doubles[] = {1, 2};
   int total = sum<3>(ints);

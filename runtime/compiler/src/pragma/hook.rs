@@ -29,12 +29,14 @@ fn label(function: &Function, block: usize) -> String {
     function.blocks[block].label.clone().unwrap_or_default()
 }
 
-/// Checks each `InductionVar`, and finds the loops that call the hook.
+/// Checks each `InductionVar`, and finds the loops that call the hook. `is_signed` is asked about each
+/// argument whose sign matters and is not known.
 pub(super) fn sites(
     search: &Search<'_>,
     function: &Function,
     marked: &Loop,
     owner: &Use,
+    mut is_signed: impl FnMut(usize) -> bool,
 ) -> Result<Vec<Site>, Diagnostic> {
     let mut variables: Vec<(usize, &str, Vec<Stepping<'_>>)> = Vec::new();
     for (index, (_, argument)) in owner.typed().enumerate().filter(|(_, (it, _))| it.kind() == PragmaKind::InductionVar)
@@ -60,9 +62,10 @@ pub(super) fn sites(
                 |fault| owner.error(Some(argument), format!("the hook cannot be given `{name}`, which {fault}"));
             let around =
                 steppings.iter().filter(|it| it.stepped.encloses(site)).max_by_key(|it| it.stepped.blocks.start);
-            let Stepping { stepped, reader, is_in_body } =
+            let Stepping { stepped, reader, is_in_body, .. } =
                 around.ok_or_else(|| error("steps no loop around the one that calls it"))?;
             let reader = reader.clone().ok_or_else(|| error("is neither an integer nor a pointer"))?;
+            let reader = reader.or_signed(|| is_signed(argument));
             let saved_at = is_in_body.then(|| label(function, stepped.blocks.start));
             Ok(Reading { argument, reader, saved_at })
         });

@@ -1,8 +1,10 @@
 //! Turns the markers in IR into metadata and calls of hooks.
 
+use std::collections::BTreeSet;
+
 use super::hook::{self, Insertion, Site};
 use super::induction::Search;
-use super::marker::{END, INTEGER, START, VALUE};
+use super::marker::{END, INTEGER, START, Untyped, VALUE};
 use super::report::PragmaUse;
 use super::unit::{Group, LoopStart};
 use super::uses::Use;
@@ -16,7 +18,7 @@ struct Marker {
     number: usize,
     /// The label of the block that leads on to the loop.
     next: String,
-    /// The value of each constant, with its argument's index.
+    /// The value of each constant, or whether a variable is signed, with its argument's index.
     integers: Vec<Vec<i64>>,
     call: Vec<Block>,
 }
@@ -30,10 +32,12 @@ pub(super) fn constants(instruction: &Instruction, callee: &str) -> Option<Vec<i
     (call.callee.get(1..) == Some(callee)).then(|| call.arguments.iter().map(|it| constant(it.value)).collect())?
 }
 
+/// If `untyped` grows, the module is of no use, and the unit must be marked again.
 pub(super) fn run(
     module: &mut Module,
     groups: &[Group],
     word_bits: u32,
+    untyped: &mut BTreeSet<Untyped>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<PragmaUse> {
     let uses: Vec<_> = groups.iter().flat_map(|group| group.uses.iter().zip(group.start.into_iter().cycle())).collect();
@@ -43,7 +47,7 @@ pub(super) fn run(
         let mut hooks = Vec::new();
         for marker in &markers {
             let Some(&(owner, start)) = uses.get(marker.number) else { continue };
-            match apply(module, index, marker, owner, start, word_bits) {
+            match apply(module, index, marker, owner, start, word_bits, untyped) {
                 Ok((entry, sites)) => {
                     report.push((marker.number, entry));
                     hooks.extend(sites.into_iter().map(|site| (marker, site)));
@@ -121,6 +125,7 @@ fn apply(
     owner: &Use,
     start: LoopStart,
     word_bits: u32,
+    untyped: &mut BTreeSet<Untyped>,
 ) -> Result<(PragmaUse, Vec<Site>), Diagnostic> {
     let integer =
         |argument| marker.integers.iter().find(|pair| pair.first() == Some(&(argument as i64)))?.get(1).copied();
@@ -130,7 +135,12 @@ fn apply(
     let loops = Loops::of(function);
     let marked = marked_loop(module, function, &loops, &marker.next, start)
         .ok_or_else(|| owner.error(None, "no loop follows: this statement never repeats"))?;
-    let sites = hook::sites(&Search::new(module, function, &loops, marked, word_bits), function, marked, owner)?;
+    let is_signed = |argument| {
+        untyped.insert(Untyped { marker: marker.number, argument });
+        integer(argument) == Some(1)
+    };
+    let search = Search::new(module, function, &loops, marked, word_bits);
+    let sites = hook::sites(&search, function, marked, owner, is_signed)?;
     let entry = PragmaUse::new(module, function, owner, &values, &node);
 
     // A `continue` that leaves a scope branches back from a `switch`, to which clang gives no metadata.

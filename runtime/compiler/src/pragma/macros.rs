@@ -1,23 +1,15 @@
 //! Macros in arguments. `clang -E` leaves a pragma as it is, so a second run replays the unit's definitions over them.
 
 use isakit_runtime::Pragma;
-use rustc_hash::FxHashSet;
 
-use super::lexer::{self, Line, spell};
+use super::definitions::Definitions;
+use super::lexer::{self, spell};
 use super::syntax;
 use super::unit::Unit;
 use super::uses::{Argument, Use};
 
 /// Stands before each argument.
 const SEPARATOR: &str = "__isakit_argument";
-
-/// The macro that a line defines or undefines.
-pub(super) fn defined_by<'l>(line: &'l Line<'_>) -> Option<&'l str> {
-    match line.directive()? {
-        [verb, name, ..] if verb.is("define") || verb.is("undef") => Some(&name.text),
-        _ => None,
-    }
-}
 
 /// A keyword is itself, even where a macro has its name.
 fn is_keyword(owner: &Use, index: usize) -> bool {
@@ -28,17 +20,19 @@ fn is_keyword(owner: &Use, index: usize) -> bool {
 /// The source whose preprocessed text [`substitute`] takes, unless no argument has a macro.
 pub(super) fn replay(unit: &Unit<'_>) -> Option<Vec<u8>> {
     let mut uses = unit.groups.iter().flat_map(|group| &group.uses).peekable();
-    let (mut text, mut defined, mut is_needed) = (Vec::new(), FxHashSet::default(), false);
+    let (mut text, mut definitions, mut is_needed) = (Vec::new(), Definitions::new(unit.text), false);
     for (index, line) in unit.lines.iter().enumerate() {
-        if let Some(name) = defined_by(line) {
-            defined.insert(name);
-            text.extend(&unit.text[line.span.clone()]);
-        }
+        definitions.follow(line);
         while let Some(owner) = uses.next_if(|owner| owner.line == index) {
             for Argument { written, .. } in &owner.arguments {
-                let mut tokens = lexer::lines(written.as_bytes()).into_iter().flat_map(|line| line.tokens);
-                is_needed |= tokens.any(|token| defined.contains(&*token.text) || token.text.starts_with("__"));
+                let tokens: Vec<_> =
+                    lexer::lines(written.as_bytes()).into_iter().flat_map(|line| line.tokens).collect();
+                let scope = definitions.scope(&tokens);
+                is_needed |= scope.is_some() || tokens.iter().any(|token| token.text.starts_with("__"));
+                let scope = scope.unwrap_or_default();
+                text.extend(scope.opening);
                 text.extend(format!("{}{SEPARATOR} {written}\n", owner.origin.marker(false)).bytes());
+                text.extend(scope.closing);
             }
         }
     }

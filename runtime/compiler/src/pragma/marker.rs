@@ -5,13 +5,14 @@
 //! if (__isakit_pragma(7)) { CHECKS; __isakit_integer(1, N); hook(&c, sizeof c, __isakit_value(2)); __isakit_end(); } else
 //! ```
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use isakit_runtime::{Pragma, PragmaKind};
 
-use super::unit::Unit;
+use super::definitions::Definitions;
+use super::originals;
+use super::unit::{self, Unit};
 use super::uses::Use;
-use super::{macros, originals};
 use crate::Diagnostic;
 
 pub(super) const START: &str = "__isakit_pragma";
@@ -19,10 +20,19 @@ pub(super) const INTEGER: &str = "__isakit_integer";
 pub(super) const VALUE: &str = "__isakit_value";
 pub(super) const END: &str = "__isakit_end";
 
+/// An `InductionVar` whose marker must tell if it is signed, since no debug information does. The others may not be in
+/// scope there.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Untyped {
+    pub marker: usize,
+    pub argument: usize,
+}
+
 /// What an error in one line of a marker says. A number is an argument's index.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Check {
     Variable(usize),
+    Size(usize),
     Constant(usize),
     Range(usize),
     Hook,
@@ -63,7 +73,7 @@ fn hook_types(pragma: Pragma) -> [String; 2] {
 }
 
 impl<'u> Marked<'u> {
-    pub fn new(pragmas: &[Pragma], unit: &'u Unit<'_>, is_cxx: bool) -> Self {
+    pub fn new(pragmas: &[Pragma], unit: &'u Unit<'_>, untyped: &BTreeSet<Untyped>, is_cxx: bool) -> Self {
         let mut marked = Self { text: Vec::new(), uses: Vec::new(), checks: BTreeMap::new(), lines: 0, is_cxx };
         // The first line names the unit.
         marked.push(unit.origin.marker(false));
@@ -72,19 +82,36 @@ impl<'u> Marked<'u> {
         marked.push(unit.origin.marker(false));
         let mut groups = unit.groups.iter().map(|group| (&unit.pragma_lines[group.lines.start], group)).peekable();
         let mut corrections = unit.corrections.iter().peekable();
+        let (mut pragma_lines, mut definitions) = (unit.pragma_lines.iter().peekable(), Definitions::new(unit.text));
         for (index, line) in unit.lines.iter().enumerate() {
             if let Some((_, origin)) = corrections.next_if(|(at, _)| *at == index) {
                 marked.push(origin.marker(origin.file.is_system));
             }
             if let Some((first, group)) = groups.next_if(|(first, _)| first.index == index) {
-                group.uses.iter().for_each(|owner| marked.marker(owner));
+                group.uses.iter().for_each(|owner| marked.marker(owner, untyped));
                 marked.push(first.origin.marker(first.origin.file.is_system));
             }
-            match originals::without_uses(pragmas, unit.text, line) {
-                Some(rest) => marked.push(rest),
-                // The text has no macro left to expand, and must not be expanded again.
-                None if macros::defined_by(line).is_some() => marked.push("\n".repeat(line.numbers.clone().count())),
-                None => marked.push(&unit.text[line.span.clone()]),
+            let own = &unit.text[line.span.clone()];
+            if definitions.follow(line) {
+                // The text must not be expanded again.
+                marked.push("\n".repeat(line.numbers.clone().count()));
+            } else if let Some(origin) = pragma_lines.next_if(|it| it.index == index).map(|it| &it.origin) {
+                let rest = originals::without_uses(pragmas, unit.text, line).unwrap_or_else(|| own.to_vec());
+                // Only a pragma still has its macros, unless it is OpenMP's.
+                let tokens = line.pragma().filter(|tokens| !unit::is_openmp(tokens) && !rest.trim_ascii().is_empty());
+                let Some(scope) = tokens.and_then(|tokens| definitions.scope(tokens)) else {
+                    marked.push(rest);
+                    continue;
+                };
+                let next = unit::Origin { line: origin.line.saturating_add(1), ..origin.clone() };
+                for (directives, origin, text) in [(scope.opening, origin, rest), (scope.closing, &next, Vec::new())] {
+                    marked.push(origin.marker(true));
+                    marked.push(directives);
+                    marked.push(origin.marker(origin.file.is_system));
+                    marked.push(text);
+                }
+            } else {
+                marked.push(own);
             }
         }
         marked
@@ -112,7 +139,7 @@ impl<'u> Marked<'u> {
         }
     }
 
-    fn marker(&mut self, owner: &'u Use) {
+    fn marker(&mut self, owner: &'u Use, untyped: &BTreeSet<Untyped>) {
         let (number, is_cxx) = (self.uses.len(), self.is_cxx);
         self.uses.push(owner);
         let mut line = |check, text: String| {
@@ -140,6 +167,9 @@ impl<'u> Marked<'u> {
                         ),
                     };
                     line(Check::Variable(index), format!("_Static_assert(sizeof({address}) && !{is_function}, \"\");"));
+                    if owner.pragma.hook().is_some() {
+                        line(Check::Size(index), format!("(void)sizeof({text});"));
+                    }
                     format!(
                         "(void *)__builtin_choose_expr({is_pointer}, {text}, {address}), \
                          __builtin_choose_expr({is_pointer}, sizeof 0 * 0, sizeof({text}))"
@@ -157,7 +187,13 @@ impl<'u> Marked<'u> {
                     format!("(long){name}")
                 }
                 PragmaKind::Keyword => parameter.keywords().take_while(|word| word != text).count().to_string(),
-                _ => format!("{VALUE}({index})"),
+                _ => {
+                    if untyped.contains(&Untyped { marker: number, argument: index }) {
+                        let is_signed = format!("(long long)(__typeof__((void)0, {text}))-1 < 0");
+                        line(Check::Variable(index), format!("{INTEGER}({index}, {is_signed});"));
+                    }
+                    format!("{VALUE}({index})")
+                }
             });
         }
         if let Some(hook) = owner.pragma.hook() {
@@ -187,6 +223,7 @@ impl<'u> Marked<'u> {
             };
             let subject = match check {
                 Check::Range(index) => Check::Constant(index),
+                Check::Size(index) => Check::Variable(index),
                 _ => check,
             };
             // A fault shows again in each later line that has the same name.
@@ -211,7 +248,7 @@ fn fits(pragma: Pragma) -> String {
 fn explain(owner: &Use, check: Check, clangs: &str, value: Option<&str>) -> Diagnostic {
     let is_undeclared = clangs.contains("undeclared identifier");
     let index = match check {
-        Check::Variable(index) | Check::Constant(index) | Check::Range(index) => index,
+        Check::Variable(index) | Check::Size(index) | Check::Constant(index) | Check::Range(index) => index,
         Check::Other => return owner.error(None, clangs),
         Check::Hook => {
             let hook = owner.pragma.hook().unwrap_or_default();
@@ -230,6 +267,7 @@ fn explain(owner: &Use, check: Check, clangs: &str, value: Option<&str>) -> Diag
         (Check::Range(_), Some(refusal)) => return refusal,
         (Check::Range(_), None) => format!("{value} is out of range for `{name}`: it must be {legal}"),
         (Check::Constant(_), _) => format!("`{text}` is not an integer constant expression: `{name}` must be {legal}"),
+        (Check::Size(_), _) => format!("the hook cannot be given the size of `{text}`, whose type is incomplete"),
         _ => format!("`{text}` is not a variable that has an address"),
     };
     owner.error(Some(index), message)

@@ -1,10 +1,12 @@
 //! Loop pragmas that the definitions declare, on a clang that knows none of them.
 //!
-//! 1. `clang -E` shows the pragmas that count ([`unit`], [`syntax`], [`macros`]), and the generated code checks them.
+//! 1. `clang -E` shows the pragmas that count ([`unit`], [`syntax`], [`macros`], [`definitions`], [`stacks`]), and
+//!    the generated code checks them.
 //! 2. That text is compiled with a [`marker`] in the place of each, and the markers become metadata and calls
 //!    ([`lower`], [`induction`], [`hook`]).
 //! 3. clang's own messages come from a run on the user's files, with only the pragmas taken out ([`originals`]).
 
+mod definitions;
 mod hook;
 mod induction;
 mod lexer;
@@ -14,10 +16,13 @@ mod marker;
 mod originals;
 mod report;
 mod runs;
+mod stacks;
 mod syntax;
 mod unit;
 mod uses;
 mod variables;
+
+use std::collections::BTreeSet;
 
 use isakit_runtime::Pragma;
 
@@ -55,7 +60,7 @@ fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
     let pragmas: Vec<_> = driver.backend.pragmas().collect();
     let Some(runs) = Runs::new(driver, job).filter(|_| !pragmas.is_empty()) else { return Ok(None) };
     driver.runner.expect(2);
-    let preprocessed = runs.preprocess()?;
+    let preprocessed = runs.preprocess(&[])?;
     let text = &preprocessed.output.stdout;
     if !unit::may_have(&pragmas, text) {
         return Ok(None);
@@ -68,6 +73,10 @@ fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
     if unit.groups.is_empty() {
         return Ok(None);
     }
+    let echoed = runs.with_echoes(&unit)?;
+    if let Some(text) = &echoed {
+        unit = Unit::scan(&pragmas, &job.name(), text, &mut originals, &mut Vec::new());
+    }
     if runs.is_preprocessed() {
         let source = output::read(job.source())?;
         let first_line = source.split(|&byte| byte == b'\n').next().unwrap_or_default();
@@ -76,39 +85,49 @@ fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
     driver.runner.expect(2);
     runs.expand_macros(&mut unit)?;
     let mut errors = Vec::new();
-    unit.groups.iter_mut().for_each(|group| uses::check(group, &mut errors));
+    let uses_openmp = job.has("-fopenmp") || job.has("-fopenmp-simd");
+    unit.groups.iter_mut().for_each(|group| uses::check(group, uses_openmp, &mut errors));
 
-    let marked = Marked::new(&pragmas, &unit, runs.is_cxx());
-    let path = driver.scratch.write("marked.i", &marked.text)?;
-    let mut diagnose = |mentions| match originals.copies(&pragmas, &unit, mentions).filter(|_| !runs.is_preprocessed())
-    {
-        Some(copies) => runs.diagnose_copies(&copies),
-        None => runs.diagnose_marked(&path),
-    };
-    if !preprocessed.succeeded() {
-        diagnose(false)?;
-        return runs.diagnose_marked(&path).map(|()| None);
-    }
-    let mut module = match runs.compile_marked(&path)? {
-        Ok(module) => module,
-        Err(messages) => {
-            let faults = marked.faults(&path.to_string_lossy(), &messages);
-            errors.extend(faults.in_pragmas);
-            if faults.are_elsewhere || errors.is_empty() {
-                // Code generation finds a few errors that a check of the syntax does not.
-                let said = diagnose(false).and_then(|()| runs.explain_marked(&path));
-                errors.extend(said.err().into_iter().flat_map(|Stop(more)| more));
+    // A header that is precompiled can have no copy.
+    let is_in_header = |line: &unit::PragmaLine| line.has_uses && line.origin.file.name != job.name();
+    let can_copy = !(runs.is_preprocessed() || (job.has("-include-pch") && unit.pragma_lines.iter().any(is_in_header)));
+    let mut untyped = BTreeSet::new();
+    loop {
+        let marked = Marked::new(&pragmas, &unit, &untyped, runs.is_cxx());
+        let path = driver.scratch.write("marked.i", &marked.text)?;
+        let mut diagnose = |mentions| match originals.copies(&pragmas, &unit, mentions).filter(|_| can_copy) {
+            Some(copies) => runs.diagnose_copies(&copies),
+            None => runs.diagnose_marked(&path),
+        };
+        if !preprocessed.succeeded() {
+            diagnose(false)?;
+            return runs.diagnose_marked(&path).map(|()| None);
+        }
+        let mut module = match runs.compile_marked(&path)? {
+            Ok(module) => module,
+            Err(messages) => {
+                let faults = marked.faults(&path.to_string_lossy(), &messages);
+                errors.extend(faults.in_pragmas);
+                if faults.are_elsewhere || errors.is_empty() {
+                    // Code generation finds a few errors that a check of the syntax does not.
+                    let said = diagnose(false).and_then(|()| runs.explain_marked(&path));
+                    errors.extend(said.err().into_iter().flat_map(|Stop(more)| more));
+                }
+                return Err(in_order(errors));
             }
+        };
+        let asked = untyped.len();
+        let uses = lower::run(&mut module, &unit.groups, driver.backend.word_bits(), &mut untyped, &mut errors);
+        if !errors.is_empty() {
             return Err(in_order(errors));
         }
-    };
-    let uses = lower::run(&mut module, &unit.groups, driver.backend.word_bits(), &mut errors);
-    if !errors.is_empty() {
-        return Err(in_order(errors));
+        if untyped.len() == asked {
+            diagnose(true)?;
+            runs.trim_debug_information(&mut module);
+            return Ok(Some(Lowered { module, uses }));
+        }
+        driver.runner.expect(1);
     }
-    diagnose(true)?;
-    runs.trim_debug_information(&mut module);
-    Ok(Some(Lowered { module, uses }))
 }
 
 /// By place, each note with its error.
@@ -121,11 +140,27 @@ fn in_order(errors: Vec<Diagnostic>) -> Stop {
 
 /// Whether a job that makes no code must still come here.
 pub(crate) fn concerns(driver: &Driver<'_>, job: &Job) -> bool {
-    driver.backend.pragmas().next().is_some() && (job.has("-fsyntax-only") || job.has("-E"))
+    driver.backend.pragmas().next().is_some()
+        && ["-fsyntax-only", "-E", "-emit-pch"].iter().any(|action| job.has(action))
 }
 
-/// `-fsyntax-only`, and `-E`, whose output must have no macro left in an argument if it is to be compiled.
+/// clang passes over a pragma that it does not know, which takes effect where the header is used. But it refuses an
+/// unknown option of `clang loop`, and no copy can stand for a header that it precompiles.
+fn precompile(driver: &Driver<'_>, job: &Job) -> Outcome {
+    let Some(runs) = Runs::new(driver, job) else { return driver.run(job) };
+    let (pragmas, text) = (driver.backend.pragmas().collect::<Vec<_>>(), runs.preprocess(&[])?.output.stdout);
+    let unit = Unit::scan(&pragmas, &job.name(), &text, &mut Originals::new(job), &mut Vec::new());
+    let refused = unit.groups.iter().flat_map(|group| &group.uses).filter(|it| it.spelling.starts_with("clang loop "));
+    let message = "a precompiled header cannot hold a declared pragma that is spelt `clang loop`";
+    let errors: Vec<_> = refused.map(|owner| owner.error(None, message)).collect();
+    if errors.is_empty() { driver.run(job) } else { Err(Stop(errors)) }
+}
+
+/// `-fsyntax-only`, a precompiled header, and `-E`, whose output must have no macro left in an argument if it is to be compiled.
 pub(crate) fn without_code(driver: &Driver<'_>, job: &Job) -> Outcome {
+    if job.has("-emit-pch") {
+        return precompile(driver, job);
+    }
     if !job.has("-E") {
         return front_end(driver, job)?.map_or_else(|| driver.run(job), |_| Ok(()));
     }
@@ -138,8 +173,11 @@ pub(crate) fn without_code(driver: &Driver<'_>, job: &Job) -> Outcome {
     let mut text = std::mem::take(&mut finished.output.stdout);
     driver.report(finished)?;
     if unit::may_have(&pragmas, &text) {
-        let with_macros = runs.preprocess()?.output.stdout;
-        let mut unit = Unit::scan(&pragmas, &job.name(), &with_macros, &mut Originals::new(job), &mut Vec::new());
+        let scan = |text| Unit::scan(&pragmas, &job.name(), text, &mut Originals::new(job), &mut Vec::new());
+        let with_macros = runs.preprocess(&[])?.output.stdout;
+        let unit = scan(&with_macros);
+        let echoed = runs.with_echoes(&unit)?;
+        let mut unit = echoed.as_deref().map_or(unit, scan);
         runs.expand_macros(&mut unit)?;
         text = macros::with_expansions(&pragmas, &unit, &text);
     }

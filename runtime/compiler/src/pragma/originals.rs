@@ -11,9 +11,12 @@ use std::path::Path;
 use isakit_runtime::{Pragma, PragmaKind};
 
 use super::lexer::{self, Line};
-use super::syntax;
 use super::unit::{Group, Origin, PragmaLine, Unit};
+use super::{stacks, syntax};
 use crate::job::Job;
+
+/// A macro for `else`, after which clang does not judge the indentation.
+const ELSE: &str = "__isakit_else";
 
 struct Original {
     text: Vec<u8>,
@@ -39,10 +42,23 @@ struct Site<'u> {
     group: Option<&'u Group>,
 }
 
+/// A pipe gives its text only once, and is not read.
+fn contents(name: &Path) -> Option<Vec<u8>> {
+    fs::metadata(name).is_ok_and(|it| it.is_file()).then(|| fs::read(name).ok())?
+}
+
+/// Copies of the files that push or pop a macro, in which `clang -E` shows that they do.
+pub(super) fn echoing(job: &Job, unit: &Unit<'_>) -> Vec<Replacement> {
+    let copies = unit.files.iter().filter(|name| !name.contains(';')).filter_map(|name| {
+        let path = if *name == job.name() { job.source() } else { name.as_ref() };
+        Some(Replacement { name: name.clone(), text: stacks::with_echoes(&contents(path)?)? })
+    });
+    copies.collect()
+}
+
 impl Original {
     fn read(name: &Path) -> Option<Self> {
-        // A pipe gives its text only once.
-        let text = fs::metadata(name).is_ok_and(|it| it.is_file()).then(|| fs::read(name).ok())??;
+        let text = contents(name)?;
         let lines = lexer::lines(&text);
         let is_plain = lines.iter().all(|line| line.renumbering().is_none());
         let lines = lines.into_iter().map(|line| (line.span, line.numbers)).collect();
@@ -140,16 +156,21 @@ fn edit(pragmas: &[Pragma], text: &[u8], lines: &[Line<'_>], sites: &BTreeMap<us
     for (&first, site) in sites {
         let (first, last) = (&lines[first], &lines[site.last]);
         let mention = site.group.map(mention).unwrap_or_default();
-        let (before, body, after) = match first.directive() {
-            Some(_) => (mention, without_uses(pragmas, text, first)?, String::new()),
+        let (before, leniency, body, after) = match first.directive() {
+            Some(_) => (mention, "", without_uses(pragmas, text, first)?, String::new()),
             None => (
                 format!("#pragma push_macro(\"_Pragma\")\n#define _Pragma(text) {mention}"),
+                "#pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Wdangling-else\"\n",
                 text[first.span.start..last.span.end].to_vec(),
-                format!("\n#pragma pop_macro(\"_Pragma\")\n#line {}\n", last.numbers.end() + 1),
+                format!(
+                    "\n#pragma clang diagnostic pop\n#pragma pop_macro(\"_Pragma\")\n#line {}\n",
+                    last.numbers.end() + 1
+                ),
             ),
         };
         copy.extend(text.get(done..first.span.start)?);
-        copy.extend(format!("{}#line {}\n", quietly(before), first.numbers.start()).bytes());
+        let before = quietly(format!("#define {ELSE} else\n{before}"));
+        copy.extend(format!("{before}{leniency}#line {}\n", first.numbers.start()).bytes());
         copy.extend(body.into_iter().chain(after.bytes()));
         done = last.span.end;
     }
@@ -196,5 +217,5 @@ fn mention(group: &Group) -> String {
         }
         names.extend(owner.pragma.hook().map(|hook| format!("(void){hook}({}), ", dummies.join(", "))));
     }
-    format!("switch (0 ? ({names}0) : 0) default:")
+    format!("if (0 ? ({names}0) : 0) {{}} {ELSE}")
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::macros;
-use super::originals::Replacement;
+use super::originals::{self, Replacement};
 use super::unit::Unit;
 use crate::driver::Driver;
 use crate::ir::{Module, words};
@@ -34,14 +34,15 @@ pub(super) struct Runs<'a> {
 
 /// The job with another of `-cc1`'s actions, and its output on standard output.
 fn doing(job: Job, action: &str) -> Job {
-    let job = job.making(Product::Ir, "-".as_ref()).without(&["-emit-llvm", "-fsyntax-only", "-E"]);
+    let job = job.making(Product::Ir, "-".as_ref()).without(&["-emit-llvm", "-emit-pch", "-fsyntax-only", "-E"]);
     job.with_first([action])
 }
 
 impl<'a> Runs<'a> {
     /// `None` unless the job is on C or C++.
     pub fn new(driver: &'a Driver<'a>, job: &'a Job) -> Option<Self> {
-        matches!(job.language(), "c" | "c++" | "cpp-output" | "c++-cpp-output").then_some(Self { driver, job })
+        matches!(job.language(), "c" | "c++" | "c-header" | "c++-header" | "cpp-output" | "c++-cpp-output")
+            .then_some(Self { driver, job })
     }
 
     pub fn is_cxx(&self) -> bool {
@@ -60,8 +61,20 @@ impl<'a> Runs<'a> {
     }
 
     /// The text is on standard output, with the definitions of its macros, even after an error.
-    pub fn preprocess(&self) -> Outcome<Finished> {
-        self.driver.runner.run(&Self::preprocessor(self.job.clone().again()).with(["-dD", "-w"]))
+    pub fn preprocess(&self, copies: &[Replacement]) -> Outcome<Finished> {
+        self.driver
+            .runner
+            .run(&self.on_copies(Self::preprocessor(self.job.clone().again()).with(["-dD", "-w"]), copies)?)
+    }
+
+    /// The text of `unit` again, with the echoes of `push_macro` and `pop_macro`, if its files have any.
+    pub fn with_echoes(&self, unit: &Unit<'_>) -> Outcome<Option<Vec<u8>>> {
+        let copies = if self.is_preprocessed() { Vec::new() } else { originals::echoing(self.job, unit) };
+        if copies.is_empty() {
+            return Ok(None);
+        }
+        self.driver.runner.expect(1);
+        Ok(Some(self.preprocess(&copies)?.output.stdout))
     }
 
     /// The job on a text that has its headers and macros in it already.
@@ -141,7 +154,10 @@ impl<'a> Runs<'a> {
 
     /// Prints clang's messages on the user's files, and writes the rule for Make.
     pub fn diagnose_copies(&self, copies: &[Replacement]) -> Outcome {
-        let mut job = doing(self.job.clone(), "-fsyntax-only");
+        self.driver.run(&self.on_copies(doing(self.job.clone(), "-fsyntax-only"), copies)?)
+    }
+
+    fn on_copies(&self, mut job: Job, copies: &[Replacement]) -> Outcome<Job> {
         for Replacement { name, text } in copies {
             let path = self.driver.scratch.write("copy", text)?;
             if job.stdin.is_some() && *name == job.name() {
@@ -152,10 +168,10 @@ impl<'a> Runs<'a> {
                 job = job.with(["-remap-file".into(), remapping]);
             }
         }
-        self.driver.run(&job)
+        Ok(job)
     }
 
-    /// The same, where no copies can be made. The preprocessor's messages come first.
+    /// Prints clang's messages where no copies can be made. The preprocessor's messages come first.
     pub fn diagnose_marked(&self, path: &Path) -> Outcome {
         self.driver.run(&Self::preprocessor(self.job.clone()).writing(&self.driver.scratch.path("unused.i")))?;
         // clang holds these back in a macro, and can no longer see one.

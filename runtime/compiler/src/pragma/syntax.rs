@@ -96,6 +96,20 @@ pub(super) fn bracketed(tokens: &[Token<'_>]) -> Option<usize> {
     last.map(|last| last + 1)
 }
 
+/// Splits at the commas that are not between `<` and `>`, if those pair up.
+fn outside_templates<'t>(tokens: &'t [Token<'t>]) -> Option<Vec<&'t [Token<'t>]>> {
+    let (mut depth, mut angles) = (0, 0);
+    let pieces = tokens.split(|token| {
+        depth += token.nesting();
+        if depth == 0 {
+            angles += i32::from(token.is("<")) - i32::from(token.is(">"));
+        }
+        depth == 0 && angles == 0 && token.is(",")
+    });
+    let pieces = pieces.collect();
+    (angles == 0).then_some(pieces)
+}
+
 /// Splits at commas, or else at spaces unless that would cut an expression.
 pub(super) fn split<'t>(pragma: Pragma, tokens: &'t [Token<'t>]) -> Vec<&'t [Token<'t>]> {
     if tokens.is_empty() {
@@ -107,6 +121,11 @@ pub(super) fn split<'t>(pragma: Pragma, tokens: &'t [Token<'t>]) -> Vec<&'t [Tok
         depth == 0 && token.is(",")
     }))
     .collect();
+    if by_commas.len() > pragma.parameters().count()
+        && let Some(pieces) = outside_templates(tokens)
+    {
+        return pieces;
+    }
     let by_spaces: Vec<_> = (tokens.chunk_by(|token, next| {
         depth += token.nesting();
         depth != 0 || !next.follows_space

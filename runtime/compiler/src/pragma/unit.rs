@@ -1,5 +1,6 @@
 //! A preprocessed translation unit: where each of its lines comes from, and the pragmas before each loop.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -7,13 +8,13 @@ use isakit_runtime::Pragma;
 
 use super::lexer::{self, Line, Token};
 use super::originals::Originals;
-use super::syntax;
 use super::uses::Use;
+use super::{stacks, syntax};
 use crate::ir::loops::Statement;
 use crate::{Diagnostic, Place, Severity};
 
 /// The pragmas of clang's that must stand just before their loop.
-const LOOP_HINTS: [&[&str]; 8] = [
+const LOOP_HINTS: [&[&str]; 7] = [
     &["clang", "loop"],
     &["unroll"],
     &["nounroll"],
@@ -21,8 +22,11 @@ const LOOP_HINTS: [&[&str]; 8] = [
     &["nounroll_and_jam"],
     &["GCC", "unroll"],
     &["GCC", "nounroll"],
-    &["omp"],
 ];
+
+/// The words that make an OpenMP directive one for a loop.
+const OPENMP_LOOPS: [&str; 11] =
+    ["for", "simd", "loop", "taskloop", "distribute", "tile", "stripe", "unroll", "reverse", "interchange", "fuse"];
 
 /// The first words that are not the user's to fill.
 const FOREIGN: [&str; 5] = ["clang", "GCC", "STDC", "omp", "acc"];
@@ -69,6 +73,8 @@ pub(super) struct Group {
     /// The loop that follows, if one does.
     pub start: Option<LoopStart>,
     pub uses: Vec<Use>,
+    /// Whether an OpenMP directive has the same loop.
+    pub has_openmp: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +91,8 @@ pub(super) struct Unit<'a> {
     pub origin: Origin,
     /// The lines that need a marker to have the right number, by index.
     pub corrections: Vec<(usize, Origin)>,
+    /// The names of the files that were read.
+    pub files: BTreeSet<String>,
     pub pragma_lines: Vec<PragmaLine>,
     pub groups: Vec<Group>,
 }
@@ -115,22 +123,34 @@ impl<'a> Unit<'a> {
         let mut origin = Origin { file, line: 1 };
         let (mut first_origin, mut includes) = (origin.clone(), Vec::new());
         let (mut pragma_lines, mut groups, mut open) = (Vec::new(), Vec::new(), None::<Group>);
-        let mut corrections = Vec::new();
+        let (mut corrections, mut files) = (Vec::new(), BTreeSet::new());
         for (index, line) in lines.iter().enumerate() {
             if let Some(marked) = line.renumbering().and_then(|marker| follow(marker, &origin, &mut includes)) {
                 origin = marked;
+                files.extend(origin.file.is_real.then(|| origin.file.name.clone()));
                 if index == 0 {
                     first_origin = origin.clone();
                 }
                 continue;
             }
-            if let Some(tokens) = line.pragma() {
+            if let Some(tokens) = line.pragma().filter(|_| stacks::echoed(line).is_none()) {
                 let written = syntax::parse(pragmas, tokens).uses;
                 let has_uses = !written.is_empty();
-                let is_hint = has_uses || LOOP_HINTS.iter().any(|words| syntax::starts_with(tokens, words));
+                let mut words = tokens.iter().take_while(|token| token.is_word());
+                let is_openmp = is_openmp(tokens)
+                    && (open.as_ref().is_some_and(|group| !group.uses.is_empty())
+                        || words.any(|word| OPENMP_LOOPS.contains(&&*word.text)));
+                let is_hint =
+                    has_uses || is_openmp || LOOP_HINTS.iter().any(|words| syntax::starts_with(tokens, words));
                 if is_hint {
                     let next = pragma_lines.len();
-                    let group = open.get_or_insert(Group { lines: next..next, start: None, uses: Vec::new() });
+                    let group = open.get_or_insert(Group {
+                        lines: next..next,
+                        start: None,
+                        uses: Vec::new(),
+                        has_openmp: false,
+                    });
+                    group.has_openmp |= is_openmp;
                     group.lines.end = next + 1;
                     group.uses.extend(Use::all(pragmas, &written, index, &origin, originals));
                 } else {
@@ -150,8 +170,13 @@ impl<'a> Unit<'a> {
         }
         groups.extend(open);
         groups.retain(|group| !group.uses.is_empty());
-        Self { text, lines, origin: first_origin, corrections, pragma_lines, groups }
+        Self { text, lines, origin: first_origin, corrections, files, pragma_lines, groups }
     }
+}
+
+/// Of what follows `#pragma`.
+pub(super) fn is_openmp(tokens: &[Token<'_>]) -> bool {
+    syntax::starts_with(tokens, &["omp"])
 }
 
 fn past_attributes<'t>(mut tokens: &'t [Token<'t>]) -> &'t [Token<'t>] {

@@ -102,15 +102,20 @@ impl Use {
     }
 
     /// Constants count as legal until clang has worked them out.
-    fn check(&self, has_loop: bool, earlier: &[Self]) -> Result<(), Vec<Diagnostic>> {
+    fn check(&self, group: &Group, uses_openmp: bool) -> Result<(), Vec<Diagnostic>> {
         if let Some(fault) = &self.fault {
             return Err(vec![self.error(None, fault)]);
         }
         self.node(&self.values(|_| None)).map_err(|error| vec![error])?;
-        if !has_loop {
+        if group.start.is_none() {
             return Err(vec![self.error(None, "no loop follows: expected `for`, `while` or `do`")]);
         }
-        let Some(rival) = earlier.iter().find(|other| other.pragma.conflicts_with(self.pragma)) else { return Ok(()) };
+        if group.has_openmp && uses_openmp {
+            return Err(vec![self.error(None, "it cannot share a loop with `#pragma omp`, which rewrites the loop")]);
+        }
+        let Some(rival) = group.uses.iter().find(|other| other.pragma.conflicts_with(self.pragma)) else {
+            return Ok(());
+        };
         let message = match rival.pragma.name() == self.pragma.name() {
             true => "duplicate: this loop has it already".to_owned(),
             false => format!("it conflicts with `#pragma {}` on the same loop", rival.spelling),
@@ -121,9 +126,9 @@ impl Use {
 }
 
 /// Reports the uses that are wrong, and takes them out of the group.
-pub(super) fn check(group: &mut Group, diagnostics: &mut Vec<Diagnostic>) {
+pub(super) fn check(group: &mut Group, uses_openmp: bool, diagnostics: &mut Vec<Diagnostic>) {
     for candidate in std::mem::take(&mut group.uses) {
-        match candidate.check(group.start.is_some(), &group.uses) {
+        match candidate.check(group, uses_openmp) {
             Ok(()) => group.uses.push(candidate),
             Err(errors) => diagnostics.extend(errors),
         }

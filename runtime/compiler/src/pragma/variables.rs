@@ -10,7 +10,7 @@ use crate::ir::{Function, Instruction, Layout, MetadataId, Module, Operation, Ty
 pub(super) enum Home<'f> {
     Local(&'f str),
     Global(&'f str),
-    /// A field of `*this`, which is also what a lambda's capture is: its offset, and the instruction that adds it.
+    /// A field of `*this`, which is also what a lambda's capture is: its offset, and the value of `this`.
     Member(i64, &'f str),
 }
 
@@ -73,11 +73,26 @@ impl<'f> Variables<'f> {
             Value::Local(name) => name,
             _ => return None,
         };
-        let definition = self.definitions.get(name)?;
-        let Operation::Address { element, base, indices } = definition.operation() else { return None };
-        let is_field = self.loaded_from(base.value)? == Value::Local(self.this?);
-        let offset = is_field.then(|| self.layout.offset(element, &indices))??;
-        offset.terms.is_empty().then(|| Home::Member(offset.constant, definition.body()))
+        let (offset, object) = match self.definitions.get(name)?.operation() {
+            Operation::Call(call) if call.callee.starts_with("@llvm.threadlocal.address") => {
+                return self.home(call.arguments.first()?.value);
+            }
+            _ => self.step(address, |_| true)?,
+        };
+        // A base class is some bytes on.
+        let (start, object) = self.step(object, |element| element == "i8").unwrap_or((0, object));
+        let Value::Local(this) = object else { return None };
+        (self.loaded_from(object)? == Value::Local(self.this?)).then_some(Home::Member(start + offset, this))
+    }
+
+    /// The constant that an address adds to another, in elements of a type that `accepts`, and that other.
+    fn step(&self, address: Value<'f>, accepts: impl Fn(&str) -> bool) -> Option<(i64, Value<'f>)> {
+        let Value::Local(name) = address else { return None };
+        let Operation::Address { element, base, indices } = self.definitions.get(name)?.operation() else {
+            return None;
+        };
+        let offset = self.layout.offset(element, &indices)?;
+        (offset.terms.is_empty() && accepts(element)).then_some((offset.constant, base.value))
     }
 
     pub fn declaration(&self, home: Home<'f>) -> Option<Declaration> {
@@ -140,6 +155,10 @@ impl<'f> Variables<'f> {
     }
 }
 
+fn extension(is_signed: bool) -> &'static str {
+    if is_signed { "sext" } else { "zext" }
+}
+
 /// How to read a variable's value as a `long`.
 #[derive(Clone)]
 pub(super) struct Reader {
@@ -147,31 +166,37 @@ pub(super) struct Reader {
     home: String,
     is_reference: bool,
     ty: String,
-    conversion: &'static str,
+    /// `None` while it depends on a sign that is not known.
+    conversion: Option<&'static str>,
     word_bits: u32,
 }
 
 impl Reader {
     /// `None` unless it is an integer or a pointer.
-    pub fn new(home: Home<'_>, is_reference: bool, ty: Type<'_>, is_signed: bool, word_bits: u32) -> Option<Self> {
+    pub fn new(home: Home<'_>, declaration: &Declaration, ty: Type<'_>, word_bits: u32) -> Option<Self> {
         let conversion = match ty {
-            Type::Int(bits) if bits == word_bits => "bitcast",
-            Type::Int(bits) if bits > word_bits => "trunc",
-            Type::Int(_) if is_signed => "sext",
-            Type::Int(_) => "zext",
-            Type::Pointer => "ptrtoint",
+            Type::Int(bits) if bits == word_bits => Some("bitcast"),
+            Type::Int(bits) if bits > word_bits => Some("trunc"),
+            Type::Int(_) => declaration.is_signed.map(extension),
+            Type::Pointer => Some("ptrtoint"),
             _ => return None,
         };
         let home = match home {
             Home::Local(name) | Home::Global(name) => format!("bitcast ptr {name} to ptr"),
-            Home::Member(_, instruction) => instruction.to_owned(),
+            Home::Member(offset, this) => format!("getelementptr i8, ptr {this}, i{word_bits} {offset}"),
         };
-        Some(Self { home, is_reference, ty: ty.to_string(), conversion, word_bits })
+        Some(Self { home, is_reference: declaration.is_reference, ty: ty.to_string(), conversion, word_bits })
+    }
+
+    /// Asks for the sign, if that is needed and its declaration did not tell.
+    pub fn or_signed(self, is_signed: impl FnOnce() -> bool) -> Self {
+        Self { conversion: self.conversion.or_else(|| Some(extension(is_signed()))), ..self }
     }
 
     /// Instructions that give `name` the value.
     pub fn read(&self, name: &str) -> Vec<Instruction> {
         let Self { home, is_reference, ty, conversion, word_bits } = self;
+        let conversion = conversion.unwrap_or(extension(false));
         let mut lines = vec![format!("{name}.home = {home}")];
         lines.extend(is_reference.then(|| format!("{name}.referent = load ptr, ptr {name}.home")));
         lines.push(format!("{name}.own = load {ty}, ptr {name}.{}", if *is_reference { "referent" } else { "home" }));
