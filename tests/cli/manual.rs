@@ -10,6 +10,7 @@ const LANGUAGE: &str = include_str!("../../docs/language.md");
 const LIBRARY: &str = include_str!("../../docs/library.md");
 const COMMAND_LINE: &str = include_str!("../../docs/command-line.md");
 const COMPILER: &str = include_str!("../../docs/compiler.md");
+const SELECTION: &str = include_str!("../../docs/selection.md");
 const EXPORTS: &str = include_str!("../../docs/exports.md");
 const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
@@ -49,7 +50,7 @@ fn sessions_go_as_shown() {
 #[test]
 #[ignore = "needs clang, lld and picolibc"]
 fn the_compilers_sessions_go_as_shown() {
-    follow_sessions(&[COMPILER], &[]);
+    follow_sessions(&[COMPILER, SELECTION], &[("dsp.isa", include_str!("../../defs/examples/dsp/dsp.isa"))]);
 }
 
 #[test]

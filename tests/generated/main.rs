@@ -102,7 +102,7 @@ fn the_program_in_the_page_on_pragmas_runs() {
 #[ignore = "needs clippy"]
 fn generated_crates_are_clean_under_clippy_and_rustdoc() {
     assert_clippy_clean(Project::on(FACTORIAL, "factorial.rs").0.path());
-    for isa in [FACTORIAL, EFFECTS, ODDITIES, "rv64gc"] {
+    for isa in [FACTORIAL, EFFECTS, ODDITIES, "rv64gc", "tests/compiler/rich.isa"] {
         let folder = TempDir::new().unwrap();
         generate(isa, folder.path());
         assert_clippy_clean(folder.path());

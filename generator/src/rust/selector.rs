@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use codegen::Scope;
-use heck::ToUpperCamelCase;
+use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::catalogue::value_type;
 use super::{Emitter, commas, tidy};
@@ -160,12 +160,20 @@ impl Emitter<'_> {
         self.isa.patterns.iter().enumerate().for_each(|(rule, pattern)| root.insert(self, rule, pattern));
         let mut writer = Writer { emitter: self, functions: Vec::new() };
         let mut body = writer.branch(&root, 0);
-        let all = writer.functions.concat() + &body.text;
-        let names = ["NodeId", "Op", "Type"]
-            .into_iter()
-            .filter(|name| all.contains(&format!("{name}:")) || all.contains(&format!("[{name};")));
+        // A comment can hold any word.
+        let all: String = writer
+            .functions
+            .iter()
+            .chain([&body.text])
+            .flat_map(|it| it.lines())
+            .filter(|it| !it.starts_with("//"))
+            .collect();
+        let is_used = |name: &&str| all.split(|it: char| !it.is_alphanumeric()).any(|word| word == *name);
+        let mut names: Vec<_> =
+            ["NodeId", "Op", "Type"].into_iter().filter(is_used).chain(["Search", "ValueId"]).collect();
+        names.sort_unstable();
         let mut scope = Scope::new();
-        scope.raw(format!("use super::runtime::dag::{{{}}};", commas(names.chain(["Search", "ValueId"]))));
+        scope.raw(format!("use super::runtime::dag::{{{}}};", commas(names)));
         let select = scope.new_fn("select").vis("pub").doc("Offers every match whose root is `v0`.");
         select.arg(if body.text.is_empty() { "_" } else { "search" }, "&Search<'_>");
         select.arg(body.bind(Local::Value(0)), "ValueId").line(body.text);
@@ -179,7 +187,7 @@ impl Writer<'_> {
     fn branch(&mut self, branch: &Branch, depth: usize) -> Code {
         if depth >= TESTS_IN_A_FUNCTION && !branch.tests.is_empty() {
             let body = self.branch(branch, 0);
-            return self.outline(body);
+            return self.outline(&format!("branch_{}", self.functions.len()), body);
         }
         let mut code = Code::default();
         for accepted in &branch.accepted {
@@ -192,17 +200,19 @@ impl Writer<'_> {
     }
 
     /// Moves code into a function, and gives its call.
-    fn outline(&mut self, body: Code) -> Code {
+    fn outline(&mut self, name: &str, body: Code) -> Code {
         let (mut parameters, mut arguments) = (String::new(), String::new());
         for (ty, kind) in [("NodeId", Local::Node(0)), ("ValueId", Local::Value(0)), ("i64", Local::Constant(0))] {
             let is_kin = |local: &&Local| std::mem::discriminant(*local) == std::mem::discriminant(&kind);
             let locals: Vec<_> = body.reads.iter().filter(is_kin).collect();
-            if !locals.is_empty() {
-                parameters += &format!(", [{}]: [{ty}; {}]", commas(&locals), locals.len());
-                arguments += &format!(", [{}]", commas(&locals));
-            }
+            let (pattern, ty) = match locals[..] {
+                [] => continue,
+                [only] => (only.to_string(), ty.to_owned()),
+                _ => (format!("[{}]", commas(&locals)), format!("[{ty}; {}]", locals.len())),
+            };
+            parameters += &format!(", {pattern}: {ty}");
+            arguments += &format!(", {pattern}");
         }
-        let name = format!("branch_{}", self.functions.len());
         self.functions.push(format!("fn {name}(search: &Search<'_>{parameters}) {{ {} }}", body.text));
         Code { text: format!("{name}(search{arguments});"), reads: body.reads }
     }
@@ -267,7 +277,7 @@ impl Writer<'_> {
                     };
                     body.read(node);
                     // Each kind of root has a function of its own.
-                    let body = if node == Local::Node(0) { self.outline(body) } else { body };
+                    let body = if node == Local::Node(0) { self.outline(&root_name(key), body) } else { body };
                     code.reads.extend(body.reads);
                     (key.clone(), (Vec::new(), body.text))
                 }
@@ -280,7 +290,8 @@ impl Writer<'_> {
             if answers.len() == 1 {
                 return format!("if {subject} == {key}{} {{ {body} }}", guard("&&"));
             }
-            arms.push(format!("{key}{} => {{ {body} }}", guard("if")));
+            let call = body.strip_suffix(';').filter(|call| !call.contains([';', '\n', '{']));
+            arms.push(format!("{key}{} => {},", guard("if"), call.map_or(format!("{{ {body} }}"), str::to_owned)));
         }
         format!("match {subject} {{ {} _ => {{}} }}", arms.concat())
     }
@@ -299,6 +310,11 @@ impl Writer<'_> {
         code.reads.extend(body.reads);
         (conditions, body.text)
     }
+}
+
+/// `(Op::Add, Type::Int(32))` is `at_add_int_32`.
+fn root_name(key: &str) -> String {
+    format!("at {}", key.replace("Op::", "").replace("Type::", "")).to_snake_case()
 }
 
 /// A test that needs no loop, as an expression.
