@@ -11,7 +11,9 @@ fn builtins_of_every_kind_run() {
     let expected = format!("{} checked\n", PROGRAM.matches("  EXPECT(").count());
     each(RICH, |cc| {
         cc.write("a.c", PROGRAM);
-        for flags in [&["-O0"][..], &["-O2"], &[if cc.bits == 32 { "-O1" } else { "-Oz" }, "-g", "-xc++"]] {
+        for flags in
+            [&["-O0"][..], &["-O2"], &[if cc.bits == 32 { "-O1" } else { "-Oz" }, "-g", "-fsigned-char", "-xc++"]]
+        {
             let run = cc.build_and_run(&[flags, &["-Wall", "-Wextra", "-Wno-c++11-narrowing", "a.c"]].concat());
             assert_eq!(run.passed().stdout, expected, "{flags:?}");
         }
@@ -72,6 +74,17 @@ fn constants_that_do_not_fit_are_refused_at_their_lines() {
 
 #[test]
 #[ignore = "needs clang"]
+fn an_argument_that_its_type_cuts_short_gets_clangs_warning() {
+    twice(RICH, |cc| {
+        cc.write("a.c", "long f(long x) { return __builtin_riscv_offset(x, 300); }");
+        cc.cc(&["-c", "a.c"]).passed().says("a.c:1:51: warning: ").says("changes value from 300 to 44");
+        cc.write("b.c", "long f(long x);\nlong f(long x) { return __builtin_riscv_offset(x, 200); }\n");
+        assert_eq!(cc.cc(&["-c", "-Weverything", "-pedantic", "b.c"]).passed().stderr, "");
+    });
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn a_builtin_that_has_no_registers_is_refused() {
     twice(RICH, |cc| {
         refuses(cc, "a.c", "long f(long x) {\nreturn __builtin_riscv_stranded(x); // register file\n}");
@@ -114,7 +127,7 @@ fn a_pure_builtin_is_merged_and_hoisted() {
 /// The example is for RV32, and is the same on RV64 but for its first line.
 fn with_factorial(case: impl Fn(&Cc)) {
     let wide = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("factorial64.isa");
-    let text = std::fs::read_to_string(FACTORIAL).unwrap().replace("rv32imac.isa", "rv64gc.isa");
+    let text = std::fs::read_to_string(FACTORIAL).unwrap().replace("rv32imac.isa", "rv64i.isa");
     std::fs::write(&wide, text).unwrap();
     for clang in [19, 22] {
         case(&Cc::new(FACTORIAL, clang, 32));
@@ -123,7 +136,7 @@ fn with_factorial(case: impl Fn(&Cc)) {
 }
 
 #[test]
-#[ignore = "needs clang, lld and picolibc"]
+#[ignore = "needs clang, lld, picolibc and Graphviz"]
 fn the_factorial_example_goes_from_c_to_720() {
     with_factorial(|cc| {
         cc.write(
@@ -138,6 +151,7 @@ fn the_factorial_example_goes_from_c_to_720() {
             let [before, after] = ["before", "after"].map(|when| cc.read(&format!("dags/a.main.{when}.dot")));
             assert!(before.contains("llvm.riscv.factorial") && !before.contains("FACTORIAL"), "{before}");
             assert!(after.contains("FACTORIAL") && !after.contains("llvm.riscv.factorial"), "{after}");
+            assert!(cc.read("dags/a.main.after.svg").contains("FACTORIAL"));
         }
 
         let call = |constant: &str| format!("x = __builtin_riscv_dummy_IType(x, {constant});");
@@ -155,10 +169,11 @@ fn the_factorial_example_goes_from_c_to_720() {
 
 #[test]
 #[ignore = "needs clang, lld and picolibc"]
-fn ir_that_was_written_out_compiles_again() {
+fn preprocessed_text_and_ir_compile_again() {
     twice(RICH, |cc| {
         cc.write("a.c", "int main(int n, char **v) { return __builtin_riscv_offset(n, 200); }");
-        cc.cc(&["-O2", "-S", "-emit-llvm", "a.c"]).passed();
+        cc.cc(&["-E", "a.c", "-o", "a.i"]).passed();
+        cc.cc(&["-O2", "-S", "-emit-llvm", "a.i"]).passed();
         cc.build_and_run(&["-O2", "a.ll"]).ended(201);
     });
 }

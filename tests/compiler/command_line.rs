@@ -8,32 +8,6 @@ use crate::sandbox::{FACTORIAL, Run, Sandbox, TOY};
 const BUILTIN: &str = "int main(int count, char **arguments) { return __builtin_riscv_plusi(count, 4); }\n";
 
 #[test]
-#[ignore = "needs clang, lld, picolibc and Graphviz"]
-fn factorial_goes_from_its_builtin_to_720() {
-    let rv32 = std::fs::read_to_string(FACTORIAL).unwrap();
-    let base = "#ifdef RV64\ninclude \"riscv/rv64gc.isa\"\n#else\ninclude \"riscv/rv32imac.isa\"\n#endif";
-    crate::harness::each("factorial.isa", |cc| {
-        cc.write("factorial.isa", rv32.replace("include \"riscv/rv32imac.isa\"", base));
-        let main = "int main(void) { unsigned j = __builtin_riscv_factorial(6); printf(\"%u\\n\", j); }";
-        cc.write("a.c", format!("#include <stdio.h>\n{main}\n"));
-        for level in ["-O0", "-O2"] {
-            cc.cc(&[level, "-S", "-emit-llvm", "a.c", "-o", "-"]).passed().prints("@llvm.riscv.factorial(i32");
-            cc.cc(&[level, "-S", "a.c", "-o", "-"]).passed().prints("\tfactorial");
-            assert_eq!(cc.build_and_run(&[level, "a.c", "--dump-dags", level]).passed().stdout, "720\n");
-            assert!(cc.disasm("a.out").contains("\tfactorial\t"));
-            let files = cc.snapshot(level);
-            let has = |end: &str, part: &str| {
-                files.iter().any(|(path, it)| {
-                    path.to_string_lossy().ends_with(end) && String::from_utf8_lossy(it).contains(part)
-                })
-            };
-            assert!(has("before.dot", "llvm.riscv.factorial") && !has("before.dot", "FACTORIAL"), "{:?}", files.keys());
-            assert!(has("after.dot", "FACTORIAL") && has("after.svg", "FACTORIAL"), "{:?}", files.keys());
-        }
-    });
-}
-
-#[test]
 #[ignore = "needs clang, lld and picolibc"]
 fn every_kind_of_output_can_be_compiled_further() {
     twice(CUSTOM, |cc| {

@@ -31,6 +31,8 @@ const IDIOMS: &str = "
     MIN(int, (uint8_t)A + (uint8_t)B, 255) ; MAX(int, MIN(int, (int16_t)A - (int16_t)B, 32767), -32768)
     __builtin_elementwise_add_sat((uint32_t)A, (uint32_t)B) ; __builtin_elementwise_sub_sat((uint32_t)A, (uint32_t)B)
     (uint8_t)A / ((uint8_t)B | 1) ; (int16_t)A % 7 ; (uint32_t)((uint64_t)(uint32_t)A * (uint32_t)B >> 32) + 1
+    DISTANCE(T, A, B) ; abs((int16_t)A - (int16_t)B) ; abs((uint8_t)A - (uint8_t)B) ; MIN(int, MAX(int, A, 0), 255) ; ~((T)A | B)
+    (T)A >> 7 ; (int32_t)A >> 16 ; (uint32_t)A >> 24 ; (uint32_t)A >> N & 0x3f ; DOT(A, B, C) ; (A & 0xfffff) | (uint32_t)B << 20
     ((T *)memory)[A & 15] ; ((T *)memory)[N % 16] ; ((struct cell *)memory)[(uint8_t)A % 8].half[B & 1]";
 
 const STATEMENTS: &str = "
@@ -44,6 +46,9 @@ const PRELUDE: &str = "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib
 #define MAX(T, a, b) ({ struct { T a_, b_; } s = {a, b}; s.a_ > s.b_ ? s.a_ : s.b_; })
 #define EITHER(T, a, b, c) ({ struct { T a_, b_, c_; } s = {a, b, c}; s.a_ < s.c_ || s.b_ < s.c_; })
 #define BOTH(T, a, b, c) ({ struct { T a_, b_, c_; } s = {a, b, c}; (s.a_ <= s.c_) & (s.c_ >= s.b_); })
+#define DISTANCE(T, a, b) ({ struct { T a_, b_; } s = {a, b}; (T)(s.a_ > s.b_ ? s.a_ - 0ull - s.b_ : s.b_ - 0ull - s.a_); })
+#define DOT(a, b, c) ({ struct { uint32_t a_, b_, c_; } s = {a, b, c}; \\
+  s.c_ + (int16_t)s.a_ * (int16_t)s.b_ + (int16_t)(s.a_ >> 16) * (int16_t)(s.b_ >> 16); })
 struct cell { uint32_t word; int16_t half[2]; uint8_t byte; };
 uint64_t memory[16];
 ";

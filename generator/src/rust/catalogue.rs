@@ -1,6 +1,6 @@
 //! The descriptions that a compiler reads: builtins, intrinsics, rules, and the instructions that those produce.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use codegen::Scope;
 use heck::ToUpperCamelCase;
@@ -51,7 +51,7 @@ impl Emitter<'_> {
         isa.patterns
             .iter()
             .for_each(|pattern| pattern.bare_call().into_iter().for_each(|(id, _)| calls[id.index()].push(pattern)));
-        let mut operators = BTreeSet::new();
+        let mut operators = BTreeMap::new();
         isa.patterns.iter().for_each(|pattern| gather_operators(&pattern.from, &mut operators));
         let mut scope = Scope::new();
         scope.raw(format!(
@@ -59,7 +59,9 @@ impl Emitter<'_> {
             list(isa.builtins.iter().map(|builtin| self.builtin_record(builtin, &calls[builtin.intrinsic.index()]))),
             list(isa.intrinsics.indices().map(|id| self.intrinsic_record(id, &calls[id.index()]))),
             list(isa.patterns.iter().map(|pattern| self.rule_record(pattern))),
-            list(operators),
+            list(operators.iter().map(|(name, terms)| {
+format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_camel_case())
+})),
         ));
         let produced: BTreeSet<_> = isa.patterns.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id).collect();
         produced.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
@@ -128,9 +130,9 @@ impl Emitter<'_> {
     fn rule_record(&self, pattern: &Pattern) -> String {
         let mut steps = Vec::new();
         self.step(pattern, &pattern.to, &mut steps, &mut 0);
-        let mut operators = BTreeSet::new();
+        let mut operators = BTreeMap::new();
         gather_operators(&pattern.from, &mut operators);
-        let has = |kind: &str| operators.iter().any(|name| name.to_lowercase().contains(kind));
+        let has = |kind: &str| operators.keys().any(|name| name.contains(kind));
         format!(
             "rule::Rule {{ place: {}, pattern: {}, complexity: {}, calls: {}, accesses: {}, variables: {}, steps: {} }}",
             text(&pattern.place.to_string()),
@@ -236,9 +238,17 @@ impl Emitter<'_> {
     }
 }
 
-fn gather_operators(matched: &Matched, operators: &mut BTreeSet<String>) {
+/// Each node's name, and the most operands that it joins by itself.
+fn gather_operators<'m>(matched: &'m Matched, operators: &mut BTreeMap<&'m str, usize>) {
+    fn terms(matched: &Matched, wanted: &str) -> usize {
+        match matched {
+            Matched::Node { name, operands, .. } if name == wanted => operands.iter().map(|it| terms(it, wanted)).sum(),
+            _ => 1,
+        }
+    }
     if let Matched::Node { name, .. } = matched {
-        operators.insert(format!("dag::Op::{}", name.to_upper_camel_case()));
+        let most = operators.entry(name).or_default();
+        *most = terms(matched, name).max(*most);
     }
     if let Matched::Node { operands, .. } | Matched::Intrinsic { operands, .. } = matched {
         operands.iter().for_each(|operand| gather_operators(operand, operators));

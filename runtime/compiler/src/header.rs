@@ -17,24 +17,28 @@ const FOLD: &str = "__ISAKIT_FOLD_CONSTANTS";
 /// Empty if there is no builtin.
 pub(crate) fn text(backend: Backend) -> String {
     let catalogue = backend.catalogue();
-    let declare = |builtin: &Builtin| declaration(builtin, &catalogue.intrinsics.get()[builtin.intrinsic]);
+    let declare =
+        |builtin: &Builtin| declaration(builtin, &catalogue.intrinsics.get()[builtin.intrinsic], backend.word_bits());
     let declarations: String = catalogue.builtins.get().iter().map(declare).collect();
     if declarations.is_empty() {
         return declarations;
     }
+    let macros: String = catalogue.builtins.get().iter().map(definition).collect();
+    // clang keeps quiet about a call that comes from a system header's macro, so the line marker leaves that header.
     format!(
         "#pragma clang system_header\n#ifndef __ASSEMBLER__\n\
          #ifdef {FOLD}\ntemplate <long long __value> struct {PREFIX}_folded {{ static const long long __it = __value; }};\n#endif\n\
          #ifdef __cplusplus\n#define {PREFIX}_bool bool\nextern \"C\" {{\n#else\n#define {PREFIX}_bool _Bool\n#endif\n\
          {declarations}\
-         #ifdef __cplusplus\n}}\n#endif\n#endif\n"
+         #ifdef __cplusplus\n}}\n#endif\n\
+         #pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n# 1 \"<isakit>\"\n\
+         {macros}#pragma clang diagnostic pop\n#endif\n"
     )
 }
 
-fn declaration(builtin: &Builtin, intrinsic: &Intrinsic) -> String {
+fn declaration(builtin: &Builtin, intrinsic: &Intrinsic, word_bits: u32) -> String {
     let (name, parameters) = (builtin.name.get(), builtin.parameters.get());
-    let each = |spell: &dyn Fn(usize) -> String| (0..parameters.len()).map(spell).collect::<Vec<_>>().join(", ");
-    let typed = each(&|index| format!("{} __{index}", c_type(parameters[index].ty.get())));
+    let typed = each(builtin, |index| format!("{} __{index}", c_type(parameters[index].ty.get(), word_bits)));
     let mut attributes = match (intrinsic.effects, intrinsic.results.get().len()) {
         (Effects { stores: false, is_ordered: false, loads }, 1) => ["__const__, ", "__pure__, "][usize::from(loads)],
         _ => "",
@@ -46,17 +50,26 @@ fn declaration(builtin: &Builtin, intrinsic: &Intrinsic) -> String {
             attributes += &checks(name, index, bounds);
         }
     }
-    let (result, typed) = (c_type(builtin.result.get()), if typed.is_empty() { "void" } else { &typed });
-    let folded = each(&|index| match parameters[index].constant {
+    let (result, typed) = (c_type(builtin.result.get(), word_bits), if typed.is_empty() { "void" } else { &typed });
+    format!("{result} {PREFIX}{name}({typed}) __attribute__(({attributes}));\n")
+}
+
+/// Something for each parameter, with commas between.
+fn each(builtin: &Builtin, spell: impl Fn(usize) -> String) -> String {
+    (0..builtin.parameters.get().len()).map(spell).collect::<Vec<_>>().join(", ")
+}
+
+fn definition(builtin: &Builtin) -> String {
+    let (name, parameters) = (builtin.name.get(), builtin.parameters.get());
+    let folded = each(builtin, |index| match parameters[index].constant {
         Maybe::Yes(_) => format!("{PREFIX}_folded<(long long)(__{index})>::__it"),
         Maybe::No(_) => format!("__{index}"),
     });
-    let (plain, named) = (format!("#define {name} {PREFIX}{name}\n"), each(&|index| format!("__{index}")));
-    let definition = match folded == named {
+    let (plain, named) = (format!("#define {name} {PREFIX}{name}\n"), each(builtin, |index| format!("__{index}")));
+    match folded == named {
         true => plain,
         false => format!("#ifdef {FOLD}\n#define {name}({named}) {PREFIX}{name}({folded})\n#else\n{plain}#endif\n"),
-    };
-    format!("{result} {PREFIX}{name}({typed}) __attribute__(({attributes}));\n{definition}")
+    }
 }
 
 /// Sema sees only the calls that reach IR. These see the others too, as under `if (0)`.
@@ -89,10 +102,20 @@ fn checks(builtin: &str, index: usize, bounds: &Bounds) -> String {
     checks.iter().map(check).collect()
 }
 
-/// A prototype's type, with no need of `<stdint.h>`.
-fn c_type(spelling: &str) -> String {
+/// A prototype's type, with no need of `<stdint.h>` or of clang's own macros, which preprocessed input does not have.
+fn c_type(spelling: &str, word_bits: u32) -> String {
     let word = |word: &str| match word.strip_suffix("_t") {
-        Some(name) => format!("__{}_TYPE__", name.to_uppercase()),
+        Some(name) => {
+            let is_wide = word_bits == 64;
+            let size = match name.trim_start_matches(|it: char| !it.is_ascii_digit()) {
+                "8" => "char",
+                "16" => "short",
+                "32" => "int",
+                bits if bits == "64" || name.ends_with("max") => ["long long", "long"][usize::from(is_wide)],
+                _ => ["int", "long"][usize::from(is_wide)],
+            };
+            format!("{} {size}", if name.starts_with('u') || name == "size" { "unsigned" } else { "signed" })
+        }
         None if matches!(word, "bool" | "_Bool") => format!("{PREFIX}_bool"),
         None if word == "restrict" => "__restrict".to_owned(),
         None => word.to_owned(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use isakit_runtime::rule::{Builtin, Intrinsic};
+use isakit_runtime::rule::{Builtin, Intrinsic, Parameter};
 use isakit_runtime::{Argument, Backend};
 use rustc_hash::FxHashMap;
 
@@ -37,11 +37,8 @@ impl Builtins {
 
     /// The index of the argument at fault, and why.
     fn fault(&self, builtin: &Builtin, call: &Call<'_>) -> Option<(usize, String)> {
-        let argument = |(operand, parameter): (&Operand<'_>, &isakit_runtime::rule::Parameter)| match (
-            operand.value,
-            operand.ty,
-        ) {
-            (Value::Int(value), Type::Int(bits @ ..64)) if !parameter.is_signed => {
+        let argument = |(operand, parameter): (&Operand<'_>, _)| match (operand.value, operand.ty) {
+            (Value::Int(value), Type::Int(bits)) if is_unsigned(operand, parameter) => {
                 Argument::Constant(value & ((1 << bits) - 1))
             }
             (Value::Int(value), _) => Argument::Constant(value),
@@ -51,6 +48,15 @@ impl Builtins {
         let mut why = String::new();
         let index = self.backend.check_builtin(builtin.name.get(), &arguments, &mut why)?.err()?;
         Some((index, why))
+    }
+}
+
+/// Whether an argument is narrower than 64 bits and has no sign. Of a `char`, only the call can tell.
+fn is_unsigned(argument: &Operand<'_>, parameter: &Parameter) -> bool {
+    match argument.ty {
+        Type::Int(..32) => !argument.has("signext"),
+        Type::Int(32) => !parameter.is_signed,
+        _ => false,
     }
 }
 
@@ -162,8 +168,7 @@ fn lowered(
             lines.push(format!("{value} = zext {input} to {ty}"));
         }
         // This is how the selector learns what C makes of a narrow argument.
-        let is_unsigned = !parameter.is_signed && matches!(ty, Type::Int(..64));
-        arguments.push(format!("{ty}{} {value}", if is_unsigned { " zeroext" } else { "" }));
+        arguments.push(format!("{ty}{} {value}", if is_unsigned(input, parameter) { " zeroext" } else { "" }));
     }
     let results: Vec<_> = intrinsic.results.get().iter().map(|&ty| ir_type(ty)).collect();
     let whole = result_type(results.iter().copied());
@@ -172,7 +177,14 @@ fn lowered(
         lines.push(format!("{stem} = {value}"));
         for ((pointer, ty), index) in pointers.iter().zip(&results[1..]).zip(1..) {
             lines.push(format!("{stem}.out{index} = extractvalue {whole} {stem}, {index}"));
-            lines.push(format!("store {ty} {stem}.out{index}, {pointer}"));
+            let mut stored = format!("{stem}.out{index}");
+            let spelling = builtin.parameters.get()[inputs.len() + index - 1].ty.get();
+            if *ty == Type::Int(8) && spelling.split(' ').any(|word| matches!(word, "bool" | "_Bool")) {
+                lines.push(format!("{stored}.bit = icmp ne i8 {stored}, 0"));
+                lines.push(format!("{stored}.byte = zext i1 {stored}.bit to i8"));
+                stored += ".byte";
+            }
+            lines.push(format!("store {ty} {stored}, {pointer}"));
         }
         value = format!("extractvalue {whole} {stem}, 0");
     }

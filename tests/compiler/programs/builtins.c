@@ -1,5 +1,6 @@
 // Calls a builtin of every kind in `rich.isa`, and prints each line on which one differs from the same sum in C.
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -34,6 +35,7 @@ static void widths(void) {
   EXPECT((unsigned long long)B(top)(0x40000000 + three - 3) == 0x80000000ull);
   EXPECT(B(high)(0x80000000u + three) == -1 && B(high)(0x80000000u) == -1);
   EXPECT(B(of_byte)(three - 4) == 510 && B(of_byte)(255) == 510);
+  EXPECT(B(of_char)(three - 6) == 2 * (char)-3);
   EXPECT(B(of_short)(three + 97) == -56);
   EXPECT(B(of_bool)(ten) == 1 && B(of_bool)(0) == 0);
   EXPECT(B(clmul_32)(three) == 6 && B(clmul_step)(ten) == 20);
@@ -47,7 +49,21 @@ APART int crowded(int a, int b, int c, int d, int e, int f, int g, int h) {
 
 APART int64_t pairs(int first, int64_t a, int64_t b) { return B(wmac)(a, b, first) - B(wmac)(b, b, 0) + a; }
 
+APART void fill(char *bytes, int count) { bytes[count - 1] = count; }
+
+APART int with_frame(int count) {
+  __attribute__((aligned(64))) char aligned[3];
+  char *grown = (char *)__builtin_alloca(count);
+  fill(aligned, 3), fill(grown, count);
+  count = B(spoil)(grown[count - 1]);
+  fill(aligned, 2);
+  return B(small)(count, aligned[2]);
+}
+
 static void registers(void) {
+  bool has_rest;
+  EXPECT(B(inexact)(16, ten, &has_rest) == 1 && *(volatile char *)&has_rest == 1);
+  EXPECT(with_frame(ten) == 36);
   int rest, quotient = B(divmod)(-47, ten, &rest);
   EXPECT(quotient == -4 && rest == -7);
   EXPECT(B(favgf)(three, 0.5f) == 1.75f && B(favg)(ten, 1e10) == 5000000005.0);

@@ -50,6 +50,24 @@ F word high_product(word a, word b) {
 F int equal(int a, int b) { return a == b; }
 // choose
 F word chosen(word c, word a, word b) { return c ? a : b; }
+// dot
+F int dot(int sum, uint32_t a, uint32_t b) { return sum + (int16_t)a * (int16_t)b + (int16_t)(a >> 16) * (int16_t)(b >> 16); }
+// distance
+F int signed_distance(int a, int b) { return a > b ? a - b : b - a; }
+// distanceu
+F unsigned distance(unsigned a, unsigned b) { return a > b ? a - b : b - a; }
+// clip
+F int to_byte(int a) { return a < 0 ? 0 : a > 255 ? 255 : a; }
+// add16
+F int16_t add_samples(int16_t a, int16_t b) { int sum = a + b; return sum > 32767 ? 32767 : sum < -32768 ? -32768 : sum; }
+// nor
+F word neither(word a, word b) { return ~a & ~b; }
+// pack pack
+F word packed_twice(word a, word b, word c) { return ((a & 0xfffff) | b << 20) / ((b & 0xfffff) | c << 20); }
+// bext
+F unsigned bit_at(unsigned a, unsigned n) { return a >> n & 1; }
+//
+F int other_space(__attribute__((address_space(1))) int *p, long i) { return p[i]; }
 
 // addld
 F word add_loaded(word a, word *p) { return a + *p; }
@@ -102,6 +120,8 @@ int main(void) {
       multiply_add(c, a, b), multiply_add_int(c, a, b), shared_product(c, a, b, &cell), one_native(a, b),
       *element(words, i % 2), shared_shift(words, words, i % 2), times_nine(a), rotate(a), and_not(a, b), larger(a, b),
       smaller_short(a, b), far_bit(a), bit_field(c), preferred(a, b), high_product(a, b), equal(a, b), chosen(a, b, c),
+      dot((int16_t)c, a, b / 4 & 0x3fffffff), signed_distance((int)a / 4, (int)b / 4), distance(a, b), to_byte(a + i),
+      add_samples(a, b), neither(a, b), packed_twice(a, b | 1, c), bit_at(c, i % 32),
       add_loaded(a, &cell), add_volatile(a, &cell), add_atomic(a, (_Atomic word *)&cell), add_past_store(a, &cell, &cell),
       load_used_twice(a, &cell), add_misaligned(a, &packed), byte_at((uint8_t *)words, i % 8),
       half_at(record.pad, i % 2), record.count, unfused(x, y) == fused(x, y),

@@ -83,7 +83,11 @@ impl<'a> Operand<'a> {
 
     pub fn parse(text: &'a str) -> Option<Self> {
         const EXPRESSIONS: &str = "getelementptr ptrtoint ptrtoaddr inttoptr bitcast trunc add sub mul shl xor splat dso_local_equivalent no_cfi";
-        let (ty, rest) = first_word(text);
+        let (mut ty, mut rest) = first_word(text);
+        if rest.starts_with("addrspace(") {
+            rest = first_word(rest).1;
+            ty = text[..text.len() - rest.len()].trim();
+        }
         let is_expression = |word: &&str| EXPRESSIONS.split(' ').any(|known| known == *word);
         let value = words::words(rest).find(is_expression).or_else(|| words::words(rest).last())?;
         let (attributes, value) = rest.split_at(words::offset(rest, value));
@@ -153,7 +157,7 @@ keywords!(Predicate {
     Eq = "eq", Ne = "ne", Slt = "slt", Sle = "sle", Sgt = "sgt", Sge = "sge",
     Ult = "ult", Ule = "ule", Ugt = "ugt", Uge = "uge"
 });
-keywords!(Cast { Trunc = "trunc", Zext = "zext", Sext = "sext", PtrToInt = "ptrtoint", IntToPtr = "inttoptr" });
+keywords!(Cast { Trunc = "trunc", Zext = "zext", Sext = "sext", PtrToInt = "ptrtoint", IntToPtr = "inttoptr", Bitcast = "bitcast" });
 
 impl Predicate {
     /// What holds exactly when this does not.

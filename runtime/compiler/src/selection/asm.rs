@@ -83,6 +83,7 @@ impl Asm<'_> {
             let tie = usage.outputs.get().iter().position(|output| output.operand == port.operand);
             self.input(port, source, value, tie.map(|index| ranges[index].clone()));
         }
+        let mut saved = Vec::new();
         let (first_carried, mut clobbers, mut carried) = (self.outputs.len(), Vec::new(), Vec::new());
         for register in usage.uses.get().iter().filter_map(|name| Register::named(name.get())) {
             if let Some(value) = implicit::load(self.target, register, self.code) {
@@ -90,6 +91,10 @@ impl Asm<'_> {
             }
         }
         for register in usage.defs.get().iter().map(|name| Register::named(name.get())) {
+            if let Some(register) = register.filter(|&register| self.target.frame.takes(register)) {
+                saved.push(register);
+                continue;
+            }
             match register.filter(|register| !register.is_reserved(self.target)) {
                 Some(register) if self.outputs.iter().any(|it| it.constraint.ends_with(&format!("{{{register}}}"))) => {
                 }
@@ -102,7 +107,7 @@ impl Asm<'_> {
             }
         }
         self.effects.is_ordered |= !usage.uses.get().is_empty() || !carried.is_empty();
-        let results = self.call(clobbers);
+        let results = self.call(clobbers, &saved);
         carried
             .into_iter()
             .zip(&results[first_carried..])
@@ -227,8 +232,14 @@ impl Asm<'_> {
         template.trim_end().to_owned()
     }
 
-    /// Writes the call, and gives each of its outputs.
-    fn call(&mut self, mut clobbers: Vec<String>) -> Vec<Held> {
+    /// Writes the call, and gives each of its outputs. The `saved` registers get their values back.
+    fn call(&mut self, mut clobbers: Vec<String>, saved: &[Register]) -> Vec<Held> {
+        let spares = self.outputs.len()..;
+        self.outputs.extend(saved.iter().map(|_| Output { constraint: "=&r".to_owned(), ty: self.code.word_type() }));
+        let keep = |inner, (register, spare)| {
+            format!("mv\t${{{spare}}}, {register}\n\t{inner}\n\tmv\t{register}, ${{{spare}}}")
+        };
+        let template = saved.iter().zip(spares).fold(self.template(), keep);
         let Effects { loads, stores, is_ordered } = self.effects;
         // With `memory(read)` and no clobber, LLVM would move a load across a store.
         clobbers.extend((loads || stores || is_ordered).then(|| "~{memory}".to_owned()));
@@ -240,7 +251,7 @@ impl Asm<'_> {
         let call = format!(
             "call {ty} asm {}{}, \"{}\"({}) nounwind{promises}",
             if stores || is_ordered { "sideeffect " } else { "" },
-            quoted(&self.template()),
+            quoted(&template),
             constraints.join(","),
             arguments.join(", ")
         );

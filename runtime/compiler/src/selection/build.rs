@@ -82,7 +82,7 @@ impl<'a> Graph<'_, 'a> {
     /// What patterns see of an operand.
     pub(super) fn operand(&mut self, operand: Operand<'a>) -> ValueId {
         let (ty, operand) = (self.dag_type(operand.ty), Operand::new(operand.ty, operand.value));
-        match operand.value {
+        match self.facts.hoisted_constant(operand.value).map_or(operand.value, Value::Int) {
             Value::Int(value) => return self.constant(ty, value),
             Value::Other("null") => return self.constant(ty, 0),
             Value::Local(name) if self.names.contains_key(name) => {
@@ -140,6 +140,7 @@ impl<'a> Graph<'_, 'a> {
         self.add_forms(value, op, &operands, flags);
         self.add_expansions(value, op, &operands);
         self[value].shape = Shape::Operation(op, operands, flags);
+        self.add_idioms(value, value);
         Some(value.into())
     }
 

@@ -140,7 +140,7 @@ impl Graph<'_, '_> {
         self.push(ty, Plan { how, cost: Cost::FREE, needs: vec![pair] }, None)
     }
 
-    fn converted(&mut self, value: ValueId, ty: Type) -> ValueId {
+    pub(super) fn converted(&mut self, value: ValueId, ty: Type) -> ValueId {
         self.push(ty, Plan::convert(value, Zero, Cost::FREE), None)
     }
 

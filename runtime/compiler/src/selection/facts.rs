@@ -68,6 +68,25 @@ impl<'a> Facts<'a> {
         if let Value::Local(name) = value { self.definitions.get(name).copied() } else { None }
     }
 
+    /// The constant behind a name. LLVM hides a large one that has several users in a copy, and makes its neighbours from that.
+    pub fn hoisted_constant(&self, value: Value<'_>) -> Option<i64> {
+        let copied = |value| match self.operation(self.definition(value)?) {
+            Operation::Cast {
+                op: Cast::Bitcast, from: Operand { value: Value::Int(constant), ty, .. }, to, ..
+            } => (ty == to).then_some(*constant),
+            _ => None,
+        };
+        copied(value).or_else(|| match self.operation(self.definition(value)?) {
+            Operation::Arithmetic { op: Arithmetic::Add, operands, .. } => match operands[..] {
+                [base, Operand { value: Value::Int(offset), ty: Type::Int(..=64), .. }] => {
+                    Some(copied(base.value)?.wrapping_add(offset))
+                }
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+
     pub fn is_phi(&self, site: Site) -> bool {
         matches!(self.operation(site), Operation::Other) && self.instruction(site).opcode() == "phi"
     }

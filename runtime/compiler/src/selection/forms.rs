@@ -119,12 +119,20 @@ impl<'a> Graph<'_, 'a> {
             _ => (Predicate::Ult, Op::Umin),
         };
         let is_min = matches!(op, Op::Smin | Op::Umin);
+        let base = self[a].view_of.filter(|&(_, how)| how == Extension::Sign).map_or(a, |(base, _)| base);
+        // The optimiser makes a minimum unsigned once it knows both signs.
+        let is_positive = |bound: Option<i64>| bound.is_some_and(|bound| bound >= 0);
+        if op == Op::Umin
+            && is_positive(self.applied(base, Op::Smax).map(|it| it.1))
+            && is_positive(self.constant_of(b))
+        {
+            self.add_forms(value, Op::Smin, &[a, b], Flags::default());
+        }
         for [left, right] in [[a, b], [b, a]] {
             let arms = if is_min { [left, right] } else { [right, left] };
             self.add_node(value, Op::Select, |it| vec![it.truth(less, [left, right]), arms[0], arms[1]]);
         }
         // A clamp is the same whichever bound comes first.
-        let base = self[a].view_of.filter(|&(_, how)| how == Extension::Sign).map_or(a, |(base, _)| base);
         if let (Some((input, inner)), Some(outer)) = (self.applied(base, other), self.constant_of(b))
             && less == Predicate::Slt
             && (if is_min { inner <= outer } else { outer <= inner })

@@ -4,6 +4,7 @@
 //! is in the register itself at those instructions, at calls and at returns.
 
 use isakit_runtime::dag::Type;
+use isakit_runtime::internal::Text;
 
 use super::code::{Code, Held};
 use super::registers::{Bank, Register};
@@ -11,13 +12,15 @@ use super::target::Target;
 use crate::intrinsic::ir_type;
 use crate::ir::{Block, Instruction, Operation};
 
-pub(super) fn is_carried(target: &Target, register: Register) -> bool {
+/// Whether one rule's instruction has the register in its `Defs`, and one has it in its `Uses`.
+pub(super) fn is_passed_on(target: &Target, register: Register) -> bool {
     let usages = || target.rules().iter().flat_map(|rule| rule.steps.get()).map(|step| step.usage);
-    let is_it = |name: &isakit_runtime::internal::Text<'_>| Register::named(name.get()) == Some(register);
-    register.bank == Bank::Integer
-        && !register.is_reserved(target)
-        && usages().any(|usage| usage.uses.get().iter().any(is_it))
-        && usages().any(|usage| usage.defs.get().iter().any(is_it))
+    let is_it = |name: &Text<'_>| Register::named(name.get()) == Some(register);
+    usages().any(|usage| usage.uses.get().iter().any(is_it)) && usages().any(|usage| usage.defs.get().iter().any(is_it))
+}
+
+pub(super) fn is_carried(target: &Target, register: Register) -> bool {
+    register.bank == Bank::Integer && !register.is_reserved(target) && is_passed_on(target, register)
 }
 
 fn slot(register: Register) -> String {
@@ -42,6 +45,8 @@ pub(super) fn store(register: Register, value: &Held, code: &mut Code) {
 /// Makes the slots of a function, and moves each value to and from its register where other code may look.
 pub(super) fn keep(blocks: &mut [Block], code: &mut Code) {
     let registers = code.carried.clone();
+    // A call overwrites the registers of its arguments, so their values stay in the function.
+    let shared: Vec<_> = registers.iter().copied().filter(|register| !(10..18).contains(&register.number)).collect();
     code.location.clear();
     for (index, block) in blocks.iter_mut().enumerate().filter(|_| !registers.is_empty()) {
         let word = ir_type(code.word_type());
@@ -52,14 +57,14 @@ pub(super) fn keep(blocks: &mut [Block], code: &mut Code) {
         let mut is_leaving = false;
         for instruction in std::mem::take(&mut block.instructions) {
             let is_call = is_foreign_call(&instruction, code);
-            for &register in registers.iter().filter(|_| is_call || (instruction.opcode() == "ret" && !is_leaving)) {
+            for &register in shared.iter().filter(|_| is_call || (instruction.opcode() == "ret" && !is_leaving)) {
                 let value = fetch(register, code);
                 code.write(format_args!("call void asm sideeffect \"\", \"{{{register}}}\"({value})"), true);
             }
             is_leaving |= instruction.body().starts_with("musttail");
             let goes_on = is_call && instruction.opcode() == "call" && !is_leaving;
             code.lines.push(super::code::Line { instruction, is_kept: true });
-            registers.iter().filter(|_| goes_on).for_each(|&register| take_in(register, code));
+            shared.iter().filter(|_| goes_on).for_each(|&register| take_in(register, code));
         }
         block.instructions = code.lines.drain(..).map(|line| line.instruction).collect();
     }

@@ -10,8 +10,10 @@ mod dot;
 mod expansions;
 mod facts;
 mod forms;
+mod frame;
 mod graph;
 mod hint;
+mod idioms;
 mod implicit;
 mod ledger;
 mod phis;
@@ -26,6 +28,7 @@ use rustc_hash::FxHashMap;
 use self::code::Code;
 pub(crate) use self::dot::Graph;
 use self::facts::Facts;
+use self::frame::Frame;
 pub(crate) use self::hint::hint;
 use self::target::Target;
 use crate::intrinsic::PRIVATE;
@@ -123,7 +126,7 @@ struct Targets<'a> {
     backend: Backend,
     module: &'a Module,
     options: Options,
-    by_attributes: FxHashMap<&'a str, Target>,
+    by_attributes: FxHashMap<(&'a str, Frame), Target>,
 }
 
 impl<'a> Targets<'a> {
@@ -133,6 +136,8 @@ impl<'a> Targets<'a> {
 
     fn of(&mut self, function: &Function) -> &Target {
         let attributes = self.module.attributes(function);
-        self.by_attributes.entry(attributes).or_insert_with(|| Target::new(self.backend, attributes, self.options))
+        let frame = Frame::of(function, attributes);
+        let target = || Target::new(self.backend, attributes, self.options).with_frame(frame);
+        self.by_attributes.entry((attributes, frame)).or_insert_with(target)
     }
 }

@@ -8,6 +8,7 @@ use std::fmt;
 use isakit_runtime::RawInst;
 use isakit_runtime::rule::{Port, Rule, Source, Step};
 
+use super::implicit::is_passed_on;
 use super::target::Target;
 
 /// The first version of LLVM with the constraints `cr`, `cf` and `R`.
@@ -46,9 +47,11 @@ impl Register {
         (self.number..self.number + count).map(move |number| Self { bank, number })
     }
 
-    /// `zero`, `sp`, `gp` and `tp`, and what `-ffixed-xN` names.
+    /// `zero`, `sp`, `gp` and `tp`, what `-ffixed-xN` names, and what the function's frame takes.
     pub fn is_reserved(self, target: &Target) -> bool {
-        let is_reserved = |half: Self| matches!(half.number, 0 | 2..=4) || target.has(&format!("reserve-{half}"));
+        let is_reserved = |half: Self| {
+            matches!(half.number, 0 | 2..=4) || target.frame.takes(half) || target.has(&format!("reserve-{half}"))
+        };
         self.bank != Bank::Float && self.halves().any(is_reserved)
     }
 
@@ -132,6 +135,10 @@ pub(super) fn allocate(target: &Target, rule: &Rule, immediates: &[i64]) -> Resu
             ports().find(|it| bank(target, it) == Some(Bank::Float) && !target.has_floats(it.values.register_bits))
         {
             return Err(refusal(port, "is a floating-point register that this `-march` does not have"));
+        }
+        let implicit = usage.uses.get().iter().chain(usage.defs.get()).filter_map(|name| Register::named(name.get()));
+        if let Some(register) = implicit.filter(|&it| target.frame.takes(it)).find(|&it| is_passed_on(target, it)) {
+            return Err(format!("`{}` needs `{register}`, which points to this function's frame", instruction.name()));
         }
         let allocation = Allocator::new(target, step, &known).run();
         allocations
@@ -248,12 +255,8 @@ impl<'t> Allocator<'t> {
     }
 
     fn first_that_encodes(&mut self, operands: &[usize], is_apart: bool) -> Option<Vec<Register>> {
-        let (implicit, has_frame_pointer) = (self.implicit.clone(), self.target.has_frame_pointer);
-        let frame_pointer = Register { bank: Bank::Integer, number: 8 };
-        let is_usable = |register: Register| {
-            let mut busy = implicit.iter().filter(|_| is_apart).chain(has_frame_pointer.then_some(&frame_pointer));
-            !busy.any(|it| it.overlaps(register))
-        };
+        let implicit = if is_apart { self.implicit.clone() } else { Vec::new() };
+        let is_usable = |register: Register| !implicit.iter().any(|it| it.overlaps(register));
         self.tries = 0;
         match operands {
             [] => Some(Vec::new()),

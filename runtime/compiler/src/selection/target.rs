@@ -10,6 +10,7 @@ use isakit_runtime::{Backend, Instruction, OperandKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
+use super::frame::Frame;
 use super::registers::{self, Allocation};
 use crate::intrinsic::PRIVATE;
 
@@ -20,14 +21,15 @@ pub(super) struct Target {
     pub backend: Backend,
     pub options: Options,
     pub word: u32,
-    pub has_frame_pointer: bool,
+    pub frame: Frame,
     pub selects_plain_code: bool,
     /// What a native instruction takes as an immediate.
     pub small: RangeInclusive<i64>,
     features: FxHashSet<String>,
     /// For each rule, whether its result has an instruction that LLVM would not select.
     is_custom: Vec<bool>,
-    operators: FxHashSet<Op>,
+    /// The longest chain of each operator that the rules look for.
+    operators: FxHashMap<Op, usize>,
     intrinsics: FxHashMap<&'static str, usize>,
     allocations: RefCell<FxHashMap<(usize, Vec<i64>), Allocations>>,
 }
@@ -43,12 +45,12 @@ impl Target {
             backend,
             options,
             word: backend.word_bits(),
-            has_frame_pointer: attributes.contains("\"frame-pointer\"="),
+            frame: Frame::default(),
             selects_plain_code: false,
             small: immediate.map_or(0..=0, |immediate| immediate.range()),
             features: features.chain(["i"]).map(|name| name.trim_start_matches("experimental-").to_owned()).collect(),
             is_custom: Vec::new(),
-            operators: catalogue.operators.get().iter().copied().collect(),
+            operators: catalogue.operators.get().iter().map(|it| (it.op, it.terms)).collect(),
             intrinsics: catalogue.intrinsics.get().iter().zip(0..).map(|(it, index)| (it.name.get(), index)).collect(),
             allocations: RefCell::default(),
         };
@@ -57,6 +59,10 @@ impl Target {
         let is_plain = |(rule, &is_custom): (&Rule, &bool)| is_custom && !rule.calls;
         target.selects_plain_code = options.auto_select && target.rules().iter().zip(&target.is_custom).any(is_plain);
         target
+    }
+
+    pub fn with_frame(self, frame: Frame) -> Self {
+        Self { frame, ..self }
     }
 
     /// Whether `-march` has an extension.
@@ -79,7 +85,13 @@ impl Target {
 
     /// Whether some rule looks for an operator.
     pub fn wants(&self, op: Op) -> bool {
-        matches!(op, Op::Constant(_) | Op::Narrow(_) | Op::Intrinsic(_)) || self.operators.contains(&op)
+        matches!(op, Op::Constant(_) | Op::Narrow(_) | Op::Intrinsic(_)) || self.operators.contains_key(&op)
+    }
+
+    /// The most terms that a rule joins by an associative operator, and 0 for any other.
+    pub fn longest_chain(&self, op: Op) -> usize {
+        let is_associative = matches!(op, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor);
+        self.operators.get(&op).copied().filter(|_| is_associative).unwrap_or(0)
     }
 
     pub fn instruction(&self, step: &Step) -> Instruction {

@@ -106,7 +106,7 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// Such a value has one view for both extensions.
-    fn is_non_negative(&self, value: ValueId) -> bool {
+    pub(super) fn is_non_negative(&self, value: ValueId) -> bool {
         let Shape::Operation(op, operands, flags) = &self[value].shape else { return false };
         let right = operands.last().and_then(|&last| self.constant_of(last));
         self.bits(value) > 1
@@ -153,6 +153,7 @@ impl<'a> Graph<'_, 'a> {
                         break;
                     }
                 }
+                self.add_idioms(view, value);
             }
             Shape::Compared(predicate, operands) => {
                 let wide = operands.map(|operand| self.view(operand, self.natural(predicate, operand)));

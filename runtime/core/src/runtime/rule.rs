@@ -12,7 +12,14 @@ pub struct Catalogue {
     /// In the order of their declarations.
     pub rules: List<Rule>,
     /// Those that the rules look for, apart from constants and intrinsics.
-    pub operators: List<Op>,
+    pub operators: List<Operator>,
+}
+
+#[repr(C)]
+pub struct Operator {
+    pub op: Op,
+    /// The most operands that a rule joins by this alone, as `(add $a, (add $b, $c))` does three.
+    pub terms: usize,
 }
 
 #[repr(C)]
