@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use crate::harness::{CUSTOM, Cc, twice};
-use crate::sandbox::{FACTORIAL, Run, Sandbox, TOY};
+use crate::sandbox::{Run, Sandbox, TOY};
 
 const BUILTIN: &str = "int main(int count, char **arguments) { return __builtin_riscv_plusi(count, 4); }\n";
 

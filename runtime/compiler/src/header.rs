@@ -28,7 +28,7 @@ pub(crate) fn text(backend: Backend) -> String {
     format!(
         "#pragma clang system_header\n#ifndef __ASSEMBLER__\n\
          #ifdef {FOLD}\ntemplate <long long __value> struct {PREFIX}_folded {{ static const long long __it = __value; }};\n#endif\n\
-         #ifdef __cplusplus\n#define {PREFIX}_bool bool\nextern \"C\" {{\n#else\n#define {PREFIX}_bool _Bool\n#endif\n\
+         #ifdef __cplusplus\ntypedef bool {PREFIX}_bool;\nextern \"C\" {{\n#else\ntypedef _Bool {PREFIX}_bool;\n#endif\n\
          {declarations}\
          #ifdef __cplusplus\n}}\n#endif\n\
          #pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n# 1 \"<isakit>\"\n\

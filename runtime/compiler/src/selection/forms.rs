@@ -90,15 +90,6 @@ impl<'a> Graph<'_, 'a> {
                     rest.into_iter().for_each(|rest| self.add_node(value, back, |_| vec![a, rest]));
                 }
             }
-            (Op::Sra, &[shifted, _], Some(down)) if matches!(bits - down, 8 | 16 | 32) && down > 0 => {
-                let Some((a, up)) = self.applied(shifted, Op::Shl).filter(|&(_, up)| (0..=down).contains(&up)) else {
-                    return;
-                };
-                self.add_node(value, Op::SextInreg, |it| {
-                    let low = if up == down { a } else { it.with_constant(Op::Srl, a, down - up) };
-                    vec![low, it.narrow_type((bits - down) as u32)]
-                });
-            }
             (Op::Abs, &[a], _) => {
                 self.add_node(value, Op::Smax, |it| vec![a, it.negated(a)]);
                 self.add_node(value, Op::Select, |it| {

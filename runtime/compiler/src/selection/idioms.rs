@@ -17,7 +17,7 @@ impl Graph<'_, '_> {
     pub(super) fn add_idioms(&mut self, value: ValueId, source: ValueId) {
         let Shape::Operation(op, operands, _) = self[source].shape.clone() else { return };
         let (bits, ty) = (self.bits(source), self[value].ty);
-        if !self.target.selects_plain_code || !(8..=self.target.word).contains(&bits) {
+        if !(8..=self.target.word).contains(&bits) {
             return self.add_word_amount(value, op, &operands);
         }
         let extension = self[value].view_of.map(|(_, extension)| extension);
@@ -26,13 +26,15 @@ impl Graph<'_, '_> {
             if value == source { operand } else { graph.view(operand, how) }
         };
         match (op, &operands[..], operands.last().and_then(|&last| self.constant_of(last))) {
-            // The top lane of a word needs no mask.
+            // A lane is shifted to the top and back, and the top one needs no mask.
             (Op::Sra, &[a, _], Some(down @ 1..))
                 if matches!(i64::from(bits) - down, 8 | 16 | 32) && extension != Some(Zero) =>
             {
+                let (a, up) = self.applied(a, Op::Shl).filter(|&(_, up)| (0..=down).contains(&up)).unwrap_or((a, 0));
                 self.add_node(value, Op::SextInreg, |it| {
                     let a = seen(it, a, Any);
-                    vec![it.with_constant(Op::Srl, a, down), it.narrow_type(bits - down as u32)]
+                    let lane = if up == down { a } else { it.with_constant(Op::Srl, a, down - up) };
+                    vec![lane, it.narrow_type(bits - down as u32)]
                 });
             }
             (Op::Srl, &[a, _], Some(down @ 1..)) if down < i64::from(bits) => self.add_node(value, Op::And, |it| {
