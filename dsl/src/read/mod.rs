@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use self::block::Binding;
 use self::scope::Scope;
-use crate::eval::{Context, Entry, Eval, Evaluator, Fault, Faults};
+use crate::eval::{Context, Entry, Eval, Evaluator, Expansion, Fault, Faults};
 use crate::limits::Limit;
 use crate::store::{Name, RecordId, Store, Type, Val};
 use crate::syntax::{Mistake, Parts, Rule, Statements, Syntax};
@@ -124,9 +124,16 @@ impl<'t> Reader<'t> {
 
     /// Adds an entry to the loop or multiclass around it, or else carries it out.
     fn emit(&mut self, entry: Entry) -> Eval<()> {
-        match self.pending.last_mut() {
-            Some(entries) => entries.push(entry),
-            None => self.eval.commit(entry)?,
+        match &mut self.pending[..] {
+            // A multiclass's loops unroll as soon as they can, which shows in the numbers of anonymous records.
+            [entries] if self.multiclass.is_some() && matches!(entry, Entry::Loop(_)) => {
+                let mut expansion =
+                    Expansion { bindings: Vec::new(), is_final: false, defm: None, output: Some(Vec::new()) };
+                self.eval.expand(&[entry], &mut expansion)?;
+                entries.extend(expansion.output.unwrap_or_default());
+            }
+            [.., entries] => entries.push(entry),
+            [] => self.eval.commit(entry)?,
         }
         Ok(())
     }

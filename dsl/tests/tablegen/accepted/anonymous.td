@@ -22,3 +22,11 @@ defm : Pair<30>;
 defm pair : Pair<31>;
 multiclass Outer { defm : Pair<32>; }
 defm outer : Outer;
+
+// A loop over a known list unrolls where its multiclass is defined, and any other where that is used.
+multiclass Rows<list<int> more> {
+  foreach n = 40...41 in def : Box<Box<n>.N>;
+  foreach n = more in def _more#n : Box<Box<n>.N>;
+}
+def : Box<42>;
+defm rows : Rows<[43]>;
