@@ -123,4 +123,12 @@ fn a_macro_hides_a_mnemonic() {
         format!(".macro seven r\nli \\r, 8\n.endm\n.globl _start\n_start: seven a0\nplusi a0, a0, 1\n{EXIT}"),
     );
     cc.run(&["a.s"]).ended(9);
+
+    // Only while it is defined.
+    let lines = "_start: seven a0\n.macro seven r\nli \\r, 20\n.endm\nseven a1\n.purgem seven\nseven a2
+        .if 0\n.macro plus a, b, c\n.endm\n.endif\nplus a0, a0, a1\n.rept 2\nplus a0, a0, a2\n.endr";
+    twice(CUSTOM, |cc| {
+        cc.write("a.s", format!(".globl _start\n{lines}\n{EXIT}"));
+        cc.run(&["a.s"]).ended(7 + 20 + 2 * 7);
+    });
 }

@@ -125,7 +125,8 @@ fn a_warning_about_the_definitions_comes_once() {
 #[test]
 fn what_cannot_work_is_refused_by_name() {
     let cc = Cc::new(CUSTOM, 22, 32);
-    for flag in ["-flto", "-flto=thin", "-gsplit-dwarf", "-fno-integrated-as", "-march=rv64gc", "--target=x86_64-linux"]
+    for flag in
+        ["-flto", "-flto=thin", "-MJ", "-gsplit-dwarf", "-fno-integrated-as", "-march=rv64gc", "--target=x86_64-linux"]
     {
         cc.cc(&["-c", "a.c", flag]).failed().says(&format!("isakit: error: '{flag}' cannot be used: "));
     }

@@ -1,6 +1,6 @@
 //! Custom mnemonics in inline assembly.
 
-use crate::harness::{CUSTOM, each, twice};
+use crate::harness::{CUSTOM, Cc, RICH, each, twice};
 
 const PRINTED: &str = "14 55 10 200003 1\nthey differ\n";
 
@@ -28,6 +28,17 @@ fn the_output_of_s_shows_mnemonics_and_assembles() {
         );
         assert_eq!(cc.build_and_run(&["a.s"]).passed().stdout, PRINTED);
     });
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn an_address_operand_fits_a_syntax_with_no_offset() {
+    let cc = Cc::new(RICH, 22, 32);
+    let load = r#"__asm__("ldpair %0, %1, %2" : "=&r"(a), "=&r"(b) : "A"(cells))"#;
+    cc.write("a.c", format!("int cells[2] = {{50, 8}};\nint main(void) {{ long a, b; {load}; return a - b; }}"));
+    cc.run(&["a.c"]).ended(42);
+    cc.write("a.s", "ldpair a0, a1, 10(a2)\n");
+    cc.cc(&["-c", "a.s"]).failed().says("a.s:1:");
 }
 
 /// A jump reaches 1 MiB. At four bytes an instruction, LLVM would take this one to be near enough.

@@ -14,6 +14,7 @@ fn a_hosted_program_runs_here_and_under_qemu() {
         let expected = "2 word 42 2.000\n1 1 1\n0 1 10 12\natexit\ndestructor\n";
         assert_eq!(cc.qemu(&["a.out", "word"]).ended(3).stdout, expected);
         assert_eq!(cc.run(&["--dir", ".", "a.out", "word"]).ended(3).stdout, expected);
+        assert_eq!(cc.read("unclosed"), "left open");
         cc.run(&["--dir", ".", "a.out", "one", "two"]).ended(128 + 6).prints("3 one").says("count == 2");
     });
 }
@@ -40,6 +41,12 @@ fn the_users_own_system_calls_win() {
             int main(void) { puts(\"four\"); fflush(stdout); return 10 * written + is_ours(malloc(8)); }";
         cc.write("main.c", main);
         assert_eq!(cc.build_and_run(&["main.c", "calls.c"]).ended(51).stdout, "");
+
+        let failing =
+            "#include <stdio.h>\n#include <unistd.h>\nssize_t write(int f, const void *b, size_t n) { return -1; }
+            int main(void) { putchar('x'); return fflush(stdout) == EOF && ferror(stdout) ? 6 : 0; }";
+        cc.write("failing.c", failing);
+        cc.build_and_run(&["failing.c"]).ended(6);
 
         // Here only the C library asks for `write`.
         cc.write(

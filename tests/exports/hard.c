@@ -43,6 +43,13 @@ __attribute__((noinline)) static void check(long a, long b) {
   SAME(__builtin_riscv_clmul(a, -2048), a + 2048);
   SAME(__builtin_riscv_clmul(a, __builtin_riscv_clmul(b, 1)), a - b + 1);
 
+  __builtin_riscv_set_bias(a);
+  long first = __builtin_riscv_biased(1);
+  __builtin_riscv_set_bias(b);
+  long second = __builtin_riscv_biased(1);
+  SAME(first, a + 1);
+  SAME(second, b + 1);
+
   calls = 0;
   SAME(__builtin_riscv_scale(counted(a), 3), a * 3);
   SAME(__builtin_riscv_clmul(counted(a), counted(b)), a - b);

@@ -78,6 +78,7 @@ fn every_kind_of_builtin_computes_what_plain_c_does() {
     ] {
         let bench = Bench::new(isa, target);
         for (compiler, way) in COMPILERS.iter().flat_map(|compiler| ways.map(|way| (compiler, way))) {
+            let way = [way[0], way[1], "-ffixed-x28"];
             assert_eq!(bench.run(compiler, &way, &source), "0 failures\n", "{compiler:?} {way:?}");
         }
     }

@@ -43,7 +43,16 @@ fn golden_lines_give_their_bytes() {
         sandbox.write("vendor.isa", format!("include \"riscv/rv32imac.isa\"\n{include}"));
         check(&[sandbox.path("vendor.isa").to_str().unwrap()], &read(&format!("riscv/vendor/{vendor}")));
     }
-    check(&["rv32gc", "--all"], &["i", "a", "f", "zicsr"].map(|name| read(&format!("riscv/{name}"))).concat());
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V, clang-19 and clang-22"]
+fn standard_mnemonics_stay_the_assemblers_own() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[HARD, "--all"], "c-header");
+    for compiler in COMPILERS {
+        assemble(&sandbox, compiler, "lw a0, %lo(x)(a0)\nnand a0, a1, a2").passed();
+    }
 }
 
 #[test]
@@ -57,6 +66,23 @@ fn odd_layouts_and_syntax_give_the_encoders_bytes() {
     let odd = "type a0, [t6 + -16]\nvector %v7, s7.h, self\nvector %v1, s0.h\nwide t5, -140737488355328";
     for (isa, lines, refused) in [(HARD, hard, refused), (ODDITIES, odd, "")] {
         check(&[isa], &(Sandbox::new().fed(&["asm", isa], lines).passed().stdout + refused));
+    }
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V, clang-19, clang-22 and llvm-22"]
+fn a_constant_is_a_distance_and_a_label_may_have_an_offset() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[HARD], "c-header");
+    for compiler in COMPILERS {
+        let linked = |targets: [&str; 6]| {
+            let branches = targets.map(|target| format!("bodd a0, a1, {target}\n")).concat();
+            assemble(&sandbox, compiler, &format!(".equ K, 8\n.globl _start\n_start:\n1: {branches}1: ret")).passed();
+            sandbox.compile(COMPILERS[0], &["-march=rv32gc", "-mabi=ilp32d", "-nostdlib", "lines.o"]).passed();
+            code(&sandbox, "a.out")
+        };
+        let named = linked(["K", "K*2", "1b+2", "1f-2", "2+_start", ".+K"]);
+        assert_eq!(named, linked(["8", "16", "-6", "10", "-14", "8"]), "{compiler:?}");
     }
 }
 

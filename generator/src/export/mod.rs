@@ -4,6 +4,7 @@ mod description;
 mod formula;
 mod header;
 mod html;
+mod implicit;
 mod llvm;
 mod placement;
 mod riscv;

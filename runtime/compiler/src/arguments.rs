@@ -11,7 +11,7 @@ const TAKE_A_VALUE: [&str; 10] =
     ["-o", "-MF", "-MT", "-MQ", "-Xclang", "-Xlinker", "-Xassembler", "-Xpreprocessor", "-mllvm", "-include"];
 
 /// The start of each flag that cannot work, and why.
-const REFUSED: [(&str, &str); 7] = [
+const REFUSED: [(&str, &str); 9] = [
     ("-flto", "the linker would generate the code, and it knows no custom instruction"),
     ("-fthinlto", "the linker would generate the code, and it knows no custom instruction"),
     ("-fembed-bitcode", "no other tool could compile the embedded builtins"),
@@ -19,6 +19,8 @@ const REFUSED: [(&str, &str); 7] = [
     ("-fno-integrated-as", "custom instructions are encoded for clang's own assembler"),
     ("-no-integrated-as", "custom instructions are encoded for clang's own assembler"),
     ("-mbig-endian", "the target is little-endian"),
+    ("-MJ", "clang only plans the commands, and so records none"),
+    ("-gen-cdb-fragment-path", "clang only plans the commands, and so records none"),
 ];
 
 const MAX_RESPONSE_DEPTH: u32 = 32;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio-bufio.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -140,6 +141,7 @@ static int pause_for(int64_t seconds, int64_t nanoseconds) {
 WEAK unsigned sleep(unsigned seconds) { return pause_for(seconds, 0) < 0 ? seconds : 0; }
 WEAK int usleep(useconds_t time) { return pause_for(time / 1000000, time % 1000000 * 1000); }
 
+static FILE output;
 static char pending[4096];
 static size_t pending_size;
 
@@ -148,7 +150,10 @@ static int flush_output(FILE *stream) {
   pending_size = 0;
   while (done < size) {
     ssize_t written = write(1, pending + done, size - done);
-    if (written <= 0) return EOF;
+    if (written <= 0) {
+      output.flags |= __SERR;
+      return EOF;
+    }
     done += written;
   }
   return 0;
@@ -186,6 +191,26 @@ static FILE errors = FDEV_SETUP_STREAM(put_error, NULL, NULL, _FDEV_SETUP_WRITE)
 WEAK FILE *const stdin = &input;
 WEAK FILE *const stdout = &output;
 WEAK FILE *const stderr = &errors;
+
+WEAK int fileno(FILE *stream) {
+  if (stream->flags & __SBUF) return ((struct __file_bufio *)stream)->fd;
+  if (stream == &input) return 0;
+  if (stream == &output) return 1;
+  if (stream == &errors) return 2;
+  errno = EBADF;
+  return -1;
+}
+
+// It is linked only into a program that opens a stream.
+WEAK int __isakit_flush_files(void);
+
+// picolibc's own takes no null pointer, and leaves no mark for `ferror`.
+WEAK int fflush(FILE *stream) {
+  if (!stream) return fflush(stdout) | fflush(stderr) | (__isakit_flush_files ? __isakit_flush_files() : 0);
+  if (!stream->flush || !stream->flush(stream)) return 0;
+  stream->flags |= __SERR;
+  return EOF;
+}
 
 // For a program with its own `_exit`. The lowest priority runs last.
 __attribute__((destructor(101))) static void flush_at_exit(void) { flush_output(&output); }

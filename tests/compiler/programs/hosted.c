@@ -28,6 +28,12 @@ int main(int count, char **arguments) {
   int number = 0;
   printf("%d %d", rename("note", "moved"), !fopen("note", "r") && errno == ENOENT);
   if (!stat("moved", &status) && fscanf(fopen("moved", "r"), "%d", &number)) printf(" %d %d\n", (int)status.st_size, number);
+  fputs("early", fopen("flushed", "w"));
+  if (fflush(NULL) || stat("flushed", &status) || status.st_size != 5) return 1;
+  if (fileno(stdin) != 0 || fileno(stdout) != 1 || fileno(stderr) != 2) return 2;
+  fputs("left ", file = fopen("unclosed", "w"));
+  fclose(file);
+  fputs("open", fopen("unclosed", "a"));
   assert(count == 2);
   return 3;
 }

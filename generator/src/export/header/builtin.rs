@@ -9,7 +9,7 @@ use super::statement::Statement;
 use super::types;
 use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
 use crate::export::rule::{self, Argument, Rule, wants_constant};
-use crate::export::{Scope, riscv, text};
+use crate::export::{Scope, implicit, riscv, text};
 use crate::model::{Builtin, CType, Pattern};
 
 #[derive(Serialize)]
@@ -84,6 +84,9 @@ pub(super) fn define(scope: &Scope<'_>, builtin: &Builtin, report: &mut Report) 
     }
     if let Some(caveat) = formula.caveat() {
         report.push(Diagnostic::warning(builtin.place.span, format!("`{name}` may take less in the header: {caveat}")));
+    }
+    if let Some(message) = implicit::warning(isa, builtin.intrinsic, name) {
+        report.push(Diagnostic::warning(builtin.place.span, message));
     }
     Some(writer.definition(&roles, &choices))
 }
@@ -166,8 +169,10 @@ impl<'f> Writer<'f> {
 
     fn function(&self) -> Function {
         let effects = self.scope.isa.intrinsics[self.builtin.intrinsic].effects;
-        let attributes = match (self.results().count(), effects.may_store || effects.may_touch_state, effects.may_load)
-        {
+        let is_ordered = effects.may_store
+            || effects.may_touch_state
+            || implicit::of_intrinsic(self.scope.isa, self.builtin.intrinsic).next().is_some();
+        let attributes = match (self.results().count(), is_ordered, effects.may_load) {
             (1, false, false) => ", __const__",
             (1, false, true) => ", __pure__",
             _ => "",

@@ -58,10 +58,10 @@ pub(super) fn text(scope: &Scope<'_>, report: &mut Report) -> String {
     let isa = scope.isa;
     let mut groups: BTreeMap<String, Vec<(&Instruction, Alias)>> = BTreeMap::new();
     let mut standard = BTreeSet::new();
-    for (id, instruction) in isa.instructions.iter_enumerated() {
+    for instruction in &isa.instructions {
         for alias in std::iter::once(instruction.own_form()).chain(instruction.aliases.iter().cloned()) {
             let mnemonic = alias.syntax.mnemonic.to_ascii_lowercase();
-            match scope.has_alias(id, &alias) {
+            match scope.is_custom(instruction) || !alias.place.is_in_library() {
                 true => groups.entry(mnemonic).or_default().push((instruction, alias)),
                 false => _ = standard.insert(mnemonic),
             }

@@ -15,7 +15,7 @@ use super::riscv::{self, Bank};
 use super::text::{self, Namespace};
 use super::{Escape, Scope, render};
 use crate::GeneratedFile;
-use crate::model::{BitRange, Instruction, Isa};
+use crate::model::{BitRange, Instruction, Isa, Matched};
 use crate::prose;
 
 #[derive(Serialize)]
@@ -83,11 +83,15 @@ fn register_names(isa: &Isa) -> (Vec<String>, usize) {
 }
 
 fn report_the_rest(scope: &Scope<'_>, report: &mut Report) {
-    let others: Vec<_> = scope.patterns().filter(|pattern| pattern.bare_call().is_none()).collect();
-    if let Some(first) = others.first() {
-        let count = prose::count(others.len(), "Pat");
-        let note =
-            Diagnostic::new(Severity::Note, format!("a header cannot select from plain C, so it leaves out {count}"));
+    let others = scope.patterns().filter(|pattern| pattern.bare_call().is_none());
+    let (calls, plain): (Vec<_>, Vec<_>) = others.partition(|it| matches!(it.from, Matched::Intrinsic { .. }));
+    for (patterns, why) in [
+        (plain, "cannot select from plain C"),
+        (calls, "cannot see how a builtin's arguments were computed, or that two are the same"),
+    ] {
+        let Some(first) = patterns.first() else { continue };
+        let count = prose::count(patterns.len(), "Pat");
+        let note = Diagnostic::new(Severity::Note, format!("a header {why}, so it leaves out {count}"));
         report.push(note.label(first.place.span, "").help("`isakit cc` and `--format llvm` have them"));
     }
     for pragma in &scope.isa.pragmas {

@@ -5,7 +5,7 @@ use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
 use crate::export::placement::{Freedom, Placement};
 use crate::export::riscv::{self, Bank};
 use crate::export::rule::{self, Source, Step};
-use crate::export::text;
+use crate::export::{implicit, text};
 use crate::model::{Builtin, Effects, Instruction, Pattern, Register};
 
 /// What fills an operand.
@@ -133,7 +133,7 @@ impl<'f> Statement<'f> {
             };
             let mut free: Vec<_> =
                 variable(operand).into_iter().filter(|it| cost(it).is_some() && !is_implicit(it)).collect();
-            free.sort_by_key(|register| cost(register));
+            free.sort_by_cached_key(|register| (implicit::is_carried(isa, register), cost(register)));
             free
         };
         let registers = placement.pin(&self.values, &pinned, choices);
@@ -199,8 +199,8 @@ impl<'f> Statement<'f> {
         }
         let Parts { mut before, outputs, inputs, after } = parts;
         let Effects { may_load, may_store, may_touch_state } = self.effects;
-        let reads_unseen = instruction.uses.iter().any(|&id| !isa.operands.registers[id].is_constant);
-        let volatile = if may_store || may_touch_state || reads_unseen { " __volatile__" } else { "" };
+        let is_ordered = implicit::registers(isa, instruction).next().is_some();
+        let volatile = if may_store || may_touch_state || is_ordered { " __volatile__" } else { "" };
         let is_known =
             |register: &&Register| !register.is_constant && register.file.is_some_and(|it| Bank::of(isa, it).is_some());
         let written = instruction.defs.iter().map(|&id| &isa.operands.registers[id]).filter(is_known);

@@ -29,7 +29,7 @@ fn path(isa: &Isa, pattern: &Pattern, from: &Matched, to: VariableId) -> Option<
             (operands, usize::from(name.contains("load")), *commutative)
         }
         Matched::Intrinsic { id, operands } => {
-            let effects = effects(&isa.intrinsics[*id]);
+            let effects = effects(isa, *id);
             (operands, 1 + usize::from(effects.may_load || effects.may_touch_state), false)
         }
         _ => return matches!(from, Matched::Variable(id) if *id == to).then(Vec::new),

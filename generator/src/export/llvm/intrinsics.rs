@@ -1,9 +1,10 @@
 //! The intrinsics. Each integer is a whole word there, since RISC-V's selector has no narrower type.
 
 use super::{Exporter, Record, names};
+use crate::export::implicit;
 use crate::export::rule::wants_constant;
 use crate::export::text::{Namespace, identifier};
-use crate::model::{CType, Effects, Intrinsic, IntrinsicId, Isa, ValueType};
+use crate::model::{CType, Effects, IntrinsicId, Isa, ValueType};
 
 /// Whether every Pat for a bare call wants a constant at `index`.
 pub(super) fn is_immediate(isa: &Isa, id: IntrinsicId, index: usize) -> bool {
@@ -21,9 +22,12 @@ pub(super) fn widened(isa: &Isa, ty: ValueType) -> ValueType {
 }
 
 /// What LLVM's properties will say of it. A call that had no result and no effect would be deleted.
-pub(super) fn effects(intrinsic: &Intrinsic) -> Effects {
+pub(super) fn effects(isa: &Isa, id: IntrinsicId) -> Effects {
+    let intrinsic = &isa.intrinsics[id];
     let Effects { may_load, may_store, may_touch_state } = intrinsic.effects;
-    let may_touch_state = may_touch_state || (intrinsic.results.is_empty() && !may_store);
+    let may_touch_state = may_touch_state
+        || (intrinsic.results.is_empty() && !may_store)
+        || implicit::of_intrinsic(isa, id).next().is_some();
     let may_store = may_store || (may_load && may_touch_state);
     Effects { may_load: may_load || may_store, may_store, may_touch_state }
 }
@@ -60,7 +64,10 @@ impl Exporter<'_, '_> {
                     format!("`{}` becomes `{ir_name}`, to fit among LLVM's own intrinsics", intrinsic.ir_name);
                 self.remark(isakit_dsl::Severity::Note, &intrinsic.place, message);
             }
-            let Effects { may_load, may_store, may_touch_state } = effects(intrinsic);
+            if let Some(message) = implicit::warning(isa, id, &intrinsic.name) {
+                self.remark(isakit_dsl::Severity::Warning, &intrinsic.place, message);
+            }
+            let Effects { may_load, may_store, may_touch_state } = effects(isa, id);
             let memory = (!may_store).then_some(if may_load { "IntrReadMem" } else { "IntrNoMem" });
             let own = memory.into_iter().chain(may_touch_state.then_some("IntrHasSideEffects")).map(str::to_owned);
             let immediates = (0..intrinsic.parameters.len()).filter(|&index| is_immediate(isa, id, index));

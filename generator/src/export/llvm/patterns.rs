@@ -212,7 +212,7 @@ impl<'a> Exporter<'a, '_> {
 
     fn effects_of(&self, matched: &Matched) -> Effects {
         let each = nodes(matched).into_iter().map(|node| match node {
-            Matched::Intrinsic { id, .. } => effects(&self.isa.intrinsics[*id]),
+            Matched::Intrinsic { id, .. } => effects(self.isa, *id),
             Matched::Node { name, result, .. } => {
                 Effects { may_load: name.contains("load"), may_store: result.is_none(), may_touch_state: false }
             }

@@ -72,7 +72,11 @@ impl Mnemonics {
     pub(super) fn judge(&self, text: &str, address: u64, symbols: impl Fn(&str) -> Symbol) -> Verdict {
         let (mut options, mut reason) = (ParseOptions::default(), String::new());
         options.address = address;
-        match self.backend.parse(text, &options, symbols, &mut reason) {
+        let parsed = self.backend.parse(text, &options, &symbols, &mut reason).or_else(|refusal| {
+            let parse = |text: String| self.backend.parse(&text, &options, &symbols, &mut String::new()).ok();
+            without_zero_offsets(text).find_map(parse).ok_or(refusal)
+        });
+        match parsed {
             Ok(parsed) => match self.backend.instruction(parsed.inst.opcode) {
                 Some(instruction) if !self.features.is_native(instruction) => {
                     let is_relative = instruction.operands().any(|it| it.kind() == OperandKind::PcRelative);
@@ -95,6 +99,21 @@ impl Mnemonics {
             }
         }
     }
+}
+
+/// The constraint `"A"` prints `0(a0)`, also for an instruction that takes only `(a0)`. This gives `text` without each
+/// such zero in turn, and then without all of them.
+fn without_zero_offsets(text: &str) -> impl Iterator<Item = String> {
+    let is_alone = |&at: &usize| {
+        let before = text[..at].trim_end();
+        before.ends_with(',') || (before.len() < at && !before.contains(char::is_whitespace))
+    };
+    let zeros: Vec<usize> = text.match_indices("0(").map(|(at, _)| at).filter(is_alone).collect();
+    let mut choices: Vec<Vec<usize>> = zeros.iter().map(|&at| vec![at]).collect();
+    choices.extend((zeros.len() > 1).then_some(zeros));
+    choices
+        .into_iter()
+        .map(|dropped| text.char_indices().filter(|it| !dropped.contains(&it.0)).map(|it| it.1).collect())
 }
 
 /// The directive for an instruction's bytes. Only one of 4 bytes can be written as an instruction on every clang and

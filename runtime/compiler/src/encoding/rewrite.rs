@@ -26,8 +26,8 @@ pub(super) struct Site {
 pub(super) struct Rewritten {
     original: Vec<u8>,
     pub sites: Vec<Site>,
-    /// Macros that catch the custom mnemonics which are put together from a macro's arguments.
-    catchers: String,
+    /// Macros that catch the custom mnemonics which are put together from a macro's arguments, and the [`flag`]s.
+    prelude: String,
     pub is_edited: bool,
     pub has_deferred: bool,
     /// Whether a statement that is already encoded holds a distance.
@@ -39,8 +39,9 @@ impl Rewritten {
         let statements = listing::statements(&original);
         // As with any mnemonic, a macro of the same name comes first.
         let defined = statements.iter().filter(|it| it.is(".macro"));
-        let macros: BTreeSet<String> =
-            defined.filter_map(|it| Some(it.operands().split([' ', '\t', ',']).next()?.to_owned())).collect();
+        let macros: BTreeSet<String> = defined.map(|it| macro_name(it).to_owned()).collect();
+        let hiding: Vec<&String> = macros.iter().filter(|name| mnemonics.meaning(name).is_some()).collect();
+        let flag_of = |name: &str| hiding.iter().position(|it| *it == name).map(flag);
         let has_bare_arguments = statements.iter().any(|it| it.is(".altmacro"));
         let (mut sites, mut depth, mut repeats) = (Vec::new(), 0_u32, 0_u32);
         let (mut is_edited, mut has_deferred, mut has_distance, mut has_computed) = (false, false, false, false);
@@ -55,6 +56,13 @@ impl Rewritten {
             let (name, index, is_repeated) = (statement.name(), sites.len(), depth + repeats > 0);
             let edit = if statement.is(".option") && statement.operands() == "relax" {
                 Edit::Relax
+            } else if statement.is(".macro") || statement.is(".purgem") {
+                let Some(flag) = flag_of(macro_name(&statement)) else { continue };
+                Edit::Precede(format!(".set {flag}, {}; ", u8::from(statement.is(".macro"))))
+            } else if let Some(flag) = flag_of(name) {
+                has_deferred = true;
+                let (call, custom) = (deferred::call(index), deferred::site(index, &statement.text));
+                Edit::Replace(format!(".if {flag}; {call}{}; .else; {custom}; .endif", statement.text))
             } else if macros.contains(name) {
                 Edit::Precede(deferred::call(index))
             } else if name.contains('\\') {
@@ -85,12 +93,14 @@ impl Rewritten {
         }
         let catchers = if has_computed { catchers(mnemonics, &macros) } else { String::new() };
         has_deferred |= !catchers.is_empty();
-        Self { original, sites, catchers, is_edited: is_edited || has_deferred, has_deferred, has_distance }
+        let flags = (0..hiding.len()).map(|index| format!(".set {}, 0\n", flag(index)));
+        let prelude = flags.chain([catchers]).collect();
+        Self { original, sites, prelude, is_edited: is_edited || has_deferred, has_deferred, has_distance }
     }
 
     /// Each line stays where it was.
     pub fn text(&self, relaxation: Relaxation) -> Vec<u8> {
-        let (mut text, mut done) = (self.catchers.clone().into_bytes(), 0);
+        let (mut text, mut done) = (self.prelude.clone().into_bytes(), 0);
         for Site { statement: Statement { span, .. }, edit, .. } in &self.sites {
             let (new, end) = match edit {
                 Edit::Replace(new) => (new.as_str(), span.end),
@@ -105,6 +115,16 @@ impl Rewritten {
         text.extend(&self.original[done..]);
         text
     }
+}
+
+/// Of a `.macro` or a `.purgem`.
+fn macro_name(statement: &Statement) -> &str {
+    statement.operands().split([' ', '\t', ',']).next().unwrap_or_default()
+}
+
+/// A symbol that tells whether a macro is hiding a custom mnemonic just now, which only the assembler can know.
+fn flag(index: usize) -> String {
+    format!(".L__isakit_hides_{index}")
 }
 
 fn catchers(mnemonics: &Mnemonics, macros: &BTreeSet<String>) -> String {

@@ -110,7 +110,10 @@ fn add_start_up(driver: &Driver<'_>, multilib: &Multilib, has_libc: bool, job: &
             let names = start_up::weak_symbols(&output::read(&system)?);
             job.arguments.splice(0..0, names.iter().map(|name| format!("--undefined={name}").into()));
         }
-        objects.extend([system, start_up::object(driver, multilib, start_up::CXX)?]);
+        objects.push(system);
+        for source in [start_up::FILES, start_up::CXX] {
+            objects.push(start_up::object(driver, multilib, source)?);
+        }
     }
     let is_lld = job.program.file_name().is_some_and(|name| name.to_string_lossy().contains("lld"));
     job.arguments.extend(is_lld.then(|| "--start-lib".into()));

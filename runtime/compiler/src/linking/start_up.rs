@@ -18,6 +18,7 @@ pub(super) struct Source {
 
 pub(super) const START: Source = Source { name: "start.c", text: include_str!("../../start-up/start.c") };
 pub(super) const SYSTEM: Source = Source { name: "system.c", text: include_str!("../../start-up/system.c") };
+pub(super) const FILES: Source = Source { name: "files.c", text: include_str!("../../start-up/files.c") };
 pub(super) const CXX: Source = Source { name: "cxx.c", text: include_str!("../../start-up/cxx.c") };
 const ECALL: Source = Source { name: "ecall.h", text: include_str!("../../start-up/ecall.h") };
 
