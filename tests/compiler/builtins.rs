@@ -32,6 +32,18 @@ fn immediates_reach_their_bits_by_name() {
     });
 }
 
+/// Bits 14 to 12 say which of the three registers a RoCC instruction has.
+#[test]
+#[ignore = "needs clang"]
+fn rocc_builtins_have_their_words() {
+    twice(RICH, |cc| {
+        cc.write("a.c", "long f(long a, long b) { __builtin_riscv_send(a, b); return __builtin_riscv_ask(a, b); }");
+        cc.cc(&["-O2", "-c", "a.c"]).passed();
+        let listing = cc.disasm("a.o");
+        assert!(listing.contains("00b5300b") && listing.contains("00b5750b"), "{listing}");
+    });
+}
+
 /// Each line of `source` with a comment must have an error that says what the comment does, and no other may have one.
 #[track_caller]
 fn refuses(cc: &Cc, name: &str, source: &str) {
@@ -69,6 +81,7 @@ fn constants_that_do_not_fit_are_refused_at_their_lines() {
             int (*g)(int) = __builtin_riscv_spoil; // must be called directly\n\
             return g(x); }";
         refuses(cc, "b.c", source);
+        refuses(cc, "c.c", "void f(void) {\n__asm__(\"ldpair a0, a1, (a0)\"); // rd != rs1\n}");
     });
 }
 

@@ -92,6 +92,8 @@ static void effects(void) {
   int before = B(read)();
   B(add)(1);
   EXPECT(before == 4 && B(read)() == 5);
+  B(send)(ten, three);
+  EXPECT(B(ask)(ten, three) == 73);
 
   int buffer[3] = {1, 2, 3};
   before = B(peek)(buffer);
