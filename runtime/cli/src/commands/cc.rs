@@ -26,7 +26,9 @@ pub fn executable(backend: Backend, source: &Path) -> Outcome<Vec<u8>> {
     // Such a name would be taken for a flag or a response file.
     let is_odd = matches!(source.as_os_str().as_encoded_bytes(), [b'-' | b'@', ..]);
     let source = Path::new(if is_odd { "." } else { "" }).join(source);
-    let arguments = [OsStr::new("-O2"), source.as_os_str(), OsStr::new("-o"), program.as_os_str()];
+    // Assembly has no use for `-O2`.
+    let quiet = OsStr::new("-Qunused-arguments");
+    let arguments = [quiet, OsStr::new("-O2"), source.as_os_str(), OsStr::new("-o"), program.as_os_str()];
     compiler(backend).run(arguments).map_err(|_| Stop::Reported)?;
     Ok(read_bytes(&program)?)
 }
