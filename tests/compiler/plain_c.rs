@@ -48,7 +48,8 @@ fn random_programs_print_what_they_do_from_plain_clang() {
         cc.cc(&["random.o", "-o", "plain"]).passed();
         // With the argument 1 a program prints its checksum after every variable.
         let expected = Run::of(&mut cc.command("timeout", &["1", &format!("qemu-riscv{}", cc.bits), "plain", "1"]));
-        if expected.status == Some(124) {
+        // A program that never ends is undefined, and may crash instead.
+        if expected.status != Some(0) {
             continue;
         }
         cc.write("custom.h", "__attribute__((constructor)) static void custom(void) { __asm__(\"plus x0, x0, x0\"); }");

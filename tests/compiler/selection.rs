@@ -101,7 +101,8 @@ fn random_programs_print_the_same_with_selection() {
         cc.cc(&[&march, "random.o", "-o", "plain"]).passed();
         // With the argument 1 a program prints its checksum after every variable.
         let expected = Run::of(&mut cc.command("timeout", &["1", &format!("qemu-riscv{}", cc.bits), "plain", "1"]));
-        if expected.status == Some(124) {
+        // A program that never ends is undefined, and may crash instead.
+        if expected.status != Some(0) {
             continue;
         }
         let built = cc.cc(&[&flags[..], &["-Rpass=isakit"]].concat()).passed();

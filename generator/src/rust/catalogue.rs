@@ -32,17 +32,29 @@ fn text(text: &str) -> String {
 }
 
 fn list(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    format!("Slice::new(&[{}])", commas(items))
+    format!("Slice::new({})", array(items))
+}
+
+fn array(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    format!("&[{}]", commas(items))
+}
+
+/// A call of a method, if it is needed.
+fn call(is_needed: bool, method: &str, arguments: &[String]) -> String {
+    if is_needed { format!(".{method}({})", commas(arguments)) } else { String::new() }
 }
 
 fn effects(loads: bool, stores: bool, is_ordered: bool) -> String {
+    if !(loads || stores || is_ordered) {
+        return "rule::Effects::NONE".to_owned();
+    }
     format!("rule::Effects {{ loads: {loads}, stores: {stores}, is_ordered: {is_ordered} }}")
 }
 
 impl Emitter<'_> {
     /// ```text
     /// pub static CATALOGUE: rule::Catalogue = rule::Catalogue { builtins: ..., intrinsics: ..., rules: ... };
-    /// static USAGE_MAC: rule::Usage = rule::Usage { opcode: 136, syntax: Text::new("$0, $1, $2"), ... };
+    /// static USAGE_MAC: rule::Usage = rule::Usage::new(136, "$0, $1, $2", ...);
     /// static VALUES_GPR: rule::Values = rule::Values { register_bits: 32, names: ... };
     /// ```
     pub(super) fn catalogue(&self) -> Scope {
@@ -53,15 +65,17 @@ impl Emitter<'_> {
             .for_each(|pattern| pattern.bare_call().into_iter().for_each(|(id, _)| calls[id.index()].push(pattern)));
         let mut operators = BTreeMap::new();
         isa.patterns.iter().for_each(|pattern| gather_operators(&pattern.from, &mut operators));
+        let operator = |(name, terms): (&str, _)| {
+            format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_camel_case())
+        };
         let mut scope = Scope::new();
         scope.raw(format!(
-            "pub static CATALOGUE: rule::Catalogue = rule::Catalogue {{ builtins: {}, intrinsics: {}, rules: {}, operators: {} }};",
+            "pub static CATALOGUE: rule::Catalogue = \
+             rule::Catalogue {{ builtins: {}, intrinsics: {}, rules: {}, operators: {} }};",
             list(isa.builtins.iter().map(|builtin| self.builtin_record(builtin, &calls[builtin.intrinsic.index()]))),
             list(isa.intrinsics.indices().map(|id| self.intrinsic_record(id, &calls[id.index()]))),
             list(isa.patterns.iter().map(|pattern| self.rule_record(pattern))),
-            list(operators.iter().map(|(name, terms)| {
-format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_camel_case())
-})),
+            list(operators.into_iter().map(operator)),
         ));
         let produced: BTreeSet<_> = isa.patterns.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id).collect();
         produced.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
@@ -74,17 +88,12 @@ format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_ca
     fn builtin_record(&self, builtin: &Builtin, calls: &[&Pattern]) -> String {
         let parameters = builtin.parameters.iter().enumerate().map(|(index, parameter)| {
             let bounds = builtin.legal.get(index).filter(|_| needs_constant(calls, index));
-            let constant = bounds.map_or("Maybe::No(0)".to_owned(), |legal| self.bounds(calls, index, legal));
-            let (ty, is_signed) = (text(&parameter.spelling), parameter.is_signed);
-            format!("rule::Parameter {{ ty: {ty}, is_signed: {is_signed}, constant: {constant} }}")
+            let within =
+                bounds.map_or_else(String::new, |legal| format!(".within({})", self.bounds(calls, index, legal)));
+            format!("rule::Parameter::new({:?}, {}){within}", parameter.spelling, parameter.is_signed)
         });
-        format!(
-            "rule::Builtin {{ name: {}, result: {}, parameters: {}, intrinsic: {} }}",
-            text(&builtin.c_name),
-            text(&builtin.result.spelling),
-            list(parameters),
-            builtin.intrinsic.index()
-        )
+        let (name, result) = (&builtin.c_name, &builtin.result.spelling);
+        format!("rule::Builtin::new({name:?}, {result:?}, {}, {})", array(parameters), builtin.intrinsic.index())
     }
 
     fn bounds(&self, calls: &[&Pattern], index: usize, legal: &str) -> String {
@@ -105,7 +114,7 @@ format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_ca
             _ => (1, &[][..]),
         };
         let (holes, legal) = (list(holes.iter().take(MOST_HOLES)), text(legal));
-        format!("Maybe::Yes(rule::Bounds {{ min: {min}, max: {max}, step: {step}, holes: {holes}, legal: {legal} }})")
+        format!("rule::Bounds {{ min: {min}, max: {max}, step: {step}, holes: {holes}, legal: {legal} }}")
     }
 
     fn intrinsic_record(&self, id: IntrinsicId, calls: &[&Pattern]) -> String {
@@ -116,14 +125,14 @@ format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_ca
         let is_ordered =
             intrinsic.effects.may_touch_state || produced.any(|it| !it.uses.is_empty() || it.defs.iter().any(is_used));
         let indices = || 0..intrinsic.parameters.len();
+        let takes_any_call = calls.iter().any(|&pattern| !indices().any(|index| needs_constant(&[pattern], index)));
         format!(
-            "rule::Intrinsic {{ name: {}, results: {}, parameters: {}, constants: {}, takes_any_call: {}, effects: {} }}",
-            text(&intrinsic.ir_name),
-            list(intrinsic.results.iter().map(signature_type)),
-            list(intrinsic.parameters.iter().map(signature_type)),
-            list(indices().filter(|&index| needs_constant(calls, index))),
-            calls.iter().any(|&pattern| !indices().any(|index| needs_constant(&[pattern], index))),
+            "rule::Intrinsic::new({:?}, {}, {}, {}){}",
+            intrinsic.ir_name,
+            array(intrinsic.results.iter().map(signature_type)),
+            array(intrinsic.parameters.iter().map(signature_type)),
             effects(intrinsic.effects.may_load, intrinsic.effects.may_store, is_ordered),
+            call(!takes_any_call, "needing", &[array(indices().filter(|&index| needs_constant(calls, index)))]),
         )
     }
 
@@ -134,14 +143,14 @@ format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_ca
         gather_operators(&pattern.from, &mut operators);
         let has = |kind: &str| operators.keys().any(|name| name.contains(kind));
         format!(
-            "rule::Rule {{ place: {}, pattern: {}, complexity: {}, calls: {}, accesses: {}, variables: {}, steps: {} }}",
-            text(&pattern.place.to_string()),
-            text(&pattern.source_text(self.isa)),
+            "rule::Rule::new({:?}, {:?}, {}, {}, {}){}{}",
+            pattern.place.to_string(),
+            pattern.source_text(self.isa),
             pattern.complexity(),
-            pattern.from.has_intrinsic(),
-            effects(has("load"), has("store"), false),
-            list(pattern.variables.iter().map(|variable| format!("dag::{}", value_type(Some(variable.ty))))),
-            list(steps),
+            array(pattern.variables.iter().map(|variable| format!("dag::{}", value_type(Some(variable.ty))))),
+            array(steps),
+            call(pattern.from.has_intrinsic(), "calling", &[]),
+            call(has("load") || has("store"), "accessing", &[effects(has("load"), has("store"), false)]),
         )
     }
 
@@ -167,7 +176,7 @@ format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_ca
             Produced::Register(id) => format!("rule::Source::Fixed({})", self.isa.operands.registers[*id].number),
             Produced::Instruction { .. } => format!("rule::Source::Step({})", step.unwrap_or(0)),
         });
-        steps.push(format!("rule::Step {{ usage: &{}, inputs: {} }}", self.usage_name(*id), list(sources)));
+        steps.push(format!("rule::Step::new(&{}, {})", self.usage_name(*id), array(sources)));
         Some(steps.len() - 1)
     }
 
@@ -181,19 +190,18 @@ format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_ca
 
     fn usage(&self, id: InstructionId) -> String {
         let instruction = &self.isa.instructions[id];
-        let ports = |ports: &[Port]| list(ports.iter().map(|port| self.port(instruction, port)));
-        let registers = |ids: &[RegisterId]| list(ids.iter().flat_map(|&id| self.whole_registers(id)).map(text));
-        let flags = instruction.flags;
+        let ports = |ports: &[Port]| array(ports.iter().map(|port| self.port(instruction, port)));
+        let registers = |ids: &[RegisterId]| array(ids.iter().flat_map(|&id| self.whole_registers(id)).map(text));
+        let (flags, implied) = (instruction.flags, [&instruction.uses, &instruction.defs]);
         format!(
-            "static {}: rule::Usage = rule::Usage {{ opcode: {}, syntax: {}, outputs: {}, inputs: {}, uses: {}, defs: {}, effects: {} }};",
+            "static {}: rule::Usage = rule::Usage::new({}, {:?}, {}, {}, {}){};",
             self.usage_name(id),
             id.index(),
-            text(&tables::template(&instruction.syntax)),
+            tables::template(&instruction.syntax),
             ports(&instruction.outputs),
             ports(&instruction.inputs),
-            registers(&instruction.uses),
-            registers(&instruction.defs),
             effects(flags.may_load == Some(true), flags.may_store == Some(true), flags.has_side_effects == Some(true)),
+            call(implied.iter().any(|ids| !ids.is_empty()), "implying", &implied.map(|ids| registers(ids))),
         )
     }
 
@@ -212,10 +220,11 @@ format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_ca
         let is_restricted = !instruction.narrower.is_empty()
             || instruction.condition_operands().any(|other| std::ptr::eq(other, operand));
         format!(
-            "rule::Port {{ operand: {}, early_clobber: {}, is_restricted: {is_restricted}, values: &{} }}",
+            "rule::Port::new({}, &{}){}{}",
             port.operand,
-            port.early_clobber,
-            self.values_name(operand.ty)
+            self.values_name(operand.ty),
+            call(port.early_clobber, "clobbering_early", &[]),
+            call(is_restricted, "restricted", &[]),
         )
     }
 

@@ -14,7 +14,7 @@ const MODULES: &str = "selector catalogue dag rule decode is_soft_fail execute s
 const RUNTIME: &str = "Machine Trap Argument ByteOrder DecodeError EncodeError Encoding OperandKind Owner ParseError ParseOptions \
                        PrintOptions RawInst SemaError Symbol Table";
 const INTERNAL: &str = "Bank Core Execution Prepared Semantics Step Alias Arg Expansion FieldName Form Instruction Isa Name Operand OperandType Parameter \
-                        Printed Spelling Maybe Slice Text";
+                        Printed Spelling Slice Text";
 const PRELUDE: &str = "Inst State Default Decoded Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
                        PartialOrd Hash Self NodeId Op Search Type ValueId";
 /// What only the `pragmas` module imports. It imports no enum, so one of these names may be an enum's too.

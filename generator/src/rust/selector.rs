@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use codegen::Scope;
 use heck::{ToSnakeCase, ToUpperCamelCase};
+use indexmap::IndexMap;
 
 use super::catalogue::value_type;
 use super::{Emitter, commas, tidy};
@@ -33,7 +34,7 @@ impl std::fmt::Display for Local {
 }
 
 /// A question about a value.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Test {
     Node(usize),
     Literal(usize),
@@ -42,7 +43,7 @@ enum Test {
 }
 
 /// The answer that a pattern needs.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 enum Answer {
     /// `key` is a Rust pattern, and `operands` are the values that the node brings in.
     Node {
@@ -54,11 +55,14 @@ enum Answer {
     Yes,
 }
 
+/// In the order in which the patterns first need them.
+type Answers = IndexMap<Answer, Branch>;
+
 #[derive(Default)]
 struct Branch {
     /// The patterns that have passed all their tests.
     accepted: Vec<Accepted>,
-    tests: Vec<(Test, Vec<(Answer, Branch)>)>,
+    tests: IndexMap<Test, Answers>,
 }
 
 struct Accepted {
@@ -70,12 +74,7 @@ struct Accepted {
 
 impl Branch {
     fn after(&mut self, test: Test, answer: Answer) -> &mut Self {
-        fn entry<K: PartialEq, V: Default>(list: &mut Vec<(K, V)>, key: K) -> &mut V {
-            let index = list.iter().position(|(own, _)| *own == key).unwrap_or(list.len());
-            list.extend((index == list.len()).then(|| (key, V::default())));
-            &mut list[index].1
-        }
-        entry(entry(&mut self.tests, test), answer)
+        self.tests.entry(test).or_default().entry(answer).or_default()
     }
 
     fn insert(&mut self, emitter: &Emitter<'_>, rule: usize, pattern: &Pattern) {
@@ -194,7 +193,7 @@ impl Writer<'_> {
             code.append(self.offer(accepted));
         }
         for (test, answers) in &branch.tests {
-            code.append(self.test(*test, answers, depth + 1));
+            code.append(self.test(*test, &Vec::from_iter(answers), depth + 1));
         }
         code
     }
@@ -228,7 +227,7 @@ impl Writer<'_> {
         code
     }
 
-    fn test(&mut self, test: Test, answers: &[(Answer, Branch)], depth: usize) -> Code {
+    fn test(&mut self, test: Test, answers: &[(&Answer, &Branch)], depth: usize) -> Code {
         let mut code = Code::default();
         code.text = match (test, answers) {
             (Test::Constant(at), [(_, next)]) => {
@@ -248,8 +247,8 @@ impl Writer<'_> {
                 format!("for literal in search.literals({}) {{ {choice} }}", code.read(Local::Value(at)))
             }
             _ => {
-                let first = condition(&mut code, test, &answers[0].0);
-                let (others, body) = self.guarded(&mut code, &answers[0].1, depth);
+                let first = condition(&mut code, test, answers[0].0);
+                let (others, body) = self.guarded(&mut code, answers[0].1, depth);
                 format!("if {} {{ {body} }}", first.into_iter().chain(others).collect::<Vec<_>>().join(" && "))
             }
         };
@@ -262,7 +261,7 @@ impl Writer<'_> {
         code: &mut Code,
         subject: &str,
         node: Local,
-        answers: &[(Answer, Branch)],
+        answers: &[(&Answer, &Branch)],
         depth: usize,
     ) -> String {
         let mut arms = Vec::new();
@@ -299,8 +298,9 @@ impl Writer<'_> {
     /// The plain conditions that a branch begins with, and the code after them.
     fn guarded(&mut self, code: &mut Code, mut branch: &Branch, depth: usize) -> (Vec<String>, String) {
         let mut conditions = Vec::new();
-        while let ([], [(test, answers)]) = (&branch.accepted[..], &branch.tests[..])
-            && let [(answer, next)] = &answers[..]
+        while let Some((test, answers)) =
+            branch.tests.first().filter(|_| branch.accepted.is_empty() && branch.tests.len() == 1)
+            && let Some((answer, next)) = answers.first().filter(|_| answers.len() == 1)
             && let Some(condition) = condition(code, *test, answer)
         {
             conditions.push(condition);

@@ -24,13 +24,15 @@ pub(crate) fn compile(driver: &Driver<'_>, job: &Job, product: Product, mnemonic
     let unit = Unit { driver, job, product, mnemonics };
     driver.runner.expect(2);
     let makes_code = matches!(product, Product::Object | Product::Assembly);
-    let head_start = (makes_code && with_pragmas.is_none() && unit.looks_plain()).then(|| unit.start_plain_c());
+    let head_start = (makes_code && with_pragmas.is_none() && unit.looks_plain()).then(|| unit.start_plain_c(false));
     let Source { mut module, is_edited, messages } = unit.check(with_pragmas)?;
     let is_hinted = makes_code && selection::hint(driver.backend, &mut module, &unit.options());
     if !(is_edited || is_hinted || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
         let may_match = makes_code && selection::is_needed(driver.backend, &module, &unit.options());
         if may_match {
-            return unit.compile_plain_c(head_start.unwrap_or_else(|| unit.start_plain_c())?);
+            let needs_places = may_have_late_messages(&module);
+            let started = head_start.filter(|_| !needs_places).unwrap_or_else(|| unit.start_plain_c(needs_places));
+            return unit.compile_plain_c(started?);
         }
         drop(head_start);
         return driver.run(job);
@@ -103,9 +105,11 @@ impl Unit<'_> {
     }
 
     /// Optimises the source itself, because IR that has been text has lost the order of its uses.
-    fn start_plain_c(&self) -> Outcome<(Running, PathBuf)> {
+    fn start_plain_c(&self, needs_places: bool) -> Outcome<(Running, PathBuf)> {
         let optimised = self.driver.scratch.path("optimised.bc");
-        let job = located(self.job).without_files().making(Product::Bitcode, &optimised);
+        // Keeping every instruction's place takes a tenth more time.
+        let job = if needs_places || self.driver.arguments.remarks { located(self.job) } else { self.job.clone() };
+        let job = job.without_files().making(Product::Bitcode, &optimised);
         Ok((self.driver.runner.start(&job.with(["-emit-llvm-uselists"]))?, optimised))
     }
 
@@ -218,6 +222,12 @@ impl Unit<'_> {
 /// Asking for any remark gives each instruction its line and column, with no debug sections in the output.
 fn located(job: &Job) -> Job {
     job.clone().with(job.joined("-Rpass=").is_none().then_some("-Rpass=none-such"))
+}
+
+/// Whether the code generator may have something to say about a line: of inline asm, of a call, or of a frame's size.
+fn may_have_late_messages(module: &Module) -> bool {
+    module.instructions().any(|instruction| instruction.text().contains("!srcloc"))
+        || module.lines.iter().any(|line| line.starts_with("attributes ") && line.contains("\"warn-stack-size\""))
 }
 
 fn without_optimiser(job: &Job) -> Job {

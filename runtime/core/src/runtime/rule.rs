@@ -149,3 +149,106 @@ pub struct Values {
 
 #[repr(C)]
 pub struct Named(pub Text<'static>, pub i64);
+
+// Generated code has one of these for each builtin and Pat, so they keep it short.
+
+impl Builtin {
+    pub const fn new(
+        name: &'static str,
+        result: &'static str,
+        parameters: &'static [Parameter],
+        intrinsic: usize,
+    ) -> Self {
+        Self { name: Text::new(name), result: Text::new(result), parameters: Slice::new(parameters), intrinsic }
+    }
+}
+
+impl Parameter {
+    pub const fn new(ty: &'static str, is_signed: bool) -> Self {
+        Self { ty: Text::new(ty), is_signed, constant: Maybe::No(0) }
+    }
+
+    pub const fn within(self, bounds: Bounds) -> Self {
+        Self { constant: Maybe::Yes(bounds), ..self }
+    }
+}
+
+impl Intrinsic {
+    pub const fn new(
+        name: &'static str,
+        results: &'static [Type],
+        parameters: &'static [Type],
+        effects: Effects,
+    ) -> Self {
+        let (results, parameters) = (Slice::new(results), Slice::new(parameters));
+        Self { name: Text::new(name), results, parameters, constants: Slice::new(&[]), takes_any_call: true, effects }
+    }
+
+    /// No rule takes it without some constant.
+    pub const fn needing(self, constants: &'static [usize]) -> Self {
+        Self { constants: Slice::new(constants), takes_any_call: false, ..self }
+    }
+}
+
+impl Effects {
+    pub const NONE: Self = Self { loads: false, stores: false, is_ordered: false };
+}
+
+impl Rule {
+    pub const fn new(
+        place: &'static str,
+        pattern: &'static str,
+        complexity: i64,
+        variables: &'static [Type],
+        steps: &'static [Step],
+    ) -> Self {
+        let (place, pattern) = (Text::new(place), Text::new(pattern));
+        let (variables, steps) = (Slice::new(variables), Slice::new(steps));
+        Self { place, pattern, complexity, calls: false, accesses: Effects::NONE, variables, steps }
+    }
+
+    pub const fn calling(self) -> Self {
+        Self { calls: true, ..self }
+    }
+
+    pub const fn accessing(self, accesses: Effects) -> Self {
+        Self { accesses, ..self }
+    }
+}
+
+impl Step {
+    pub const fn new(usage: &'static Usage, inputs: &'static [Source]) -> Self {
+        Self { usage, inputs: Slice::new(inputs) }
+    }
+}
+
+impl Usage {
+    pub const fn new(
+        opcode: usize,
+        syntax: &'static str,
+        outputs: &'static [Port],
+        inputs: &'static [Port],
+        effects: Effects,
+    ) -> Self {
+        let (outputs, inputs, none) = (Slice::new(outputs), Slice::new(inputs), Slice::new(&[]));
+        Self { opcode, syntax: Text::new(syntax), outputs, inputs, uses: none, defs: none, effects }
+    }
+
+    pub const fn implying(self, uses: &'static [Text<'static>], defs: &'static [Text<'static>]) -> Self {
+        Self { uses: Slice::new(uses), defs: Slice::new(defs), ..self }
+    }
+}
+
+impl Port {
+    pub const fn new(operand: usize, values: &'static Values) -> Self {
+        Self { operand, early_clobber: false, is_restricted: false, values }
+    }
+
+    pub const fn clobbering_early(self) -> Self {
+        Self { early_clobber: true, ..self }
+    }
+
+    pub const fn restricted(self) -> Self {
+        Self { is_restricted: true, ..self }
+    }
+}
