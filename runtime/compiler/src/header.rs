@@ -14,6 +14,9 @@ pub(crate) const PREFIX: &str = "__isakit";
 /// It is a last resort: the macros that it takes cannot see that the comma in `f<a, b>()` is inside an argument.
 const FOLD: &str = "__ISAKIT_FOLD_CONSTANTS";
 
+/// Defined for `-E`, which would print the header's pragmas.
+pub(crate) const PREPROCESS: &str = "__ISAKIT_PREPROCESS";
+
 /// Empty if there is no builtin.
 pub(crate) fn text(backend: Backend) -> String {
     let catalogue = backend.catalogue();
@@ -31,8 +34,9 @@ pub(crate) fn text(backend: Backend) -> String {
          #ifdef __cplusplus\ntypedef bool {PREFIX}_bool;\nextern \"C\" {{\n#else\ntypedef _Bool {PREFIX}_bool;\n#endif\n\
          {declarations}\
          #ifdef __cplusplus\n}}\n#endif\n\
-         #pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n# 1 \"<isakit>\"\n\
-         {macros}#pragma clang diagnostic pop\n#endif\n"
+         #ifndef {PREPROCESS}\n\
+         #pragma clang diagnostic push\n#pragma clang diagnostic ignored \"-Weverything\"\n# 1 \"<isakit>\"\n#endif\n\
+         {macros}#ifndef {PREPROCESS}\n#pragma clang diagnostic pop\n#else\n#undef {PREPROCESS}\n#endif\n#endif\n"
     )
 }
 

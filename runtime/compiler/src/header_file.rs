@@ -5,6 +5,7 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
+use crate::header;
 use crate::job::{Job, Kind};
 use crate::messages::{Outcome, failure};
 use crate::output::Scratch;
@@ -31,8 +32,10 @@ impl HeaderFile {
         if matches!(job.language(), "" | "ir") {
             return Ok(job);
         }
-        let include = if job.kind() == Kind::Preprocess { "-imacros" } else { "-include" };
-        let job = job.with_first([include, Self::NAME]);
+        let job = match job.kind() {
+            Kind::Preprocess => job.with_first(["-D", header::PREPROCESS, "-imacros", Self::NAME]),
+            _ => job.with_first(["-include", Self::NAME]),
+        };
         // A precompiled header can hold no remapped file.
         if job.has("-emit-pch") || job.has("-include-pch") {
             let (name, path) = (Self::NAME, self.0.to_string_lossy().replace('\'', "''"));
