@@ -143,7 +143,8 @@ impl<'a> Facts<'a> {
             Operation::Select { yes, no, .. } => is(yes) && is(no),
             Operation::Call(call) if call.callee.starts_with("@llvm.ct") => true,
             Operation::Call(_) => words::words(self.instruction(site).body()).any(|word| word == attribute),
-            _ if self.is_phi(site) => {
+            // Only for those instructions does LLVM look through a phi.
+            _ if has_own && self.is_phi(site) => {
                 let inputs = self.instruction(site).locals().take(2 * BREADTH);
                 inputs.map(|name| Operand::new(operand.ty, Value::Local(name))).all(|input| is(&input))
             }
