@@ -127,7 +127,7 @@ impl Sources {
 /// The IR does not say where assembly outside functions came from, so each line is looked for in the source.
 fn mark_module_asm(module: &mut Module, job: &Job) {
     let Some(last) = module.lines.iter().rposition(|line| line.starts_with(MODULE_ASM)) else { return };
-    let text = String::from_utf8_lossy(&std::fs::read(job.source()).unwrap_or_default()).into_owned();
+    let text = String::from_utf8_lossy(&source(job.source()).unwrap_or_default()).into_owned();
     let source: Vec<&str> = text.lines().collect();
     let directive = |text: &str| format!("{MODULE_ASM}{}", words::quoted(text));
     let mut from = source.iter().position(|line| line.contains("asm")).unwrap_or(0);

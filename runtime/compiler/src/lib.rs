@@ -11,6 +11,8 @@ mod dependencies;
 mod diagnostic;
 mod driver;
 mod encoding;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod graphs;
 mod header;
 mod header_file;

@@ -41,9 +41,9 @@ pub(crate) fn show(diagnostics: &[Diagnostic]) {
     say(diagnostics.iter().map(|it| format!("{it}\n{}", excerpt(it).unwrap_or_default())).collect::<String>());
 }
 
-/// The content of a file that a message names, unless reading it could block.
-pub(crate) fn source(file: &str) -> Option<Vec<u8>> {
-    Path::new(file).is_file().then(|| std::fs::read(file).ok())?
+/// The content of a file that some text names, unless reading it could block. A fuzzer's text names no file.
+pub(crate) fn source(file: impl AsRef<Path>) -> Option<Vec<u8>> {
+    (!cfg!(fuzzing) && file.as_ref().is_file()).then(|| std::fs::read(file).ok())?
 }
 
 fn excerpt(place: &Place) -> Option<String> {

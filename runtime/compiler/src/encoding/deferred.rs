@@ -8,8 +8,9 @@ use std::fmt::Write;
 
 use isakit_runtime::Symbol;
 
-use super::mnemonics::{Verdict, directive};
+use super::mnemonics::{Mnemonics, Verdict, directive};
 use super::probe::{self, Value};
+use super::rewrite::Site;
 use super::{Assembler, Relaxation};
 use crate::messages::{Outcome, Stop};
 use crate::toolchain::Finished;
@@ -63,7 +64,7 @@ pub(super) fn assemble(assembler: &Assembler<'_>) -> Outcome {
         assembler.driver.runner.expect(2);
         let (instances, finished) = run(assembler, &queue(&pieces, true), Relaxation::Off, &object)?;
         if !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
-            pieces = instances.into_iter().map(|instance| Piece::new(assembler, instance)).collect();
+            pieces = instances.into_iter().map(|instance| Piece::new(assembler.mnemonics, instance)).collect();
             // With no room for the pieces, the first run may fail where the later ones do not.
             if round == 0 && pieces.iter().all(|piece| piece.names.is_empty()) {
                 return finish(assembler, &pieces);
@@ -73,10 +74,10 @@ pub(super) fn assemble(assembler: &Assembler<'_>) -> Outcome {
             for (index, reason) in probe::refusals(&String::from_utf8_lossy(&finished.output.stderr)) {
                 let Some(piece) = pieces.get_mut(index) else { continue };
                 piece.accept(Verdict::Refused { offset: 0, reason: reason.to_owned() });
-                errors.extend(piece.errors(assembler).into_iter().flatten());
+                errors.extend(piece.errors(&assembler.source.sites).into_iter().flatten());
             }
             return if errors.is_empty() { finished.report() } else { Err(errors.into()) };
-        } else if settle(assembler, &mut pieces, &probe::values(&output::read(&object)?)?) {
+        } else if settle(assembler.mnemonics, &mut pieces, &probe::values(&output::read(&object)?)?) {
             return finish(assembler, &pieces);
         }
     }
@@ -89,7 +90,8 @@ fn unsettled(assembler: &Assembler<'_>) -> Stop {
 }
 
 fn finish(assembler: &Assembler<'_>, pieces: &[Piece]) -> Outcome {
-    let mut errors: Vec<Vec<Diagnostic>> = pieces.iter().filter_map(|piece| piece.errors(assembler)).collect();
+    let mut errors: Vec<Vec<Diagnostic>> =
+        pieces.iter().filter_map(|piece| piece.errors(&assembler.source.sites)).collect();
     errors.dedup();
     if !errors.is_empty() {
         return Err(errors.concat().into());
@@ -149,20 +151,20 @@ fn queue(pieces: &[Piece], is_trial: bool) -> String {
 }
 
 /// Judges each piece by the values of a trial. Returns whether all still take the room that they had in it.
-fn settle(assembler: &Assembler<'_>, pieces: &mut [Piece], mut values: &[Value]) -> bool {
+fn settle(mnemonics: &Mnemonics, pieces: &mut [Piece], mut values: &[Value]) -> bool {
     let mut is_settled = true;
     for piece in pieces.iter_mut().filter(|piece| !piece.names.is_empty()) {
         let Some([here, named @ ..]) = values.split_off(..1 + piece.names.len()) else { return false };
         let before = piece.size;
-        piece.accept(piece.judge(assembler, *here, named));
+        piece.accept(piece.judge(mnemonics, *here, named));
         is_settled &= piece.size == before;
     }
     is_settled
 }
 
 impl Piece {
-    fn new(assembler: &Assembler<'_>, instance: Instance) -> Self {
-        let judge = |symbol| assembler.mnemonics.judge(&instance.text, 0, |_| symbol);
+    fn new(mnemonics: &Mnemonics, instance: Instance) -> Self {
+        let judge = |symbol| mnemonics.judge(&instance.text, 0, |_| symbol);
         let (verdict, names) = match (judge(Symbol::Undefined), judge(Symbol::Open)) {
             (verdict @ Verdict::Encoded { .. }, _) | (verdict, Verdict::Native | Verdict::Refused { .. })
                 if !matches!(verdict, Verdict::Refused { .. }) =>
@@ -188,10 +190,10 @@ impl Piece {
         self.verdict = verdict;
     }
 
-    fn judge(&self, assembler: &Assembler<'_>, here: Value, values: &[Value]) -> Verdict {
+    fn judge(&self, mnemonics: &Mnemonics, here: Value, values: &[Value]) -> Verdict {
         let (own, address) = here.label().unzip();
         let within = |wanted| {
-            assembler.mnemonics.judge(&self.instance.text, address.unwrap_or(0), |name| {
+            mnemonics.judge(&self.instance.text, address.unwrap_or(0), |name| {
                 match self.names.iter().position(|it| it == name).map(|index| values[index]) {
                     Some(Value::Constant(value)) => Symbol::Constant(value),
                     Some(Value::Label { section, offset }) if Some(section) == wanted => Symbol::Label(offset),
@@ -208,10 +210,9 @@ impl Piece {
         }
     }
 
-    fn errors(&self, assembler: &Assembler<'_>) -> Option<Vec<Diagnostic>> {
+    fn errors(&self, sites: &[Site]) -> Option<Vec<Diagnostic>> {
         let Verdict::Refused { offset, reason } = &self.verdict else { return None };
-        let (sites, text) = (&assembler.source.sites, &self.instance.text);
-        let site = sites.get(self.instance.site)?;
+        let (site, text) = (sites.get(self.instance.site)?, &self.instance.text);
         // Inline assembly stands elsewhere in its line of C, and has had its operands put in.
         let is_as_written = site.statement.text == *text && is_written_at(&site.statement.place, text);
         let column = if is_as_written { site.statement.place.column + *offset as u32 } else { 0 };
@@ -230,4 +231,21 @@ fn is_written_at(place: &Place, text: &str) -> bool {
     let source = crate::messages::source(&place.file).unwrap_or_default();
     let line = source.split(|&byte| byte == b'\n').nth(place.line.saturating_sub(1) as usize).unwrap_or_default();
     line.get(place.column as usize - 1..).is_some_and(|rest| rest.starts_with(text.as_bytes()))
+}
+
+/// One round with no assembler: each site is reached once, and its names are labels and constants by turns.
+#[cfg(fuzzing)]
+pub(super) fn rehearse(mnemonics: &Mnemonics, sites: &[Site]) {
+    let instances =
+        sites.iter().zip(0..).map(|(it, site)| Instance { site, call: None, text: it.statement.text.clone() });
+    let mut pieces: Vec<Piece> = instances.map(|instance| Piece::new(mnemonics, instance)).collect();
+    let value = |index: usize| match index % 3 {
+        2 => Value::Constant(index as i64),
+        _ => Value::Label { section: object::SectionIndex(1), offset: 4 * index as u64 },
+    };
+    let values: Vec<Value> = (0..pieces.iter().map(|piece| 1 + piece.names.len()).sum()).map(value).collect();
+    queue(&pieces, true);
+    settle(mnemonics, &mut pieces, &values);
+    queue(&pieces, false);
+    pieces.iter().for_each(|piece| drop(piece.errors(sites)));
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::Place;
+use crate::messages::source;
 use crate::quoting::take_line;
 
 /// The file that line markers give for the code that LLVM wrote itself, which holds no custom instruction.
@@ -162,9 +163,9 @@ pub(super) fn flattened(text: &[u8], name: &str, folders: &[&Path], open: &mut V
     for statement in if mentions_include { statements(&text) } else { Vec::new() } {
         let wanted = statement.operands().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
         let Some(wanted) = wanted.filter(|_| statement.is(".include")) else { continue };
-        let found = [Path::new("")].iter().chain(folders).map(|folder| folder.join(wanted)).find(|path| path.is_file());
-        let Some(path) = found.filter(|path| !open.contains(path)) else { continue };
-        let Ok(content) = std::fs::read(&path) else { continue };
+        let mut paths = [Path::new("")].into_iter().chain(folders.iter().copied()).map(|folder| folder.join(wanted));
+        let found = paths.find_map(|path| Some((source(&path)?, path)));
+        let Some((content, path)) = found.filter(|(_, path)| !open.contains(path)) else { continue };
         flat.extend(text[done..statement.span.start].iter().chain(b"\n"));
         open.push(path.clone());
         flat.extend(flattened(&content, &path.to_string_lossy(), folders, open));

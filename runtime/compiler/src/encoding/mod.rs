@@ -4,6 +4,8 @@
 //! is [`deferred`] until the assembler has told what those are.
 
 mod deferred;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod listing;
 mod mnemonics;
 mod probe;

@@ -7,6 +7,8 @@
 //! 3. clang's own messages come from a run on the user's files, with only the pragmas taken out ([`originals`]).
 
 mod definitions;
+#[cfg(fuzzing)]
+pub(crate) mod fuzzing;
 mod hook;
 mod induction;
 mod lexer;

@@ -4,9 +4,7 @@
 //! these copies, in which every line stands as it did.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::ops::{Range, RangeInclusive};
-use std::path::Path;
 
 use isakit_runtime::{Pragma, PragmaKind};
 
@@ -14,6 +12,7 @@ use super::lexer::{self, Line};
 use super::unit::{Group, Origin, PragmaLine, Unit};
 use super::{stacks, syntax};
 use crate::job::Job;
+use crate::messages::source;
 
 /// A macro for `else`, after which clang does not judge the indentation.
 const ELSE: &str = "__isakit_else";
@@ -25,6 +24,7 @@ struct Original {
 }
 
 /// By name. `None` is a file that cannot be read, or whose `#line` hides where its lines are.
+#[derive(Default)]
 pub(super) struct Originals(BTreeMap<String, Option<Original>>);
 
 /// What stands for a file.
@@ -42,23 +42,17 @@ struct Site<'u> {
     group: Option<&'u Group>,
 }
 
-/// A pipe gives its text only once, and is not read.
-fn contents(name: &Path) -> Option<Vec<u8>> {
-    fs::metadata(name).is_ok_and(|it| it.is_file()).then(|| fs::read(name).ok())?
-}
-
 /// Copies of the files that push or pop a macro, in which `clang -E` shows that they do.
 pub(super) fn echoing(job: &Job, unit: &Unit<'_>) -> Vec<Replacement> {
     let copies = unit.files.iter().filter(|name| !name.contains(';')).filter_map(|name| {
         let path = if *name == job.name() { job.source() } else { name.as_ref() };
-        Some(Replacement { name: name.clone(), text: stacks::with_echoes(&contents(path)?)? })
+        Some(Replacement { name: name.clone(), text: stacks::with_echoes(&source(path)?)? })
     });
     copies.collect()
 }
 
 impl Original {
-    fn read(name: &Path) -> Option<Self> {
-        let text = contents(name)?;
+    fn new(text: Vec<u8>) -> Option<Self> {
         let lines = lexer::lines(&text);
         let is_plain = lines.iter().all(|line| line.renumbering().is_none());
         let lines = lines.into_iter().map(|line| (line.span, line.numbers)).collect();
@@ -72,13 +66,18 @@ impl Original {
 
 impl Originals {
     pub fn new(job: &Job) -> Self {
-        Self(job.stdin.iter().map(|path| (job.name(), Original::read(path))).collect())
+        job.stdin.as_ref().and_then(source).map_or_else(Self::default, |text| Self::with(job.name(), text))
+    }
+
+    /// With one file whose text is at hand.
+    pub fn with(name: String, text: Vec<u8>) -> Self {
+        Self([(name, Original::new(text))].into())
     }
 
     /// The logical line at an origin: the number of its first line, and its text.
     pub fn line(&mut self, origin: &Origin) -> Option<(u32, &[u8])> {
         let name = Some(&origin.file.name).filter(|_| origin.file.is_real)?;
-        let file = self.0.entry(name.clone()).or_insert_with(|| Original::read(name.as_ref())).as_ref()?;
+        let file = self.0.entry(name.clone()).or_insert_with(|| Original::new(source(name)?)).as_ref()?;
         let (span, numbers) = &file.lines[file.index_of(origin.line)?];
         Some((*numbers.start(), &file.text[span.clone()]))
     }

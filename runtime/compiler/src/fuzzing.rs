@@ -1,0 +1,46 @@
+//! Entry points for fuzzers: what `cc` does with each kind of text, with no process and no file.
+
+use isakit_runtime::Backend;
+
+use crate::encoding::{self, Mnemonics};
+use crate::ir::Module;
+use crate::job::Job;
+use crate::target::Features;
+use crate::{inline_asm, pragma, selection, sema};
+
+/// Takes IR through the lowering of pragmas, Sema, selection and the annotation of inline assembly.
+///
+/// The lines that start with `;;` are the C source, whose pragmas the markers in the IR refer to.
+pub fn ir(backend: &Backend, text: &str) {
+    let (backend, mnemonics, mut module) = (*backend, mnemonics(backend), Module::parse(text));
+    let source: String = text.split_inclusive('\n').filter_map(|line| line.strip_prefix(";;")).collect();
+    pragma::fuzzing::lower(backend, &source, &mut module);
+    sema::needs_folding(backend, &module);
+    if sema::lower(backend, &mut module).is_err() {
+        return;
+    }
+    let options = selection::Options { auto_select: true, remarks: true, clang_major: 22, dump_dags: true };
+    selection::hint(backend, &mut module, &options);
+    inline_asm::may_be_custom(&module, &mnemonics);
+    let mut module = Module::parse(&module.to_string());
+    if selection::select(backend, &mut module, &options).is_ok() {
+        inline_asm::annotate(&mut module, &mnemonics, &Job::new("clang", ["-cc1", "fuzz.c"]));
+    }
+}
+
+/// Finds, checks and marks the pragmas in C source or preprocessed text.
+pub fn pragmas(backend: &Backend, text: &str) {
+    pragma::fuzzing::mark(*backend, text);
+}
+
+/// Rewrites the custom statements in assembly.
+pub fn assembly(backend: &Backend, text: &str) {
+    encoding::fuzzing::rewrite(&mnemonics(backend), text);
+    inline_asm::for_assembler(text.as_bytes());
+    inline_asm::for_reader(text.as_bytes());
+}
+
+/// For `-march=rv32imc`, so that a standard extension may be custom too.
+fn mnemonics(backend: &Backend) -> Mnemonics {
+    Mnemonics::new(*backend, Features::new(["+m", "+c"].into_iter()))
+}
