@@ -1,12 +1,10 @@
 //! Errors and warnings as data: where, why and what to do.
 
-use serde::Serialize;
-
 use crate::Span;
 
 /// How much a diagnostic matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Severity {
     /// The input cannot be used.
     Error,
@@ -18,6 +16,7 @@ pub enum Severity {
 
 /// A place, and what to say under it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Label {
     /// The place.
     pub span: Span,
@@ -26,8 +25,8 @@ pub struct Label {
 }
 
 /// A line below the source excerpt.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(tag = "kind", content = "message", rename_all = "lowercase")]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Note {
     /// A further fact.
     Note(String),
@@ -49,6 +48,14 @@ pub struct Diagnostic {
     pub notes: Vec<Note>,
 }
 
+impl Diagnostic {
+    /// The primary place.
+    pub fn span(&self) -> Option<Span> {
+        self.labels.first().map(|label| label.span)
+    }
+}
+
+#[doc(hidden)]
 impl Diagnostic {
     /// A diagnostic with no place yet.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
@@ -98,15 +105,10 @@ impl Diagnostic {
             None => self,
         }
     }
-
-    /// The primary place.
-    pub fn span(&self) -> Option<Span> {
-        self.labels.first().map(|label| label.span)
-    }
 }
 
 /// The candidate nearest to `name`, if it is near enough to be a slip of the hand.
-pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_NAME: usize = 100;
     if name.len() > LONGEST_NAME {
         return None;
@@ -131,12 +133,14 @@ pub struct Report {
 
 impl Report {
     /// Adds a diagnostic.
+    #[doc(hidden)]
     pub fn push(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
         self.diagnostics.push(diagnostic);
     }
 
     /// The value of `result`, or `None` once its error is added.
+    #[doc(hidden)]
     pub fn ok<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|diagnostic| self.push(diagnostic)).ok()
     }

@@ -1,5 +1,8 @@
 //! The TableGen language and its code blocks, from text to records.
 //!
+//! [`evaluate`] reads a file with all that it includes. It gives the [`Records`], leaves the files' text in
+//! [`Sources`], and adds each [`Diagnostic`] to a [`Report`].
+//!
 //! ```
 //! use isakit_dsl::{Input, Options, Report, Sources, evaluate};
 //!
@@ -9,7 +12,10 @@
 //! assert_eq!(records.instances_of("Reg").count(), 32);
 //! assert_eq!(records.def("X7").unwrap().field("Number").unwrap().value().as_int(), Some(7));
 //! ```
+//!
+//! Items that this documentation hides serve isakit's other crates, and are no part of the API.
 
+#[doc(hidden)]
 pub mod code;
 mod diagnostic;
 mod eval;
@@ -22,11 +28,13 @@ mod store;
 mod syntax;
 mod text;
 
-pub use diagnostic::{Diagnostic, Label, Note, Report, Severity, closest};
+pub use diagnostic::{Diagnostic, Label, Note, Report, Severity};
 pub use records::{Bit, Bits, Dag, DagArg, Field, List, Record, Records, Text, Unresolved, Value};
 pub use render::Style;
 pub use source::{FileId, Lookup, Origin, Position, SourceFile, Sources, Span};
-pub use text::{Input, Options, decode_text};
+#[doc(hidden)]
+pub use text::decode_text;
+pub use text::{Input, Options};
 
 /// Room for the deepest recursion that the limits allow, in an unoptimised build. Only what is used is ever touched.
 const STACK_BYTES: usize = 256 << 20;
@@ -38,6 +46,7 @@ pub fn evaluate(input: &Input, options: &Options, sources: &mut Sources, report:
 }
 
 /// The same, but gives the records that have no error even if others have, so that later checks can report more.
+#[doc(hidden)]
 pub fn evaluate_partly(
     input: &Input,
     options: &Options,
@@ -46,7 +55,7 @@ pub fn evaluate_partly(
 ) -> Option<Records> {
     let run = || {
         let (text, map) = text::splice(input, options, sources, report)?;
-        let store = read::read(&text, eval::Faults::new(&map, sources, report))?;
+        let store = read::read(&text, options.yielding_class, eval::Faults::new(&map, sources, report))?;
         Some(Records::new(store, map))
     };
     let outcome = std::thread::scope(|scope| {

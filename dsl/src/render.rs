@@ -7,6 +7,7 @@ use crate::{Diagnostic, FileId, Label, Note, Severity, Sources};
 
 /// How a diagnostic is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Style {
     /// Text with source excerpts.
     Plain,
@@ -64,17 +65,25 @@ impl Diagnostic {
         Snippet::source(&file.text()[window.clone()]).path(file.name()).line_start(first).annotations(annotations)
     }
 
-    fn json(&self, sources: &Sources) -> String {
+    fn json<'a>(&'a self, sources: &Sources) -> String {
         let place = |label: &Label| {
             let position = sources.position(label.span);
             JsonPlace { file: sources[label.span.file()].name(), line: position.line, column: position.column }
         };
+        let note = |note: &'a Note| match note {
+            Note::Note(message) => JsonNote { kind: "note", message },
+            Note::Help(message) => JsonNote { kind: "help", message },
+        };
         let json = JsonDiagnostic {
-            severity: self.severity,
+            severity: match self.severity {
+                Severity::Error => "error",
+                Severity::Warning => "warning",
+                Severity::Note => "note",
+            },
             message: &self.message,
             place: self.labels.first().map(place),
             labels: self.labels.iter().map(|label| JsonLabel { place: place(label), message: &label.text }).collect(),
-            notes: &self.notes,
+            notes: self.notes.iter().map(note).collect(),
         };
         serde_json::to_string(&json).expect("strings and numbers always serialise")
     }
@@ -82,12 +91,18 @@ impl Diagnostic {
 
 #[derive(Serialize)]
 struct JsonDiagnostic<'a> {
-    severity: Severity,
+    severity: &'static str,
     message: &'a str,
     #[serde(flatten)]
     place: Option<JsonPlace<'a>>,
     labels: Vec<JsonLabel<'a>>,
-    notes: &'a [Note],
+    notes: Vec<JsonNote<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonNote<'a> {
+    kind: &'static str,
+    message: &'a str,
 }
 
 #[derive(Serialize)]

@@ -18,6 +18,7 @@ pub struct Span {
 
 impl Span {
     /// The bytes `range` of `file`. An offset past 4 GiB points at that limit.
+    #[doc(hidden)]
     pub fn new(file: FileId, range: Range<usize>) -> Self {
         let offset = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
         Self { file, start: offset(range.start), end: offset(range.end) }
@@ -36,6 +37,7 @@ impl Span {
 
 /// Where a file came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Origin {
     /// The user's own.
     User,
@@ -78,7 +80,7 @@ impl SourceFile {
     }
 
     /// The line and column of a byte offset.
-    pub fn position(&self, offset: usize) -> Position {
+    pub(crate) fn position(&self, offset: usize) -> Position {
         let offset = self.boundary(offset);
         let line = self.line_starts().partition_point(|&start| start <= offset);
         let column = self.text[self.line_starts()[line - 1]..offset].chars().count() + 1;
@@ -106,6 +108,7 @@ impl SourceFile {
 
 /// A path on disk that was tried as the entry file or for an `include`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Lookup {
     /// The path.
     pub path: PathBuf,
@@ -122,6 +125,7 @@ pub struct Sources {
 
 impl Sources {
     /// Adds a file.
+    #[doc(hidden)]
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>, origin: Origin) -> FileId {
         let id = FileId(self.files.len() as u32);
         self.files.push(SourceFile { name: name.into(), text: text.into(), origin, line_starts: OnceLock::new() });

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs, io};
 
-use isakit_dsl::{Options, Report, Sources, Style};
+use isakit_dsl::{Report, Sources, Style};
 
 use crate::rust;
 
@@ -46,7 +46,7 @@ impl fmt::Debug for BuildError {
 /// The crate then has `pub mod dsp { include!(concat!(env!("OUT_DIR"), "/dsp.rs")); }`.
 pub fn build(isa: impl AsRef<Path>) -> Result<PathBuf, BuildError> {
     let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or(BuildError::NoOutDir)?);
-    let options = Options { library: isakit_defs::FILES, ..Options::default() };
+    let options = crate::options();
     let (mut sources, mut report) = (Sources::default(), Report::default());
     let model = crate::check(&crate::input(isa.as_ref()), &options, &mut sources, &mut report);
     // Cargo takes a path that does not exist for one that has changed, and would run the script every time.

@@ -29,14 +29,18 @@ pub fn input(isa: &Path) -> Input {
     }
 }
 
+/// The options under which an `include` finds isakit's library.
+pub fn options() -> Options {
+    let mut options = Options::default();
+    options.library = isakit_defs::FILES;
+    options.yielding_class = Some("IsakitYielding");
+    options
+}
+
 /// Evaluates the definitions and runs every static check. `None` says that `report` has got an error.
 pub fn check(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Model> {
     let records = isakit_dsl::evaluate_partly(input, options, sources, report)?;
-    let path = match input {
-        Input::File(path) => path.as_path(),
-        Input::Library(name) | Input::Text { name, .. } => Path::new(name),
-    };
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = input.path().file_stem().unwrap_or_default().to_string_lossy();
     check::build(&name, &records, sources, report).map(Model)
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use isakit_defs::FILES;
-use isakit_dsl::{Input, Options, Report, Sources, evaluate};
+use isakit_dsl::{Input, Report, Sources, evaluate};
 
 use crate::workspace::{Workspace, complaints, defs, stdout};
 
@@ -29,7 +29,7 @@ fn workspace(base: &str, files: &[&str]) -> Workspace {
 /// The names that are defined, and how many aliases and `CompressPat`s there are.
 fn contents(base: &str, files: &[&str]) -> (BTreeSet<String>, [usize; 2]) {
     let input = Input::Text { name: "target.isa".into(), text: entry(base, files) };
-    let options = Options { library: FILES, ..Options::default() };
+    let options = isakit_generator::options();
     let records = evaluate(&input, &options, &mut Sources::default(), &mut Report::default());
     let records = records.unwrap_or_else(|| panic!("{files:?}"));
     let names = records.defs().filter(|record| !record.is_anonymous()).map(|record| record.name().to_owned());

@@ -5,9 +5,9 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use isakit_dsl::{Input, Options, Report, Sources, evaluate};
+use isakit_dsl::{Input, Report, Sources, evaluate};
 use isakit_generator::comparison::Method;
-use isakit_generator::{CrateOptions, check};
+use isakit_generator::{CrateOptions, check, options};
 use isakit_runtime::internal::{Event, Side};
 use isakit_runtime::{Backend, Table};
 
@@ -153,10 +153,6 @@ fn definitions(cases: &[Case]) -> Input {
     let pats = cases.iter().map(|case| format!("def : Pat<{}, {}>;\n", case.source, case.result));
     let text = format!("include \"riscv/rv64i.isa\"\ninclude \"riscv/d.isa\"\n{}", pats.collect::<String>());
     Input::Text { name: "nodes.isa".into(), text }
-}
-
-fn options() -> Options {
-    Options { library: isakit_defs::FILES, ..Options::default() }
 }
 
 fn operand(rng: &mut Rng, case: &Case) -> u64 {

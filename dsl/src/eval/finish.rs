@@ -110,9 +110,10 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    /// Whether a def or a class gives its name up to a later one, as the library's do whose names users may want.
+    /// Whether a def or a class gives its name up to a later one, as a library's may whose names users may want.
     pub fn yields(&self, record: RecordId) -> bool {
-        self[record].parents.last().is_some_and(|&last| self.text(self[last].name) == Some("IsakitYielding"))
+        let last_parent = self[record].parents.last().and_then(|&last| self.text(self[last].name));
+        last_parent.is_some() && last_parent == self.yielding_class
     }
 
     /// Renames the def that has this name, if it yields.

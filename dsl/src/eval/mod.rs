@@ -33,6 +33,8 @@ pub(crate) struct Evaluator<'a> {
     pub defsets: Vec<Defset>,
     /// The statement that is being evaluated.
     pub statement: Place,
+    /// See [`Options::yielding_class`](crate::Options::yielding_class).
+    yielding_class: Option<&'static str>,
     /// Names whose definitions failed. Using one is no new error.
     lost_names: FxHashSet<Name>,
     /// The same for names that are only known in part, as those of a failed `defm`.
@@ -49,12 +51,13 @@ pub(crate) struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(faults: Faults<'a>) -> Self {
+    pub fn new(yielding_class: Option<&'static str>, faults: Faults<'a>) -> Self {
         Self {
             store: Store::default(),
             faults,
             defsets: Vec::new(),
             statement: Place::NOWHERE,
+            yielding_class,
             lost_names: FxHashSet::default(),
             lost_stems: Vec::new(),
             instances: FxHashMap::default(),

@@ -24,9 +24,9 @@ use crate::syntax::{Mistake, Parts, Rule, Statements, Syntax};
 use crate::text::Place;
 
 /// Evaluates a spliced text. A record that has an error is left out. `None` if an error ended the run.
-pub(crate) fn read(text: &str, faults: Faults) -> Option<Store> {
+pub(crate) fn read(text: &str, yielding_class: Option<&'static str>, faults: Faults) -> Option<Store> {
     let mut reader = Reader {
-        eval: Evaluator::new(faults),
+        eval: Evaluator::new(yielding_class, faults),
         source: Statements::new(text),
         scopes: Vec::new(),
         globals: FxHashMap::default(),

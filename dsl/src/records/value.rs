@@ -9,6 +9,7 @@ use crate::store::{Node, Val, bounded};
 
 /// A value. It displays as TableGen source.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Value<'a> {
     /// `?`
     Unset,
@@ -243,6 +244,7 @@ impl<'a> Dag<'a> {
 
 /// An argument of a [`Dag`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct DagArg<'a> {
     /// Its value, which is unset for a lone `$name`.
     pub value: Value<'a>,

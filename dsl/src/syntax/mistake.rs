@@ -3,6 +3,7 @@
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::{Rule, Statements, token_at};
+use crate::diagnostic::closest;
 use crate::eval::Fault;
 use crate::text::is_word_byte;
 
@@ -119,7 +120,7 @@ impl<'t> Statements<'t> {
     /// Only braces are counted, since a missing bracket of another kind may be the very mistake.
     fn next_statement(&self, stuck: usize) -> usize {
         let first = token_at(self.text, self.at);
-        let is_head = HEADS.contains(&first) || crate::closest(first, HEADS).is_some() && !OUTER.contains(&first);
+        let is_head = HEADS.contains(&first) || closest(first, HEADS).is_some() && !OUTER.contains(&first);
         let (mut depth, mut has_ended) = (usize::from(first == "{"), !is_head);
         for token in tokens(self.text, self.at).skip(1) {
             let at = self.place(token).range().start;

@@ -13,6 +13,7 @@ use crate::{Diagnostic, FileId, Lookup, Origin, Severity, Sources, Span};
 
 /// Where includes are found, and which preprocessor names are set.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// The folders of `-I`, tried in order after that of the including file.
     pub include_dirs: Vec<PathBuf>,
@@ -20,10 +21,14 @@ pub struct Options {
     pub defines: Vec<String>,
     /// The files that are tried last, each as a path such as `riscv/m.isa` and its text.
     pub library: &'static [(&'static str, &'static str)],
+    /// A def or a class that names this class last among its parents gives its name up to a later one.
+    #[doc(hidden)]
+    pub yielding_class: Option<&'static str>,
 }
 
 /// The file to evaluate.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Input {
     /// A file on disk.
     File(PathBuf),
@@ -36,6 +41,17 @@ pub enum Input {
         /// The text.
         text: String,
     },
+}
+
+impl Input {
+    /// The file's path, or what stands in for one.
+    #[doc(hidden)]
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::File(path) => path,
+            Self::Library(name) | Self::Text { name, .. } => Path::new(name),
+        }
+    }
 }
 
 /// Where the files beside a file are.

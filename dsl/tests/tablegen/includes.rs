@@ -5,7 +5,7 @@ use std::path::Path;
 
 use isakit_dsl::{Input, Note, Options, Origin, decode_text};
 
-use crate::Run;
+use crate::{Run, with_library};
 
 const LIBRARY: &[(&str, &str)] = &[
     ("lib/entry.td", "include \"part.td\"\ninclude \"../top.td\""),
@@ -25,11 +25,10 @@ fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
 }
 
 fn run_in(folder: &Path) -> Run {
-    let include_dirs = vec![folder.join("first"), folder.join("second")];
-    Run::new(
-        &Input::File(folder.join("main.td")),
-        &Options { include_dirs, defines: vec!["SET".into()], library: LIBRARY },
-    )
+    let mut options = with_library(LIBRARY);
+    options.include_dirs = vec![folder.join("first"), folder.join("second")];
+    options.defines = vec!["SET".into()];
+    Run::new(&Input::File(folder.join("main.td")), &options)
 }
 
 fn names(run: &Run) -> Vec<&str> {
@@ -63,7 +62,7 @@ fn an_include_is_sought_beside_the_file_then_in_the_folders_then_in_the_library(
 fn a_library_file_finds_its_own_neighbours_first() {
     let folder = folder_with(&[("main.td", "include \"lib/entry.td\""), ("first/part.td", "def users_part;")]);
     assert_eq!(names(&run_in(folder.path())), ["library_part", "library_top"]);
-    let direct = Run::new(&Input::Library("lib/entry.td".into()), &Options { library: LIBRARY, ..Options::default() });
+    let direct = Run::new(&Input::Library("lib/entry.td".into()), &with_library(LIBRARY));
     assert_eq!(names(&direct), ["library_part", "library_top"]);
 }
 
@@ -74,6 +73,17 @@ fn an_include_may_stand_anywhere_and_define_names_for_what_follows() {
     let run = run_in(folder.path());
     assert_eq!(names(&run), ["a", "b"]);
     assert_eq!(run.records().def("a").unwrap().field("l").unwrap().value().to_string(), "[1, 2]");
+}
+
+#[test]
+fn a_name_is_given_up_only_by_the_class_that_the_options_name() {
+    let text = "class Weak; def a : Weak; class B : Weak; def a { int own = 1; } class B<int n> { int own = n; } def b : B<2>;";
+    let mut options = Options::default();
+    assert_eq!(Run::text(text, &options).errors().next().unwrap().message, "`a` is already defined");
+    options.yielding_class = Some("Weak");
+    let run = Run::text(text, &options);
+    let own = |name| run.records().def(name).unwrap().field("own").unwrap().value().as_int();
+    assert_eq!([own("a"), own("b")], [Some(1), Some(2)]);
 }
 
 #[test]

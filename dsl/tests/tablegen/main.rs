@@ -11,6 +11,12 @@ mod places;
 
 use isakit_dsl::{Diagnostic, Input, Options, Records, Report, Severity, Sources, Span, Style, evaluate};
 
+fn with_library(library: &'static [(&'static str, &'static str)]) -> Options {
+    let mut options = Options::default();
+    options.library = library;
+    options
+}
+
 /// All that came of one evaluation.
 struct Run {
     records: Option<Records>,

@@ -12,6 +12,12 @@ use serde_json::value::RawValue;
 use crate::Run;
 use crate::corpus::{EXPECTATION, cases, files_below};
 
+fn including(folder: &Path) -> Options {
+    let mut options = Options::default();
+    options.include_dirs.push(folder.to_owned());
+    options
+}
+
 fn tblgen(path: &Path, options: &Options, backend: &str) -> Output {
     let includes = options.include_dirs.iter().flat_map(|folder| [Path::new("-I"), folder]);
     Command::new("llvm-tblgen-22").args(includes).arg(backend).arg(path).output().expect("llvm-tblgen-22 runs")
@@ -46,7 +52,7 @@ fn compare(path: &Path, options: &Options) -> Option<Run> {
 fn llvms_own_files_give_the_same_records() {
     let output = Command::new("llvm-config-22").arg("--includedir").output().expect("llvm-config-22 runs");
     let root = PathBuf::from(String::from_utf8(output.stdout).unwrap().trim());
-    let options = Options { include_dirs: vec![root.clone()], ..Options::default() };
+    let options = including(&root);
     let counts: BTreeMap<_, _> = files_below(&root, "td")
         .into_iter()
         .map(|path| (path.clone(), compare(&path, &options).map(|run| run.records().defs().count())))
@@ -77,7 +83,7 @@ fn the_isa_library_gives_the_same_records() {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    let options = Options { include_dirs: vec![folder.path().to_owned()], ..Options::default() };
+    let options = including(folder.path());
     let entry = folder.path().join("entry.td");
     let mut compared = BTreeSet::new();
     // An extension needs a base, and may need one of a certain width. A base's own parts come in with it.

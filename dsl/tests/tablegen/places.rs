@@ -1,8 +1,8 @@
 //! What records and errors say about where they come from.
 
-use isakit_dsl::{Bit, Note, Options, Severity, Value};
+use isakit_dsl::{Bit, Note, Severity, Value};
 
-use crate::Run;
+use crate::{Run, with_library};
 
 const LIBRARY: &[(&str, &str)] = &[
     (
@@ -18,7 +18,7 @@ const LIBRARY: &[(&str, &str)] = &[
 ];
 
 fn run(text: &str) -> Run {
-    Run::text(&format!("include \"lib.td\"\n{text}"), &Options { library: LIBRARY, ..Options::default() })
+    Run::text(&format!("include \"lib.td\"\n{text}"), &with_library(LIBRARY))
 }
 
 #[test]

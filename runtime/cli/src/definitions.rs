@@ -21,11 +21,10 @@ pub struct Checked {
 }
 
 pub fn options(preprocessor: &Preprocessor) -> Options {
-    Options {
-        include_dirs: preprocessor.include_dirs.clone(),
-        defines: preprocessor.defines.clone(),
-        library: isakit_defs::FILES,
-    }
+    let mut options = isakit_generator::options();
+    options.include_dirs = preprocessor.include_dirs.clone();
+    options.defines = preprocessor.defines.clone();
+    options
 }
 
 impl Definitions {

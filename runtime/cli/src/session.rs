@@ -120,7 +120,7 @@ impl Session {
         // If standard error is gone there is nowhere left to say so, and the exit status still tells.
         let _ = match self.style {
             Style::Colour => anstream::stderr().write_all(text.as_bytes()),
-            Style::Plain | Style::Json => io::stderr().write_all(text.as_bytes()),
+            _ => io::stderr().write_all(text.as_bytes()),
         };
     }
 

@@ -49,6 +49,7 @@ pub enum AssemblyError {
     Refused(Refused),
     /// A label is defined twice.
     #[error("the label `{}` is defined twice", first.value)]
+    #[non_exhaustive]
     Redefined {
         /// The first definition.
         first: Located<String>,

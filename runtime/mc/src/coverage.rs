@@ -35,6 +35,15 @@ impl Coverage {
         seen.ones |= word & checked;
     }
 
+    /// Adds what another file has shown.
+    pub fn merge(&mut self, other: &Self) {
+        for (&opcode, other) in &other.by_opcode {
+            let seen = self.by_opcode.entry(opcode).or_default();
+            seen.zeros |= other.zeros;
+            seen.ones |= other.ones;
+        }
+    }
+
     /// What is left unexercised, by opcode.
     pub fn gaps(&self, backend: Backend) -> impl Iterator<Item = Gap> {
         backend.instructions().filter(|instruction| instruction.owner() == Owner::User).filter_map(|instruction| {

@@ -12,6 +12,7 @@ use crate::{HexError, Located, hex, notation};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Disassembled {
     /// An instruction.
+    #[non_exhaustive]
     Instruction {
         /// Its mnemonic, a tab and its operands.
         text: String,
@@ -19,6 +20,7 @@ pub enum Disassembled {
         soft_fail_bits: u64,
     },
     /// Bytes that are no instruction.
+    #[non_exhaustive]
     Invalid {
         /// The bytes, in memory order.
         bytes: Vec<u8>,

@@ -79,7 +79,7 @@ fn key(definitions: &Definitions, rustc: &Rustc) -> Option<Digest> {
     let entry = match &definitions.input {
         Input::File(path) => [b"file", bytes(path)],
         Input::Library(name) => [b"library", name.as_bytes()],
-        Input::Text { .. } => return None,
+        _ => return None,
     };
     Some(Digest::of([
         Digest::of_program(&std::env::current_exe().ok()?).ok()?,

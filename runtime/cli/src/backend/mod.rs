@@ -167,7 +167,7 @@ impl Job<'_> {
     fn folder_name(&self) -> Digest {
         let entry = match &self.definitions.input {
             Input::File(path) => path.canonicalize().unwrap_or_else(|_| path.clone()).into_os_string(),
-            Input::Library(name) | Input::Text { name, .. } => name.into(),
+            other => other.path().into(),
         };
         library_key(self.rustc, Digest::of([entry.as_encoded_bytes()]), self.profile)
     }

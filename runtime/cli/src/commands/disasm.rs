@@ -13,7 +13,8 @@ use crate::session::{Outcome, Session, Stop, error, name_of, read_bytes};
 
 pub fn run(session: &mut Session, arguments: &Disasm) -> Outcome {
     let aliases = !arguments.spelling.contains(&Spelling::NoAliases);
-    if arguments.hex { hex(session, arguments, aliases) } else { listing(session, arguments, aliases) }
+    let options = if aliases { PrintOptions::default() } else { PrintOptions::NO_ALIASES };
+    if arguments.hex { hex(session, arguments, &options) } else { listing(session, arguments, &options) }
 }
 
 /// An optimised backend takes seconds longer to build, once, which only a lot of code wins back.
@@ -22,13 +23,12 @@ fn profile(code_size: usize) -> Profile {
     if code_size < LARGE { Profile::Quick } else { Profile::Fast }
 }
 
-fn hex(session: &mut Session, arguments: &Disasm, aliases: bool) -> Outcome {
+fn hex(session: &mut Session, arguments: &Disasm, options: &PrintOptions) -> Outcome {
     const CHARACTERS_PER_BYTE: usize = "0x2b,".len();
     let file = session.read_text(&arguments.file)?;
     let profile = profile(session.sources[file].text().len() / CHARACTERS_PER_BYTE);
     let backend = backend::of_definitions(session, &Definitions::new(&arguments.isa), profile)?;
-    let options = if aliases { PrintOptions::default() } else { PrintOptions::NO_ALIASES };
-    let found = isakit_mc::disassemble_hex(backend, session.sources[file].text(), &options).map_err(|errors| {
+    let found = isakit_mc::disassemble_hex(backend, session.sources[file].text(), options).map_err(|errors| {
         errors.into_iter().for_each(|error| session.report(findings::hex_error(file, &error)));
         Stop::Reported
     })?;
@@ -42,7 +42,7 @@ fn hex(session: &mut Session, arguments: &Disasm, aliases: bool) -> Outcome {
     Ok(())
 }
 
-fn listing(session: &mut Session, arguments: &Disasm, aliases: bool) -> Outcome {
+fn listing(session: &mut Session, arguments: &Disasm, options: &PrintOptions) -> Outcome {
     let (name, bytes) = (name_of(&arguments.file), read_bytes(&arguments.file)?);
     let refuse = |cause: ImageError| {
         let refusal = error(format!("cannot list `{name}`: {cause}"));
@@ -55,5 +55,5 @@ fn listing(session: &mut Session, arguments: &Disasm, aliases: bool) -> Outcome 
     let image = if arguments.raw { Image::raw(&bytes) } else { Image::elf(&bytes).map_err(refuse)? };
     let backend = backend::of_definitions(session, &Definitions::new(&arguments.isa), profile(image.code_size()))?;
     image.check(backend).map_err(refuse)?;
-    session.print(|out| image.list(backend, &name, aliases, out))
+    session.print(|out| image.list(backend, &name, options, out))
 }

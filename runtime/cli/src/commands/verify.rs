@@ -70,7 +70,8 @@ fn nothing_checked(definitions: &Definitions) -> Diagnostic {
 }
 
 fn golden_file(session: &mut Session, backend: Backend, model: &Model, file: FileId, seen: &mut Coverage) -> Outcome {
-    let outcome = golden::verify(backend, session.sources[file].text(), seen);
+    let outcome = golden::verify(backend, session.sources[file].text());
+    seen.merge(&outcome.coverage);
     let diagnostics = GoldenFile { backend, model, sources: &session.sources, file }.diagnostics(&outcome);
     diagnostics.into_iter().for_each(|diagnostic| session.report(diagnostic));
     let name = session.sources[file].name();

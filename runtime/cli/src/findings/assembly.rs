@@ -10,7 +10,7 @@ pub fn assembly_error(backend: Backend, sources: &Sources, file: FileId, error: 
     let span = Span::new(file, error.span);
     match &error.value {
         AssemblyError::Refused(refused) => refusal(backend, sources, span, refused),
-        AssemblyError::Redefined { first } => {
+        AssemblyError::Redefined { first, .. } => {
             Diagnostic::error(span, error.value.to_string()).label(Span::new(file, first.span.clone()), "first here")
         }
         other => Diagnostic::error(span, other.to_string()),
@@ -40,15 +40,15 @@ pub fn odd_word(backend: Backend, file: FileId, item: &Located<Disassembled>) ->
     let span = Span::new(file, item.span.clone());
     match &item.value {
         Disassembled::Instruction { soft_fail_bits: 0, .. } => None,
-        Disassembled::Instruction { text, soft_fail_bits } => {
+        Disassembled::Instruction { text, soft_fail_bits, .. } => {
             let (text, bits) = (text.replace('\t', " "), BitRanges(*soft_fail_bits));
             let message = format!("this word decodes as `{text}`, but differs from its encoding in {bits}");
             Some(Diagnostic::warning(span, message).note("the definition lists those bits under `SoftFail`"))
         }
-        Disassembled::Invalid { bytes, error: error @ DecodeError::Truncated { .. } } => {
+        Disassembled::Invalid { bytes, error: error @ DecodeError::Truncated { .. }, .. } => {
             Some(Diagnostic::error(span, error.to_string()).label(span, format!("only {}", count(bytes.len(), "byte"))))
         }
-        Disassembled::Invalid { bytes, error } => {
+        Disassembled::Invalid { bytes, error, .. } => {
             let word = Encoding::from_bytes(bytes, backend.byte_order());
             let word = word.map_or_else(|| ByteList(bytes).to_string(), |word| Word(word).to_string());
             Some(Diagnostic::error(span, format!("{error}: {word}")))

@@ -49,7 +49,7 @@ impl GoldenFile<'_> {
             )),
             Fault::NoBytes => error.help(format!("add `{comment} encoding: [0x2b,0x75,...]` or `{comment} error: WORDS`")),
             Fault::Hex(cause) => hex_error(self.file, &Located { span: fault.span.clone(), value: cause.clone() }),
-            Fault::Refused { refused, decoded } => {
+            Fault::Refused { refused, decoded, .. } => {
                 let mut error = refusal(self.backend, self.sources, span, refused);
                 if let Some(decoded) = decoded {
                     error = error.note(format!("the golden bytes decode as `{decoded}`"));

@@ -18,12 +18,13 @@ pub use outcome::{Caution, Fault, Mismatch, Outcome};
 use crate::Coverage;
 use vector::{Reading, Vector};
 
-/// Checks every vector of a golden file both ways, and adds those that pass to `coverage`.
-pub fn verify(backend: Backend, text: &str, coverage: &mut Coverage) -> Outcome {
+/// Checks every vector of a golden file both ways.
+pub fn verify(backend: Backend, text: &str) -> Outcome {
     let Reading { vectors, faults, cautions, title_rows } = read(backend, text);
-    let mut outcome = Outcome { vectors: vectors.len(), passed: 0, title_rows, faults, cautions };
+    let mut outcome =
+        Outcome { vectors: vectors.len(), passed: 0, title_rows, faults, cautions, coverage: Coverage::default() };
     for vector in &vectors {
-        match check::vector(backend, vector, coverage, &mut outcome.cautions) {
+        match check::vector(backend, vector, &mut outcome.coverage, &mut outcome.cautions) {
             Ok(()) => outcome.passed += 1,
             Err(fault) => outcome.faults.push(fault),
         }

@@ -2,9 +2,9 @@
 
 use isakit_runtime::{DecodeError, Encoding};
 
-use crate::{ByteList, Field, HexError, Located, Refused};
+use crate::{ByteList, Coverage, Field, HexError, Located, Refused};
 
-/// The result for one golden file. It has passed if it has a vector and no fault.
+/// The result for one golden file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
@@ -18,6 +18,16 @@ pub struct Outcome {
     pub faults: Vec<Located<Fault>>,
     /// The lines that check less than they seem to.
     pub cautions: Vec<Located<Caution>>,
+    /// The bits that the vectors which passed have shown.
+    #[doc(hidden)]
+    pub coverage: Coverage,
+}
+
+impl Outcome {
+    /// Whether the file has a vector and no fault.
+    pub fn has_passed(&self) -> bool {
+        self.vectors > 0 && self.faults.is_empty()
+    }
 }
 
 /// Why a line of a golden file fails.
@@ -44,6 +54,7 @@ pub enum Fault {
     NoAddress,
     /// The instruction does not assemble.
     #[error("{refused}")]
+    #[non_exhaustive]
     Refused {
         /// Why not.
         refused: Refused,
@@ -61,6 +72,7 @@ pub enum Fault {
     Accepted(Encoding),
     /// An instruction is refused, in other words than the line expects.
     #[error("this line is refused, but the message does not contain `{expected}`")]
+    #[non_exhaustive]
     OtherReason {
         /// The words that the line expects.
         expected: String,

@@ -7,7 +7,7 @@ mod symbols;
 
 use std::io;
 
-use isakit_runtime::{Backend, ByteOrder};
+use isakit_runtime::{Backend, ByteOrder, PrintOptions};
 use object::Architecture;
 
 use symbols::Symbol;
@@ -56,6 +56,7 @@ pub enum ImageError {
     NoCode,
     /// Its addresses have another width than the instruction set's.
     #[error("it is a {file}-bit ELF file, and the instruction set is {target}-bit")]
+    #[non_exhaustive]
     Width {
         /// The file's width.
         file: u32,
@@ -84,6 +85,7 @@ impl<'a> Image<'a> {
     }
 
     /// How many bytes there are to disassemble.
+    #[doc(hidden)]
     pub fn code_size(&self) -> usize {
         self.sections.iter().map(|section| section.code.len()).sum()
     }
@@ -103,9 +105,16 @@ impl<'a> Image<'a> {
         }
     }
 
-    /// Writes the listing, headed by the file's `name`. Without `aliases`, every instruction has its own mnemonic.
-    pub fn list(self, backend: Backend, name: &str, aliases: bool, out: &mut impl io::Write) -> io::Result<()> {
-        print::image(self, backend, name, aliases, out)
+    /// Writes the listing, headed by the file's `name`. Numbers are in hex and branch targets are addresses,
+    /// whatever the `options` say.
+    pub fn list(
+        self,
+        backend: Backend,
+        name: &str,
+        options: &PrintOptions,
+        out: &mut impl io::Write,
+    ) -> io::Result<()> {
+        print::image(self, backend, name, *options, out)
     }
 }
 

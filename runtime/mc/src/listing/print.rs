@@ -14,7 +14,7 @@ pub(super) fn image(
     mut image: Image<'_>,
     backend: Backend,
     name: &str,
-    aliases: bool,
+    mut options: PrintOptions,
     out: &mut impl Write,
 ) -> io::Result<()> {
     let mut calls = Calls::new(backend);
@@ -22,7 +22,6 @@ pub(super) fn image(
         calls.name_plt_entries(backend, &mut image);
     }
     image.arrange_symbols();
-    let mut options = if aliases { PrintOptions::default() } else { PrintOptions::NO_ALIASES };
     (options.radix, options.absolute_targets) = (Radix::Hex, true);
     let target_operands =
         backend.instructions().map(|it| it.operands().position(|operand| operand.kind() == OperandKind::PcRelative));
