@@ -1,16 +1,34 @@
-//! Checks `.isa` definitions and generates their Rust backend.
+//! Checks `.isa` definitions, and generates their Rust backend and their exports.
 //!
-//! A `build.rs` needs only [`build`]. A tool calls [`check`] for a [`Model`], and [`Model::generate`] for its crate.
+//! A `build.rs` needs only [`build`]. A program calls [`check`] for a [`Model`], which gives files as text and writes none.
+//!
+//! ```
+//! use isakit_dsl::{Input, Options, Report, Sources};
+//! use isakit_generator::{CrateOptions, ExportFormat, ExportOptions, check};
+//!
+//! let text = r#"
+//!     include "riscv/rv32i.isa"
+//!     defm twice : RISCVOpR<0, 0b000, OPC_CUSTOM_0, "twice", [{ rd = rs1 + rs1; }]>;
+//! "#;
+//! let input = Input::Text { name: "twice.isa".into(), text: text.into() };
+//! let mut options = Options::default();
+//! options.library = isakit_defs::FILES;
+//! let (mut sources, mut report) = (Sources::default(), Report::default());
+//! let model = check(&input, &options, &mut sources, &mut report).expect("the report has no error");
+//!
+//! let files = model.generate(CrateOptions::default());
+//! assert!(files.iter().any(|file| file.path == "src/twice.rs"));
+//! let files = model.export(ExportFormat::CHeader, ExportOptions::default(), &mut report);
+//! assert!(files.iter().any(|file| file.text.contains("__builtin_riscv_twice")));
+//! ```
+//!
+//! Items that are hidden from this documentation serve the `isakit` command, and are no part of the API.
 
 mod build_script;
 mod check;
 mod code;
-#[doc(hidden)]
-pub mod comparison;
 mod export;
 mod model;
-mod pragma_schema;
-mod prose;
 mod rust;
 
 use std::path::Path;
@@ -18,10 +36,15 @@ use std::path::Path;
 use isakit_dsl::{Input, Options, Report, Sources, Span};
 
 pub use build_script::{BuildError, build};
-pub use export::{ExportFormat, ExportOptions, is_exported};
-pub use rust::{CrateOptions, GeneratedFile, is_generated};
+#[doc(hidden)]
+pub use export::is_exported;
+pub use export::{ExportFormat, ExportOptions};
+pub use rust::{CrateOptions, GeneratedFile};
+#[doc(hidden)]
+pub use rust::{comparison, is_generated};
 
 /// What an ISA argument names: a file if there is one, and else a stock target such as `rv32imac`.
+#[doc(hidden)]
 pub fn input(isa: &Path) -> Input {
     match isa.to_str().and_then(isakit_defs::stock_target) {
         Some(path) if !isa.is_file() => Input::Library(path.to_owned()),
@@ -54,6 +77,21 @@ impl Model {
         &self.0.name
     }
 
+    /// The files of the generated crate. The same definitions give the same bytes on every machine.
+    pub fn generate(&self, options: CrateOptions) -> Vec<GeneratedFile> {
+        rust::crate_files(&self.0, options)
+    }
+
+    /// The files of one export, which lie in no folder. `report` gets all that the format cannot express, and if
+    /// that is an error, the files are not to be used.
+    pub fn export(&self, format: ExportFormat, options: ExportOptions, report: &mut Report) -> Vec<GeneratedFile> {
+        export::files(&self.0, format, options, report)
+    }
+}
+
+/// What the `isakit` command reports.
+#[doc(hidden)]
+impl Model {
     /// How many instructions there are.
     pub fn instruction_count(&self) -> usize {
         self.0.instructions.len()
@@ -80,18 +118,7 @@ impl Model {
     }
 
     /// How `verify` compares the two sides of each pattern.
-    #[doc(hidden)]
     pub fn comparisons(&self) -> Vec<comparison::Comparison> {
         comparison::of(&self.0)
-    }
-
-    /// The files of the generated crate. The same definitions give the same bytes on every machine.
-    pub fn generate(&self, options: CrateOptions) -> Vec<GeneratedFile> {
-        rust::crate_files(&self.0, options)
-    }
-
-    /// The files of one export, which lie in no folder. `report` gets all that the format cannot express.
-    pub fn export(&self, format: ExportFormat, options: ExportOptions, report: &mut Report) -> Vec<GeneratedFile> {
-        export::files(&self.0, format, options, report)
     }
 }

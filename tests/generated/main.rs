@@ -208,3 +208,30 @@ fn the_manuals_program_runs() {
         succeed(cargo(project.0.path()).arg("run"));
     }
 }
+
+/// Each row of the table is a block and its value, and becomes an instruction's semantics.
+#[test]
+fn the_manuals_examples_of_code_blocks_hold() {
+    let table = include_str!("../../docs/semantics.md").split_once("## Examples").unwrap().1;
+    let rows = table.lines().filter_map(|line| line.strip_prefix("| `")?.strip_suffix(" |")?.split_once("` | "));
+    let mut isa = "include \"isakit/core.isa\"\ndef : Target<8, 3>;\ndef VALUE : State<64>;\n\
+                   def byte : ImmediateOperand<8, false>;\n"
+        .to_owned();
+    let (mut lines, mut values) = (Vec::new(), String::new());
+    for (index, (block, value)) in rows.enumerate() {
+        // The value is the whole block, or else its last word.
+        let (statements, last) = block.rsplit_once(' ').filter(|_| block.contains(';')).unwrap_or(("", block));
+        isa += &format!(
+            "def ROW{index} : Instruction {{ bits<8> a; bits<8> b; bits<8> row = {index}; bits<24> Inst = {{ row, a, b }};\n\
+             let OutOperandList = (outs); let InOperandList = (ins byte:$a, byte:$b); let AsmString = \"row{index} $a, $b\";\n\
+             let Semantics = [{{ {statements} VALUE = zext({last}, 64); }}]; }}\n"
+        );
+        lines.push(format!("row{index} 0xf0, 3"));
+        values += &format!("{value}\n");
+    }
+    assert_ne!(lines.len(), 0);
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("rows.isa"), isa).unwrap();
+    let project = Project::on(folder.path().join("rows.isa").to_str().unwrap(), "rows.rs");
+    assert_eq!(String::from_utf8(succeed(cargo(project.0.path()).arg("run").args(lines)).stdout).unwrap(), values);
+}

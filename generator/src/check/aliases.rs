@@ -10,9 +10,8 @@ use super::instructions::Instructions;
 use super::operands::OperandTable;
 use super::syntax;
 use crate::model::{
-    Alias, Arg, Expansion, Instruction, InstructionId, Operand, OperandTypeId, Printed, Slot, Syntax, Token,
+    Alias, Arg, Expansion, Instruction, InstructionId, Operand, OperandTypeId, Printed, Slot, Syntax, Token, prose,
 };
-use crate::prose;
 
 pub(super) fn read<'a>(
     cx: &Context<'a>,

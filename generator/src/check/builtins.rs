@@ -10,9 +10,8 @@ use super::intrinsics::Intrinsics;
 use super::prototype::{self, Prototype};
 use crate::model::{
     Builtin, CType, Instruction, InstructionId, Intrinsic, IntrinsicId, Matched, OperandType, Operands, Pattern,
-    VariableKind,
+    VariableKind, prose,
 };
-use crate::prose;
 
 struct Reader<'c, 'a> {
     cx: &'c Context<'a>,

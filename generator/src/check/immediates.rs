@@ -7,8 +7,7 @@ use super::context::{Context, Fault};
 use super::fields::Fields;
 use super::{legal, syntax};
 use crate::code::{Expect, Parameter, Pure, Width};
-use crate::model::{Bits, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType};
-use crate::prose;
+use crate::model::{Bits, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, prose};
 
 /// No value is larger than this either way, so sums and differences of two never overflow.
 const LIMIT: i128 = 1 << 61;

@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::Context;
 use super::fields::Fields;
-use crate::model::{CType, Effects, Intrinsic, IntrinsicId};
-use crate::prose;
+use crate::model::{CType, Effects, Intrinsic, IntrinsicId, prose};
 
 #[derive(Default)]
 pub(super) struct Intrinsics<'a> {

@@ -7,8 +7,7 @@ use isakit_dsl::{Bit, Diagnostic, Record, Value};
 use super::constraints::{Declared, Signature};
 use super::context::Context;
 use super::fields::Fields;
-use crate::model::{BitRange, Bits, Operand, OperandKind, OperandType, Operands, Piece};
-use crate::prose;
+use crate::model::{BitRange, Bits, Operand, OperandKind, OperandType, Operands, Piece, prose};
 
 pub(super) struct Layout {
     pub size: u32,

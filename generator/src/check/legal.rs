@@ -1,7 +1,6 @@
 //! Sums up an operand type's legal values: their range, and which bits of the field they move.
 
-use crate::model::{OperandKind, OperandType};
-use crate::prose;
+use crate::model::{OperandKind, OperandType, prose};
 
 /// The type whose legal values are `values`, sorted and at least one, and whose fields for them are `fields`.
 pub(super) fn listed(name: &str, kind: OperandKind, legal: String, values: &[i64], fields: &[u64]) -> OperandType {

@@ -2,8 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::model::{Bits, CustomOpcode, Instruction, Target};
-use crate::prose;
+use crate::model::{Bits, CustomOpcode, Instruction, Target, prose};
 
 /// The opcodes that are set aside for instructions of `size` bytes.
 pub(super) fn list(target: &Target, size: u32) -> Option<String> {

@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 use super::context::{Context, Fault};
 use super::fields::{Fields, operator_name};
 use super::operands::OperandTable;
-use crate::model::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId};
-use crate::prose;
+use crate::model::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId, prose};
 
 /// The pragmas that clang acts on. One of the same spelling, or that starts with it, would take it away or never be seen.
 const CLANGS_OWN: &str = "once, message, mark, region, endregion, push_macro, pop_macro, pack, weak, unused, align, \

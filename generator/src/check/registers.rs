@@ -9,8 +9,9 @@ use super::context::{Context, Fault};
 use super::fields::{Fields, operator_name};
 use super::operands::OperandTable;
 use super::{legal, storage, syntax};
-use crate::model::{Class, FileId, OperandKind, OperandType, Operands, Register, RegisterFile, Storage, ValueType};
-use crate::prose;
+use crate::model::{
+    Class, FileId, OperandKind, OperandType, Operands, Register, RegisterFile, Storage, ValueType, prose,
+};
 
 struct RawClass<'a> {
     record: Record<'a>,

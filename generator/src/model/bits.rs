@@ -84,6 +84,6 @@ impl fmt::Display for Bits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut ranges: Vec<_> = self.ranges().collect();
         ranges.reverse();
-        write!(f, "{} {}", self.verb("bit", "bits"), crate::prose::list(ranges, "and"))
+        write!(f, "{} {}", self.verb("bit", "bits"), super::prose::list(ranges, "and"))
     }
 }

@@ -9,6 +9,7 @@ mod pattern;
 mod pattern_text;
 mod picture;
 mod pragma;
+pub(crate) mod prose;
 mod syntax;
 mod target;
 mod tree;

@@ -4,8 +4,7 @@ use codegen::Scope;
 
 use super::names::EnumNames;
 use super::{Emitter, tidy};
-use crate::model::{OperandKind, OperandTypeId};
-use crate::prose;
+use crate::model::{OperandKind, OperandTypeId, prose};
 
 impl Emitter<'_> {
     pub(super) fn enums(&self) -> Scope {

@@ -29,6 +29,7 @@ use rayon::prelude::*;
 use self::names::Names;
 pub use self::package::{CrateOptions, GeneratedFile, is_generated};
 pub(crate) use self::package::{crate_files, single_file};
+pub use self::trials::comparison;
 use crate::model::{InstructionId, Isa};
 
 /// What every emitter reads.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Emitter, Module, names, tidy};
+use super::{Emitter, Module, names, pragmas, tidy};
 use crate::model::Isa;
 
 /// The choices in how a crate is generated.
@@ -18,10 +18,11 @@ pub struct CrateOptions {
     pub trials: bool,
 }
 
-/// A file of a generated crate.
+/// A file of a generated crate, or of an export.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct GeneratedFile {
-    /// From the crate's folder, with `/` between the parts.
+    /// From the output folder, with `/` between the parts.
     pub path: String,
     /// What it holds.
     pub text: String,
@@ -91,7 +92,7 @@ pub(crate) fn crate_files(isa: &Isa, options: CrateOptions) -> Vec<GeneratedFile
         file("src/lib.rs", &variables.render(ROOT)),
     ];
     files.extend(modules.iter().map(|module| file(&format!("src/{}.rs", module.name), &module.text)));
-    files.extend(crate::pragma_schema::schema(isa).map(|schema| {
+    files.extend(pragmas::schema::of(isa).map(|schema| {
         let (path, text) = ("pragmas.schema.json", format!("{schema:#}\n"));
         GeneratedFile { path: path.to_owned(), text: text.replacen('{', &mark(path), 1) }
     }));

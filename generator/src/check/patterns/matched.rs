@@ -9,8 +9,7 @@ use super::tree::Tree;
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
 use crate::code::{Expect, Parameter, Width};
-use crate::model::{CType, Class, Intrinsic, IntrinsicId, Matched, ValueType, Variable, VariableKind};
-use crate::prose;
+use crate::model::{CType, Class, Intrinsic, IntrinsicId, Matched, ValueType, Variable, VariableKind, prose};
 
 /// What a tree's own parts say of its type.
 #[derive(Clone, Copy)]

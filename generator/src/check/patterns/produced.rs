@@ -10,8 +10,9 @@ use crate::check::instructions::is_pseudo;
 use crate::check::search::{self, Outcome};
 use crate::check::words::{Partial, Words};
 use crate::code::{Expect, Parameter};
-use crate::model::{Instruction, InstructionId, Operand, Produced, ValueType, Variable, VariableId, VariableKind};
-use crate::prose;
+use crate::model::{
+    Instruction, InstructionId, Operand, Produced, ValueType, Variable, VariableId, VariableKind, prose,
+};
 
 /// An input of an instruction, as messages name it.
 #[derive(Clone, Copy)]

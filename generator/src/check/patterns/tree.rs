@@ -3,7 +3,7 @@
 use isakit_dsl::{Record, Value};
 
 use crate::check::fields::Fields;
-use crate::prose;
+use crate::model::prose;
 
 const MAX_DEPTH: usize = 64;
 /// Over all the choices of fragments.

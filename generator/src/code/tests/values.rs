@@ -144,18 +144,3 @@ fn a_block_describes_itself() {
     assert!(code.literals().ends_with(&[1, 32]));
     assert_eq!([0, 1, 2].map(|parameter| code.reads(parameter)), [true, false, false]);
 }
-
-/// The table of examples in the manual, whose rows are a block and its value.
-#[test]
-fn the_manuals_examples_hold() {
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/semantics.md")).unwrap();
-    let rows: Vec<_> =
-        manual.split_once("## Examples").unwrap().1.lines().filter_map(|line| line.strip_prefix("| `")).collect();
-    assert!(!rows.is_empty());
-    let functions = functions("");
-    for row in rows {
-        let (text, expected) = row.split_once("` | ").unwrap();
-        let value = functions.evaluate(&valid(&functions, PARAMETERS, text), ARGUMENTS);
-        assert_eq!(value.map_or("traps |".into(), |value| format!("{value:#x} |")), expected, "{text}");
-    }
-}

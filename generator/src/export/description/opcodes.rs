@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::{self, Bits, FieldName, Instruction, Isa};
-use crate::prose;
+use crate::model::{self, Bits, FieldName, Instruction, Isa, prose};
 
 /// A wider field's values are not listed.
 const MOST_BITS: u32 = 8;

@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use super::form::{self, Form};
 use crate::export::{Escape, Scope, render, text};
-use crate::model::{Alias, Instruction, Isa, OperandKind, OperandTypeId};
-use crate::prose;
+use crate::model::{Alias, Instruction, Isa, OperandKind, OperandTypeId, prose};
 
 #[derive(Serialize)]
 struct File {

@@ -15,8 +15,7 @@ use super::riscv::{self, Bank};
 use super::text::{self, Namespace};
 use super::{Escape, Scope, render};
 use crate::GeneratedFile;
-use crate::model::{BitRange, Instruction, Isa, Matched};
-use crate::prose;
+use crate::model::{BitRange, Instruction, Isa, Matched, prose};
 
 #[derive(Serialize)]
 struct Header {

@@ -12,8 +12,9 @@ use crate::export::formula::Formula;
 use crate::export::placement::{Freedom, Placement};
 use crate::export::riscv::Bank;
 use crate::export::rule::{self, Rule, Source};
-use crate::model::{Bits, Effects, InstructionId, Matched, OperandType, Pattern, ValueType, VariableId, VariableKind};
-use crate::prose;
+use crate::model::{
+    Bits, Effects, InstructionId, Matched, OperandType, Pattern, ValueType, VariableId, VariableKind, prose,
+};
 
 /// The nodes that RISC-V's backend expands before selection, unless it is told that they are legal.
 const EXPANDED: &str = "abs bitreverse bswap ctlz ctpop cttz fshl fshr rotl rotr saddsat select sext_inreg smax smin ssubsat \

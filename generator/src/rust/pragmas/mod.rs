@@ -1,6 +1,7 @@
 //! The `pragmas` module: a typed value for each loop pragma, its checks, its metadata, and the way back.
 
 mod each;
+pub(super) mod schema;
 
 use codegen::{Impl, Scope};
 

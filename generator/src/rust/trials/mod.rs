@@ -3,6 +3,7 @@
 //!
 //! Between instructions and nodes a value is a `u128` with zeros above its width. In a source it is `None` if undefined.
 
+pub mod comparison;
 mod compression;
 mod result;
 mod source;

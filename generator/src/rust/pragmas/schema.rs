@@ -8,7 +8,7 @@ use crate::model::{Isa, MetadataOperand, Pragma, PragmaArgument, PragmaArgumentK
 const MOST_LISTED: i64 = 4096;
 
 /// `None` if there is no pragma.
-pub(crate) fn schema(isa: &Isa) -> Option<Value> {
+pub(in crate::rust) fn of(isa: &Isa) -> Option<Value> {
     let uses: Vec<_> = isa.pragmas.iter().map(|pragma| use_of(isa, pragma)).collect();
     (!uses.is_empty()).then(|| {
         json!({
