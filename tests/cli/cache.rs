@@ -163,7 +163,7 @@ fn a_cache_that_cannot_be_used_is_done_without() {
     let bench = Bench::new();
     // Even root cannot make a folder inside a file.
     bench.0.write("cache", "a file");
-    bench.expect(1, &["--deny-warnings"]).says("the cache cannot be used");
+    bench.expect(1, &["--deny-warnings"]).says("cannot be used");
     fs::remove_file(bench.0.path("cache")).unwrap();
 
     fs::create_dir_all(bench.0.path("cache/isakit-backends")).unwrap();

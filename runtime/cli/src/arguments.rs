@@ -1,9 +1,18 @@
 //! The command line, and its help.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap_complete::Shell;
+use isakit_runtime::PrintOptions;
+
+// The tests run every example, in this order. All of them work where `isakit new mac` has been run.
+const HELP: &str = "Examples:
+  isakit new mac
+  isakit gen mac/mac.isa -o mac/backend
+  isakit run mac/mac.isa mac/main.c";
 
 const CC_HELP: &str = "Among ARGS, beside clang's own:
       --dump-dags <DIR>       Draw each DAG, before and after selection, into DIR
@@ -12,11 +21,23 @@ const CC_HELP: &str = "Among ARGS, beside clang's own:
       -Rpass=isakit           Say where each custom instruction is selected
 
 Examples:
-  isakit cc factorial.isa -O2 main.c -o main
-  make CC=\"isakit cc factorial.isa\"";
+  isakit cc mac/mac.isa -O2 mac/main.c -o program
+  make CC=\"isakit cc mac/mac.isa\" mac/main";
+
+const RUN_HELP: &str = "Examples:
+  isakit run mac/mac.isa --stats mac/main.c
+  isakit cc mac/mac.isa mac/main.c -o program && isakit run mac/mac.isa program";
+
+const DISASM_HELP: &str = "Examples:
+  echo 00150513 | isakit disasm rv32imac --hex
+  isakit cc mac/mac.isa -c mac/main.c && isakit disasm mac/mac.isa main.o";
+
+const COMPLETIONS_HELP: &str = "Examples:
+  source <(isakit completions bash)
+  isakit completions zsh > _isakit";
 
 #[derive(Parser)]
-#[command(name = "isakit", version, about, after_help = "Example:\n  isakit gen factorial.isa -o factorial-backend")]
+#[command(name = "isakit", version, about, after_help = HELP)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -27,40 +48,41 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Start a folder with a custom instruction, its golden bytes and a C program that uses it
-    #[command(after_help = "Example:\n  isakit new mine")]
+    #[command(after_help = "Example:\n  isakit new mac")]
     New(New),
     /// Run every static check on the definitions; needs no rustc
-    #[command(after_help = "Example:\n  isakit check factorial.isa")]
+    #[command(after_help = "Example:\n  isakit check mac/mac.isa")]
     Check(Isa),
     /// Check, generate and verify a Rust backend, and only then write it
-    #[command(after_help = "Example:\n  isakit gen factorial.isa -o factorial-backend")]
+    #[command(after_help = "Example:\n  isakit gen mac/mac.isa -o mac/backend")]
     Gen(Generate),
     /// Hold the generated backend against golden bytes, round-trip every instruction, and test every Pat
-    #[command(after_help = "Example:\n  isakit verify factorial.isa factorial.golden from-the-rtl-team.csv")]
+    #[command(after_help = "Example:\n  isakit verify mac/mac.isa mac/mac.golden")]
     Verify(Verify),
     /// Turn lines of assembly into golden lines
     #[command(after_help = "Example:\n  echo 'addi a0, a0, 1' | isakit asm rv32imac")]
     Asm(Asm),
     /// List an ELF file as llvm-objdump does, or disassemble bytes
-    #[command(
-        after_help = "Examples:\n  isakit disasm factorial.isa a.out\n  echo 00150513 | isakit disasm rv32imac --hex"
-    )]
+    #[command(after_help = DISASM_HELP)]
     Disasm(Disasm),
     /// Compile and link C as clang does, with the custom builtins, patterns and mnemonics
     #[command(after_help = CC_HELP)]
     Cc(Cc),
     /// Simulate a static RISC-V executable, or a C file, on the generated decoder and semantics
-    #[command(after_help = "Example:\n  isakit run factorial.isa --stats a.out 10")]
+    #[command(after_help = RUN_HELP)]
     Run(Run),
     /// Write the instructions for LLVM, for stock C compilers, as a reference page or as JSON; needs no rustc
-    #[command(after_help = "Example:\n  isakit export factorial.isa --format c-header -o include")]
+    #[command(after_help = "Example:\n  isakit export mac/mac.isa --format c-header -o include")]
     Export(Export),
     /// Print the evaluated records of any TableGen file
-    #[command(after_help = "Example:\n  isakit records factorial.isa --json")]
+    #[command(after_help = "Example:\n  isakit records mac/mac.isa --json > records.json")]
     Records(Records),
+    /// Print a script that makes a shell complete commands, options and paths
+    #[command(after_help = COMPLETIONS_HELP)]
+    Completions(Completions),
 }
 
-#[derive(Args, Clone, Copy)]
+#[derive(Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Messages")]
 pub struct Messages {
     /// Make every warning an error
@@ -71,9 +93,10 @@ pub struct Messages {
     pub message_format: MessageFormat,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 pub enum MessageFormat {
     /// With excerpts from the source
+    #[default]
     Human,
     /// One JSON object a line
     Json,
@@ -82,17 +105,17 @@ pub enum MessageFormat {
 #[derive(Args, Clone)]
 pub struct Preprocessor {
     /// Look for included files in DIR too
-    #[arg(short = 'I', value_name = "DIR")]
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub include_dirs: Vec<PathBuf>,
     /// Define NAME for #ifdef
-    #[arg(short = 'D', value_name = "NAME")]
+    #[arg(short = 'D', value_name = "NAME", value_hint = ValueHint::Other, value_parser = macro_name)]
     pub defines: Vec<String>,
 }
 
 #[derive(Args)]
 pub struct Isa {
     /// A .isa file, or a stock target such as rv32imac
-    #[arg(value_name = "ISA")]
+    #[arg(value_name = "ISA", value_hint = ValueHint::FilePath)]
     pub entry: PathBuf,
     #[command(flatten)]
     pub preprocessor: Preprocessor,
@@ -103,6 +126,7 @@ pub struct Verify {
     #[command(flatten)]
     pub isa: Isa,
     /// Golden files: llvm-mc's output, MC tests, listings or tables [default: NAME.golden beside NAME.isa]
+    #[arg(value_hint = ValueHint::FilePath)]
     pub golden: Vec<PathBuf>,
 }
 
@@ -111,7 +135,7 @@ pub struct Generate {
     #[command(flatten)]
     pub verify: Verify,
     /// The folder of the crate
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = output_folder())]
     pub output: PathBuf,
     /// Do not build or verify the backend; needs no rustc
     #[arg(long, conflicts_with = "golden")]
@@ -129,7 +153,7 @@ pub struct Asm {
     #[command(flatten)]
     pub isa: Isa,
     /// The assembly; - is standard input
-    #[arg(default_value = "-")]
+    #[arg(default_value = "-", value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
 }
 
@@ -138,7 +162,7 @@ pub struct Disasm {
     #[command(flatten)]
     pub isa: Isa,
     /// An executable, a shared library or an object file; - is standard input
-    #[arg(default_value = "-")]
+    #[arg(default_value = "-", value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
     /// FILE is text: bytes such as `0x2b,0x75` or `2b 75`, or words such as `09f5752b`
     #[arg(long)]
@@ -148,11 +172,17 @@ pub struct Disasm {
     pub raw: bool,
     /// How instructions are spelt
     #[arg(short = 'M', value_name = "OPTION", value_delimiter = ',')]
-    pub spelling: Vec<Spelling>,
+    spelling: Vec<Spelling>,
+}
+
+impl Disasm {
+    pub fn print_options(&self) -> PrintOptions {
+        if self.spelling.contains(&Spelling::NoAliases) { PrintOptions::NO_ALIASES } else { PrintOptions::default() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Spelling {
+enum Spelling {
     /// Every instruction under its own mnemonic
     NoAliases,
 }
@@ -160,7 +190,7 @@ pub enum Spelling {
 #[derive(Args)]
 pub struct New {
     /// The folder to make; its last part names the files
-    #[arg(value_name = "NAME")]
+    #[arg(value_name = "NAME", value_hint = ValueHint::DirPath)]
     pub folder: PathBuf,
 }
 
@@ -170,7 +200,18 @@ pub struct Cc {
     pub preprocessor: Preprocessor,
     /// A .isa file, or a stock target such as rv32imac; all that follows it is clang's arguments
     #[arg(value_names = ["ISA", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
-    pub command: Vec<OsString>,
+    #[arg(value_hint = ValueHint::FilePath)]
+    command: Vec<OsString>,
+}
+
+impl Cc {
+    pub fn isa(&self) -> &Path {
+        Path::new(&self.command[0])
+    }
+
+    pub fn for_clang(&self) -> &[OsString] {
+        &self.command[1..]
+    }
 }
 
 #[derive(Args)]
@@ -178,23 +219,30 @@ pub struct Run {
     #[command(flatten)]
     pub isa: Isa,
     /// Let the program read and write the files in DIR, which is its working folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub dir: Option<PathBuf>,
     /// At the end, show the instructions, the speed and a count for each mnemonic
     #[arg(long)]
     pub stats: bool,
     /// Write the same to FILE as JSON; - is standard output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub stats_json: Option<PathBuf>,
     /// Show each instruction and what it wrote, on standard error
     #[arg(long)]
     pub trace: bool,
     /// Stop after N instructions, with status 124
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
     pub max_steps: Option<u64>,
     /// A static ELF executable, or a C, C++ or assembly file to compile at -O2; all that follows it is its arguments
     #[arg(value_names = ["PROGRAM", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
+    #[arg(value_hint = ValueHint::FilePath)]
     pub command: Vec<OsString>,
+}
+
+impl Run {
+    pub fn program(&self) -> &Path {
+        Path::new(&self.command[0])
+    }
 }
 
 #[derive(Args)]
@@ -205,7 +253,7 @@ pub struct Export {
     #[arg(long, value_name = "FORMAT", value_delimiter = ',', required = true)]
     pub format: Vec<Format>,
     /// The folder of the files
-    #[arg(short, long, value_name = "DIR")]
+    #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = output_folder())]
     pub output: PathBuf,
     /// Cover the whole target, and not only the custom records
     #[arg(long)]
@@ -230,7 +278,7 @@ pub enum Format {
 #[derive(Args)]
 pub struct Records {
     /// A TableGen file or a stock target; - is standard input
-    #[arg(default_value = "-")]
+    #[arg(default_value = "-", value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
     #[command(flatten)]
     pub preprocessor: Preprocessor,
@@ -240,4 +288,22 @@ pub struct Records {
     /// Only evaluate, and print nothing
     #[arg(short, long)]
     pub quiet: bool,
+}
+
+#[derive(Args)]
+pub struct Completions {
+    /// The shell that will read the script
+    pub shell: Shell,
+}
+
+/// `-D WIDE=1` would define no name that `#ifdef` can ask for, and so quietly choose the other branch.
+fn macro_name(text: &str) -> Result<String, &'static str> {
+    let is_name = text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if is_name { Ok(text.to_owned()) } else { Err("this takes a name alone, for the definitions' #ifdef") }
+}
+
+fn output_folder() -> impl TypedValueParser<Value = PathBuf> {
+    const REFUSAL: &str = "the files go into a folder, never to standard output; for a folder of that name, write ./-";
+    PathBufValueParser::new().try_map(|path| if crate::input::is_stream(&path) { Err(REFUSAL) } else { Ok(path) })
 }

@@ -5,8 +5,13 @@ mod backend;
 mod commands;
 mod definitions;
 mod findings;
+mod input;
+mod interruption;
 mod output;
 mod session;
+mod streams;
+mod usage;
+mod wording;
 
 use std::process::ExitCode;
 
@@ -16,7 +21,10 @@ use arguments::{Arguments, Command};
 use session::Session;
 
 fn main() -> ExitCode {
-    let Arguments { command, messages } = Arguments::parse();
+    let Arguments { command, messages } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(answer) => return usage::show(answer),
+    };
     let mut session = Session::new(messages);
     let outcome = match command {
         Command::New(arguments) => commands::new::run(&session, &arguments),
@@ -29,6 +37,8 @@ fn main() -> ExitCode {
         Command::Run(arguments) => commands::run::run(&mut session, &arguments),
         Command::Export(arguments) => commands::export::run(&mut session, &arguments),
         Command::Records(arguments) => commands::records::run(&mut session, &arguments),
+        Command::Completions(arguments) => commands::completions::run(&session, &arguments),
     };
+    interruption::give_way();
     session.finish(outcome)
 }

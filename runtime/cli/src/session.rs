@@ -1,14 +1,13 @@
-//! One run's files, its two output streams and its exit status.
+//! One run's sources, messages and exit status.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Read, StdoutLock, Write};
-use std::path::Path;
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use anstream::{AutoStream, ColorChoice};
-use isakit_dsl::{Diagnostic, FileId, Origin, Severity, Sources, Style};
+use isakit_dsl::{Diagnostic, Severity, Sources, Style};
 
 use crate::arguments::{MessageFormat, Messages};
+use crate::streams::{self, Results};
 
 /// Why a command ends early.
 pub enum Stop {
@@ -16,6 +15,8 @@ pub enum Stop {
     Reported,
     /// This error has yet to be.
     Error(Diagnostic),
+    /// A simulated program has failed, and its exit status is ours.
+    Status(u8),
 }
 
 impl From<Diagnostic> for Stop {
@@ -26,56 +27,21 @@ impl From<Diagnostic> for Stop {
 
 pub type Outcome<T = ()> = Result<T, Stop>;
 
-/// An error that has no place in a file.
-pub fn error(message: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(Severity::Error, message)
-}
-
-/// `cannot ACTION PATH: REASON`, with no `(os error 2)`.
-pub fn io_error(action: &str, path: &Path, cause: &io::Error) -> Diagnostic {
-    error(format!("cannot {action} `{}`: {}", path.display(), reason(cause)))
-}
-
-/// What went wrong, in the system's words alone.
-pub fn reason(cause: &io::Error) -> String {
-    let text = cause.to_string();
-    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
-}
-
-/// `1 line`, `2 lines`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The name that messages give a file.
-pub fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() }
-}
-
-/// The bytes of a file, or for `-` of standard input.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
-    let mut bytes = Vec::new();
-    let read =
-        if path == Path::new("-") { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
-    read.map_err(|cause| io_error("read", name_of(path).as_ref(), &cause))
-}
-
 pub struct Session {
     pub sources: Sources,
     style: Style,
     deny_warnings: bool,
-    errors: usize,
-    passed_on: Option<u8>,
+    has_failed: bool,
 }
 
 impl Session {
     pub fn new(messages: Messages) -> Self {
         let style = match messages.message_format {
             MessageFormat::Json => Style::Json,
-            MessageFormat::Human if AutoStream::choice(&io::stderr()) == ColorChoice::Never => Style::Plain,
-            MessageFormat::Human => Style::Colour,
+            MessageFormat::Human if streams::takes_colour(&io::stderr()) => Style::Colour,
+            MessageFormat::Human => Style::Plain,
         };
-        Self { sources: Sources::default(), style, deny_warnings: messages.deny_warnings, errors: 0, passed_on: None }
+        Self { sources: Sources::default(), style, deny_warnings: messages.deny_warnings, has_failed: false }
     }
 
     /// Whether a person is watching standard error.
@@ -88,56 +54,29 @@ impl Session {
         self.deny_warnings
     }
 
-    /// Reads a text file, so that diagnostics can point into it.
-    pub fn read_text(&mut self, path: &Path) -> Result<FileId, Diagnostic> {
-        let (name, bytes) = (name_of(path), read_bytes(path)?);
-        let mut text = isakit_dsl::decode_text(&bytes);
-        let help = if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            "if it is a spreadsheet, save it as CSV"
-        } else if bytes.starts_with(b"\x7fELF") {
-            "it is an ELF file, which `isakit disasm` lists"
-        } else if text.contains('\0') {
-            "it holds a NUL byte; if it is bare machine code, `isakit disasm --raw` lists it"
-        } else {
-            if text.contains("\x1b[") {
-                // Saved from a terminal, with its colours. An escape that is cut short must not take in later lines.
-                text = text.lines().map(|line| format!("{}\n", anstream::adapter::strip_str(line))).collect();
-            }
-            return Ok(self.sources.add(name, text, Origin::User));
-        };
-        Err(error(format!("`{name}` is not text")).help(help))
-    }
-
     /// Shows a diagnostic at once.
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
         if self.deny_warnings && diagnostic.severity == Severity::Warning {
             diagnostic.severity = Severity::Error;
             diagnostic = diagnostic.note("`--deny-warnings` makes this warning an error");
         }
-        self.errors += usize::from(diagnostic.severity == Severity::Error);
-        let mut text = diagnostic.render(&self.sources, self.style);
-        text.push_str(if self.style == Style::Json || diagnostic.labels.is_empty() { "\n" } else { "\n\n" });
-        // If standard error is gone there is nowhere left to say so, and the exit status still tells.
-        let _ = match self.style {
-            Style::Colour => anstream::stderr().write_all(text.as_bytes()),
-            _ => io::stderr().write_all(text.as_bytes()),
-        };
+        self.has_failed |= diagnostic.severity == Severity::Error;
+        let end = if self.style == Style::Json || diagnostic.labels.is_empty() { "\n" } else { "\n\n" };
+        streams::tell(&(diagnostic.render(&self.sources, self.style) + end));
+    }
+
+    pub fn report_all(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        diagnostics.into_iter().for_each(|diagnostic| self.report(diagnostic));
     }
 
     /// Stops if an error has been shown.
     pub fn require_clean(&self) -> Outcome {
-        if self.errors == 0 { Ok(()) } else { Err(Stop::Reported) }
+        if self.has_failed { Err(Stop::Reported) } else { Ok(()) }
     }
 
-    /// Writes results to standard output. A reader that has gone, as `head` does, is no error.
-    pub fn print(&self, write: impl FnOnce(&mut BufWriter<StdoutLock<'static>>) -> io::Result<()>) -> Outcome {
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        match write(&mut out).and_then(|()| out.flush()) {
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-                Err(error(format!("cannot write to standard output: {}", reason(&cause))).into())
-            }
-            _ => Ok(()),
-        }
+    /// Writes results.
+    pub fn print(&self, write: impl FnOnce(&mut Results) -> io::Result<()>) -> Outcome {
+        Ok(streams::print(write)?)
     }
 
     /// Writes one line of results.
@@ -145,20 +84,15 @@ impl Session {
         self.print(|out| writeln!(out, "{line}"))
     }
 
-    /// Makes a simulated program's exit status our own.
-    pub fn pass_on(&mut self, status: u8) {
-        self.passed_on = Some(status);
-    }
-
     pub fn finish(mut self, outcome: Outcome) -> ExitCode {
-        if let Some(status) = self.passed_on {
-            return status.into();
+        match outcome.and_then(|()| self.require_clean()) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(Stop::Status(status)) => status.into(),
+            Err(Stop::Reported) => ExitCode::FAILURE,
+            Err(Stop::Error(diagnostic)) => {
+                self.report(diagnostic);
+                ExitCode::FAILURE
+            }
         }
-        match outcome {
-            Ok(()) if self.errors == 0 => return ExitCode::SUCCESS,
-            Ok(()) | Err(Stop::Reported) => {}
-            Err(Stop::Error(diagnostic)) => self.report(diagnostic),
-        }
-        ExitCode::FAILURE
     }
 }

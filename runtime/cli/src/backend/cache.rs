@@ -43,12 +43,16 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn open() -> io::Result<Self> {
+    /// Where the cache belongs, whether or not it can be made there.
+    pub fn location() -> Option<PathBuf> {
         let chosen = std::env::var_os("ISAKIT_CACHE_DIR").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let base = chosen.or_else(|| Some(dirs::cache_dir()?.join("isakit")));
-        let base = base.ok_or_else(|| io::Error::other("there is no home folder"))?;
         // The chosen folder may hold anything. This one inside it is ours.
-        let folder = std::path::absolute(base.join("isakit-backends"))?;
+        Some(chosen.or_else(|| Some(dirs::cache_dir()?.join("isakit")))?.join("isakit-backends"))
+    }
+
+    pub fn open() -> io::Result<Self> {
+        let folder = Self::location().ok_or_else(|| io::Error::other("there is no home folder"))?;
+        let folder = std::path::absolute(folder)?;
         make_private(&folder)?;
         Ok(Self { folder })
     }
@@ -126,8 +130,10 @@ fn make_private(folder: &Path) -> io::Result<()> {
 
     DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     let found = folder.metadata()?;
-    let is_private = found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o022 == 0;
-    if is_private { Ok(()) } else { Err(io::Error::other("other users can write to it")) }
+    if found.uid() != rustix::process::geteuid().as_raw() {
+        return Err(io::Error::other("it belongs to another user"));
+    }
+    if found.mode() & 0o022 == 0 { Ok(()) } else { Err(io::Error::other("other users can write to it")) }
 }
 
 #[cfg(not(unix))]

@@ -1,8 +1,8 @@
 //! The hashes that name and guard what is in the cache.
 
 use std::fmt;
+use std::fs::Metadata;
 use std::path::Path;
-use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,11 +24,11 @@ impl Digest {
         Self(digest)
     }
 
-    /// Tells one program from another by path, size and time, which is far quicker than reading or running it.
+    /// Tells one program from another by path, size and times, which is far quicker than reading or running it.
     pub fn of_program(path: &Path) -> std::io::Result<Self> {
         let found = path.metadata()?;
-        let time = found.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-        Ok(Self::of([path.as_os_str().as_encoded_bytes(), &found.len().to_le_bytes(), &time.to_le_bytes()]))
+        let marks = format!("{} {:?} {:?}", found.len(), found.modified()?, status_change(&found));
+        Ok(Self::of([path.as_os_str().as_encoded_bytes(), marks.as_bytes()]))
     }
 
     /// The inverse of `to_string`.
@@ -36,6 +36,19 @@ impl Digest {
         let digest = Self(u128::from_str_radix(text, 16).ok()?.to_be_bytes());
         (digest.to_string() == text).then_some(digest)
     }
+}
+
+/// Unlike the time of the last write, this is one that no installer can set.
+#[cfg(unix)]
+fn status_change(file: &Metadata) -> impl fmt::Debug {
+    use std::os::unix::fs::MetadataExt;
+
+    (file.ctime(), file.ctime_nsec())
+}
+
+#[cfg(not(unix))]
+fn status_change(file: &Metadata) -> impl fmt::Debug {
+    file.created().ok()
 }
 
 impl AsRef<[u8]> for Digest {

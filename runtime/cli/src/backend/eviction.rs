@@ -4,6 +4,8 @@ use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use walkdir::WalkDir;
+
 use super::cache::{Cache, Kind};
 use super::digest::Digest;
 
@@ -37,13 +39,8 @@ impl Entry {
 
 fn size_of(path: &Path) -> u64 {
     const BLOCK: u64 = 4096;
-    match path.symlink_metadata() {
-        Ok(found) if found.is_dir() => {
-            fs::read_dir(path).into_iter().flatten().flatten().map(|it| size_of(&it.path())).sum()
-        }
-        Ok(found) => found.len().next_multiple_of(BLOCK),
-        Err(_) => 0,
-    }
+    let found = WalkDir::new(path).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
+    found.filter(|found| !found.is_dir()).map(|file| file.len().next_multiple_of(BLOCK)).sum()
 }
 
 /// Runs after a build in the folder `current`. An entry that cannot be deleted is left for another time.

@@ -1,5 +1,6 @@
 //! Remembers which files some definitions read, so that an unchanged set need not be evaluated again.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use isakit_dsl::{Input, Sources};
@@ -13,11 +14,18 @@ use crate::definitions::Definitions;
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
     /// Every path that was tried. One that was absent matters too: a file there would hide the one that was read.
-    files: Vec<(PathBuf, Content)>,
+    files: Vec<Tried>,
     /// The digest of the generated Rust.
     code: Digest,
     /// Whether the definitions had no warning or note.
-    pub silent: bool,
+    pub is_silent: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Tried {
+    /// Not a `PathBuf`, which serde refuses unless it is UTF-8.
+    path: OsString,
+    content: Content,
 }
 
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
@@ -39,15 +47,15 @@ impl Content {
 
 impl Manifest {
     /// The texts are those that were evaluated: what is on disk may have changed since.
-    pub fn new(sources: &Sources, code: Digest, silent: bool) -> Option<Self> {
+    pub fn new(sources: &Sources, code: Digest, is_silent: bool) -> Option<Self> {
         let files = sources.lookups().map(|lookup| {
             let content = match lookup.file {
                 Some(file) => lookup.path.is_file().then(|| Content::Text(Digest::of([sources[file].text()])))?,
                 None => Content::Absent,
             };
-            Some((lookup.path.clone(), content))
+            Some(Tried { path: lookup.path.clone().into(), content })
         });
-        Some(Self { files: files.collect::<Option<_>>()?, code, silent })
+        Some(Self { files: files.collect::<Option<_>>()?, code, is_silent })
     }
 
     pub fn read(cache: &Cache, definitions: &Definitions, rustc: &Rustc) -> Option<Self> {
@@ -63,11 +71,12 @@ impl Manifest {
 
     /// The files that were read.
     pub fn files(self) -> Vec<PathBuf> {
-        self.files.into_iter().filter(|(_, content)| *content != Content::Absent).map(|(path, _)| path).collect()
+        self.files.into_iter().filter(|it| it.content != Content::Absent).map(|it| it.path.into()).collect()
     }
 
     pub fn code_if_fresh(&self) -> Option<Digest> {
-        self.files.iter().all(|(path, content)| Content::at(path).as_ref() == Some(content)).then_some(self.code)
+        let is_unchanged = |tried: &Tried| Content::at(tried.path.as_ref()).as_ref() == Some(&tried.content);
+        self.files.iter().all(is_unchanged).then_some(self.code)
     }
 }
 

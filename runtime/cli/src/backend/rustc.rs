@@ -1,16 +1,16 @@
 //! Finds rustc, and has it compile a generated crate to a dynamic library.
 
+use std::env;
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
 use isakit_dsl::Diagnostic;
-use isakit_generator::GeneratedFile;
 
 use super::digest::Digest;
-use super::load::root_module;
-use crate::session::{error, io_error};
+use super::failure::{BuildError, INSTALL, blame};
+use super::work_folder::{ROOT_MODULE, WorkFolder};
+use crate::wording::{error, io_error};
 
 /// What a build is tuned for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,26 +30,19 @@ impl Profile {
     }
 }
 
-pub enum BuildError {
-    /// The folder is at fault, and another might do.
-    Io(io::Error),
-    Rustc(Diagnostic),
-}
-
 pub struct Rustc {
     path: PathBuf,
     identity: Digest,
 }
 
-const INSTALL: &str = "install Rust from https://rustup.rs, or set RUSTC to the compiler's path";
-
 impl Rustc {
     pub fn find() -> Result<Self, Diagnostic> {
-        let chosen = std::env::var_os("RUSTC").filter(|name| !name.is_empty());
+        let chosen = env::var_os("RUSTC").filter(|name| !name.is_empty());
         let found = which::which(chosen.as_deref().unwrap_or("rustc".as_ref())).ok().and_then(|path| {
             // Links are kept: rustup's proxy goes by the name that it is called by.
             let path = std::path::absolute(path).ok()?;
-            Some(Self { identity: Digest::of_program(&path).ok()?, path })
+            let identity = Digest::of([Digest::of_program(&path).ok()?].into_iter().chain(rustup_state(&path)));
+            Some(Self { path, identity })
         });
         found.ok_or_else(|| {
             let message = match chosen {
@@ -66,69 +59,51 @@ impl Rustc {
         self.identity
     }
 
-    /// Writes the crate into `folder` and compiles it there. The result is the library's path.
-    pub fn build(
-        &self,
-        folder: &Path,
-        files: &[GeneratedFile],
-        code: Digest,
-        profile: Profile,
-        lock: Option<&File>,
-    ) -> Result<PathBuf, BuildError> {
-        for file in files {
-            let path = folder.join(&file.path);
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(path, without_documentation(&file.text))?;
-        }
-        fs::write(folder.join("root.rs"), root_module(code))?;
-        let library = format!("backend.{}", std::env::consts::DLL_EXTENSION);
-        let mut command = Command::new(&self.path);
+    /// Compiles the crate in `folder`, and gives the library's path. A folder with a lock is in the cache, where
+    /// rustc keeps its work for the next build.
+    pub fn compile(&self, folder: &WorkFolder, profile: Profile, lock: Option<&File>) -> Result<PathBuf, BuildError> {
+        let library = format!("backend.{}", env::consts::DLL_EXTENSION);
+        let mut command = self.command(folder.path());
         command
-            .current_dir(folder)
-            .args(["root.rs", "--crate-name=backend", "--crate-type=cdylib", "--edition=2021", "--cap-lints=allow"])
-            .args(["--color=never", "-Cpanic=abort", "-Cstrip=debuginfo", "-Cincremental=incremental", "-o", &library])
-            .arg("--cfg=isakit_tools")
-            .args(profile.flags())
-            // The job server that these name may not have been handed down to us.
-            .env_remove("MAKEFLAGS")
-            .env_remove("MFLAGS")
-            .env_remove("CARGO_MAKEFLAGS");
-        // If we are killed, rustc goes on writing in the folder. As its input, the lock lasts until it ends too.
-        command.stdin(lock.map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from));
-        let output =
-            command.output().map_err(|cause| BuildError::Rustc(io_error("run", &self.path, &cause).help(INSTALL)))?;
-        if output.status.success() { Ok(folder.join(library)) } else { Err(self.blame(&output)) }
+            .args([ROOT_MODULE, "--crate-name=backend", "--crate-type=cdylib", "--edition=2021", "--cap-lints=allow"])
+            .args(["--color=never", "-Cpanic=abort", "-Cstrip=debuginfo", "--cfg=isakit_tools", "-o", &library])
+            .args(profile.flags());
+        if let Some(lock) = lock {
+            // If we are killed, rustc goes on writing in the folder. As its input, the lock lasts until it ends too.
+            command.arg("-Cincremental=incremental").stdin(lock.try_clone()?);
+        }
+        let output = command.output().map_err(|cause| io_error("run", &self.path, &cause).help(INSTALL))?;
+        if output.status.success() {
+            return Ok(folder.path().join(library));
+        }
+        let version = self.command(folder.path()).arg("--version").output().map(|it| it.stdout).unwrap_or_default();
+        Err(blame(&self.path, &String::from_utf8_lossy(&version), &output))
     }
 
-    /// Tells a fault of the machine's from one of ours.
-    fn blame(&self, output: &Output) -> BuildError {
-        const SHOWN_LINES: usize = 30;
-        let text = String::from_utf8_lossy(&output.stderr);
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
-        if says(&["No space left on device", "Disk quota exceeded"]) {
-            return BuildError::Io(io::Error::other("the disk is full"));
-        }
-        let diagnostic = if says(&["error: linker `", "error: linking with `", "could not exec the linker"]) {
-            error("rustc cannot link the backend: it needs the system's C compiler, as its linker")
-                .help("install one: on Debian and Ubuntu, `apt install build-essential`")
-        } else if says(&["--> src/", "--> root.rs"]) {
-            error("the generated Rust does not compile").help(format!(
-                "if your rustc is {} or later, this is a bug in isakit: please report it, with the definitions",
-                env!("CARGO_PKG_RUST_VERSION")
-            ))
-        } else {
-            error(format!("`{}` failed ({})", self.path.display(), output.status)).help(INSTALL)
-        };
-        let said: Vec<&str> = text.lines().take(SHOWN_LINES).collect();
-        BuildError::Rustc(if said.is_empty() {
-            diagnostic
-        } else {
-            diagnostic.note(format!("rustc says:\n{}", said.join("\n")))
-        })
+    fn command(&self, folder: &Path) -> Command {
+        let mut command = Command::new(&self.path);
+        // The linker's temporary files go where they are cleared away.
+        command.current_dir(folder).env("TMPDIR", folder).stdin(Stdio::null());
+        // The job server that these name may not have been handed down to us.
+        command.env_remove("MAKEFLAGS").env_remove("MFLAGS").env_remove("CARGO_MAKEFLAGS");
+        command
     }
 }
 
-/// Doc comments are attributes to rustc, and take a seventh of a rebuild. Each leaves an empty line.
-fn without_documentation(source: &str) -> String {
-    source.lines().flat_map(|line| [if line.trim_start().starts_with("///") { "" } else { line }, "\n"]).collect()
+/// rustup's proxy stays the same file when the toolchain behind it changes, and asking it would take longer than a
+/// whole run on a warm cache. So this stands for all that it chooses by, and all that it chooses from.
+fn rustup_state(rustc: &Path) -> Option<Digest> {
+    if !rustc.with_file_name(format!("rustup{}", env::consts::EXE_SUFFIX)).exists() {
+        return None;
+    }
+    let home = env::var_os("RUSTUP_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".rustup")))?;
+    let toolchains = fs::read_dir(home.join("toolchains")).into_iter().flatten().flatten();
+    let mut programs: Vec<PathBuf> =
+        toolchains.map(|it| it.path().join("bin/rustc").with_extension(env::consts::EXE_EXTENSION)).collect();
+    programs.sort();
+    Some(Digest::of([
+        Digest::of([env::var_os("RUSTUP_TOOLCHAIN").unwrap_or_default().as_encoded_bytes()]),
+        Digest::of(fs::read(home.join("settings.toml"))),
+        Digest::of(programs.iter().flat_map(|program| Digest::of_program(program))),
+    ]))
 }

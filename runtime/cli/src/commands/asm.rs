@@ -5,12 +5,13 @@ use std::io::Write;
 use crate::arguments::Asm;
 use crate::backend::{self, Profile};
 use crate::definitions::Definitions;
-use crate::findings;
 use crate::session::{Outcome, Session};
+use crate::{findings, input};
 
 pub fn run(session: &mut Session, arguments: &Asm) -> Outcome {
-    let file = session.read_text(&arguments.file)?;
-    let backend = backend::of_definitions(session, &Definitions::new(&arguments.isa), Profile::Quick)?;
+    let definitions = Definitions::new(&arguments.isa)?;
+    let file = input::read_snippet(session, &arguments.file)?;
+    let backend = backend::of_definitions(session, &definitions, Profile::Quick)?;
     let assembly = isakit_mc::assemble(backend, session.sources[file].text());
     session.print(|out| assembly.lines.iter().try_for_each(|line| writeln!(out, "{}", line.value)))?;
     for error in assembly.errors {

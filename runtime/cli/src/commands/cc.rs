@@ -10,18 +10,20 @@ use isakit_runtime::Backend;
 use crate::arguments::{Cc, Isa};
 use crate::backend;
 use crate::definitions::Definitions;
-use crate::session::{Outcome, Session, Stop, io_error, read_bytes};
+use crate::interruption::TemporaryFolder;
+use crate::session::{Outcome, Session, Stop};
+use crate::wording::io_error;
 
 pub fn run(session: &mut Session, arguments: &Cc) -> Outcome {
-    let isa = Isa { entry: located(Path::new(&arguments.command[0])), preprocessor: arguments.preprocessor.clone() };
-    let (backend, files) = backend::for_compiler(session, &Definitions::new(&isa))?;
-    compiler(backend).definitions(files).run(&arguments.command[1..]).map_err(|_| Stop::Reported)
+    let isa = Isa { entry: located(arguments.isa()), preprocessor: arguments.preprocessor.clone() };
+    let loaded = backend::for_compiler(session, &Definitions::new(&isa)?)?;
+    let _temporaries = folder_for_temporaries()?;
+    compiler(loaded.backend).definitions(loaded.files).run(arguments.for_clang()).map_err(|_| Stop::Reported)
 }
 
 /// The program that one source file makes.
 pub fn executable(backend: Backend, source: &Path) -> Outcome<Vec<u8>> {
-    let folder = tempfile::Builder::new().prefix("isakit-").tempdir();
-    let folder = folder.map_err(|cause| io_error("make a folder in", &std::env::temp_dir(), &cause))?;
+    let folder = folder_for_temporaries()?;
     let program = folder.path().join("program");
     // Such a name would be taken for a flag or a response file.
     let is_odd = matches!(source.as_os_str().as_encoded_bytes(), [b'-' | b'@', ..]);
@@ -30,11 +32,19 @@ pub fn executable(backend: Backend, source: &Path) -> Outcome<Vec<u8>> {
     let quiet = OsStr::new("-Qunused-arguments");
     let arguments = [quiet, OsStr::new("-O2"), source.as_os_str(), OsStr::new("-o"), program.as_os_str()];
     compiler(backend).run(arguments).map_err(|_| Stop::Reported)?;
-    Ok(read_bytes(&program)?)
+    Ok(std::fs::read(&program).map_err(|cause| io_error("read", &program, &cause))?)
 }
 
 fn compiler(backend: Backend) -> Compiler {
     backend::start_up_cache().into_iter().fold(Compiler::new(backend), Compiler::cache)
+}
+
+/// The compiler makes its temporary files with `tempfile`, which this sends to a folder that Ctrl-C deletes.
+fn folder_for_temporaries() -> Outcome<TemporaryFolder> {
+    let folder = TemporaryFolder::new()?;
+    // Only a second call fails, and a run compiles once.
+    let _ = tempfile::env::override_temp_dir(folder.path());
+    Ok(folder)
 }
 
 /// Build tools run the compiler in folders of their own, so a file that is not here is looked for in those above.

@@ -7,11 +7,11 @@ use isakit_generator::{ExportFormat, ExportOptions};
 
 use crate::arguments::{Export, Format};
 use crate::definitions::Definitions;
-use crate::output::{self, Writer};
+use crate::output::{Output, Writer};
 use crate::session::{Outcome, Session};
 
 pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
-    let model = Definitions::new(&arguments.isa).check(session)?.model;
+    let model = Definitions::new(&arguments.isa)?.check(session)?.model;
     let mut options = ExportOptions::default();
     options.all = arguments.all;
     let (mut files, mut report) = (Vec::new(), Report::default());
@@ -24,7 +24,8 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
         };
         files.extend(model.export(format, options, &mut report));
     }
-    report.finish().into_iter().for_each(|diagnostic| session.report(diagnostic));
+    session.report_all(report.finish());
     session.require_clean()?;
-    output::update(session, &arguments.output, &files, Writer::Export, arguments.check)
+    let output = Output { folder: &arguments.output, files: &files, writer: Writer::Export };
+    if arguments.check { output.check(session) } else { output.update(session) }
 }

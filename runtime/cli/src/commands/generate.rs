@@ -5,12 +5,12 @@ use isakit_generator::CrateOptions;
 use crate::arguments::Generate;
 use crate::commands::verify::verify;
 use crate::definitions::Definitions;
-use crate::output::{self, Writer, needs_own_workspace};
+use crate::output::{Output, Writer, needs_own_workspace};
 use crate::session::{Outcome, Session};
 
 pub fn run(session: &mut Session, arguments: &Generate) -> Outcome {
     let folder = &arguments.output;
-    let definitions = Definitions::new(&arguments.verify.isa);
+    let definitions = Definitions::new(&arguments.verify.isa)?;
     let checked = definitions.check(session)?;
 
     let mut options = CrateOptions::default();
@@ -22,5 +22,6 @@ pub fn run(session: &mut Session, arguments: &Generate) -> Outcome {
         verify(session, &definitions, &checked, &arguments.verify.golden)?;
     }
 
-    output::update(session, folder, &files, Writer::Gen, arguments.check)
+    let output = Output { folder, files: &files, writer: Writer::Gen };
+    if arguments.check { output.check(session) } else { output.update(session) }
 }

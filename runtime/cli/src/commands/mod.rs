@@ -3,6 +3,7 @@
 pub mod asm;
 pub mod cc;
 pub mod check;
+pub mod completions;
 pub mod disasm;
 pub mod export;
 pub mod generate;

@@ -1,23 +1,22 @@
 //! `isakit records`: the evaluated records of any TableGen file.
 
-use std::path::Path;
-
 use isakit_dsl::{Input, Report};
 
 use crate::arguments::Records;
 use crate::definitions;
-use crate::session::{Outcome, Session, Stop, name_of, read_bytes};
+use crate::input::{is_stream, name_of, read_bytes};
+use crate::session::{Outcome, Session, Stop};
 
 pub fn run(session: &mut Session, arguments: &Records) -> Outcome {
     let file = &arguments.file;
-    let input = if file == Path::new("-") {
-        Input::Text { name: name_of(file), text: isakit_dsl::decode_text(&read_bytes(file)?) }
+    let input = if is_stream(file) {
+        Input::Text { name: name_of(file), text: isakit_dsl::decode_text(&read_bytes(session, file)?) }
     } else {
         isakit_generator::input(file)
     };
     let (options, mut report) = (definitions::options(&arguments.preprocessor), Report::default());
     let records = isakit_dsl::evaluate(&input, &options, &mut session.sources, &mut report);
-    report.finish().into_iter().for_each(|diagnostic| session.report(diagnostic));
+    session.report_all(report.finish());
     session.require_clean()?;
     // The process is about to end, and freeing tens of thousands of records one by one only delays that.
     let records = std::mem::ManuallyDrop::new(records.ok_or(Stop::Reported)?);

@@ -1,20 +1,23 @@
 //! `isakit run`: simulates a program, and passes its exit status on.
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
-use std::time::{Duration, Instant};
+mod statistics;
+mod watched_output;
 
-use isakit_dsl::{Diagnostic, Severity};
-use isakit_mc::Word;
-use isakit_runtime::Trap;
-use isakit_simulator::{Cause, Count, Environment, Fault, LoadError, Program, Simulator, Status};
-use serde_json::json;
+use std::io::{self, IsTerminal, Write};
+use std::time::Instant;
+
+use isakit_dsl::Diagnostic;
+use isakit_simulator::{Cause, Environment, Program, Simulator, Status};
 
 use super::cc;
 use crate::arguments::Run;
 use crate::backend::{self, Profile};
 use crate::definitions::Definitions;
-use crate::session::{Outcome, Session, count, error, io_error, name_of, read_bytes};
+use crate::session::{Outcome, Session, Stop};
+use crate::wording::{io_error, note};
+use crate::{findings, input, streams};
+use statistics::Statistics;
+use watched_output::WatchedOutput;
 
 /// The extensions of the files that are compiled first.
 const SOURCES: [&str; 6] = ["c", "cc", "cpp", "cxx", "s", "S"];
@@ -25,118 +28,95 @@ const SIGNALLED: u8 = 128;
 const BROKEN_PIPE: Cause = Cause::Signal(13);
 
 pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
-    let path = Path::new(&arguments.command[0]);
-    let refuse = |cause| refusal(path, &cause);
-    let mut file = read_bytes(path)?;
-    let definitions = Definitions::new(&arguments.isa);
-    let mut loaded = None;
-    if path.extension().is_some_and(|extension| SOURCES.iter().any(|it| extension == *it)) {
-        let backend = *loaded.insert(backend::of_definitions(session, &definitions, Profile::Fast)?);
-        file = cc::executable(backend, path)?;
+    if session.is_interactive() {
+        session.report_all(late_option(arguments));
     }
-    let program = Program::parse(&file).map_err(refuse)?;
-    let mut environment = Environment::new(&arguments.command);
-    if let Some(dir) = &arguments.dir {
-        environment = environment.folder(dir).map_err(|cause| io_error("open the folder", dir, &cause))?;
-    }
-    let backend = loaded.map_or_else(|| backend::of_definitions(session, &definitions, Profile::Fast), Ok)?;
-    let mut simulator = Simulator::load(backend, &program, environment).map_err(refuse)?;
+    let output = WatchedOutput::default();
+    let mut simulator = load(session, arguments, &output)?;
 
-    let (budget, start) = (arguments.max_steps.unwrap_or(u64::MAX), Instant::now());
-    let status = if arguments.trace {
-        simulator.trace(budget, &mut BufWriter::with_capacity(1 << 16, io::stderr()))
-    } else {
-        Ok(simulator.run(budget))
-    };
+    let start = Instant::now();
+    let status = simulate(&mut simulator, arguments)?;
     let time = start.elapsed();
-    // If standard error is gone there is nowhere left to say so.
-    let code = status.map_or(SIGNALLED + BROKEN_PIPE.signal(), |status| conclude(session, &simulator, status));
-    if let Some(path) = simulator.refused_path().filter(|_| code != 0) {
-        let note = Diagnostic::new(Severity::Note, format!("the program was refused the path `{}`", path.display()));
-        session.report(note.help("it reaches only the files in the folder that `--dir` gives"));
-    }
+
+    let code = conclude(session, &simulator, status);
+    session.report_all(output.loss());
     if arguments.stats {
-        let _ = io::stderr().write_all(table(&simulator.counts(), time).as_bytes());
+        let written = io::stderr().write_all(Statistics::new(&mut simulator, time).table().as_bytes());
+        session.report_all(written.err().and_then(|cause| streams::loss("standard error", &cause)));
     }
     if let Some(path) = &arguments.stats_json {
-        write_json(session, path, &mut simulator, time)?;
+        Statistics::new(&mut simulator, time).write_json(session, path)?;
     }
-    session.pass_on(code);
-    Ok(())
+    if code == 0 { Ok(()) } else { Err(Stop::Status(code)) }
 }
 
-fn refusal(path: &Path, cause: &LoadError) -> Diagnostic {
-    let refusal = error(format!("cannot run `{}`: {cause}", name_of(path)));
-    match cause {
-        LoadError::NotElf => refusal.help("compile and link it into a static RISC-V executable, as `isakit cc` does"),
-        LoadError::Relocatable | LoadError::Dynamic => refusal.help("link it with `-static`"),
-        LoadError::Width { program, .. } => {
-            refusal.help(format!("run it on a {program}-bit ISA, such as rv{program}gc"))
+/// One of our options after PROGRAM is the program's argument, which is seldom what was meant.
+fn late_option(arguments: &Run) -> Option<Diagnostic> {
+    let ours = ["--stats", "--stats-json", "--trace", "--max-steps"];
+    let late = ours.into_iter().find(|option| arguments.command.iter().skip(1).any(|it| it == option))?;
+    let program = arguments.program().display();
+    Some(note(format!("`{late}` goes to the program")).help(format!("if it is for isakit, put it before `{program}`")))
+}
+
+fn load(session: &mut Session, arguments: &Run, output: &WatchedOutput) -> Outcome<Simulator> {
+    let (definitions, path) = (Definitions::new(&arguments.isa)?, arguments.program());
+    let refuse = |cause| findings::load_error(path, &cause);
+    let mut file = input::read_bytes(session, path)?;
+    let environment = environment(arguments, output)?;
+    let is_source = path.extension().is_some_and(|extension| SOURCES.iter().any(|it| extension == *it));
+    // An optimised backend takes a while to build, so a file that is no program is refused first.
+    let parsed = (!is_source).then(|| Program::parse(&file).map_err(refuse)).transpose()?;
+    let backend = backend::of_definitions(session, &definitions, Profile::Fast)?;
+    let program = match parsed {
+        Some(program) => program,
+        None => {
+            file = cc::executable(backend, path)?;
+            Program::parse(&file).map_err(refuse)?
         }
-        _ => refusal,
+    };
+    Ok(Simulator::load(backend, &program, environment).map_err(refuse)?)
+}
+
+fn environment(arguments: &Run, output: &WatchedOutput) -> Result<Environment, Diagnostic> {
+    let mut environment = Environment::new(&arguments.command);
+    // A terminal cannot fill up, and the program must see that it is one.
+    if !io::stdout().is_terminal() {
+        environment = environment.stdout(output.clone());
+    }
+    match &arguments.dir {
+        Some(dir) => environment.folder(dir).map_err(|cause| io_error("open the folder", dir, &cause)),
+        None => Ok(environment),
     }
 }
 
-/// Says why the run ended, unless the program chose to, and returns the exit status.
-fn conclude(session: &mut Session, simulator: &Simulator, status: Status) -> u8 {
-    match status {
-        Status::Exited(code) => code,
-        Status::Paused => {
-            let (steps, pc) = (count(simulator.instructions() as usize, "instruction"), simulator.pc());
-            let place = simulator.place(pc).map_or_else(String::new, |place| format!(" in `{place}`"));
-            session.report(error(format!("`--max-steps` stopped the program after {steps}, at pc {pc:#x}{place}")));
+/// `None` if the reader of the trace has gone.
+fn simulate(simulator: &mut Simulator, arguments: &Run) -> Result<Option<Status>, Diagnostic> {
+    let budget = arguments.max_steps.unwrap_or(u64::MAX);
+    if !arguments.trace {
+        return Ok(Some(simulator.run(budget)));
+    }
+    match simulator.trace(budget, &mut streams::buffered(io::stderr())) {
+        Ok(status) => Ok(Some(status)),
+        Err(cause) => streams::loss("standard error", &cause).map_or(Ok(None), Err),
+    }
+}
+
+/// Says why the run ended, unless the program chose to or a pipe was closed, and returns the exit status.
+fn conclude(session: &mut Session, simulator: &Simulator, status: Option<Status>) -> u8 {
+    let code = match status {
+        None => SIGNALLED + BROKEN_PIPE.signal(),
+        Some(Status::Exited(code)) => code,
+        Some(Status::Paused) => {
+            session.report(findings::out_of_steps(simulator));
             OUT_OF_STEPS
         }
-        Status::Faulted(fault) => {
+        Some(Status::Faulted(fault)) => {
             if fault.cause != BROKEN_PIPE {
-                session.report(fault_error(simulator, &fault));
+                session.report(findings::program_fault(simulator, &fault));
             }
             SIGNALLED + fault.cause.signal()
         }
-    }
-}
-
-fn fault_error(simulator: &Simulator, fault: &Fault) -> Diagnostic {
-    let mut report = error(fault.to_string());
-    report = match (fault.word.map(Word), &fault.assembly) {
-        (Some(word), Some(assembly)) => report.note(format!("the instruction is `{assembly}` ({word})")),
-        (Some(word), None) => report.note(format!("the word is {word}")),
-        (None, _) => report,
     };
-    if let Some(nearest) = &fault.nearest {
-        report = report.note(nearest.to_string());
-    }
-    let caller = simulator.register("ra").ok().and_then(|address| simulator.place(address as u64));
-    match (fault.cause, caller) {
-        (Cause::Fetch, Some(caller)) => report.note(format!("`ra` points to `{caller}`")),
-        (Cause::Unknown, _) => report.help("check that the ISA has every extension that the program was built for"),
-        (Cause::Trap(Trap::NoSemantics), _) => report.help("give its record `let Semantics = [{ ... }];`"),
-        _ => report,
-    }
-}
-
-fn table(counts: &[Count], time: Duration) -> String {
-    let (total, seconds) = (counts.iter().map(|it| it.count).sum::<u64>(), time.as_secs_f64());
-    let speed = total as f64 / seconds.max(1e-9) / 1e6;
-    let mut text = format!("{} in {seconds:.3} s, {speed:.1} million a second\n", count(total as usize, "instruction"));
-    let (width, digits) = (counts.iter().map(|it| it.mnemonic.len()).max().unwrap_or(0), total.to_string().len());
-    for &Count { mnemonic, is_custom, count, .. } in counts {
-        let (share, mark) = (100.0 * count as f64 / total as f64, if is_custom { "  custom" } else { "" });
-        text += &format!("  {mnemonic:width$}  {count:digits$}  {share:5.1}%{mark}\n");
-    }
-    text
-}
-
-fn write_json(session: &Session, path: &Path, simulator: &mut Simulator, time: Duration) -> Outcome {
-    let counts = simulator.counts();
-    let stats = json!({
-        "instructions": simulator.instructions(),
-        "seconds": time.as_secs_f64(),
-        "by_mnemonic": counts.iter().map(|it| (it.mnemonic, it.count)).collect::<serde_json::Value>(),
-        "custom": counts.iter().filter(|it| it.is_custom).map(|it| it.mnemonic).collect::<Vec<_>>(),
-    });
-    if path == Path::new("-") {
-        return session.say(format_args!("{stats:#}"));
-    }
-    Ok(std::fs::write(path, format!("{stats:#}\n")).map_err(|cause| io_error("write", path, &cause))?)
+    session.report_all(simulator.refused_path().filter(|_| code != 0).map(findings::refused_path));
+    code
 }

@@ -2,7 +2,7 @@
 
 mod patterns;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use isakit_dsl::{Diagnostic, FileId, Input, Origin, Severity};
 use isakit_generator::Model;
@@ -13,10 +13,12 @@ use crate::arguments::Verify;
 use crate::backend;
 use crate::definitions::{Checked, Definitions};
 use crate::findings::{self, GoldenFile};
-use crate::session::{Outcome, Session, count, error};
+use crate::input;
+use crate::session::{Outcome, Session};
+use crate::wording::{count, error};
 
 pub fn run(session: &mut Session, arguments: &Verify) -> Outcome {
-    let definitions = Definitions::new(&arguments.isa);
+    let definitions = Definitions::new(&arguments.isa)?;
     let checked = definitions.check(session)?;
     verify(session, &definitions, &checked, &arguments.golden)
 }
@@ -24,7 +26,7 @@ pub fn run(session: &mut Session, arguments: &Verify) -> Outcome {
 /// Builds the backend and verifies it. It succeeds only if nothing at all has failed.
 pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checked, golden: &[PathBuf]) -> Outcome {
     let paths = if golden.is_empty() { beside(&definitions.input).into_iter().collect() } else { golden.to_vec() };
-    let mut files = paths.iter().map(|path| session.read_text(path)).collect::<Result<Vec<_>, _>>()?;
+    let mut files = paths.iter().map(|path| read_golden(session, path)).collect::<Result<Vec<_>, _>>()?;
     let backend = backend::with_trials(session, definitions, checked)?;
     if files.is_empty() && matches!(definitions.input, Input::Library(_)) {
         files = of_library(session, backend);
@@ -41,7 +43,7 @@ pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checke
     if files.is_empty() {
         session.report(nothing_checked(definitions));
     } else {
-        findings::gaps(&checked.model, coverage.gaps(backend)).into_iter().for_each(|note| session.report(note));
+        session.report_all(findings::gaps(&checked.model, coverage.gaps(backend)));
     }
     session.require_clean()
 }
@@ -50,6 +52,14 @@ pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checke
 fn beside(input: &Input) -> Option<PathBuf> {
     let Input::File(entry) = input else { return None };
     Some(entry.with_extension("golden")).filter(|path| path.symlink_metadata().is_ok())
+}
+
+fn read_golden(session: &mut Session, path: &Path) -> Result<FileId, Diagnostic> {
+    if path.extension().is_some_and(|extension| extension == "isa") {
+        let refusal = error(format!("`{}` is in the place of a golden file", path.display()));
+        return Err(refusal.help("give one `.isa` file at a time, or one that includes the others"));
+    }
+    input::read_text(session, path)
 }
 
 /// The golden files of every library file that was read.
@@ -73,7 +83,7 @@ fn golden_file(session: &mut Session, backend: Backend, model: &Model, file: Fil
     let outcome = golden::verify(backend, session.sources[file].text());
     seen.merge(&outcome.coverage);
     let diagnostics = GoldenFile { backend, model, sources: &session.sources, file }.diagnostics(&outcome);
-    diagnostics.into_iter().for_each(|diagnostic| session.report(diagnostic));
+    session.report_all(diagnostics);
     let name = session.sources[file].name();
     if outcome.vectors == 0 {
         let example = format!("INSTRUCTION {} encoding: [0x2b,0x75,0xf5,0x09]", backend.comment());

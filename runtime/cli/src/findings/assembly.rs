@@ -4,7 +4,7 @@ use isakit_dsl::{Diagnostic, FileId, Sources, Span};
 use isakit_mc::{AssemblyError, BitRanges, ByteList, Disassembled, HexError, Located, Refused, Word};
 use isakit_runtime::{Backend, DecodeError, Encoding, ParseErrorKind};
 
-use crate::session::count;
+use crate::wording::count;
 
 pub fn assembly_error(backend: Backend, sources: &Sources, file: FileId, error: Located<AssemblyError>) -> Diagnostic {
     let span = Span::new(file, error.span);

@@ -9,8 +9,7 @@ use isakit_mc::{ByteList, Located, Word};
 use isakit_runtime::{Backend, ParseErrorKind};
 
 use super::assembly::{hex_error, refusal};
-use super::instructions::list;
-use crate::session::count;
+use crate::wording::{count, list};
 
 pub struct GoldenFile<'a> {
     pub backend: Backend,

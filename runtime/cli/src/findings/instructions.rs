@@ -5,16 +5,7 @@ use isakit_generator::Model;
 use isakit_mc::{Gap, RoundTripFault};
 use isakit_runtime::Instruction;
 
-use crate::session::count;
-
-/// `a`, `a and b`, `a, b and c`.
-pub(super) fn list(items: &[impl ToString]) -> String {
-    let items: Vec<String> = items.iter().map(ToString::to_string).collect();
-    match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
-}
+use crate::wording::{count, list, note};
 
 fn about(model: &Model, instruction: Instruction, severity: Severity, message: String) -> Diagnostic {
     let diagnostic = Diagnostic::new(severity, message);
@@ -54,7 +45,7 @@ pub fn gaps(model: &Model, gaps: impl Iterator<Item = Gap>) -> Vec<Diagnostic> {
         [only] => notes.push(about(model, only, Severity::Note, format!("{} has no golden line", names[0]))),
         _ => {
             let message = format!("{} have no golden line: {}", count(names.len(), "instruction"), list(&names));
-            notes.push(Diagnostic::new(Severity::Note, message));
+            notes.push(note(message));
         }
     }
     notes

@@ -1,11 +1,13 @@
-//! What the machine-code tools find, as diagnostics: where, why and what to do.
+//! What the machine-code tools and the simulator find, as diagnostics: where, why and what to do.
 
 mod assembly;
 mod golden;
 mod instructions;
 mod patterns;
+mod program;
 
 pub use assembly::{assembly_error, hex_error, odd_word};
 pub use golden::GoldenFile;
 pub use instructions::{gaps, round_trip_fault};
 pub use patterns::{pattern_noun, unchecked_pattern, wrong_pattern};
+pub use program::{load_error, out_of_steps, program_fault, refused_path};

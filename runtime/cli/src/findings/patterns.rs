@@ -7,7 +7,7 @@ use isakit_mc::patterns::{Conduct, Difference, Fault};
 use isakit_runtime::Quantity;
 use isakit_runtime::internal::Access;
 
-use super::instructions::list;
+use crate::wording::list;
 
 pub fn pattern_noun(claim: Claim) -> &'static str {
     if claim == Claim::CompressPat { "CompressPat" } else { "Pat" }

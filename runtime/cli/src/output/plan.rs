@@ -1,15 +1,16 @@
 //! Compares a folder with the files that belong in it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use isakit_dsl::Diagnostic;
 use isakit_generator::{GeneratedFile, is_exported, is_generated};
+use walkdir::{DirEntry, WalkDir};
 
-use crate::session::{error, io_error};
+use crate::wording::{error, io_error};
 
 /// The command whose files these are. Neither touches the other's.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,14 +28,6 @@ impl Writer {
             Self::Export => is_exported(path, text),
         }
     }
-}
-
-/// What would bring a folder up to date.
-pub struct Plan<'a> {
-    pub(super) folder: &'a Path,
-    pub(super) changes: Vec<Change<'a>>,
-    /// Keeps another run from changing the folder between the plan and its end.
-    _lock: Option<File>,
 }
 
 pub struct Change<'a> {
@@ -60,51 +53,48 @@ impl fmt::Display for Change<'_> {
     }
 }
 
-impl<'a> Plan<'a> {
-    /// The errors name everything that stands in the way.
-    pub fn new(folder: &'a Path, files: &'a [GeneratedFile], writer: Writer) -> Result<Self, Vec<Diagnostic>> {
-        if folder.symlink_metadata().is_ok() && !folder.is_dir() {
-            return Err(vec![in_the_way(folder, "it is not a folder")]);
-        }
-        // Not every system can lock a folder, and one run at a time needs no lock.
-        let lock = File::open(folder).ok().filter(|folder| folder.lock().is_ok());
-        let subfolders: BTreeSet<&Path> = files.iter().flat_map(|it| Path::new(&it.path).ancestors().skip(1)).collect();
-        let blocked = subfolders.iter().filter(|it| !it.as_os_str().is_empty()).filter_map(|subfolder| {
-            let path = folder.join(subfolder);
-            let found = path.symlink_metadata().ok().filter(|found| !found.is_dir())?;
-            Some(in_the_way(&path, if found.is_symlink() { LINK } else { "it is not a folder" }))
-        });
-        let mut refusals: Vec<Diagnostic> = blocked.collect();
-        if !refusals.is_empty() {
-            return Err(refusals);
-        }
-
-        let mut changes = Vec::new();
-        for file in files {
-            match action(folder, file, writer) {
-                Ok(action) => changes.extend(action.map(|action| Change { path: PathBuf::from(&file.path), action })),
-                Err(refusal) => refusals.push(refusal),
-            }
-        }
-        let wanted = files.iter().map(|file| file.path.as_str()).collect();
-        let mut stale = Vec::new();
-        if writer == Writer::Gen {
-            Search { folder, wanted, subfolders }.stale_files("", &mut stale);
-        }
-        stale.sort();
-        changes.extend(stale.into_iter().map(|path| Change { path, action: Action::Remove }));
-        if refusals.is_empty() { Ok(Self { folder, changes, _lock: lock }) } else { Err(refusals) }
-    }
-
-    pub fn changes(&self) -> &[Change<'a>] {
-        &self.changes
-    }
+/// Refuses a path at which there is something else than a folder.
+pub fn require_folder(path: &Path) -> Result<(), Diagnostic> {
+    if path.symlink_metadata().is_ok() && !path.is_dir() { Err(in_the_way(path, NO_FOLDER)) } else { Ok(()) }
 }
 
+/// What would bring a folder up to date. The errors name everything that stands in the way.
+pub fn changes<'a>(
+    folder: &Path,
+    files: &'a [GeneratedFile],
+    writer: Writer,
+) -> Result<Vec<Change<'a>>, Vec<Diagnostic>> {
+    let subfolders: BTreeSet<&Path> = files.iter().flat_map(|it| Path::new(&it.path).ancestors().skip(1)).collect();
+    let mut refusals: Vec<Diagnostic> = subfolders.iter().filter_map(|subfolder| obstacle(folder, subfolder)).collect();
+    if !refusals.is_empty() {
+        return Err(refusals);
+    }
+    let mut changes = Vec::new();
+    for file in files {
+        match action(folder, file, writer) {
+            Ok(action) => changes.extend(action.map(|action| Change { path: PathBuf::from(&file.path), action })),
+            Err(refusal) => refusals.push(refusal),
+        }
+    }
+    if writer == Writer::Gen {
+        let stale = stale_files(folder, files, &subfolders);
+        changes.extend(stale.into_iter().map(|path| Change { path, action: Action::Remove }));
+    }
+    if refusals.is_empty() { Ok(changes) } else { Err(refusals) }
+}
+
+const NO_FOLDER: &str = "it is not a folder";
 const LINK: &str = "it is a symbolic link";
 
 fn in_the_way(path: &Path, why: &str) -> Diagnostic {
     error(format!("`{}` is in the way: {why}", path.display())).help("move it, or choose another folder with `-o`")
+}
+
+/// What stands where a subfolder belongs. The top folder itself may be a link.
+fn obstacle(folder: &Path, subfolder: &Path) -> Option<Diagnostic> {
+    let path = folder.join(subfolder);
+    let found = path.symlink_metadata().ok().filter(|found| !found.is_dir() && subfolder != Path::new(""))?;
+    Some(in_the_way(&path, if found.is_symlink() { LINK } else { NO_FOLDER }))
 }
 
 fn action<'a>(folder: &Path, file: &'a GeneratedFile, writer: Writer) -> Result<Option<Action<'a>>, Diagnostic> {
@@ -125,29 +115,20 @@ fn action<'a>(folder: &Path, file: &'a GeneratedFile, writer: Writer) -> Result<
     }
 }
 
-/// Looks for what an earlier run wrote and this one would not.
-struct Search<'a> {
-    folder: &'a Path,
-    wanted: HashSet<&'a str>,
-    subfolders: BTreeSet<&'a Path>,
-}
-
-impl Search<'_> {
-    /// Links are not followed, and of the top folder's own folders only those that a crate has are entered.
-    fn stale_files(&self, prefix: &str, stale: &mut Vec<PathBuf>) {
-        for entry in fs::read_dir(self.folder.join(prefix)).into_iter().flatten().flatten() {
-            let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
-            let path = format!("{prefix}{name}");
-            if kind.is_dir() && (!prefix.is_empty() || self.subfolders.contains(Path::new(&path))) {
-                self.stale_files(&format!("{path}/"), stale);
-            } else if kind.is_file()
-                && !self.wanted.contains(path.as_str())
-                && head(&entry.path()).is_ok_and(|head| is_generated(&path, &head))
-            {
-                stale.push(path.into());
-            }
-        }
-    }
+/// What an earlier run wrote and this one would not. Links are not followed, and of the top folder's own folders only
+/// those that a crate has are entered.
+fn stale_files(folder: &Path, wanted: &[GeneratedFile], subfolders: &BTreeSet<&Path>) -> Vec<PathBuf> {
+    let is_searched = |entry: &DirEntry| {
+        entry.depth() != 1 || !entry.file_type().is_dir() || subfolders.contains(Path::new(entry.file_name()))
+    };
+    let found = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_searched).flatten();
+    let stale = found.filter(|entry| entry.file_type().is_file()).filter_map(|entry| {
+        let path = entry.path().strip_prefix(folder).ok()?;
+        let name = path.to_str()?.replace(MAIN_SEPARATOR, "/");
+        let is_stale = wanted.iter().all(|file| file.path != name) && is_generated(&name, &head(entry.path()).ok()?);
+        is_stale.then(|| path.to_owned())
+    });
+    stale.collect()
 }
 
 /// Enough of a file to hold the line that says who wrote it.

@@ -1,11 +1,14 @@
 //! `isakit new`: a folder to start from.
 
-use std::fs;
-use std::io;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
+use isakit_dsl::Diagnostic;
+
 use crate::arguments::New;
-use crate::session::{Outcome, Session, error, io_error};
+use crate::output::{Action, Change, Transaction};
+use crate::session::{Outcome, Session};
+use crate::wording::error;
 
 /// Stands for the folder's name, in the files' names and text.
 const NAME: &str = "NAME";
@@ -17,27 +20,49 @@ const FILES: [(&str, &str); 3] = [
 
 pub fn run(session: &Session, arguments: &New) -> Outcome {
     let folder = &arguments.folder;
-    let name = folder.file_name().and_then(|name| name.to_str()).filter(|name| !name.contains(char::is_control));
-    let Some(name) = name else {
-        return Err(error(format!("`{}` does not end in a name for the files", folder.display())).into());
-    };
-    let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    if folder.symlink_metadata().is_ok() && !is_empty {
-        return Err(error(format!("`{}` exists already", folder.display())).help("choose another name").into());
-    }
-    write(folder, name).map_err(|cause| io_error("write", folder, &cause))?;
-    let shown = folder.display();
+    let name = name_in(folder)?;
+    write(folder, &name)?;
+    let (folder, name) = (folder.display(), name.to_string_lossy());
+    let isa = as_argument(&format!("{name}.isa"));
     session.say(format_args!(
-        "{shown}: {name}.isa, {name}.golden and main.c written\n\
-         In that folder, try:\n  isakit verify {name}.isa\n  isakit run {name}.isa main.c"
+        "{folder}: {name}.isa, {name}.golden and main.c written\n\
+         In that folder, try:\n  isakit verify {isa}\n  isakit run {isa} main.c"
     ))
 }
 
-/// All the files, or none.
-fn write(folder: &Path, name: &str) -> io::Result<()> {
-    let path = |file: &str| folder.join(file.replace(NAME, name));
-    fs::create_dir_all(folder)?;
-    FILES.iter().try_for_each(|(file, text)| fs::write(path(file), text.replace(NAME, name))).inspect_err(|_| {
-        FILES.iter().for_each(|(file, _)| drop(fs::remove_file(path(file))));
-    })
+/// The folder's own name, even if the path is `.`.
+fn name_in(folder: &Path) -> Result<OsString, Diagnostic> {
+    let name =
+        folder.file_name().map(OsStr::to_owned).or_else(|| Some(folder.canonicalize().ok()?.file_name()?.into()));
+    let Some(name) = name.filter(|name| !name.to_string_lossy().contains(char::is_control)) else {
+        return Err(error(format!("{folder:?} does not end in a name for the files")));
+    };
+    if folder.extension().is_some_and(|extension| extension == "isa") {
+        let refusal = error(format!("`{}` names a file, and `new` makes a folder", folder.display()));
+        let meant = as_argument(&folder.with_extension("").to_string_lossy());
+        return Err(refusal.help(format!("run `isakit new {meant}`")));
+    }
+    Ok(name)
+}
+
+fn write(folder: &Path, name: &OsStr) -> Result<(), Diagnostic> {
+    let taken = || error(format!("`{}` exists already", folder.display())).help("choose another name");
+    if folder.symlink_metadata().is_ok() && !folder.is_dir() {
+        return Err(taken());
+    }
+    let transaction = Transaction::begin(folder)?;
+    if !folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+        return Err(taken());
+    }
+    let files = FILES.map(|(file, text)| {
+        let parts: Vec<&OsStr> = file.split(NAME).map(OsStr::new).collect();
+        (parts.join(name), text.replace(NAME, &name.to_string_lossy()))
+    });
+    transaction.commit(&files.each_ref().map(|(file, text)| Change { path: file.into(), action: Action::Create(text) }))
+}
+
+/// A path as it must be typed into a shell.
+fn as_argument(path: &str) -> String {
+    let path = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
+    shlex::try_quote(&path).map_or_else(|_| path.clone(), Into::into)
 }

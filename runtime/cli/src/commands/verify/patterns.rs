@@ -8,7 +8,8 @@ use isakit_runtime::Backend;
 use rayon::prelude::*;
 
 use crate::findings::{self, pattern_noun};
-use crate::session::{Outcome, Session, count};
+use crate::session::{Outcome, Session};
+use crate::wording::count;
 
 enum Finding {
     /// On this many inputs.

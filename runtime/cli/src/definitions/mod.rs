@@ -1,6 +1,8 @@
 //! The definitions that a command line names, from text to a checked model.
 
-use isakit_dsl::{Input, Options, Report};
+mod mistakes;
+
+use isakit_dsl::{Diagnostic, Input, Options, Report};
 use isakit_generator::Model;
 
 use crate::arguments::{Isa, Preprocessor};
@@ -17,7 +19,7 @@ pub struct Definitions {
 pub struct Checked {
     pub model: Model,
     /// Whether there was no warning or note.
-    pub silent: bool,
+    pub is_silent: bool,
 }
 
 pub fn options(preprocessor: &Preprocessor) -> Options {
@@ -28,18 +30,26 @@ pub fn options(preprocessor: &Preprocessor) -> Options {
 }
 
 impl Definitions {
-    pub fn new(isa: &Isa) -> Self {
-        let name = isa.entry.display().to_string();
-        Self { input: isakit_generator::input(&isa.entry), options: options(&isa.preprocessor), name }
+    /// Evaluates nothing yet. It fails if there is plainly nothing to evaluate.
+    pub fn new(isa: &Isa) -> Result<Self, Diagnostic> {
+        let input = isakit_generator::input(&isa.entry);
+        if let Input::File(path) = &input {
+            mistakes::require_file(path)?;
+        }
+        Ok(Self { input, options: options(&isa.preprocessor), name: isa.entry.display().to_string() })
     }
 
     pub fn check(&self, session: &mut Session) -> Outcome<Checked> {
         let mut report = Report::default();
         let model = isakit_generator::check(&self.input, &self.options, &mut session.sources, &mut report);
+        if let (None, Input::File(path)) = (&model, &self.input) {
+            // The faults of a C file as TableGen would help no one.
+            mistakes::refuse_other_kinds(path)?;
+        }
         let diagnostics = report.finish();
-        let silent = diagnostics.is_empty();
-        diagnostics.into_iter().for_each(|diagnostic| session.report(diagnostic));
+        let is_silent = diagnostics.is_empty();
+        session.report_all(diagnostics);
         session.require_clean()?;
-        Ok(Checked { model: model.ok_or(Stop::Reported)?, silent })
+        Ok(Checked { model: model.ok_or(Stop::Reported)?, is_silent })
     }
 }

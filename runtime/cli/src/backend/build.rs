@@ -1,0 +1,112 @@
+//! Gets the library of one generated crate: from the cache, built into the cache, or built without it.
+
+use std::fs::{self, File};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use isakit_dsl::{Diagnostic, Input};
+use isakit_generator::GeneratedFile;
+use isakit_runtime::Backend;
+
+use super::cache::{Cache, Kind};
+use super::digest::Digest;
+use super::failure::BuildError;
+use super::rustc::{Profile, Rustc};
+use super::work_folder::WorkFolder;
+use super::{eviction, load};
+use crate::definitions::Definitions;
+use crate::interruption::TemporaryFolder;
+use crate::wording::io_error;
+
+/// An optimised library serves where a quick one is asked for.
+pub fn look_up(cache: &Cache, rustc: &Rustc, code: Digest, profile: Profile) -> Option<Backend> {
+    let load = |profile| load::backend(&cache.library(key(rustc, code, profile))?, code).ok();
+    load(Profile::Fast).or_else(|| (profile == Profile::Quick).then(|| load(Profile::Quick))?)
+}
+
+fn key(rustc: &Rustc, subject: Digest, profile: Profile) -> Digest {
+    Digest::of([rustc.identity().as_ref(), subject.as_ref(), profile.flags().join(" ").as_bytes()])
+}
+
+pub struct Build<'a> {
+    pub definitions: &'a Definitions,
+    pub rustc: &'a Rustc,
+    pub files: &'a [GeneratedFile],
+    /// The digest of `files`.
+    pub code: Digest,
+    pub profile: Profile,
+    pub shows_progress: bool,
+}
+
+impl Build<'_> {
+    pub fn with_cache(&self, cache: &Cache) -> Result<Backend, BuildError> {
+        let cached = || look_up(cache, self.rustc, self.code, self.profile);
+        if let Some(backend) = cached() {
+            return Ok(backend);
+        }
+        let _progress = self.progress();
+        let name = self.folder_name();
+        let lock = cache.lock(name)?;
+        // Under `make -j`, whoever held the lock has probably built the very same.
+        if let Some(backend) = cached() {
+            return Ok(backend);
+        }
+        let folder = WorkFolder::new(cache.path(name, Kind::Build));
+        // Whatever goes wrong with the work of an earlier build must not decide the result.
+        let reused = folder.is_sealed().then(|| self.add_to(cache, &folder, &lock).ok()).flatten();
+        let built = reused.map(Ok).unwrap_or_else(|| {
+            folder.remove()?;
+            self.add_to(cache, &folder, &lock)
+        });
+        if built.is_err() {
+            // It is of no use now, and the disk may be full.
+            let _ = folder.remove();
+        }
+        eviction::trim(cache, name);
+        built
+    }
+
+    fn add_to(&self, cache: &Cache, folder: &WorkFolder, lock: &File) -> Result<Backend, BuildError> {
+        folder.write(self.files, self.code)?;
+        let built = self.rustc.compile(folder, self.profile, Some(lock))?;
+        let library = cache.add_library(key(self.rustc, self.code, self.profile), &fs::read(&built)?)?;
+        // Without a seal the next build only takes longer.
+        let _ = fs::remove_file(built).and_then(|()| folder.seal());
+        Ok(load::backend(&library, self.code)?)
+    }
+
+    pub fn without_cache(&self) -> Result<Backend, Diagnostic> {
+        let _progress = self.progress();
+        let temporary = TemporaryFolder::new()?;
+        let folder = WorkFolder::new(temporary.path().to_owned());
+        let build = || -> Result<Backend, BuildError> {
+            folder.write(self.files, self.code)?;
+            Ok(load::backend(&self.rustc.compile(&folder, self.profile, None)?, self.code)?)
+        };
+        build().map_err(|failure| match failure {
+            BuildError::Folder(cause) => io_error("build the backend in", &std::env::temp_dir(), &cause)
+                .help("set TMPDIR to a folder that has room"),
+            BuildError::Rustc(diagnostic) => diagnostic,
+        })
+    }
+
+    /// One folder for each entry file, whatever its text, so that rustc can reuse its work after an edit.
+    fn folder_name(&self) -> Digest {
+        let entry = match &self.definitions.input {
+            Input::File(path) => path.canonicalize().unwrap_or_else(|_| path.clone()).into_os_string(),
+            other => other.path().into(),
+        };
+        key(self.rustc, Digest::of([entry.as_encoded_bytes()]), self.profile)
+    }
+
+    /// A spinner that clears itself when it is dropped.
+    fn progress(&self) -> Option<ProgressBar> {
+        let style =
+            ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}").ok().filter(|_| self.shows_progress)?;
+        let what = if self.profile == Profile::Fast { "an optimised backend" } else { "the backend" };
+        let bar = ProgressBar::new_spinner().with_style(style);
+        let bar = bar.with_message(format!("building {what} of {}", self.definitions.name));
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Some(bar)
+    }
+}

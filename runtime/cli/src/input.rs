@@ -1,0 +1,72 @@
+//! Reads the files that a command line names.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+
+use isakit_dsl::{Diagnostic, FileId, Origin};
+
+use crate::session::Session;
+use crate::wording::{error, io_error, note};
+
+pub const ELF_MAGIC: &[u8] = b"\x7fELF";
+
+/// Whether the path stands for standard input or output.
+pub fn is_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The name that messages give a file.
+pub fn name_of(path: &Path) -> String {
+    if is_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The bytes of a file, or of standard input.
+pub fn read_bytes(session: &mut Session, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+    let read = if is_stream(path) { read_standard_input(session) } else { std::fs::read(path) };
+    read.map_err(|cause| io_error("read", name_of(path).as_ref(), &cause))
+}
+
+fn read_standard_input(session: &mut Session) -> io::Result<Vec<u8>> {
+    if session.is_interactive() && io::stdin().is_terminal() {
+        session.report(note("reading standard input; end it with Ctrl-D"));
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads a text file, so that diagnostics can point into it.
+pub fn read_text(session: &mut Session, path: &Path) -> Result<FileId, Diagnostic> {
+    let (name, bytes) = (name_of(path), read_bytes(session, path)?);
+    let mut text = isakit_dsl::decode_text(&bytes);
+    if let Some(help) = if_not_text(&bytes, &text) {
+        return Err(error(format!("`{name}` is not text")).help(help));
+    }
+    if text.contains("\x1b[") {
+        // Saved from a terminal, with its colours. An escape that is cut short must not take in later lines.
+        text = text.lines().map(|line| format!("{}\n", anstream::adapter::strip_str(line))).collect();
+    }
+    Ok(session.sources.add(name, text, Origin::User))
+}
+
+/// The same for a file of a few words, which a newcomer may well give in place of its name.
+pub fn read_snippet(session: &mut Session, path: &Path) -> Result<FileId, Diagnostic> {
+    read_text(session, path).map_err(|refusal| {
+        if is_stream(path) || path.exists() || path.extension().is_some_and(|it| it.len() <= 3) {
+            return refusal;
+        }
+        refusal.help(format!("if that is the input itself, pipe it in: `echo '{}' | isakit ...`", path.display()))
+    })
+}
+
+/// What to do with a file that is something else.
+fn if_not_text(bytes: &[u8], text: &str) -> Option<&'static str> {
+    const SPREADSHEET_MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
+    if SPREADSHEET_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
+        Some("if it is a spreadsheet, save it as CSV")
+    } else if bytes.starts_with(ELF_MAGIC) {
+        Some("it is an ELF file, which `isakit disasm` lists")
+    } else {
+        text.contains('\0').then_some("it holds a NUL byte; if it is bare machine code, `isakit disasm --raw` lists it")
+    }
+}
