@@ -58,11 +58,13 @@ impl Backend {
     }
 
     /// How many bytes tell an instruction's length. Every length is a multiple of it.
+    #[doc(hidden)]
     pub fn parcel_size(self) -> usize {
         (self.table.target)(self.table.handle).parcel_size
     }
 
     /// What starts a comment in assembly.
+    #[doc(hidden)]
     pub fn comment(self) -> &'static str {
         (self.table.target)(self.table.handle).comment.get()
     }
@@ -84,6 +86,7 @@ impl Backend {
     }
 
     /// Each of the [`mnemonics`](Self::mnemonics), with the instruction that it spells.
+    #[doc(hidden)]
     pub fn spellings(self) -> impl Iterator<Item = (&'static str, Instruction)> {
         (0..).map_while(move |index| {
             let spelling = (self.table.spelling)(self.table.handle, index).get().ok()?;
@@ -102,6 +105,7 @@ impl Backend {
     }
 
     /// Whether a `CompressPat` lets `narrow` stand for `wide`.
+    #[doc(hidden)]
     pub fn stands_for(self, narrow: &RawInst, wide: &RawInst) -> bool {
         (self.table.stands_for)(self.table.handle, narrow, wide)
     }
@@ -125,6 +129,7 @@ impl Backend {
     }
 
     /// The names of the registers that an instruction's output operands are.
+    #[doc(hidden)]
     pub fn outputs(self, inst: &RawInst) -> impl Iterator<Item = &'static str> + '_ {
         (0..).map_while(move |index| (self.table.output)(self.table.handle, inst, index).get().ok().map(Text::get))
     }
@@ -163,12 +168,19 @@ impl Backend {
 
     /// Runs the Sema check of the builtin `name`, such as `__builtin_riscv_mac`. An error is the index of the
     /// argument at fault. `None` says that no builtin has that name and number of parameters.
+    #[doc(hidden)]
     pub fn check_builtin(self, name: &str, arguments: &[Argument], why: &mut impl Write) -> Option<Result<(), usize>> {
         match (self.table.check_builtin)(self.table.handle, Text::new(name), Slice::new(arguments), Sink::new(why)) {
             Verdict::Accepted => Some(Ok(())),
             Verdict::Refused { argument } => Some(Err(argument)),
             Verdict::NoSuchCall => None,
         }
+    }
+}
+
+impl fmt::Debug for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Backend").field("word_bits", &self.word_bits()).finish_non_exhaustive()
     }
 }
 
@@ -213,6 +225,7 @@ impl Instruction {
     }
 
     /// The fixed bits in which a word may differ and still decode.
+    #[doc(hidden)]
     pub fn soft_fail_bits(self) -> u64 {
         self.record.soft_fail
     }
@@ -229,6 +242,7 @@ impl Instruction {
     }
 
     /// The name of the operand that has bit `bit` of the word, or else the manual's name for the fixed field there.
+    #[doc(hidden)]
     pub fn field_at(self, bit: u32) -> Option<&'static str> {
         let bit = 1_u64.checked_shl(bit)?;
         if let Some(operand) = self.operands().find(|operand| operand.bits() & bit != 0) {
@@ -245,6 +259,12 @@ impl Instruction {
             }
         }
         None
+    }
+}
+
+impl fmt::Debug for Instruction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Instruction").field(&self.name()).finish()
     }
 }
 
@@ -276,5 +296,11 @@ impl Operand {
     /// Legal values lie a multiple of this above the least.
     pub fn step(self) -> i64 {
         self.0.step
+    }
+}
+
+impl fmt::Debug for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Operand").field(&self.name()).finish()
     }
 }

@@ -8,6 +8,7 @@ use crate::{Backend, PragmaKind, PragmaValue, Table};
 
 impl Backend {
     /// The loop pragmas that the definitions declare.
+    #[doc(hidden)]
     pub fn pragmas(self) -> impl Iterator<Item = Pragma> {
         let table = self.table;
         (0..).map_while(move |index| {
@@ -19,6 +20,7 @@ impl Backend {
 
 /// What a [`Backend`] knows of one loop pragma.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct Pragma {
     table: &'static Table,
     index: usize,
@@ -82,6 +84,7 @@ impl Pragma {
 
 /// What one argument of a [`Pragma`] may be.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct PragmaParameter {
     table: &'static Table,
     pragma: usize,

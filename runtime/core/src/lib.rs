@@ -1,6 +1,17 @@
 //! What the code that isakit generates compiles against, and [`Backend`], the tools' view of that code.
 //!
-//! A generated crate either depends on this one, or carries the `runtime` folder as a module of its own.
+//! A generated crate either depends on this one, or carries the `runtime` folder as a module of its own. Its errors,
+//! its [`Encoding`]s and the [`Machine`] that its instructions run on are the types here.
+//!
+//! ```
+//! use isakit_runtime::{ByteOrder, Encoding};
+//!
+//! let encoding = Encoding::new(0x09f5_752b, 4, ByteOrder::Little);
+//! assert_eq!(encoding.as_bytes(), [0x2b, 0x75, 0xf5, 0x09]);
+//! ```
+//!
+//! Whatever is hidden from this documentation is no part of the API, and may change in any release. Generated code uses
+//! those items, so it depends on exactly the version of this crate that generated it.
 
 #![no_std]
 
@@ -10,6 +21,7 @@ mod quantity;
 mod runtime;
 
 pub use backend::{Backend, Instruction, Operand, Refusal, VersionMismatch};
+#[doc(hidden)]
 pub use backend_pragma::{Pragma, PragmaParameter};
 #[doc(hidden)]
 pub use quantity::{Quantity, Role, Steps};

@@ -5,6 +5,7 @@ use super::parse_error::{ParseError, Problem};
 /// What a name in an operand stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, u8)]
+#[non_exhaustive]
 pub enum Symbol {
     /// Nothing: using it is an error.
     Undefined,

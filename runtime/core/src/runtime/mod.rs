@@ -37,7 +37,9 @@ pub use metadata::MetadataSink;
 pub use operand::OperandKind;
 pub use parse::{ParseOptions, Parsed, Targets};
 pub use parse_error::{ParseError, ParseErrorKind};
-pub use pragma::{PragmaError, PragmaKind, PragmaValue};
+#[doc(hidden)]
+pub use pragma::PragmaKind;
+pub use pragma::{PragmaError, PragmaValue};
 pub use print::{PrintOptions, Radix};
 pub use sema::{Argument, SemaError};
 

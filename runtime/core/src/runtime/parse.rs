@@ -13,6 +13,7 @@ use super::parse_error::{ParseError, ParseErrorKind, Problem};
 /// What a plain number means where a branch target is expected.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u8)]
+#[non_exhaustive]
 pub enum Targets {
     /// The distance from the instruction, as in an assembler's input.
     #[default]

@@ -17,6 +17,7 @@ pub enum PragmaValue<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum PragmaKind {
     /// The name of a variable in scope.
     Object,

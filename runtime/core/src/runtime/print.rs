@@ -9,6 +9,7 @@ use super::operand::{OperandKind, OperandType};
 /// How numbers are printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
+#[non_exhaustive]
 pub enum Radix {
     /// As `-16`.
     Decimal,

@@ -9,6 +9,7 @@ use super::operand::OperandType;
 /// An argument of a builtin call, as the C compiler knows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, u8)]
+#[non_exhaustive]
 pub enum Argument {
     /// An integer constant expression, converted to the parameter's type.
     Constant(i64),

@@ -57,38 +57,18 @@ impl<S: Semantics> Step<S> {
 
     /// The end of a block, which goes on at its own `pc`.
     pub(super) fn end() -> Self {
-        unsafe fn end<S: Semantics>(
-            op: *mut Op<S>,
-            engine: *mut Engine<S>,
-            fuel: i64,
-            bytes: *mut u8,
-            permissions: *const u8,
-            page_count: u64,
-        ) -> Exit {
-            // SAFETY: the engine calls a handler with its own op, and an instruction comes before every end.
-            unsafe {
-                (*op.sub(1)).exits += 1;
-                jump(op, (*op).pc, engine, fuel, Guest { bytes, permissions, page_count })
-            }
-        }
-        Self { handler: end::<S>, closure: MaybeUninit::uninit() }
+        Self { handler: <End as Handle<S>>::handle, closure: MaybeUninit::uninit() }
     }
 }
 
-/// A method, and no free function, so that rustc compiles each handler with the module of its closure: an edit then
+/// Methods, and no free functions, so that rustc compiles each handler with the module of its closure: an edit then
 /// recompiles one module's.
 trait Handle<S: Semantics> {
-    unsafe fn handle(
-        op: *mut Op<S>,
-        engine: *mut Engine<S>,
-        fuel: i64,
-        bytes: *mut u8,
-        permissions: *const u8,
-        page_count: u64,
-    ) -> Exit;
-}
+    /// # Safety
+    /// As for [`enter`], and the op's step was made for `Self`.
+    unsafe fn run(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit;
 
-impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Handle<S> for F {
+    /// The same as a [`Handler`], whose arguments all stay in registers.
     unsafe fn handle(
         op: *mut Op<S>,
         engine: *mut Engine<S>,
@@ -97,7 +77,27 @@ impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Hand
         permissions: *const u8,
         page_count: u64,
     ) -> Exit {
-        let memory = Guest { bytes, permissions, page_count };
+        // SAFETY: the engine calls a handler with its own op.
+        unsafe { Self::run(op, engine, fuel, Guest { bytes, permissions, page_count }) }
+    }
+}
+
+struct End;
+
+impl<S: Semantics> Handle<S> for End {
+    #[inline(always)]
+    unsafe fn run(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
+        // SAFETY: an instruction comes before every end.
+        unsafe {
+            (*op.sub(1)).exits += 1;
+            jump(op, (*op).pc, engine, fuel, memory)
+        }
+    }
+}
+
+impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Handle<S> for F {
+    #[inline(always)]
+    unsafe fn run(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
         // SAFETY: `Step::new` stored an `F` beside this function. The op is in a block of the engine, so another follows.
         unsafe {
             let closure = &*(*op).step.closure.as_ptr().cast::<F>();
