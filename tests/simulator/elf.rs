@@ -21,8 +21,32 @@ pub fn executable(width: Width, words: &[u32]) -> Vec<u8> {
     fields.extend([(4, 1)].into_iter().chain(program_header).chain(words.iter().map(|&word| (4, word.into()))));
     let mut file = vec![0x7f, b'E', b'L', b'F', class, 1, 1];
     file.resize(16, 0);
-    file.extend(fields.into_iter().flat_map(|(size, value): (usize, u64)| value.to_le_bytes().into_iter().take(size)));
+    file.extend(packed(fields));
     file
+}
+
+/// Adds to an [`executable`] a symbol table, in which `start` is the eight bytes at `ENTRY`.
+pub fn with_symbol(width: Width, mut file: Vec<u8>) -> Vec<u8> {
+    let (word, symbol_size, section_size) = if width == Width::Rv32 { (4, 16, 40) } else { (8, 24, 64) };
+    let names = file.len() as u64;
+    file.extend(b"\0start\0\0");
+    let (place, kind) = ([(word, ENTRY), (word, 8)], [(1, 0x12), (1, 0), (2, 1)]);
+    let symbol = if width == Width::Rv32 { [&place[..], &kind].concat() } else { [&kind[..], &place].concat() };
+    file.extend(packed([(8, 0); 3]).take(symbol_size as usize).chain(packed([(4, 1)].into_iter().chain(symbol))));
+    let sections = file.len() as u64;
+    for [kind, offset, size, link] in [[0; 4], [3, names, 8, 0], [2, names + 8, 2 * symbol_size, 1]] {
+        let fields = [(4, 0), (4, kind), (word, 0), (word, 0), (word, offset), (word, size), (4, link), (4, 1)];
+        file.extend(packed(fields.into_iter().chain([(word, 1), (word, symbol_size)])));
+    }
+    let (offset_at, counts_at) = (24 + 2 * word, 34 + 3 * word);
+    file.splice(offset_at..offset_at + word, packed([(word, sections)]));
+    file.splice(counts_at..counts_at + 6, packed([(2, section_size), (2, 3), (2, 1)]));
+    file
+}
+
+/// Fields, each a size and a value.
+fn packed(fields: impl IntoIterator<Item = (usize, u64)>) -> impl Iterator<Item = u8> {
+    fields.into_iter().flat_map(|(size, value)| value.to_le_bytes().into_iter().take(size))
 }
 
 /// `isakit run` on the tests' own instruction set.

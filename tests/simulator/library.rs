@@ -1,29 +1,18 @@
 //! The simulator as a library, on the crate that `gen` writes.
 
-use std::io::{Read, pipe};
+use std::io::{Read, empty, pipe, sink};
+use std::sync::LazyLock;
 
-use isakit_runtime::{Backend, Table, Trap};
+use fastrand::Rng;
+use isakit_runtime::{Backend, Trap};
 use isakit_simulator::{AccessError, Cause, Environment, Program, Simulator, Status};
 
-use crate::elf::{CHOOSE_EXIT, ECALL, ENTRY, executable};
-use crate::sandbox::Sandbox;
+use crate::backend;
+use crate::elf::{CHOOSE_EXIT, ECALL, ENTRY, executable, with_symbol};
 use crate::toolchain::Width;
 
-/// Loading spares the test a build of the simulator for a program of its own.
-#[expect(unsafe_code, reason = "a library's symbols have no types")]
-fn backend(sandbox: &Sandbox) -> Backend {
-    sandbox.write("mine.isa", "include \"riscv/rv32i.isa\"\ndef TABLE : State<8, 4>;\n");
-    sandbox.isakit(&["gen", "mine.isa", "-o", "mine", "--no-verify"]).passed();
-    let export = "#[no_mangle] pub static TABLE: &isa::runtime::Table = &isa::BACKEND;";
-    sandbox.write("root.rs", format!("#[path = \"mine/src/lib.rs\"] mod isa; {export}"));
-    sandbox.tool("rustc", &["--edition=2021", "--crate-type=cdylib", "root.rs", "-o", "mine.so"]);
-    // SAFETY: the library has no initialisers, gives the symbol this type, and is never unloaded.
-    let table = unsafe {
-        let library = Box::leak(Box::new(libloading::Library::new(sandbox.path("mine.so")).unwrap()));
-        **library.get::<*const &'static Table>(b"TABLE\0").unwrap()
-    };
-    Backend::new(table).unwrap()
-}
+static RV32: LazyLock<Backend> =
+    LazyLock::new(|| backend::load("include \"riscv/rv32i.isa\"\ndef TABLE : State<8, 4>;\n", &[]));
 
 #[test]
 fn a_program_is_stepped_inspected_and_changed() {
@@ -31,8 +20,7 @@ fn a_program_is_stepped_inspected_and_changed() {
     let file = executable(Width::Rv32, &[0x0005_a603, 0x0400_0893, ECALL, CHOOSE_EXIT, ECALL]);
     let (mut reader, writer) = pipe().unwrap();
     let environment = Environment::new(["program", "argument"]).stdout(writer);
-    let mut simulator =
-        Simulator::load(backend(&Sandbox::new()), &Program::parse(&file).unwrap(), environment).unwrap();
+    let mut simulator = Simulator::load(*RV32, &Program::parse(&file).unwrap(), environment).unwrap();
     let sp = simulator.register("sp").unwrap() as u64;
     assert_eq!((simulator.pc(), sp % 16, simulator.memory(sp, 4)), (ENTRY, 0, Ok(&[2, 0, 0, 0][..])));
 
@@ -61,4 +49,38 @@ fn a_program_is_stepped_inspected_and_changed() {
     let mut printed = Vec::new();
     reader.read_to_end(&mut printed).unwrap();
     assert_eq!(printed, b"\x06\0\0\0hi");
+}
+
+/// Some bytes are changed, to extremes as often as not, and now and then the end is cut off.
+fn damaged(file: &[u8], random: &mut Rng) -> Vec<u8> {
+    let mut file = file.to_vec();
+    for _ in 0..random.usize(1..4) {
+        let (start, any) = (random.usize(..file.len()), random.u8(..));
+        let byte = random.choice([0, 0xff, any, file[start] ^ (1 << (any % 8))]).unwrap();
+        file[start..].iter_mut().take(1 << random.u8(..4)).for_each(|it| *it = byte);
+    }
+    file.truncate(random.usize(..8 * file.len()));
+    file
+}
+
+#[test]
+fn a_damaged_file_is_refused_or_runs() {
+    let rv64 = backend::load("include \"riscv/rv64i.isa\"\n", &[]);
+    for (width, backend) in [(Width::Rv32, *RV32), (Width::Rv64, rv64)] {
+        let (file, mut random) = (with_symbol(width, executable(width, &[CHOOSE_EXIT, ECALL])), Rng::with_seed(1));
+        let load = |file: &[u8]| {
+            let environment = Environment::new(["program"]).stdin(empty()).stdout(sink()).stderr(sink());
+            Simulator::load(backend, &Program::parse(file)?, environment)
+        };
+        assert_eq!(load(&file).unwrap().place(ENTRY + 4).unwrap().to_string(), "start+0x4");
+        let (mut refused, mut exited, mut faulted) = (0, 0, 0);
+        for _ in 0..2000 {
+            match load(&damaged(&file, &mut random)).map(|mut simulator| simulator.trace(100, &mut sink()).unwrap()) {
+                Err(_) => refused += 1,
+                Ok(Status::Faulted(_)) => faulted += 1,
+                Ok(_) => exited += 1,
+            }
+        }
+        assert!(refused > 100 && exited > 100 && faulted > 20, "{refused} {exited} {faulted}");
+    }
 }

@@ -1,5 +1,6 @@
 //! `isakit run` and the simulator's library.
 
+mod backend;
 mod c_programs;
 mod csmith;
 mod elf;

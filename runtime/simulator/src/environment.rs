@@ -40,22 +40,26 @@ impl Environment {
     }
 
     /// Makes `path` the program's working folder. It may read and write there, and no path leads out.
-    pub fn folder(self, path: &Path) -> io::Result<Self> {
+    pub fn folder(self, path: impl AsRef<Path>) -> io::Result<Self> {
+        let path = path.as_ref();
         let dir = Dir::open_ambient_dir(path, cap_std::ambient_authority())?;
         Ok(Self { folder: Some(Folder { dir, paths: [std::path::absolute(path)?, path.canonicalize()?] }), ..self })
     }
 
     /// Replaces standard input.
+    #[must_use]
     pub fn stdin(self, reader: impl Read + 'static) -> Self {
         Self { input: Stream { host: Box::new(reader), is_terminal: false }, ..self }
     }
 
     /// Replaces standard output.
+    #[must_use]
     pub fn stdout(self, writer: impl Write + 'static) -> Self {
         Self { output: Stream { host: Box::new(writer), is_terminal: false }, ..self }
     }
 
     /// Replaces standard error.
+    #[must_use]
     pub fn stderr(self, writer: impl Write + 'static) -> Self {
         Self { errors: Stream { host: Box::new(writer), is_terminal: false }, ..self }
     }

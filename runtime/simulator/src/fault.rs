@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use isakit_mc::BitRanges;
-use isakit_runtime::{Backend, DecodeError, Encoding, Instruction, PrintOptions, RawInst, Trap};
+use isakit_runtime::{Encoding, Trap};
 
 use crate::linux::signal;
-use crate::memory::{Access, Memory};
+use crate::nearest::Nearest;
+use crate::symbols::Place;
 
 /// An instruction that cannot finish. It displays as its cause, address and symbol.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,96 +71,3 @@ impl fmt::Display for Fault {
 }
 
 impl std::error::Error for Fault {}
-
-/// An address as a symbol and a distance. It displays as `main+0x1c`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Place {
-    /// The symbol's name.
-    pub symbol: String,
-    /// The bytes from its start.
-    pub offset: u64,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.symbol)?;
-        if self.offset == 0 { Ok(()) } else { write!(f, "+{:#x}", self.offset) }
-    }
-}
-
-/// The instruction whose fixed bits come nearest to a word.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Nearest {
-    /// Its mnemonic.
-    pub mnemonic: &'static str,
-    /// The fixed bits that differ. With none, it is the operands that are not legal.
-    pub bits: u64,
-    /// The names of the fields that those bits lie in.
-    pub fields: Vec<&'static str>,
-}
-
-impl Nearest {
-    pub(crate) fn to(word: Encoding, backend: Backend) -> Option<Self> {
-        let differing = |it: Instruction| (word.word() ^ it.example().word()) & it.fixed_bits() & !it.soft_fail_bits();
-        let fields = |it: Instruction| {
-            (0..u64::BITS)
-                .rev()
-                .filter(move |bit| (differing(it) >> bit) & 1 == 1)
-                .filter_map(move |bit| it.field_at(bit))
-        };
-        // Every custom opcode is one bit from a standard one, so the major opcode counts before all else.
-        let distance = |&it: &Instruction| {
-            (
-                fields(it).any(|field| Some(field) == it.field_at(0)),
-                differing(it).count_ones(),
-                it.fixed_bits().count_zeros(),
-            )
-        };
-        let same_size = backend.instructions().filter(|it| it.example().as_bytes().len() == word.as_bytes().len());
-        let nearest = same_size.min_by_key(distance)?;
-        let mut fields: Vec<_> = fields(nearest).collect();
-        fields.dedup();
-        Some(Self { mnemonic: nearest.mnemonic(), bits: differing(nearest), fields })
-    }
-}
-
-impl fmt::Display for Nearest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the nearest instruction is `{}`, ", self.mnemonic)?;
-        match (self.bits, &self.fields[..]) {
-            (0, _) => f.write_str("which does not allow these operands"),
-            (bits, []) => write!(f, "which differs in {}", BitRanges(bits)),
-            (bits, fields) => write!(f, "which differs in {} ({})", BitRanges(bits), fields.join(", ")),
-        }
-    }
-}
-
-/// The word at an address.
-#[derive(Clone, Copy)]
-pub(crate) struct Fetched {
-    pub pc: u64,
-    pub word: Encoding,
-    pub inst: Option<RawInst>,
-}
-
-impl Fetched {
-    pub fn at(pc: u64, backend: Backend, memory: &Memory) -> Option<Self> {
-        const LONGEST: u64 = 8;
-        let bytes = (1..=LONGEST).rev().find_map(|size| memory.read(pc, size, Access::EXECUTE))?;
-        let (size, inst) = match backend.decode(bytes) {
-            Ok(decoded) => (decoded.size, Some(decoded.inst)),
-            Err(DecodeError::Unknown { size } | DecodeError::Truncated { size }) => (size.min(LONGEST as usize), None),
-        };
-        Some(Self { pc, word: Encoding::from_bytes(bytes.get(..size)?, backend.byte_order())?, inst })
-    }
-
-    /// A compressed instruction keeps its own mnemonic, and a branch shows where it leads.
-    pub fn assembly(&self, backend: Backend) -> Option<String> {
-        let (mut options, mut text) = (PrintOptions::default(), String::new());
-        (options.expand, options.absolute_targets, options.address) = (false, true, self.pc);
-        backend.print(&self.inst?, &options, &mut text).ok()?;
-        Some(text.replace('\t', " "))
-    }
-}

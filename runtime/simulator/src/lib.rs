@@ -1,29 +1,35 @@
 //! One user-mode RISC-V hart that runs a static ELF file on a [`Backend`](isakit_runtime::Backend)'s generated code.
 //!
-//! ```no_run
-//! use isakit_simulator::{Environment, Program, Simulator, Status};
+//! The backend comes from a generated crate that depends on `isakit-runtime`, as `Backend::new(&my_isa::BACKEND)`.
 //!
-//! # fn example(backend: isakit_runtime::Backend) -> Result<(), Box<dyn std::error::Error>> {
-//! let file = std::fs::read("a.out")?;
-//! let mut simulator = Simulator::load(backend, &Program::parse(&file)?, Environment::new(["a.out"]))?;
-//! simulator.step();
-//! println!("sp is {:#x}", simulator.register("sp").unwrap());
-//! assert!(matches!(simulator.run(u64::MAX), Status::Exited(0)));
-//! # Ok(())
-//! # }
+//! ```
+//! use isakit_runtime::Backend;
+//! use isakit_simulator::{Environment, LoadError, Program, Simulator, Status};
+//!
+//! fn succeeds(backend: Backend, file: &[u8]) -> Result<bool, LoadError> {
+//!     let mut simulator = Simulator::load(backend, &Program::parse(file)?, Environment::new(["a.out"]))?;
+//!     Ok(simulator.run(1_000_000) == Status::Exited(0))
+//! }
+//!
+//! assert!(matches!(Program::parse(b"#!/bin/sh"), Err(LoadError::NotElf)));
 //! ```
 
 mod environment;
 mod fault;
+mod fetched;
 mod hart;
 mod linux;
 mod memory;
+mod nearest;
 mod program;
 mod ranges;
 mod simulator;
+mod symbols;
 mod trace;
 
 pub use environment::Environment;
-pub use fault::{Cause, Fault, Nearest, Place};
+pub use fault::{Cause, Fault};
+pub use nearest::Nearest;
 pub use program::{LoadError, Program};
 pub use simulator::{AccessError, Count, Simulator, Status};
+pub use symbols::Place;

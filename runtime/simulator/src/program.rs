@@ -1,14 +1,13 @@
 //! Reads a static executable, and refuses every other file by name.
 
 use std::io;
-use std::ops::Range;
 
 use object::elf;
-use object::read::elf::{FileHeader, ProgramHeader, Sym};
+use object::read::elf::{FileHeader, ProgramHeader};
 use object::{Endianness, FileKind};
 
-use crate::fault::Place;
 use crate::memory::{Access, Memory};
+use crate::symbols::Symbols;
 
 /// Why a program cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +27,7 @@ pub enum LoadError {
     BigEndian,
     /// The program and the backend differ in XLEN.
     #[error("it is a {program}-bit program, and the instruction set is {backend}-bit")]
+    #[non_exhaustive]
     Width {
         /// The program's width.
         program: u32,
@@ -45,6 +45,7 @@ pub enum LoadError {
     NotExecutable(u16),
     /// A segment does not fit.
     #[error("its segment at {address:#x} ends past the {} MiB of simulated memory", .memory >> 20)]
+    #[non_exhaustive]
     OutOfRange {
         /// Where the segment starts.
         address: u64,
@@ -62,8 +63,10 @@ pub enum LoadError {
     NotRiscV,
     /// The host refused memory.
     #[error("the host gives no memory for it: {0}")]
-    Host(#[from] io::Error),
+    Host(#[source] io::Error),
 }
+
+const BAD_HEADER: LoadError = LoadError::Damaged("its header is cut short or invalid");
 
 fn machine_name(machine: u16) -> String {
     match machine {
@@ -108,13 +111,13 @@ impl<'a> Program<'a> {
         match FileKind::parse(file) {
             Ok(FileKind::Elf32) => Self::read::<elf::FileHeader32<Endianness>>(file),
             Ok(FileKind::Elf64) => Self::read::<elf::FileHeader64<Endianness>>(file),
-            _ if file.starts_with(&elf::ELFMAG) => Err(LoadError::Damaged("its header is cut short or invalid")),
+            _ if file.starts_with(&elf::ELFMAG) => Err(BAD_HEADER),
             _ => Err(LoadError::NotElf),
         }
     }
 
     fn read<Elf: FileHeader<Endian = Endianness>>(file: &'a [u8]) -> Result<Self, LoadError> {
-        let header = Elf::parse(file).map_err(|_| LoadError::Damaged("its header is cut short or invalid"))?;
+        let header = Elf::parse(file).map_err(|_| BAD_HEADER)?;
         let endian = if header.is_big_endian() { Endianness::Big } else { Endianness::Little };
         match (header.e_machine(endian), header.e_type(endian)) {
             (elf::EM_RISCV, _) if header.is_big_endian() => return Err(LoadError::BigEndian),
@@ -178,44 +181,5 @@ impl<'a> Program<'a> {
             memory.edit(address, bytes.len() as u64, Access::NONE).expect("just mapped").copy_from_slice(bytes);
         }
         Ok(end)
-    }
-}
-
-#[derive(Clone)]
-struct Symbol {
-    name: String,
-    /// Empty if the symbol has no size, as a label in assembly has none.
-    range: Range<u64>,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Symbols(Vec<Symbol>);
-
-impl Symbols {
-    fn read<Elf: FileHeader>(header: &Elf, endian: Elf::Endian, file: &[u8]) -> Option<Self> {
-        let table = header.sections(endian, file).ok()?.symbols(endian, file, elf::SHT_SYMTAB).ok()?;
-        let named = table.iter().filter_map(|symbol| {
-            let name = String::from_utf8_lossy(table.symbol_name(endian, symbol).ok()?);
-            let is_address = matches!(symbol.st_type(), elf::STT_NOTYPE | elf::STT_FUNC | elf::STT_OBJECT)
-                && !matches!(symbol.st_shndx(endian), elf::SHN_UNDEF | elf::SHN_ABS);
-            let is_marker = name.is_empty() || name.starts_with('$') || name.starts_with(".L");
-            let start: u64 = symbol.st_value(endian).into();
-            let range = start..start.saturating_add(symbol.st_size(endian).into());
-            (is_address && !is_marker).then(|| Symbol { name: name.into_owned(), range })
-        });
-        Some(Self(named.collect()))
-    }
-
-    pub fn address(&self, name: &str) -> Option<u64> {
-        // Global symbols come last.
-        self.0.iter().rfind(|symbol| symbol.name == name).map(|symbol| symbol.range.start)
-    }
-
-    /// The symbol that holds an address, or else a label just before it.
-    pub fn place(&self, address: u64) -> Option<Place> {
-        let before = self.0.iter().filter(|symbol| symbol.range.start <= address);
-        let symbol = before.max_by_key(|symbol| (symbol.range.contains(&address), symbol.range.start))?;
-        let place = Place { symbol: symbol.name.clone(), offset: address - symbol.range.start };
-        (symbol.range.is_empty() || symbol.range.contains(&address)).then_some(place)
     }
 }

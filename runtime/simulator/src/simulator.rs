@@ -7,11 +7,14 @@ use isakit_runtime::internal::Stop;
 use isakit_runtime::{Backend, Owner, Trap};
 
 use crate::environment::Environment;
-use crate::fault::{Cause, Fault, Fetched, Nearest, Place};
+use crate::fault::{Cause, Fault};
+use crate::fetched::Fetched;
 use crate::hart::Hart;
 use crate::linux::{End, Process};
 use crate::memory::{Access, Memory};
-use crate::program::{LoadError, Program, Symbols};
+use crate::nearest::Nearest;
+use crate::program::{LoadError, Program};
+use crate::symbols::{Place, Symbols};
 
 /// Where a run has left the program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,8 +72,8 @@ impl Simulator {
         if program.word_bits != backend.word_bits() {
             return Err(LoadError::Width { program: program.word_bits, backend: backend.word_bits() });
         }
-        let mut hart = Hart::new(backend.execution().ok_or(LoadError::NoSemantics)?)?;
-        let mut memory = Memory::new(program.word_bits)?;
+        let mut hart = Hart::new(backend.execution().ok_or(LoadError::NoSemantics)?).map_err(LoadError::Host)?;
+        let mut memory = Memory::new(program.word_bits).map_err(LoadError::Host)?;
         let process = Process::start(program, environment, &mut hart, &mut memory)?;
         Ok(Self { backend, hart, memory, process, symbols: program.symbols.clone(), served: HashMap::new(), end: None })
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use isakit_runtime::internal::{Stop, Stored};
 
-use crate::fault::Fetched;
+use crate::fetched::Fetched;
 use crate::simulator::{Simulator, Status};
 
 impl Simulator {
