@@ -132,3 +132,22 @@ fn a_macro_hides_a_mnemonic() {
         cc.run(&["a.s"]).ended(7 + 20 + 2 * 7);
     });
 }
+
+/// Plain clang reads on until its memory runs out.
+#[test]
+#[ignore = "needs clang"]
+fn a_file_may_include_itself_only_under_a_condition() {
+    let cc = Cc::new(CUSTOM, 22, 32);
+    cc.write("a.s", "nop\n  .include \"a.s\"\n.include \"./a.s\"\n");
+    cc.cc(&["-c", "a.s"]).failed().says("a.s:2:3: error: this file includes itself");
+    cc.isakit(&["cc", "rv32gc", "-c", "a.s"]).failed().says("a.s:2:3: error: this file includes itself");
+    cc.write("b.inc", "plus a0, a0, a0\n.include \"c.inc\"\n");
+    cc.write("c.inc", "\n.include \"b.inc\"\n");
+    cc.write("b.s", ".ifdef REACHED\n.include \"b.inc\"\n.endif\n");
+    cc.cc(&["-c", "b.s"]).passed();
+    cc.cc(&["-c", "b.s", "-Wa,-defsym,REACHED=1"]).failed().says("c.inc:2:1: error: this file includes itself");
+
+    cc.write("c.s", ".ifndef n\nn = 0\n.endif\nn = n + 1\n.byte n\n.if n < 4\n.include \"c.s\"\n.endif\n");
+    cc.cc(&["-c", "c.s"]).passed();
+    assert_eq!(text_of(&cc, "c.o"), [1, 2, 3, 4]);
+}

@@ -50,6 +50,7 @@ fn refuses(cc: &Cc, name: &str, source: &str) {
     cc.write(name, source);
     for level in ["-O0", "-O2"] {
         let run = cc.cc(&[level, "-c", "-w", "-ferror-limit=0", name]).failed();
+        assert!(!run.stderr.contains("builtins.h") && !run.stderr.contains("diagnose_if"), "{}", run.stderr);
         for (line, number) in source.lines().zip(1..) {
             let place = format!("{name}:{number}:");
             let errors: Vec<_> =

@@ -87,6 +87,9 @@ fn queries_are_answered_as_clang_answers_them() {
             let (ours, theirs) = (cc.cc(&query).passed(), cc.plain(&query).passed());
             assert_eq!((ours.stdout.trim(), ours.stderr), (theirs.stdout.trim(), theirs.stderr));
         }
+        // The reader is gone before anything is written.
+        let (_, closed) = std::io::pipe().unwrap();
+        assert_eq!(Run::of(cc.verb("cc", &["--version"]).stdout(closed)).passed().stderr, "");
         cc.write("a.c", BUILTIN);
         cc.cc(&["-###", "-c", "a.c"]).passed().says("\"-cc1\"");
         assert_eq!(cc.cc(&["-fsyntax-only", "a.c"]).passed().stderr, "");

@@ -1,10 +1,13 @@
 //! `isakit cc`, and the commands that are built on it.
 
 mod assembly;
+#[path = "../simulator/backend.rs"]
+mod backend;
 mod build_tools;
 mod builtins;
 mod command_line;
 mod expressions;
+mod hard_inputs;
 mod harness;
 mod inline_asm;
 mod linking;

@@ -1,12 +1,13 @@
-//! Entry points for fuzzers: what `cc` does with each kind of text, with no process and no file.
+//! Entry points for fuzzers, and for the tests of what they find: what `cc` does with each kind of text, with no process.
+//! Under `--cfg fuzzing` no file is read either.
 
 use isakit_runtime::Backend;
 
-use crate::encoding::{self, Mnemonics};
+use crate::builtins::sema;
+use crate::encoding::{self, Mnemonics, inline_asm};
 use crate::ir::Module;
-use crate::job::Job;
-use crate::target::Features;
-use crate::{inline_asm, pragma, selection, sema};
+use crate::toolchain::{Features, Job};
+use crate::{pragma, selection};
 
 /// Takes IR through the lowering of pragmas, Sema, selection and the annotation of inline assembly.
 ///

@@ -1,44 +1,41 @@
 //! A C compiler for the [`Backend`] of any RISC-V target, on an unpatched clang.
 //!
-//! ```no_run
-//! # fn compile(backend: isakit_runtime::Backend) -> Result<(), isakit_compiler::Failed> {
-//! isakit_compiler::Compiler::new(backend).run(["-O2", "main.c", "-o", "main"])
-//! # }
+//! [`Compiler::run`] takes clang's arguments and prints messages in clang's form. The backend comes from a generated
+//! crate that depends on `isakit-runtime`, as `Backend::new(&my_isa::BACKEND)`.
+//!
 //! ```
+//! use isakit_compiler::{Compiler, Failed};
+//! use isakit_runtime::Backend;
+//!
+//! fn build(backend: Backend) -> Result<(), Failed> {
+//!     Compiler::new(backend).clang("clang-22").run(["-O2", "main.c", "-o", "main"])
+//! }
+//! ```
+//!
+//! Whatever is hidden from this documentation is no part of the API.
 
-mod arguments;
-mod dependencies;
-mod diagnostic;
+mod builtins;
 mod driver;
 mod encoding;
-#[cfg(fuzzing)]
+mod files;
+#[doc(hidden)]
 pub mod fuzzing;
-mod graphs;
-mod header;
-mod header_file;
-mod inline_asm;
-mod intrinsic;
 mod ir;
-mod job;
+mod line_marker;
 mod linking;
 mod messages;
-mod output;
 mod pipeline;
 mod pragma;
-mod quoting;
 mod selection;
-mod sema;
-mod target;
 mod toolchain;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-pub(crate) use diagnostic::{Diagnostic, Place, Severity};
 use isakit_runtime::Backend;
 
 /// The compiler for one instruction set.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Compiler {
     backend: Backend,
     clang: Option<PathBuf>,
@@ -79,7 +76,7 @@ impl Compiler {
 
     /// Does what clang does with these arguments, on this process's standard streams.
     pub fn run(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<(), Failed> {
-        let arguments = arguments::Arguments::parse(arguments.into_iter().map(Into::into));
+        let arguments = driver::Arguments::parse(arguments.into_iter().map(Into::into));
         arguments.and_then(|arguments| driver::run(self, &arguments)).map_err(|stop| {
             messages::show(&stop.0);
             Failed

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::driver::Driver;
-use crate::encoding::{self, Mnemonics};
+use crate::builtins::{FOLD, sema};
+use crate::driver::{Driver, graphs};
+use crate::encoding::{self, Mnemonics, inline_asm};
 use crate::ir::Module;
-use crate::job::{Job, Product};
-use crate::messages::{Outcome, error, place_first, relocated, show};
-use crate::toolchain::{Finished, Running};
-use crate::{Place, graphs, inline_asm, output, pragma, selection, sema};
+use crate::messages::{Outcome, Place, error, place_first, relocated, show};
+use crate::toolchain::{Finished, Job, Product, Running};
+use crate::{files, pragma, selection};
 
 const NO_PASSES: &str = "-disable-llvm-passes";
 
@@ -72,7 +72,7 @@ impl Unit<'_> {
         let has_pragmas = with_pragmas.is_some();
         let (mut module, messages) = with_pragmas.map_or_else(|| self.front_end(self.job), |it| Ok((it, None)))?;
         if self.job.language().contains("c++") && sema::needs_folding(backend, &module) {
-            let job = self.job.clone().again().with(["-w", "-D__ISAKIT_FOLD_CONSTANTS"]);
+            let job = self.job.clone().again().with(["-w", "-D", FOLD]);
             module = pragma::again(self.driver, &job)?.map_or_else(|| self.front_end(&job).map(|it| it.0), Ok)?;
         }
         let before = module.to_string();
@@ -83,7 +83,7 @@ impl Unit<'_> {
     }
 
     fn front_end(&self, job: &Job) -> Outcome<(Module, Option<Finished>)> {
-        if job.language() == "ir" && !output::read(job.source())?.starts_with(b"BC\xc0\xde") {
+        if job.language() == "ir" && !files::read(job.source())?.starts_with(b"BC\xc0\xde") {
             return Ok((Module::parse(&read_text(job.source())?), None));
         }
         let path = self.driver.scratch.path("front.ll");
@@ -97,8 +97,7 @@ impl Unit<'_> {
     /// A guess that the file is one for [`Self::compile_plain_c`], which can then start beside the front end.
     fn looks_plain(&self) -> bool {
         let backend = self.driver.backend;
-        let features: Vec<_> = self.job.values("-target-feature").map(|it| it.to_string_lossy()).collect();
-        selection::looks_at_plain_code(backend, &features.join(","), &self.options())
+        selection::looks_at_plain_code(backend, self.job.features(), &self.options())
             && self.job.language() != "ir"
             && read_text(self.job.source())
                 .is_ok_and(|text| !backend.catalogue().builtins.get().iter().any(|it| text.contains(it.name.get())))
@@ -168,7 +167,7 @@ impl Unit<'_> {
         let outcome = selection::select(self.driver.backend, module, &self.options())?;
         show(&outcome.remarks);
         if let Some(folder) = &self.driver.arguments.dump_dags {
-            graphs::write(folder, self.job.input(), &outcome.graphs)?;
+            graphs::write(folder, self.job.input(), &outcome.drawings)?;
         }
         Ok(outcome.matches)
     }
@@ -185,14 +184,14 @@ impl Unit<'_> {
             job = job.with(["-mllvm", "-start-after=codegenprepare"]);
         }
         self.run_on_ir(job, &scratch.write("selected.ll", ir)?, &places)?;
-        let (assembly, assembler) = (output::read(&path)?, self.job.assembler());
+        let (assembly, assembler) = (files::read(&path)?, self.job.assembler());
         let marked = inline_asm::for_assembler(&assembly);
         if self.product == Product::Object {
             return encoding::assemble(self.driver, &assembler, self.mnemonics, &marked, &name);
         }
         // With `-S` too, clang refuses bad inline assembly.
         encoding::assemble(self.driver, &assembler.writing(&scratch.path("unused.o")), self.mnemonics, &marked, &name)?;
-        output::write(self.job.output(), &inline_asm::for_reader(&assembly))
+        files::write(self.job.output(), &inline_asm::for_reader(&assembly))
     }
 
     /// `-emit-llvm`: optimised IR, with the intrinsics under their public names.
@@ -200,10 +199,10 @@ impl Unit<'_> {
         let scratch = self.driver.scratch;
         let (lowered, optimised) = (scratch.write("lowered.ll", module.to_string())?, scratch.path("optimised.ll"));
         self.run_on_ir(self.job.clone().making(Product::Ir, &optimised), &lowered, &[])?;
-        let ir = sema::publish(self.driver.backend, &read_text(&optimised)?);
+        let ir = sema::publish(&read_text(&optimised)?);
         let ir = ir.replacen(&*lowered.to_string_lossy(), &self.job.name(), 2);
         if self.product == Product::Ir {
-            return output::write(self.job.output(), ir.as_bytes());
+            return files::write(self.job.output(), ir.as_bytes());
         }
         self.run_on_ir(without_optimiser(self.job), &scratch.write("published.ll", ir)?, &[])
     }
@@ -236,5 +235,5 @@ fn without_optimiser(job: &Job) -> Job {
 
 /// Outside its comments, IR is ASCII.
 fn read_text(path: &Path) -> Outcome<String> {
-    Ok(String::from_utf8(output::read(path)?).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned()))
+    Ok(String::from_utf8(files::read(path)?).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into_owned()))
 }

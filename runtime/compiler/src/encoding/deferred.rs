@@ -12,9 +12,9 @@ use super::mnemonics::{Mnemonics, Verdict, directive};
 use super::probe::{self, Value};
 use super::rewrite::Site;
 use super::{Assembler, Relaxation};
-use crate::messages::{Outcome, Stop};
+use crate::files;
+use crate::messages::{Diagnostic, Outcome, Place, Severity, Stop};
 use crate::toolchain::Finished;
-use crate::{Diagnostic, Place, Severity, output};
 
 const PREFIX: &str = "__isakit ";
 const NEXT: &str = "__isakit_next";
@@ -77,7 +77,7 @@ pub(super) fn assemble(assembler: &Assembler<'_>) -> Outcome {
                 errors.extend(piece.errors(&assembler.source.sites).into_iter().flatten());
             }
             return if errors.is_empty() { finished.report() } else { Err(errors.into()) };
-        } else if settle(assembler.mnemonics, &mut pieces, &probe::values(&output::read(&object)?)?) {
+        } else if settle(assembler.mnemonics, &mut pieces, &probe::values(&files::read(&object)?)?) {
             return finish(assembler, &pieces);
         }
     }
@@ -106,7 +106,7 @@ fn finish(assembler: &Assembler<'_>, pieces: &[Piece]) -> Outcome {
         return Err(unsettled(assembler));
     }
     finished.report()?;
-    output::write(assembler.job.output(), &output::read(&object)?)
+    files::write(assembler.job.output(), &files::read(&object)?)
 }
 
 /// Assembles, and takes the instances out of what is printed.
@@ -228,13 +228,12 @@ impl Piece {
 }
 
 fn is_written_at(place: &Place, text: &str) -> bool {
-    let source = crate::messages::source(&place.file).unwrap_or_default();
+    let source = files::source(&place.file).unwrap_or_default();
     let line = source.split(|&byte| byte == b'\n').nth(place.line.saturating_sub(1) as usize).unwrap_or_default();
     line.get(place.column as usize - 1..).is_some_and(|rest| rest.starts_with(text.as_bytes()))
 }
 
 /// One round with no assembler: each site is reached once, and its names are labels and constants by turns.
-#[cfg(fuzzing)]
 pub(super) fn rehearse(mnemonics: &Mnemonics, sites: &[Site]) {
     let instances =
         sites.iter().zip(0..).map(|(it, site)| Instance { site, call: None, text: it.statement.text.clone() });

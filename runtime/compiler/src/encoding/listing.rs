@@ -1,46 +1,27 @@
 //! Assembly as statements, each with the place that it came from.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
-use crate::Place;
-use crate::messages::source;
-use crate::quoting::take_line;
+use crate::line_marker;
+use crate::messages::Place;
 
 /// The file that line markers give for the code that LLVM wrote itself, which holds no custom instruction.
-pub(crate) const GENERATED: &str = "<generated assembly>";
+pub(super) const GENERATED: &str = "<generated assembly>";
 
-/// A preprocessor's line marker, without its line break.
-pub(crate) fn line_marker(file: &str, line: u32) -> String {
-    format!("# {line} \"{}\"", file.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " "))
-}
-
-fn read_marker(line: &[u8]) -> Option<(u32, String)> {
-    let mut rest = line.strip_prefix(b"# ").filter(|rest| rest.first().is_some_and(u8::is_ascii_digit))?;
-    let is_quoted = rest.contains(&b'"');
-    let mut words = take_line(&mut rest).into_iter().filter(|_| is_quoted);
-    Some((words.next()?.to_str()?.parse().ok()?, unescaped(&words.next()?.to_string_lossy(), line)))
-}
-
-/// The preprocessor writes a name's bytes beyond ASCII in octal.
-fn unescaped(name: &str, line: &[u8]) -> String {
-    let quoted = line.split(|&byte| byte == b'"').nth(1).unwrap_or_default();
-    let mut parts = quoted.split(|&byte| byte == b'\\');
-    let first = parts.next().unwrap_or_default().to_vec();
-    let bytes = parts.try_fold(first, |mut bytes, part| {
-        let (digits, rest) = part.split_at_checked(3)?;
-        bytes.push(u8::from_str_radix(str::from_utf8(digits).ok()?, 8).ok()?);
-        bytes.extend(rest);
-        Some(bytes)
-    });
-    bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_else(|| name.to_owned())
+/// The place that a line marker gives the next line.
+pub(super) fn read_marker(line: &[u8]) -> Option<Place> {
+    let rest = line.strip_prefix(b"# ").filter(|rest| rest.first().is_some_and(u8::is_ascii_digit))?;
+    let (number, rest) = rest.split_at(rest.iter().position(|byte| !byte.is_ascii_digit())?);
+    let rest = Some(rest.trim_ascii_start()).filter(|rest| rest.starts_with(b"\""))?;
+    let file = line_marker::name(&String::from_utf8_lossy(&rest[..string_length(rest)]))?;
+    Some(Place { file, line: str::from_utf8(number).ok()?.parse().ok()?, column: 0 })
 }
 
 /// The place of the `wanted`th line of `text`, by its line markers.
 pub(super) fn origin(text: &[u8], wanted: usize) -> Option<Place> {
     let above: Vec<&[u8]> = text.split(|&byte| byte == b'\n').take(wanted.checked_sub(1)?).collect();
-    let (distance, (line, file)) = above.iter().rev().zip(0..).find_map(|(it, up)| Some((up, read_marker(it)?)))?;
-    Some(Place { file, line: line.saturating_add(distance), column: 0 })
+    let (distance, marked) = above.iter().rev().zip(0..).find_map(|(it, up)| Some((up, read_marker(it)?)))?;
+    Some(Place { line: marked.line.saturating_add(distance), ..marked })
 }
 
 /// An instruction or a directive, without its labels and comments.
@@ -65,31 +46,74 @@ impl Statement {
     }
 }
 
+/// The blocks that a statement stands in.
+#[derive(Default)]
+pub(super) struct Nesting {
+    macros: u32,
+    repeats: u32,
+    conditions: u32,
+}
+
+impl Nesting {
+    /// Takes in the next statement.
+    pub fn follow(&mut self, statement: &Statement) {
+        match statement.name().to_ascii_lowercase().as_str() {
+            ".macro" => self.macros += 1,
+            ".endm" | ".endmacro" => self.macros = self.macros.saturating_sub(1),
+            ".rept" | ".rep" | ".irp" | ".irpc" => self.repeats += 1,
+            ".endr" => self.repeats = self.repeats.saturating_sub(1),
+            ".endif" => self.conditions = self.conditions.saturating_sub(1),
+            name => self.conditions += u32::from(name.starts_with(".if")),
+        }
+    }
+
+    pub fn is_in_macro(&self) -> bool {
+        self.macros > 0
+    }
+
+    /// Whether the assembler may reach the statement more than once.
+    pub fn is_repeated(&self) -> bool {
+        self.is_in_macro() || self.repeats > 0
+    }
+
+    /// Whether the assembler reaches the statement just once, whatever values its symbols have.
+    pub fn is_certain(&self) -> bool {
+        !self.is_repeated() && self.conditions == 0
+    }
+}
+
 /// Every statement of `text` but those of [`GENERATED`] and assignments.
 pub(super) fn statements(text: &[u8]) -> Vec<Statement> {
     let (mut found, mut place) = (Vec::new(), Place { file: String::new(), line: 1, column: 0 });
-    let (code, mut line_start) = (blanked(text), 0);
+    let (code, mut start) = (blanked(text), 0);
     for line in code.split_inclusive(|&byte| byte == b'\n') {
-        let (original, mut start) = (&text[line_start..][..line.len()], line_start);
-        for part in line.split_inclusive(|&byte| byte == SEPARATOR).filter(|_| place.file != GENERATED) {
-            let (whole, end) = (part.strip_suffix(&[SEPARATOR]).unwrap_or(part).trim_ascii_end(), start + part.len());
+        let (original, mut placed) = (start..start + line.len(), start);
+        place.column = 1;
+        for part in line.split_inclusive(|&byte| byte == SEPARATOR) {
+            if place.file == GENERATED {
+                break;
+            }
+            let whole = part.strip_suffix(&[SEPARATOR]).unwrap_or(part).trim_ascii_end();
             let bare = without_labels(whole);
             let span = start + whole.len() - bare.len()..start + whole.len();
-            // A comment within a statement may have line breaks.
-            let before = &text[line_start..span.start];
-            let column = before.iter().rev().take_while(|&&byte| byte != b'\n').count() as u32 + 1;
-            let place = Place { column, line: place.line.saturating_add(breaks(before)), file: place.file.clone() };
-            let statement = Statement { span, text: String::from_utf8_lossy(bare).trim().to_owned(), place };
+            advance(&mut place, &text[placed..span.start]);
+            (placed, start) = (span.start, start + part.len());
+            let statement =
+                Statement { span, text: String::from_utf8_lossy(bare).trim().to_owned(), place: place.clone() };
             found.extend(Some(statement).filter(|it| !it.text.is_empty() && !it.operands().starts_with('=')));
-            start = end;
         }
-        match read_marker(original) {
-            Some((line, file)) => place = Place { file, line, column: 0 },
-            None => place.line = place.line.saturating_add(breaks(original)),
-        }
-        line_start += line.len();
+        advance(&mut place, &text[placed..original.end]);
+        start = original.end;
+        place = read_marker(&text[original]).unwrap_or(place);
     }
     found
+}
+
+/// Moves a place past some text. A comment within a statement may have line breaks.
+fn advance(place: &mut Place, text: &[u8]) {
+    let last_line = text.iter().rev().take_while(|&&byte| byte != b'\n').count();
+    place.line = place.line.saturating_add(breaks(text));
+    place.column = last_line as u32 + if last_line == text.len() { place.column } else { 1 };
 }
 
 pub(super) fn breaks(text: &[u8]) -> u32 {
@@ -109,7 +133,7 @@ fn blanked(text: &[u8]) -> Vec<u8> {
             [b'/', b'*', inside @ ..] => {
                 (inside.windows(2).position(|it| it == b"*/").map_or(rest.len(), |it| it + 4), true)
             }
-            [b'"', ..] => (string_length(&rest[..line()]), false),
+            [b'"', ..] => (string_length(rest), false),
             [b'\'', b'\\', _, b'\'', ..] => (4, false),
             [b'\'', _, b'\'', ..] => (3, false),
             _ => (1, false),
@@ -124,13 +148,17 @@ fn blanked(text: &[u8]) -> Vec<u8> {
     code
 }
 
-/// With both its quotes.
-fn string_length(line: &[u8]) -> usize {
+/// With both its quotes. One that is not closed ends with its line.
+fn string_length(text: &[u8]) -> usize {
     let mut at = 1;
-    while let Some(&byte) = line.get(at).filter(|&&byte| byte != b'"') {
-        at += if byte == b'\\' { 2 } else { 1 };
+    loop {
+        match text[at..] {
+            [] | [b'\n', ..] => return at,
+            [b'"', ..] => return at + 1,
+            [b'\\', next, ..] if next != b'\n' => at += 2,
+            _ => at += 1,
+        }
     }
-    line.len().min(at + 1)
 }
 
 /// In a macro a label may be made of arguments, and in inline assembly of operands.
@@ -152,29 +180,6 @@ fn without_labels(mut code: &[u8]) -> &[u8] {
             None => return code,
         }
     }
-}
-
-/// `text`, which is the file `name`, with each file that it includes in its place, and line markers throughout.
-/// An `.include` that cannot be followed is left to the assembler, which may never reach it.
-pub(super) fn flattened(text: &[u8], name: &str, folders: &[&Path], open: &mut Vec<PathBuf>) -> Vec<u8> {
-    let start = if read_marker(text).is_some() { String::new() } else { line_marker(name, 1) + "\n" };
-    let (text, mut flat, mut done) = ([start.as_bytes(), text].concat(), Vec::new(), 0);
-    let mentions_include = text.windows(".include".len()).any(|it| it.eq_ignore_ascii_case(b".include"));
-    for statement in if mentions_include { statements(&text) } else { Vec::new() } {
-        let wanted = statement.operands().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
-        let Some(wanted) = wanted.filter(|_| statement.is(".include")) else { continue };
-        let mut paths = [Path::new("")].into_iter().chain(folders.iter().copied()).map(|folder| folder.join(wanted));
-        let found = paths.find_map(|path| Some((source(&path)?, path)));
-        let Some((content, path)) = found.filter(|(_, path)| !open.contains(path)) else { continue };
-        flat.extend(text[done..statement.span.start].iter().chain(b"\n"));
-        open.push(path.clone());
-        flat.extend(flattened(&content, &path.to_string_lossy(), folders, open));
-        open.pop();
-        flat.extend(format!("\n{}\n", line_marker(&statement.place.file, statement.place.line)).bytes());
-        done = statement.span.end;
-    }
-    flat.extend(&text[done..]);
-    flat
 }
 
 #[cfg(test)]

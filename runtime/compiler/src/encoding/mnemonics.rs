@@ -1,9 +1,9 @@
 //! Which statements are the generated encoder's, and what it makes of them.
 
-use isakit_runtime::{Backend, Encoding, OperandKind, ParseErrorKind, ParseOptions, Symbol};
+use isakit_runtime::{Backend, Encoding, MAX_OPERANDS, OperandKind, ParseErrorKind, ParseOptions, Symbol};
 use rustc_hash::FxHashMap;
 
-use crate::target::Features;
+use crate::toolchain::Features;
 
 /// The instructions that one mnemonic spells.
 #[derive(Clone, Copy, Default)]
@@ -108,7 +108,7 @@ fn without_zero_offsets(text: &str) -> impl Iterator<Item = String> {
         let before = text[..at].trim_end();
         before.ends_with(',') || (before.len() < at && !before.contains(char::is_whitespace))
     };
-    let zeros: Vec<usize> = text.match_indices("0(").map(|(at, _)| at).filter(is_alone).collect();
+    let zeros: Vec<usize> = text.match_indices("0(").map(|(at, _)| at).filter(is_alone).take(MAX_OPERANDS).collect();
     let mut choices: Vec<Vec<usize>> = zeros.iter().map(|&at| vec![at]).collect();
     choices.extend((zeros.len() > 1).then_some(zeros));
     choices
@@ -116,10 +116,15 @@ fn without_zero_offsets(text: &str) -> impl Iterator<Item = String> {
         .map(|dropped| text.char_indices().filter(|it| !dropped.contains(&it.0)).map(|it| it.1).collect())
 }
 
-/// The directive for an instruction's bytes. Only one of 4 bytes can be written as an instruction on every clang and
-/// `-march`. Any other is data, under a mapping symbol that tells disassemblers otherwise, which `label` makes unique.
+/// Only an instruction of 4 bytes can be written as one on every clang and `-march`.
+pub(super) fn is_one_word(encoding: Encoding) -> bool {
+    encoding.as_bytes().len() == 4
+}
+
+/// The directive for an instruction's bytes. Unless it [`is_one_word`] it is data, under a mapping symbol that tells
+/// disassemblers otherwise, which `label` makes unique.
 pub(super) fn directive(encoding: Encoding, label: &str) -> String {
-    if encoding.as_bytes().len() == 4 {
+    if is_one_word(encoding) {
         return format!(".insn 4, {:#010x}", encoding.word());
     }
     let bytes: Vec<String> = encoding.as_bytes().iter().map(|byte| format!("{byte:#04x}")).collect();

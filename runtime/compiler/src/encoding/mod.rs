@@ -4,8 +4,9 @@
 //! is [`deferred`] until the assembler has told what those are.
 
 mod deferred;
-#[cfg(fuzzing)]
 pub(crate) mod fuzzing;
+mod includes;
+pub(crate) mod inline_asm;
 mod listing;
 mod mnemonics;
 mod probe;
@@ -13,38 +14,22 @@ mod rewrite;
 
 use std::path::Path;
 
-pub(crate) use self::listing::{GENERATED, line_marker};
+use self::includes::Flattened;
 pub(crate) use self::mnemonics::Mnemonics;
 use self::rewrite::Rewritten;
 use crate::driver::Driver;
-use crate::job::Job;
+use crate::files;
 use crate::messages::{Outcome, relocated};
-use crate::output;
-use crate::toolchain::Finished;
-
-/// Whether a template of inline assembly could hold a custom instruction, whatever its operands and macros come to.
-pub(crate) fn may_be_custom(template: &str, mnemonics: &Mnemonics) -> bool {
-    let may_be = |statement: &listing::Statement| {
-        let name = statement.name();
-        mnemonics.meaning(name).is_some() || name.contains(['\\', '$']) || statement.is(".include")
-    };
-    !mnemonics.all_are_native() && listing::statements(template.as_bytes()).iter().any(may_be)
-}
-
-/// For each custom instruction in a template, the most bytes that it can take.
-pub(crate) fn sizes(template: &str, mnemonics: &Mnemonics) -> impl Iterator<Item = usize> {
-    listing::statements(template.as_bytes())
-        .into_iter()
-        .filter_map(|it| Some(mnemonics.meaning(it.name())?.custom_size))
-}
+use crate::toolchain::{Finished, Job};
 
 /// Carries out clang's job for a file of assembly.
 pub(crate) fn assemble_file(driver: &Driver<'_>, job: &Job, mnemonics: &Mnemonics) -> Outcome {
-    if mnemonics.all_are_native() {
+    let text = files::read(job.source())?;
+    if mnemonics.all_are_native() && !includes::are_mentioned(&text) {
         return driver.run(job);
     }
-    let assembler = Assembler::new(driver, job, mnemonics, &output::read(job.source())?, &job.name());
-    if assembler.source.is_edited { assembler.finish() } else { driver.run(job) }
+    let assembler = Assembler::new(driver, job, mnemonics, &text, &job.name());
+    if assembler.source.is_edited || assembler.includes_itself { assembler.finish() } else { driver.run(job) }
 }
 
 /// Runs the assembler's `job` on `text`, which was compiled from the file `name`.
@@ -58,6 +43,8 @@ struct Assembler<'a> {
     mnemonics: &'a Mnemonics,
     name: String,
     source: Rewritten,
+    /// Left to itself, clang would read on until its memory ran out.
+    includes_itself: bool,
 }
 
 /// Whether the linker may shorten the code.
@@ -71,8 +58,8 @@ impl<'a> Assembler<'a> {
     fn new(driver: &'a Driver<'a>, job: &'a Job, mnemonics: &'a Mnemonics, text: &[u8], name: &str) -> Self {
         let joined = job.arguments.iter().filter_map(|it| it.to_str()?.strip_prefix("-I")).map(Path::new);
         let folders: Vec<&Path> = job.values("-I").map(Path::new).chain(joined).collect();
-        let source = Rewritten::new(listing::flattened(text, name, &folders, &mut Vec::new()), mnemonics);
-        Self { driver, job, mnemonics, name: name.to_owned(), source }
+        let Flattened { text, includes_itself } = includes::flatten(text, name, &folders);
+        Self { driver, job, mnemonics, name: name.to_owned(), source: Rewritten::new(text, mnemonics), includes_itself }
     }
 
     fn finish(&self) -> Outcome {

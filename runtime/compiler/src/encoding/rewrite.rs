@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use isakit_runtime::Symbol;
 
-use super::listing::{self, Statement};
-use super::mnemonics::{Mnemonics, Verdict, directive};
+use super::listing::{self, Nesting, Statement};
+use super::mnemonics::{Mnemonics, Verdict, directive, is_one_word};
 use super::{Relaxation, deferred};
 
 enum Edit {
@@ -37,65 +37,19 @@ pub(super) struct Rewritten {
 impl Rewritten {
     pub fn new(original: Vec<u8>, mnemonics: &Mnemonics) -> Self {
         let statements = listing::statements(&original);
-        // As with any mnemonic, a macro of the same name comes first.
-        let defined = statements.iter().filter(|it| it.is(".macro"));
-        let macros: BTreeSet<String> = defined.map(|it| macro_name(it).to_owned()).collect();
-        let hiding: Vec<&String> = macros.iter().filter(|name| mnemonics.meaning(name).is_some()).collect();
-        let flag_of = |name: &str| hiding.iter().position(|it| *it == name).map(flag);
-        let has_bare_arguments = statements.iter().any(|it| it.is(".altmacro"));
-        let (mut sites, mut depth, mut repeats) = (Vec::new(), 0_u32, 0_u32);
-        let (mut is_edited, mut has_deferred, mut has_distance, mut has_computed) = (false, false, false, false);
+        let mut editor = Editor::new(&statements, mnemonics);
+        let mut sites = Vec::new();
         for statement in statements {
-            match statement.name().to_ascii_lowercase().as_str() {
-                ".macro" => depth += 1,
-                ".endm" | ".endmacro" => depth = depth.saturating_sub(1),
-                ".rept" | ".rep" | ".irp" | ".irpc" => repeats += 1,
-                ".endr" => repeats = repeats.saturating_sub(1),
-                _ => {}
+            editor.nesting.follow(&statement);
+            if let Some(edit) = editor.edit(&statement, sites.len()) {
+                sites.push(Site { statement, is_in_macro: editor.nesting.is_in_macro(), edit });
             }
-            let (name, index, is_repeated) = (statement.name(), sites.len(), depth + repeats > 0);
-            let edit = if statement.is(".option") && statement.operands() == "relax" {
-                Edit::Relax
-            } else if statement.is(".macro") || statement.is(".purgem") {
-                let Some(flag) = flag_of(macro_name(&statement)) else { continue };
-                Edit::Precede(format!(".set {flag}, {}; ", u8::from(statement.is(".macro"))))
-            } else if let Some(flag) = flag_of(name) {
-                has_deferred = true;
-                let (call, custom) = (deferred::call(index), deferred::site(index, &statement.text));
-                Edit::Replace(format!(".if {flag}; {call}{}; .else; {custom}; .endif", statement.text))
-            } else if macros.contains(name) {
-                Edit::Precede(deferred::call(index))
-            } else if name.contains('\\') {
-                has_computed = true;
-                Edit::Precede(deferred::computed(index))
-            } else if let Some(meaning) = mnemonics.meaning(name) {
-                let is_open = statement.text.contains('\\') || (is_repeated && has_bare_arguments);
-                let is_custom = |verdict| matches!(verdict, Verdict::Encoded { .. });
-                let judge = |symbol| mnemonics.judge(&statement.text, 0, |_| symbol);
-                match judge(Symbol::Undefined) {
-                    // A mapping symbol is a label, and must not be repeated.
-                    Verdict::Encoded { encoding, is_relative }
-                        if !is_open && (!is_repeated || encoding.as_bytes().len() == 4) =>
-                    {
-                        (is_edited, has_distance) = (true, has_distance || is_relative);
-                        Edit::Replace(directive(encoding, &index.to_string()))
-                    }
-                    Verdict::Native if meaning.is_native && !is_open && !is_custom(judge(Symbol::Open)) => continue,
-                    _ => {
-                        has_deferred = true;
-                        Edit::Replace(deferred::site(index, &statement.text))
-                    }
-                }
-            } else {
-                continue;
-            };
-            sites.push(Site { statement, is_in_macro: depth > 0, edit });
         }
-        let catchers = if has_computed { catchers(mnemonics, &macros) } else { String::new() };
-        has_deferred |= !catchers.is_empty();
-        let flags = (0..hiding.len()).map(|index| format!(".set {}, 0\n", flag(index)));
-        let prelude = flags.chain([catchers]).collect();
-        Self { original, sites, prelude, is_edited: is_edited || has_deferred, has_deferred, has_distance }
+        let catchers = if editor.has_computed { catchers(mnemonics, &editor.macros) } else { String::new() };
+        let has_deferred = editor.has_deferred || !catchers.is_empty();
+        let flags = (0..editor.hiding.len()).map(|index| format!(".set {}, 0\n", flag(index)));
+        let (prelude, is_edited) = (flags.chain([catchers]).collect(), editor.has_encoded || has_deferred);
+        Self { original, sites, prelude, is_edited, has_deferred, has_distance: editor.has_distance }
     }
 
     /// Each line stays where it was.
@@ -114,6 +68,84 @@ impl Rewritten {
         }
         text.extend(&self.original[done..]);
         text
+    }
+}
+
+/// Goes through the statements of one text, and notes what kinds of edit it has made.
+struct Editor<'a> {
+    mnemonics: &'a Mnemonics,
+    /// As with any mnemonic, a macro of the same name comes first.
+    macros: BTreeSet<String>,
+    /// Those of the macros that have the name of a custom mnemonic.
+    hiding: Vec<String>,
+    /// After `.altmacro`, an argument needs no backslash.
+    has_bare_arguments: bool,
+    nesting: Nesting,
+    has_encoded: bool,
+    has_distance: bool,
+    has_deferred: bool,
+    /// Whether some mnemonic is put together from a macro's arguments.
+    has_computed: bool,
+}
+
+impl<'a> Editor<'a> {
+    fn new(statements: &[Statement], mnemonics: &'a Mnemonics) -> Self {
+        let defined = statements.iter().filter(|it| it.is(".macro"));
+        let macros: BTreeSet<String> = defined.map(|it| macro_name(it).to_owned()).collect();
+        Self {
+            mnemonics,
+            hiding: macros.iter().filter(|name| mnemonics.meaning(name).is_some()).cloned().collect(),
+            macros,
+            has_bare_arguments: statements.iter().any(|it| it.is(".altmacro")),
+            nesting: Nesting::default(),
+            has_encoded: false,
+            has_distance: false,
+            has_deferred: false,
+            has_computed: false,
+        }
+    }
+
+    /// `None` leaves the statement as it is. Otherwise it becomes the site `index`.
+    fn edit(&mut self, statement: &Statement, index: usize) -> Option<Edit> {
+        let name = statement.name();
+        let flag_of = |name: &str| self.hiding.iter().position(|it| it == name).map(flag);
+        Some(if statement.is(".option") && statement.operands() == "relax" {
+            Edit::Relax
+        } else if statement.is(".macro") || statement.is(".purgem") {
+            Edit::Precede(format!(".set {}, {}; ", flag_of(macro_name(statement))?, u8::from(statement.is(".macro"))))
+        } else if let Some(flag) = flag_of(name) {
+            self.has_deferred = true;
+            let (call, custom) = (deferred::call(index), deferred::site(index, &statement.text));
+            Edit::Replace(format!(".if {flag}; {call}{}; .else; {custom}; .endif", statement.text))
+        } else if self.macros.contains(name) {
+            Edit::Precede(deferred::call(index))
+        } else if name.contains('\\') {
+            self.has_computed = true;
+            Edit::Precede(deferred::computed(index))
+        } else {
+            Edit::Replace(self.instruction(statement, index)?)
+        })
+    }
+
+    /// What stands for an instruction, unless it is surely native.
+    fn instruction(&mut self, statement: &Statement, index: usize) -> Option<String> {
+        let (meaning, is_repeated) = (self.mnemonics.meaning(statement.name())?, self.nesting.is_repeated());
+        let is_open = statement.text.contains('\\') || (is_repeated && self.has_bare_arguments);
+        let is_custom = |verdict| matches!(verdict, Verdict::Encoded { .. });
+        let judge = |symbol| self.mnemonics.judge(&statement.text, 0, |_| symbol);
+        match judge(Symbol::Undefined) {
+            // A mapping symbol is a label, and must not be repeated.
+            Verdict::Encoded { encoding, is_relative } if !is_open && (!is_repeated || is_one_word(encoding)) => {
+                self.has_encoded = true;
+                self.has_distance |= is_relative;
+                Some(directive(encoding, &index.to_string()))
+            }
+            Verdict::Native if meaning.is_native && !is_open && !is_custom(judge(Symbol::Open)) => None,
+            _ => {
+                self.has_deferred = true;
+                Some(deferred::site(index, &statement.text))
+            }
+        }
     }
 }
 

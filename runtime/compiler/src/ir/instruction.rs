@@ -45,7 +45,7 @@ impl Instruction {
     pub fn operation(&self) -> Operation<'_> {
         let (opcode, body) = (self.opcode(), self.body());
         let rest = body.find(opcode).map_or("", |start| &body[start + opcode.len()..]);
-        Operation::parse(opcode, rest.trim_start()).unwrap_or(Operation::Other)
+        Operation::parse(opcode, rest.trim_start()).filter(Operation::is_well_typed).unwrap_or(Operation::Other)
     }
 
     /// Whether it is a `#dbg_value` or its kin, which is no use of a value.

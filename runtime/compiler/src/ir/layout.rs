@@ -1,17 +1,21 @@
 //! The sizes of IR's types under RISC-V's ABIs, and so the offset that a `getelementptr` adds.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
 use super::words::items;
 use super::{Module, Operand, Type, Value};
 
+/// A type that is nested deeper has no size here.
+const DEEPEST: u32 = 128;
+
 pub(crate) struct Layout<'a> {
     word_bytes: u64,
     named: FxHashMap<&'a str, &'a str>,
     /// `None` also marks a type that is being measured, so one that holds itself has no size.
     known: RefCell<FxHashMap<&'a str, Option<Extent>>>,
+    depth: Cell<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +46,7 @@ impl<'a> Layout<'a> {
     pub fn new(module: &'a Module, word_bits: u32) -> Self {
         let types = module.lines.iter().filter(|line| line.starts_with('%'));
         let named = types.filter_map(|line| line.split_once(" = type ")).collect();
-        Self { word_bytes: u64::from(word_bits / 8), named, known: RefCell::default() }
+        Self { word_bytes: u64::from(word_bits / 8), named, known: RefCell::default(), depth: Cell::new(0) }
     }
 
     /// `None` for a type whose layout is not known here, such as a vector.
@@ -92,7 +96,15 @@ impl<'a> Layout<'a> {
             return known;
         }
         self.known.borrow_mut().insert(ty, None);
-        let extent = match self.shape(ty)? {
+        let depth = self.depth.replace(self.depth.get() + 1);
+        let extent = if depth < DEEPEST { self.measure(ty) } else { None };
+        self.depth.set(depth);
+        self.known.borrow_mut().insert(ty, extent);
+        extent
+    }
+
+    fn measure(&self, ty: &'a str) -> Option<Extent> {
+        Some(match self.shape(ty)? {
             Shape::Scalar(size) => Extent { size, align: size },
             Shape::Array { length, element } => {
                 let element = self.extent(element)?;
@@ -102,9 +114,7 @@ impl<'a> Layout<'a> {
                 let whole = self.fields(&fields, is_packed)?;
                 Extent { size: whole.size.checked_next_multiple_of(whole.align)?, ..whole }
             }
-        };
-        self.known.borrow_mut().insert(ty, Some(extent));
-        Some(extent)
+        })
     }
 
     /// To the end of the last field, with no padding after it.

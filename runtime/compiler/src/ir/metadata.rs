@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::words::{inside, items, unquoted};
 use super::{Instruction, Module};
-use crate::Place;
+use crate::messages::Place;
 
 /// As `!7`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

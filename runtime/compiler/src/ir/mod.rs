@@ -3,9 +3,11 @@
 //! Whatever is not understood is kept as it is, so reading never fails, and a module that nobody edits prints unchanged.
 
 mod instruction;
+mod keywords;
 mod layout;
 pub(crate) mod loops;
 mod metadata;
+mod operand;
 mod operation;
 pub(crate) mod words;
 
@@ -14,9 +16,11 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::instruction::Instruction;
+pub(crate) use self::keywords::{Arithmetic, Cast, Flags, Predicate};
 pub(crate) use self::layout::Layout;
 pub(crate) use self::metadata::MetadataId;
-pub(crate) use self::operation::{Arithmetic, Call, Cast, Flags, Operand, Operation, Predicate, Type, Value};
+pub(crate) use self::operand::{Operand, Type, Value};
+pub(crate) use self::operation::{Call, Operation};
 
 /// One translation unit.
 #[derive(Debug, Default)]
@@ -137,7 +141,8 @@ fn blocks<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Block> {
 }
 
 fn label(line: &str) -> Option<(&str, &str)> {
-    let label = words::words(line).next().filter(|_| !line.starts_with([' ', '\t', ';']))?.strip_suffix(':')?;
+    let is_indented = line.starts_with(|first: char| first.is_whitespace() || first == ';');
+    let label = words::words(line).next().filter(|_| !is_indented)?.strip_suffix(':')?;
     Some((label, &line[label.len() + 1..]))
 }
 

@@ -1,177 +1,7 @@
 //! The typed view of an instruction.
 
-use std::fmt;
-
 use super::words::{self, first_word, inside, items};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Type<'a> {
-    Int(u32),
-    /// `float` or `double`, by its width.
-    Float(u32),
-    Pointer,
-    /// `void` too.
-    Other(&'a str),
-}
-
-impl<'a> Type<'a> {
-    pub fn parse(text: &'a str) -> Self {
-        match text {
-            "ptr" => Self::Pointer,
-            "float" => Self::Float(32),
-            "double" => Self::Float(64),
-            _ => text.strip_prefix('i').and_then(|bits| bits.parse().ok()).map_or(Self::Other(text), Self::Int),
-        }
-    }
-}
-
-impl fmt::Display for Type<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Int(bits) => write!(f, "i{bits}"),
-            Self::Float(32) => f.write_str("float"),
-            Self::Float(_) => f.write_str("double"),
-            Self::Pointer => f.write_str("ptr"),
-            Self::Other(text) => f.write_str(text),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Value<'a> {
-    /// With its `%`.
-    Local(&'a str),
-    /// As IR prints it: signed, but `true` is 1.
-    Int(i64),
-    /// A global, or any other constant.
-    Other(&'a str),
-}
-
-impl<'a> Value<'a> {
-    fn parse(text: &'a str) -> Self {
-        match text {
-            "true" => Self::Int(1),
-            "false" => Self::Int(0),
-            _ if text.starts_with('%') => Self::Local(text),
-            _ => text.parse().map_or(Self::Other(text), Self::Int),
-        }
-    }
-}
-
-impl fmt::Display for Value<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Local(text) | Self::Other(text) => f.write_str(text),
-            Self::Int(value) => value.fmt(f),
-        }
-    }
-}
-
-/// A value with its type. It displays without its attributes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Operand<'a> {
-    pub ty: Type<'a>,
-    /// As `noundef signext`.
-    pub attributes: &'a str,
-    pub value: Value<'a>,
-}
-
-impl<'a> Operand<'a> {
-    pub fn new(ty: Type<'a>, value: Value<'a>) -> Self {
-        Self { ty, attributes: "", value }
-    }
-
-    pub fn parse(text: &'a str) -> Option<Self> {
-        const EXPRESSIONS: &str = "getelementptr ptrtoint ptrtoaddr inttoptr bitcast trunc add sub mul shl xor splat dso_local_equivalent no_cfi";
-        let (mut ty, mut rest) = first_word(text);
-        if rest.starts_with("addrspace(") {
-            rest = first_word(rest).1;
-            ty = text[..text.len() - rest.len()].trim();
-        }
-        let is_expression = |word: &&str| EXPRESSIONS.split(' ').any(|known| known == *word);
-        let value = words::words(rest).find(is_expression).or_else(|| words::words(rest).last())?;
-        let (attributes, value) = rest.split_at(words::offset(rest, value));
-        Some(Self { ty: Type::parse(ty), attributes: attributes.trim_end(), value: Value::parse(value) })
-    }
-
-    pub fn has(&self, attribute: &str) -> bool {
-        words::words(self.attributes).any(|word| word == attribute)
-    }
-}
-
-impl fmt::Display for Operand<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.ty, self.value)
-    }
-}
-
-/// The words between an opcode and its first operand, such as `nuw nsw`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Flags<'a>(&'a str);
-
-impl<'a> Flags<'a> {
-    pub const NO_SIGNED_WRAP: Self = Self("nsw");
-
-    fn take(text: &'a str) -> (Self, &'a str) {
-        const ALL: &str = "nuw nsw nusw exact disjoint nneg samesign inbounds volatile atomic \
-                           fast nnan ninf nsz arcp contract afn reassoc";
-        let first = words::words(text).find(|word| !ALL.split(' ').any(|flag| flag == *word));
-        let (flags, rest) = text.split_at(first.map_or(text.len(), |word| words::offset(text, word)));
-        (Self(flags), rest)
-    }
-
-    pub fn has(self, flag: &str) -> bool {
-        self.0.split(' ').any(|own| own == flag)
-    }
-}
-
-macro_rules! keywords {
-    ($name:ident { $($variant:ident = $text:literal),* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum $name { $($variant),* }
-
-        impl $name {
-            fn parse(text: &str) -> Option<Self> {
-                match text { $($text => Some(Self::$variant),)* _ => None }
-            }
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $text),* }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(self.name())
-            }
-        }
-    };
-}
-
-keywords!(Arithmetic {
-    Add = "add", Sub = "sub", Mul = "mul", Sdiv = "sdiv", Udiv = "udiv", Srem = "srem", Urem = "urem",
-    And = "and", Or = "or", Xor = "xor", Shl = "shl", Lshr = "lshr", Ashr = "ashr",
-    Fadd = "fadd", Fsub = "fsub", Fmul = "fmul", Fdiv = "fdiv", Fneg = "fneg"
-});
-keywords!(Predicate {
-    Eq = "eq", Ne = "ne", Slt = "slt", Sle = "sle", Sgt = "sgt", Sge = "sge",
-    Ult = "ult", Ule = "ule", Ugt = "ugt", Uge = "uge"
-});
-keywords!(Cast { Trunc = "trunc", Zext = "zext", Sext = "sext", PtrToInt = "ptrtoint", IntToPtr = "inttoptr", Bitcast = "bitcast" });
-
-impl Predicate {
-    /// What holds exactly when this does not.
-    pub fn inverse(self) -> Self {
-        use Predicate::*;
-        [Ne, Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult][self as usize]
-    }
-
-    /// The same, of the operands the other way round.
-    pub fn swapped(self) -> Self {
-        use Predicate::*;
-        [Eq, Ne, Sgt, Sge, Slt, Sle, Ugt, Uge, Ult, Ule][self as usize]
-    }
-}
+use super::{Arithmetic, Cast, Flags, Operand, Predicate, Type, Value};
 
 /// A `call`, an `invoke` or a `callbr`.
 #[derive(Clone, Debug)]
@@ -232,6 +62,30 @@ pub(crate) enum Operation<'a> {
 }
 
 impl<'a> Operation<'a> {
+    /// Whether it has the operands that its opcode needs. Whoever reads an operation relies on that.
+    pub(super) fn is_well_typed(&self) -> bool {
+        match self {
+            Self::Arithmetic { op, operands, .. } => {
+                operands.len() == if *op == Arithmetic::Fneg { 1 } else { 2 }
+                    && operands.iter().all(|it| it.is_well_typed() && it.ty.may_be_number(op.takes_floats()))
+            }
+            Self::Compare { left, right, .. } => {
+                !matches!(left.ty, Type::Float(_)) && left.is_well_typed() && right.is_well_typed()
+            }
+            Self::Cast { op, from, to, .. } => from.is_well_typed() && op.may_convert(from.ty, *to),
+            Self::Select { condition, yes, no } => {
+                matches!(condition.ty, Type::Int(1) | Type::Other(_))
+                    && yes.ty == no.ty
+                    && [condition, yes, no].into_iter().all(Operand::is_well_typed)
+            }
+            Self::Load { address, .. } => address.is_well_typed(),
+            Self::Store { value, address, .. } => value.is_well_typed() && address.is_well_typed(),
+            Self::Address { base, indices, .. } => base.is_well_typed() && indices.iter().all(Operand::is_well_typed),
+            Self::Call(call) => call.arguments.iter().all(Operand::is_well_typed),
+            Self::Other => true,
+        }
+    }
+
     pub(super) fn parse(opcode: &str, rest: &'a str) -> Option<Self> {
         let (flags, rest) = Flags::take(rest);
         let mut parts = items(rest);

@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::arguments::Arguments;
-use crate::target::Features;
-use crate::toolchain::install;
-use crate::{Diagnostic, Severity};
+use crate::driver::Arguments;
+use crate::messages::{Diagnostic, Severity};
+use crate::toolchain::{Features, install};
 
 const PICOLIBC: &str = "/usr/lib/picolibc/riscv64-unknown-elf";
 /// It has the libgcc of every RISC-V target.

@@ -9,11 +9,10 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::library::Library;
 use self::library::Multilib;
 use crate::driver::Driver;
-use crate::job::Job;
-use crate::messages::{Outcome, error};
-use crate::quoting::after;
-use crate::toolchain::{self, Plan, install};
-use crate::{Diagnostic, output};
+use crate::files;
+use crate::messages::{Diagnostic, Outcome, error};
+use crate::toolchain::quoting::after;
+use crate::toolchain::{self, Job, Plan, install};
 
 pub(crate) fn link(driver: &Driver<'_>, job: &Job) -> Outcome {
     if driver.library.is_clangs {
@@ -107,7 +106,7 @@ fn add_start_up(driver: &Driver<'_>, multilib: &Multilib, has_libc: bool, job: &
         let is_archive = |it: &OsString| after(it, "-l").is_some() || Path::new(it).extension() == Some("a".as_ref());
         if job.arguments.iter().any(is_archive) {
             // A definition in the user's archive would be passed over, if only the C library asked for it.
-            let names = start_up::weak_symbols(&output::read(&system)?);
+            let names = start_up::weak_symbols(&files::read(&system)?);
             job.arguments.splice(0..0, names.iter().map(|name| format!("--undefined={name}").into()));
         }
         objects.push(system);

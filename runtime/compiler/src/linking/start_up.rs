@@ -6,9 +6,9 @@ use object::{Object, ObjectSymbol};
 
 use super::library::Multilib;
 use crate::driver::Driver;
-use crate::job::Job;
+use crate::files;
 use crate::messages::{Outcome, failure};
-use crate::output;
+use crate::toolchain::Job;
 
 #[derive(Clone, Copy)]
 pub(super) struct Source {
@@ -40,7 +40,7 @@ pub(super) fn object(driver: &Driver<'_>, multilib: &Multilib, source: Source) -
         return Ok(path);
     }
     for Source { name, text } in [source, ECALL] {
-        output::write(&driver.scratch.folder().join(name), text.as_bytes())?;
+        files::write(&driver.scratch.folder().join(name), text.as_bytes())?;
     }
     let mut job = Job::new(&driver.clang, flags);
     job.arguments.extend(["-O2", "-w", "-ffunction-sections", "-fdata-sections", "-nostdlibinc", "-c"].map(Into::into));
@@ -48,10 +48,10 @@ pub(super) fn object(driver: &Driver<'_>, multilib: &Multilib, source: Source) -
     job.arguments.push(path.with_extension("c").into());
     driver.run(&job)?;
     if let Some(entry) = entry {
-        let object = output::read(&path)?;
+        let object = files::read(&path)?;
         // The cache only saves time.
         let _ = entry.parent().map(std::fs::create_dir_all);
-        let _ = output::write(&entry, &[blake3::hash(&object).as_bytes(), &object[..]].concat());
+        let _ = files::write(&entry, &[blake3::hash(&object).as_bytes(), &object[..]].concat());
     }
     Ok(path)
 }

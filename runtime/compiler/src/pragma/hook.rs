@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::induction::{Search, Stepping};
 use super::marker::VALUE;
+use super::reader::Reader;
 use super::uses::Use;
-use super::variables::Reader;
-use crate::Diagnostic;
 use crate::ir::loops::{Loop, Loops};
 use crate::ir::{Block, Function, Instruction, words};
+use crate::messages::Diagnostic;
 
 /// A loop that gets a copy. Loops are given by their headers' labels, which outlast the insertion of blocks.
 pub(super) struct Site {

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::variables::{Home, Reader, Variables};
+use super::reader::Reader;
+use super::variables::{Home, Variables};
 use crate::ir::loops::{Loop, Loops};
 use crate::ir::words::{first_word, items};
 use crate::ir::{Function, Instruction, Module, Operand, Operation, Type, Value};

@@ -8,10 +8,9 @@ use super::marker::{END, INTEGER, START, Untyped, VALUE};
 use super::report::PragmaUse;
 use super::unit::{Group, LoopStart};
 use super::uses::Use;
-use crate::Diagnostic;
 use crate::ir::loops::{Loop, Loops, Statement};
-use crate::ir::words;
-use crate::ir::{Block, Function, Instruction, MetadataId, Module, Operation, Value};
+use crate::ir::{Block, Function, Instruction, MetadataId, Module, Operation, Value, words};
+use crate::messages::Diagnostic;
 
 /// A marker that has been taken out of its function.
 struct Marker {
@@ -88,7 +87,9 @@ fn take_markers(function: &mut Function) -> Vec<Marker> {
             block.instructions.truncate(end.unwrap_or(usize::MAX));
             block.instructions.retain(|it| constants(it, INTEGER).is_none());
         }
-        markers.push(Marker { number: number as usize, next, integers, call });
+        if !call.is_empty() {
+            markers.push(Marker { number: number as usize, next, integers, call });
+        }
     }
     markers
 }
@@ -103,14 +104,9 @@ fn take_call(function: &mut Function, first: String) -> Vec<Block> {
         };
         let block = function.blocks.remove(index);
         let is_invoke = block.instructions.last().is_some_and(|last| last.opcode() == "invoke");
-        let count = if ends(&block) {
-            0
-        } else if is_invoke {
-            1
-        } else {
-            usize::MAX
-        };
-        pending.extend(block.successors().take(count).map(str::to_owned));
+        if !ends(&block) {
+            pending.extend(block.successors().take(if is_invoke { 1 } else { usize::MAX }).map(str::to_owned));
+        }
         call.push(block);
     }
     call.sort_by_key(ends);

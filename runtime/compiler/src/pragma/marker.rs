@@ -13,7 +13,7 @@ use super::definitions::Definitions;
 use super::originals;
 use super::unit::{self, Unit};
 use super::uses::Use;
-use crate::Diagnostic;
+use crate::messages::Diagnostic;
 
 pub(super) const START: &str = "__isakit_pragma";
 pub(super) const INTEGER: &str = "__isakit_integer";

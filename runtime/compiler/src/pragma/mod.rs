@@ -7,7 +7,6 @@
 //! 3. clang's own messages come from a run on the user's files, with only the pragmas taken out ([`originals`]).
 
 mod definitions;
-#[cfg(fuzzing)]
 pub(crate) mod fuzzing;
 mod hook;
 mod induction;
@@ -16,6 +15,7 @@ mod lower;
 mod macros;
 mod marker;
 mod originals;
+mod reader;
 mod report;
 mod runs;
 mod stacks;
@@ -35,10 +35,10 @@ pub(crate) use self::report::Report;
 use self::runs::Runs;
 use self::unit::Unit;
 use crate::driver::Driver;
+use crate::files;
 use crate::ir::Module;
-use crate::job::Job;
-use crate::messages::{Outcome, Stop, show};
-use crate::{Diagnostic, Severity, output};
+use crate::messages::{Diagnostic, Outcome, Severity, Stop, show};
+use crate::toolchain::Job;
 
 /// Unoptimised IR in which the pragmas have taken effect.
 struct Lowered {
@@ -80,7 +80,7 @@ fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
         unit = Unit::scan(&pragmas, &job.name(), text, &mut originals, &mut Vec::new());
     }
     if runs.is_preprocessed() {
-        let source = output::read(job.source())?;
+        let source = files::read(job.source())?;
         let first_line = source.split(|&byte| byte == b'\n').next().unwrap_or_default();
         unit.origin = Unit::scan(&[], &job.name(), first_line, &mut originals, &mut Vec::new()).origin;
     }
@@ -183,5 +183,5 @@ pub(crate) fn without_code(driver: &Driver<'_>, job: &Job) -> Outcome {
         runs.expand_macros(&mut unit)?;
         text = macros::with_expansions(&pragmas, &unit, &text);
     }
-    output::write(job.output(), &text)
+    files::write(job.output(), &text)
 }

@@ -11,8 +11,8 @@ use isakit_runtime::{Pragma, PragmaKind};
 use super::lexer::{self, Line};
 use super::unit::{Group, Origin, PragmaLine, Unit};
 use super::{stacks, syntax};
-use crate::job::Job;
-use crate::messages::source;
+use crate::files::source;
+use crate::toolchain::Job;
 
 /// A macro for `else`, after which clang does not judge the indentation.
 const ELSE: &str = "__isakit_else";

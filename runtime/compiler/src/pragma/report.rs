@@ -7,10 +7,10 @@ use isakit_runtime::PragmaValue;
 use serde_json::{Value, json};
 
 use super::uses::Use;
+use crate::files;
 use crate::ir::words::{self, items, unquoted};
 use crate::ir::{Function, MetadataId, Module};
 use crate::messages::Outcome;
-use crate::output;
 
 /// One pragma in one function. Each instance of a template has its own.
 pub(super) struct PragmaUse(Value);
@@ -61,6 +61,6 @@ impl Report {
 
     /// Does nothing without a path.
     pub fn write(&self, path: Option<&Path>) -> Outcome {
-        path.map_or(Ok(()), |path| output::write(path, format!("{:#}\n", json!({"pragmas": self.0.take()})).as_bytes()))
+        path.map_or(Ok(()), |path| files::write(path, format!("{:#}\n", json!({"pragmas": self.0.take()})).as_bytes()))
     }
 }

@@ -8,9 +8,8 @@ use super::originals::{self, Replacement};
 use super::unit::Unit;
 use crate::driver::Driver;
 use crate::ir::{Module, words};
-use crate::job::{Job, Product};
 use crate::messages::Outcome;
-use crate::toolchain::Finished;
+use crate::toolchain::{Finished, Job, Product};
 
 /// Only errors, a line each, with the physical lines of the marked text.
 const FOR_READING: [&str; 9] = [

@@ -11,7 +11,8 @@ use super::originals::Originals;
 use super::uses::Use;
 use super::{stacks, syntax};
 use crate::ir::loops::Statement;
-use crate::{Diagnostic, Place, Severity};
+use crate::line_marker;
+use crate::messages::{Diagnostic, Place, Severity};
 
 /// The pragmas of clang's that must stand just before their loop.
 const LOOP_HINTS: [&[&str]; 7] = [
@@ -118,7 +119,7 @@ impl<'a> Unit<'a> {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Self {
         let lines = lexer::lines(text);
-        let literal = format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""));
+        let literal = line_marker::literal(name);
         let file = Rc::new(File { name: name.to_owned(), literal, is_system: false, is_real: false });
         let mut origin = Origin { file, line: 1 };
         let (mut first_origin, mut includes) = (origin.clone(), Vec::new());
@@ -191,7 +192,7 @@ fn follow(marker: &[Token<'_>], before: &Origin, includes: &mut Vec<String>) -> 
     let line = marker.first()?.text.parse().ok()?;
     let Some(literal) = marker.get(1) else { return Some(Origin { line, ..before.clone() }) };
     let has_flag = |flag| marker[2..].iter().any(|token| token.is(flag));
-    let name = unescaped(literal.text.strip_prefix('"')?.strip_suffix('"')?);
+    let name = line_marker::name(&literal.text)?;
     if has_flag("2") {
         includes.pop();
     }
@@ -203,25 +204,6 @@ fn follow(marker: &[Token<'_>], before: &Origin, includes: &mut Vec<String>) -> 
         file: Rc::new(File { name, literal: literal.text.to_string(), is_system: has_flag("3"), is_real }),
         line,
     })
-}
-
-fn unescaped(mut text: &str) -> String {
-    let mut bytes = Vec::new();
-    while let Some((plain, escaped)) = text.split_once('\\') {
-        bytes.extend(plain.bytes());
-        let (byte, length) =
-            match (escaped.get(..3).map(|digits| u8::from_str_radix(digits, 8)), escaped.bytes().next()) {
-                (Some(Ok(byte)), _) => (byte, 3),
-                (_, Some(b't')) => (b'\t', 1),
-                (_, Some(b'n')) => (b'\n', 1),
-                (_, Some(byte @ (b'\\' | b'"'))) => (byte, 1),
-                _ => (b'\\', 0),
-            };
-        bytes.push(byte);
-        text = &escaped[length..];
-    }
-    bytes.extend(text.bytes());
-    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// clang passes over an unknown pragma in silence, and one that starts as a declared one does is likely a slip.

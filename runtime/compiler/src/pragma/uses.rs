@@ -6,7 +6,7 @@ use super::lexer::{self, spell};
 use super::originals::Originals;
 use super::syntax::{self, Written};
 use super::unit::{Group, Origin};
-use crate::{Diagnostic, Place, Severity};
+use crate::messages::{Diagnostic, Place, Severity};
 
 pub(super) struct Use {
     pub pragma: Pragma,
@@ -42,7 +42,7 @@ impl Use {
         let lines = lexer::lines(text);
         let at = |token: &lexer::Token<'_>| Place {
             file: origin.file.name.clone(),
-            line: first_line + token.line - 1,
+            line: first_line.saturating_add(token.line - 1),
             column: token.column,
         };
         let own = lines.first().and_then(|line| line.pragma()).map(|tokens| syntax::parse(pragmas, tokens).uses);

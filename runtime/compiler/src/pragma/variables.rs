@@ -3,7 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::words::{self, inside, items, unquoted};
-use crate::ir::{Function, Instruction, Layout, MetadataId, Module, Operation, Type, Value};
+use crate::ir::{Function, Instruction, Layout, MetadataId, Module, Operation, Value};
+
+/// How many types are followed from one, by their links or through their bases.
+const MOST_TYPES: usize = 256;
 
 /// Where a variable is, in terms that hold anywhere in the function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,14 +78,16 @@ impl<'f> Variables<'f> {
         };
         let (offset, object) = match self.definitions.get(name)?.operation() {
             Operation::Call(call) if call.callee.starts_with("@llvm.threadlocal.address") => {
-                return self.home(call.arguments.first()?.value);
+                let Value::Other(name) = call.arguments.first()?.value else { return None };
+                return self.home(Value::Other(name));
             }
             _ => self.step(address, |_| true)?,
         };
         // A base class is some bytes on.
         let (start, object) = self.step(object, |element| element == "i8").unwrap_or((0, object));
         let Value::Local(this) = object else { return None };
-        (self.loaded_from(object)? == Value::Local(self.this?)).then_some(Home::Member(start + offset, this))
+        (self.loaded_from(object)? == Value::Local(self.this?))
+            .then_some(Home::Member(start.wrapping_add(offset), this))
     }
 
     /// The constant that an address adds to another, in elements of a type that `accepts`, and that other.
@@ -100,7 +105,7 @@ impl<'f> Variables<'f> {
             Home::Local(slot) => self.locals.get(slot).map(|&(block, node)| (Some(block), node, "type"))?,
             Home::Member(offset, _) => {
                 let this = self.link(self.locals.get(self.this?)?.1, "type")?;
-                (None, self.member(self.link(this, "baseType")?, offset * 8)?, "baseType")
+                (None, self.member(self.link(this, "baseType")?, offset.checked_mul(8)?)?, "baseType")
             }
             Home::Global(name) => match self.global(name) {
                 Some(node) => (None, node, "type"),
@@ -131,17 +136,27 @@ impl<'f> Variables<'f> {
 
     /// The field of a class, or of a base of it, that starts at a bit.
     fn member(&self, class: MetadataId, bit: i64) -> Option<MetadataId> {
-        let elements = self.layers(Some(class)).find_map(|ty| self.link(ty, "elements"))?;
-        self.module.operands(elements).find_map(|element| {
-            let start = self.module.field(element, "offset").map_or(Ok(0), str::parse).ok()?;
-            let flags = self.module.field(element, "flags").unwrap_or("");
-            match self.module.field(element, "tag")? {
-                _ if ["Static", "BitField", "Virtual"].iter().any(|flag| flags.contains(flag)) => None,
-                "DW_TAG_member" => (start == bit).then_some(element),
-                "DW_TAG_inheritance" => self.member(self.link(element, "baseType")?, bit - start),
-                _ => None,
+        // Each element that is yet to be looked at, the next one last, with the bit as its own class counts.
+        let elements = |class, bit: i64| {
+            let list = self.layers(class).find_map(|ty| self.link(ty, "elements"));
+            let all: Vec<_> = list.into_iter().flat_map(|list| self.module.operands(list)).collect();
+            all.into_iter().rev().map(move |element| (element, bit))
+        };
+        let (mut pending, mut bases) = (Vec::from_iter(elements(Some(class), bit)), 0);
+        while let Some((element, bit)) = pending.pop() {
+            let field = |name| self.module.field(element, name);
+            let Ok(start) = field("offset").map_or(Ok(0), str::parse) else { continue };
+            match field("tag") {
+                _ if ["Static", "BitField", "Virtual"].iter().any(|it| field("flags").unwrap_or("").contains(it)) => {}
+                Some("DW_TAG_member") if start == bit => return Some(element),
+                Some("DW_TAG_inheritance") if bases < MOST_TYPES => {
+                    bases += 1;
+                    pending.extend(elements(self.link(element, "baseType"), bit.wrapping_sub(start)));
+                }
+                _ => {}
             }
-        })
+        }
+        None
     }
 
     fn link(&self, node: MetadataId, field: &str) -> Option<MetadataId> {
@@ -151,56 +166,6 @@ impl<'f> Variables<'f> {
     /// A type, and all that it is a name for, a reference to, or an enumeration of.
     fn layers(&self, ty: Option<MetadataId>) -> impl Iterator<Item = MetadataId> {
         let is_pointer = |ty| self.module.field(ty, "tag") == Some("DW_TAG_pointer_type");
-        std::iter::successors(ty, move |&ty| self.link(ty, "baseType").filter(|_| !is_pointer(ty)))
-    }
-}
-
-fn extension(is_signed: bool) -> &'static str {
-    if is_signed { "sext" } else { "zext" }
-}
-
-/// How to read a variable's value as a `long`.
-#[derive(Clone)]
-pub(super) struct Reader {
-    /// The instruction that gives the address of its home.
-    home: String,
-    is_reference: bool,
-    ty: String,
-    /// `None` while it depends on a sign that is not known.
-    conversion: Option<&'static str>,
-    word_bits: u32,
-}
-
-impl Reader {
-    /// `None` unless it is an integer or a pointer.
-    pub fn new(home: Home<'_>, declaration: &Declaration, ty: Type<'_>, word_bits: u32) -> Option<Self> {
-        let conversion = match ty {
-            Type::Int(bits) if bits == word_bits => Some("bitcast"),
-            Type::Int(bits) if bits > word_bits => Some("trunc"),
-            Type::Int(_) => declaration.is_signed.map(extension),
-            Type::Pointer => Some("ptrtoint"),
-            _ => return None,
-        };
-        let home = match home {
-            Home::Local(name) | Home::Global(name) => format!("bitcast ptr {name} to ptr"),
-            Home::Member(offset, this) => format!("getelementptr i8, ptr {this}, i{word_bits} {offset}"),
-        };
-        Some(Self { home, is_reference: declaration.is_reference, ty: ty.to_string(), conversion, word_bits })
-    }
-
-    /// Asks for the sign, if that is needed and its declaration did not tell.
-    pub fn or_signed(self, is_signed: impl FnOnce() -> bool) -> Self {
-        Self { conversion: self.conversion.or_else(|| Some(extension(is_signed()))), ..self }
-    }
-
-    /// Instructions that give `name` the value.
-    pub fn read(&self, name: &str) -> Vec<Instruction> {
-        let Self { home, is_reference, ty, conversion, word_bits } = self;
-        let conversion = conversion.unwrap_or(extension(false));
-        let mut lines = vec![format!("{name}.home = {home}")];
-        lines.extend(is_reference.then(|| format!("{name}.referent = load ptr, ptr {name}.home")));
-        lines.push(format!("{name}.own = load {ty}, ptr {name}.{}", if *is_reference { "referent" } else { "home" }));
-        lines.push(format!("{name} = {conversion} {ty} {name}.own to i{word_bits}"));
-        lines.into_iter().map(Instruction::new).collect()
+        std::iter::successors(ty, move |&ty| self.link(ty, "baseType").filter(|_| !is_pointer(ty))).take(MOST_TYPES)
     }
 }

@@ -4,13 +4,13 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use crate::intrinsic::PRIVATE;
+use crate::builtins::intrinsic::PRIVATE;
 use crate::ir::{Block, Function, Instruction, Operation, Value};
 
 const LONGEST_NAME: usize = 80;
 
 #[derive(Debug)]
-pub(crate) struct Graph {
+pub(crate) struct Drawing {
     /// As `main.before`. It is fit for a file's name.
     pub name: String,
     pub dot: String,
@@ -22,13 +22,13 @@ pub(super) fn before_and_after(
     function: &Function,
     after: &[Block],
     selected: &FxHashMap<String, &'static str>,
-) -> [Graph; 2] {
+) -> [Drawing; 2] {
     let is_plain = |character: &char| character.is_ascii_alphanumeric() || *character == '_';
     let mut stem: String = function.name().chars().filter(is_plain).take(LONGEST_NAME).collect();
     if stem != function.name() {
         stem = format!("{stem}-{index}");
     }
-    [("before", &function.blocks[..]), ("after", after)].map(|(when, blocks)| Graph {
+    [("before", &function.blocks[..]), ("after", after)].map(|(when, blocks)| Drawing {
         name: format!("{stem}.{when}"),
         dot: draw(&format!("{} {when} selection", function.name()), blocks, selected),
     })

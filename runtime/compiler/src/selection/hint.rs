@@ -7,10 +7,9 @@ use isakit_runtime::Backend;
 use isakit_runtime::dag::Op;
 
 use super::Options;
-use super::target::Target;
+use super::target::{FEATURES, Target, features};
 use crate::ir::Module;
 
-const FEATURES: &str = "\"target-features\"=\"";
 /// Of two words on one feature the last holds, and clang never writes both.
 const CLAIM: &str = ",-zbb,+zbb";
 const CHEAP: [Op; 8] = [Op::Rotr, Op::Smin, Op::Smax, Op::Umin, Op::Umax, Op::Ctlz, Op::Cttz, Op::Ctpop];
@@ -19,7 +18,7 @@ const CHEAP: [Op; 8] = [Op::Rotr, Op::Smin, Op::Smax, Op::Umin, Op::Umax, Op::Ct
 pub(crate) fn hint(backend: Backend, module: &mut Module, options: &Options) -> bool {
     let mut is_changed = false;
     for group in groups(module) {
-        let target = Target::new(backend, group, *options);
+        let target = Target::new(backend, features(group), *options);
         let is_true = target.selects_plain_code && !target.has("zbb") && CHEAP.into_iter().all(|op| target.wants(op));
         let start = group.find(FEATURES).map(|at| at + FEATURES.len()).filter(|_| is_true);
         if let Some(end) = start.and_then(|start| Some(start + group[start..].find('"')?)) {

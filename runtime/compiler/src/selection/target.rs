@@ -7,17 +7,25 @@ use std::rc::Rc;
 use isakit_runtime::dag::Op;
 use isakit_runtime::rule::{Intrinsic, Rule, Step};
 use isakit_runtime::{Backend, Instruction, OperandKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::frame::Frame;
-use super::registers::{self, Allocation};
-use crate::intrinsic::PRIVATE;
+use super::registers::{self, Allocation, Frame};
+use crate::builtins::intrinsic::PRIVATE;
+use crate::toolchain::Features;
+
+/// Starts the attribute in which a function lists its extensions, as `+m,-zbb`.
+pub(super) const FEATURES: &str = "\"target-features\"=\"";
+
+pub(super) fn features(attributes: &str) -> Features {
+    let list = attributes.split_once(FEATURES).and_then(|(_, rest)| rest.split('"').next());
+    Features::new(list.unwrap_or("").split(','))
+}
 
 /// The registers of each step of a rule, or why there are none.
 pub(super) type Allocations = Result<Rc<[Allocation]>, String>;
 
-pub(super) struct Target {
+pub(crate) struct Target {
     pub backend: Backend,
     pub options: Options,
     pub word: u32,
@@ -25,7 +33,7 @@ pub(super) struct Target {
     pub selects_plain_code: bool,
     /// What a native instruction takes as an immediate.
     pub small: RangeInclusive<i64>,
-    features: FxHashSet<String>,
+    features: Features,
     /// For each rule, whether its result has an instruction that LLVM would not select.
     is_custom: Vec<bool>,
     /// The longest chain of each operator that the rules look for.
@@ -35,9 +43,7 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn new(backend: Backend, attributes: &str, options: Options) -> Self {
-        let features = attributes.split_once("\"target-features\"=\"").and_then(|(_, rest)| rest.split('"').next());
-        let features = features.unwrap_or("").split(',').filter_map(|feature| feature.strip_prefix('+'));
+    pub fn new(backend: Backend, features: Features, options: Options) -> Self {
         let addi = backend.instructions().find(|instruction| instruction.name() == "ADDI");
         let immediate = addi.and_then(|addi| addi.operands().find(|it| it.kind() == OperandKind::Immediate));
         let catalogue = backend.catalogue();
@@ -48,7 +54,7 @@ impl Target {
             frame: Frame::default(),
             selects_plain_code: false,
             small: immediate.map_or(0..=0, |immediate| immediate.range()),
-            features: features.chain(["i"]).map(|name| name.trim_start_matches("experimental-").to_owned()).collect(),
+            features,
             is_custom: Vec::new(),
             operators: catalogue.operators.get().iter().map(|it| (it.op, it.terms)).collect(),
             intrinsics: catalogue.intrinsics.get().iter().zip(0..).map(|(it, index)| (it.name.get(), index)).collect(),
@@ -67,7 +73,7 @@ impl Target {
 
     /// Whether `-march` has an extension.
     pub fn has(&self, extension: &str) -> bool {
-        self.features.contains(extension)
+        extension == "i" || self.features.has(extension)
     }
 
     pub fn has_floats(&self, bits: u32) -> bool {

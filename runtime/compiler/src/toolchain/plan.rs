@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::job::Job;
+use super::{Job, programs, quoting};
+use crate::files::Scratch;
 use crate::messages::{Outcome, failure};
-use crate::output::Scratch;
-use crate::quoting;
 
 /// What stands between the version and the jobs.
 const HEADINGS: [&str; 5] = ["Target: ", "Thread model: ", "InstalledDir: ", "Build config: ", "Configuration file: "];
@@ -39,16 +38,16 @@ impl Plan {
             }
             text = &text[line.len()..];
             let words = String::from_utf8_lossy(line);
-            if super::major_in(&words).is_some() || HEADINGS.iter().any(|heading| words.starts_with(heading)) {
+            if programs::major_in(&words).is_some() || HEADINGS.iter().any(|heading| words.starts_with(heading)) {
                 plan.banner += &words;
             } else if words.trim() != "(in-process)" {
                 plan.messages.extend(line);
             }
         }
-        if super::major_in(&plan.banner).is_none() {
-            plan.banner = super::banner(clang);
+        if programs::major_in(&plan.banner).is_none() {
+            plan.banner = programs::banner(clang);
         }
-        plan.major = super::accept(clang, &plan.banner)?;
+        plan.major = programs::accept(clang, &plan.banner)?;
         if !output.status.success() {
             plan.jobs.clear();
         }

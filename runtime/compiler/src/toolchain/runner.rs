@@ -3,16 +3,17 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
 use super::plan::shortened;
-use crate::job::{Job, Kind};
+use super::{Job, Kind, quoting};
+use crate::builtins::without_header_notes;
+use crate::files::{self, Scratch};
 use crate::messages::{Outcome, Stop, error, failure, say};
-use crate::output::{self, Scratch};
-use crate::quoting;
 
 pub(crate) struct Runner<'a> {
     scratch: &'a Scratch,
@@ -118,14 +119,20 @@ fn dismiss(mut child: Child) {
 }
 
 impl Finished {
+    /// Runs a command that is no job of a plan.
+    pub fn of(program: &Path, arguments: &[OsString]) -> Outcome<Self> {
+        let output = Command::new(program).args(arguments).output().map_err(failure("run", program))?;
+        Ok(Self { program: program.to_owned(), output })
+    }
+
     pub fn succeeded(&self) -> bool {
         self.output.status.success()
     }
 
     /// Passes on what the job printed, and stops if it failed.
     pub fn report(self) -> Outcome {
-        say(&self.output.stderr);
-        output::print(&self.output.stdout)?;
+        say(without_header_notes(&self.output.stderr));
+        files::print(&self.output.stdout)?;
         match self.output.status.code() {
             Some(0) => Ok(()),
             Some(_) if !self.output.stderr.is_empty() => Err(Stop::default()),

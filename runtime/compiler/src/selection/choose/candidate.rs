@@ -1,0 +1,107 @@
+//! One match that the selector offers: whether it is right where it stands, and what it costs.
+
+use std::rc::Rc;
+
+use isakit_runtime::dag::{Match, NodeId, Op, Type, ValueId};
+use isakit_runtime::rule::Source;
+
+use crate::ir::{Operand, Value};
+use crate::selection::dag::{Cost, Extension, Flat, Graph, How, Plan, Selected, signed};
+use crate::selection::registers::{Allocation, Slot};
+
+pub(super) struct Candidate {
+    /// The value that the match is to compute, or one of its views.
+    pub root: ValueId,
+    pub rule: usize,
+    pub nodes: Vec<NodeId>,
+    variables: Vec<ValueId>,
+    pub immediates: Vec<i64>,
+}
+
+impl Candidate {
+    pub fn new(root: ValueId, found: Match<'_>) -> Self {
+        let Match { rule, nodes, variables, immediates } = found;
+        Self {
+            root,
+            rule,
+            nodes: nodes.get().into(),
+            variables: variables.get().into(),
+            immediates: immediates.get().into(),
+        }
+    }
+
+    /// The positions of the accesses that it covers, if they can all happen here.
+    pub fn accesses(&self, graph: &Graph<'_, '_>, flat: &Flat, value: ValueId) -> Option<Vec<usize>> {
+        let mut positions: Vec<_> = self.nodes.iter().filter_map(|&id| flat.node(graph, id).access).collect();
+        let here = graph.site.position;
+        positions.sort_unstable();
+        let is_clear = |&first: &usize| {
+            // An extension is written where it is first needed, which may be past a store.
+            graph[value].view_of.is_none()
+                && first <= here
+                && graph.entries[first..here].iter().all(|it| !it.is_barrier)
+        };
+        (positions.first().is_none_or(is_clear) && positions.windows(2).all(|two| two[0] != two[1]))
+            .then_some(positions)
+    }
+
+    /// What goes into the register of each variable, if all have their types.
+    pub fn inputs(&self, graph: &mut Graph<'_, '_>, value: ValueId) -> Option<Vec<ValueId>> {
+        let mut inputs = Vec::new();
+        for (&matched, &ty) in self.variables.iter().zip(graph.target.rules()[self.rule].variables.get()) {
+            let is_bit = graph[matched].view_of.is_some_and(|(narrow, _)| graph.bits(narrow) == 1);
+            // The type of a shift's amount or of a condition does not matter.
+            let fits = |bits: u8| graph.constant_of(matched).is_some_and(|it| it == signed(it, bits.into()));
+            let is_loose = matches!(ty, Type::Int(bits) if is_bit || fits(bits));
+            (graph[matched].ty == ty || is_loose).then_some(())?;
+            inputs.push(graph.view(matched, Extension::Sign));
+        }
+        // A value cannot be made from itself, and only its extensions from its other views.
+        let is_circular =
+            |&input: &ValueId| input == self.root || graph[input].view_of.is_some_and(|(base, _)| base == value);
+        (!inputs.iter().any(is_circular)).then_some(inputs)
+    }
+
+    /// It costs its instructions, the moves that their registers need, and an extension that LLVM can no longer spare.
+    pub fn plan(
+        &self,
+        graph: &Graph<'_, '_>,
+        flat: &Flat,
+        value: ValueId,
+        inputs: Vec<ValueId>,
+        allocations: Rc<[Allocation]>,
+    ) -> Plan {
+        let (mut count, mut needs) = (allocations.len() + usize::from(loses_extension(graph, value)), Vec::new());
+        for (step, allocation) in graph.target.rules()[self.rule].steps.get().iter().zip(&*allocations) {
+            count += allocation.slots.iter().filter(|slot| matches!(slot, Slot::Fixed(_))).count();
+            for (source, port) in step.inputs.get().iter().zip(step.usage.inputs.get()) {
+                let is_tied = step.usage.outputs.get().iter().any(|output| output.operand == port.operand);
+                let input = if let Source::Variable(index) = *source { Some(inputs[index]) } else { None };
+                needs.extend(input);
+                let is_fixed = matches!(source, Source::Fixed(_));
+                count += usize::from(is_tied && (is_fixed || input.is_some_and(|it| needs_copy(graph, it))));
+            }
+        }
+        let calls = self.nodes.iter().filter_map(|&id| {
+            if let Op::Intrinsic(index) = flat.node(graph, id).op { Some(index as usize) } else { None }
+        });
+        let selected = Selected { rule: self.rule, inputs, allocations, calls: calls.collect() };
+        Plan { how: How::Select(Rc::new(selected)), cost: Cost::ONE * count as u32, needs }
+    }
+}
+
+/// Whether a later instruction needs a value's sign extended, which LLVM's own instruction for it would have done.
+fn loses_extension(graph: &Graph<'_, '_>, value: ValueId) -> bool {
+    let Some(name @ Operand { value: Value::Local(local), .. }) = graph[value].name else { return false };
+    graph.is_narrow(value) && graph.facts.is_extended(name, Extension::Sign) && graph.facts.is_extended_later(local)
+}
+
+/// Whether an instruction that overwrites this input needs a move before it.
+fn needs_copy(graph: &Graph<'_, '_>, input: ValueId) -> bool {
+    let base = graph[input].view_of.filter(|_| graph[input].plan.cost == Cost::FREE).map_or(input, |(base, _)| base);
+    match (graph.constant_of(input), graph[base].name.map(|name| name.value)) {
+        (Some(constant), _) => constant == 0 || graph.in_loop(),
+        (_, Some(Value::Local(name))) => graph.facts.outlives(name, graph.site),
+        (_, name) => name.is_some() && graph.in_loop(),
+    }
+}

@@ -1,0 +1,86 @@
+//! The ways of writing a comparison, and a `select` that tests one.
+
+use isakit_runtime::dag::{Op, Type, ValueId};
+
+use super::Extension::{self, Sign, Zero};
+use super::{Cost, Graph, How, Plan, Shape, mask};
+use crate::ir::Predicate;
+
+impl Graph<'_, '_> {
+    /// How LLVM extends an operand of a comparison.
+    pub fn natural(&self, predicate: Predicate, value: ValueId) -> Extension {
+        let is_signed = matches!(predicate, Predicate::Slt | Predicate::Sle | Predicate::Sgt | Predicate::Sge);
+        if is_signed || self.bits(value) == 32 { Sign } else { Zero }
+    }
+
+    /// The plan for the one bit that a comparison gives. A branch takes it at no cost.
+    pub fn comparison(&mut self, predicate: Predicate, operands: [ValueId; 2]) -> Plan {
+        let wide = operands.map(|operand| self.view(operand, self.natural(predicate, operand)));
+        let needs = wide.into_iter().filter(|&operand| self.constant_of(operand).is_none()).collect();
+        Plan { how: How::Compare(predicate, wide), cost: Cost::FREE, needs }
+    }
+
+    /// The word that is 1 if a comparison holds, and else 0.
+    pub(super) fn truth(&mut self, predicate: Predicate, operands: [ValueId; 2]) -> ValueId {
+        let key = (operator(predicate), Type::Int(1), operands.to_vec());
+        let bit = self.computed.get(&key).copied().unwrap_or_else(|| {
+            let plan = self.comparison(predicate, operands);
+            let bit = self.push(Type::Int(1), plan, Some(self.site.position));
+            self[bit].shape = Shape::Compared(predicate, operands);
+            self.computed.insert(key, bit);
+            bit
+        });
+        self.view(bit, Zero)
+    }
+
+    /// Adds a comparison both ways round, and against a constant also its neighbour, as `x < 6` is `x <= 5`.
+    pub fn add_comparisons(&mut self, value: ValueId, predicate: Predicate, [a, b]: [ValueId; 2]) {
+        let (ty, bits) = (self[b].ty, self.bits(b).min(64));
+        let (top, constant) = ((mask(bits) as u64 >> 1) as i64, self.constant_of(b).filter(|_| self.bits(b) <= 64));
+        let neighbour = match (predicate, constant) {
+            (Predicate::Slt, Some(c)) if c != !top => Some((Predicate::Sle, c - 1)),
+            (Predicate::Sgt, Some(c)) if c != top => Some((Predicate::Sge, c + 1)),
+            (Predicate::Ult, Some(c)) if c != 0 => Some((Predicate::Ule, c.wrapping_sub(1))),
+            (Predicate::Ugt, Some(c)) if c != -1 => Some((Predicate::Uge, c.wrapping_add(1))),
+            _ => None,
+        };
+        let neighbour = neighbour.map(|(predicate, c)| (predicate, self.constant(ty, c)));
+        for (predicate, b) in [(predicate, b)].into_iter().chain(neighbour) {
+            self.add_node(value, operator(predicate), |_| vec![a, b]);
+            if predicate.swapped() != predicate {
+                self.add_node(value, operator(predicate.swapped()), |_| vec![b, a]);
+            }
+        }
+    }
+
+    /// A Pat's `select` tests a word.
+    pub(super) fn add_selects(&mut self, value: ValueId, operands: &[ValueId]) {
+        let &[condition, yes, no] = operands else { return };
+        self.add_node(value, Op::Select, |it| vec![it.view(condition, Zero), yes, no]);
+        if let Shape::Compared(predicate, [a, b]) = self[condition].shape {
+            self.add_node(value, Op::Select, |it| vec![it.truth(predicate.inverse(), [a, b]), no, yes]);
+            if self.constant_of(b) == Some(0)
+                && matches!(predicate, Predicate::Eq | Predicate::Ne)
+                && self.bits(a) <= self.target.word
+            {
+                let arms = if predicate == Predicate::Ne { [yes, no] } else { [no, yes] };
+                self.add_node(value, Op::Select, |it| vec![it.view(a, it.natural(Predicate::Eq, a)), arms[0], arms[1]]);
+            }
+        }
+    }
+}
+
+fn operator(predicate: Predicate) -> Op {
+    match predicate {
+        Predicate::Eq => Op::Seteq,
+        Predicate::Ne => Op::Setne,
+        Predicate::Slt => Op::Setlt,
+        Predicate::Sle => Op::Setle,
+        Predicate::Sgt => Op::Setgt,
+        Predicate::Sge => Op::Setge,
+        Predicate::Ult => Op::Setult,
+        Predicate::Ule => Op::Setule,
+        Predicate::Ugt => Op::Setugt,
+        Predicate::Uge => Op::Setuge,
+    }
+}

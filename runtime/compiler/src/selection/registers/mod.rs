@@ -1,0 +1,99 @@
+//! Finds constraints under which whatever registers LLVM allocates can be encoded.
+//!
+//! LLVM knows a few classes, and can keep outputs off inputs. Anything narrower, and any other `Condition`, gets fixed
+//! registers. Which of these is enough is found by asking the generated encoder.
+
+mod allocator;
+mod frame;
+mod register;
+
+use isakit_runtime::rule::{Port, Rule, Source, Step};
+
+use self::allocator::Allocator;
+pub(super) use self::frame::Frame;
+pub(super) use self::register::{Bank, Register, bank};
+use super::target::Target;
+
+const FOREIGN: &str = "is in a register file that C has no values in";
+
+/// What fills one operand.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Slot {
+    /// An immediate, or a register that LLVM need not hear of.
+    Literal(i64),
+    /// Whatever LLVM allocates under this constraint.
+    Free(Bank, &'static str),
+    Fixed(Register),
+}
+
+pub(crate) struct Allocation {
+    pub slots: Vec<Slot>,
+    /// No output may share a register with another operand.
+    pub is_apart: bool,
+}
+
+/// One allocation for each step of a rule, or why there is none.
+pub(super) fn allocate(target: &Target, rule: &Rule, immediates: &[i64]) -> Result<Vec<Allocation>, String> {
+    let (steps, mut allocations) = (rule.steps.get(), Vec::new());
+    // The registers of the user's own files that earlier steps have written.
+    let mut taken = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let mut known = known_inputs(target, step, immediates, &allocations)?;
+        for port in step.usage.outputs.get().iter().filter(|port| bank(target, port).is_none()) {
+            let mut free = port.values.names.get().iter().filter(|it| !taken.contains(&it.0.get()));
+            let register = free.next().filter(|_| index + 1 < steps.len());
+            let register = register.ok_or_else(|| refusal(target, step, port, FOREIGN))?;
+            known[port.operand].get_or_insert(register.1);
+            taken.push(register.0.get());
+        }
+        check_available(target, step)?;
+        let misfit = || format!("no registers that C can use fit `{}`", target.instruction(step).name());
+        allocations.push(Allocator::new(target, step, &known).run().ok_or_else(misfit)?);
+    }
+    Ok(allocations)
+}
+
+/// By operand: the immediates, and the registers that the rule itself has chosen.
+fn known_inputs(
+    target: &Target,
+    step: &Step,
+    immediates: &[i64],
+    earlier: &[Allocation],
+) -> Result<Vec<Option<i64>>, String> {
+    let mut known = vec![None; target.instruction(step).operands().count()];
+    for (&source, port) in step.inputs.get().iter().zip(step.usage.inputs.get()) {
+        let is_tied = step.usage.outputs.get().iter().any(|output| output.operand == port.operand);
+        known[port.operand] = match (source, bank(target, port)) {
+            (Source::Immediate(index), _) => Some(immediates[index]),
+            (Source::Fixed(value), bank) => Some(value).filter(|_| !is_tied || bank.is_none()),
+            (Source::Step(index), None) => match earlier[index].slots[0] {
+                Slot::Literal(number) => Some(number),
+                _ => return Err(refusal(target, step, port, FOREIGN)),
+            },
+            (_, None) => return Err(refusal(target, step, port, FOREIGN)),
+            _ => None,
+        };
+    }
+    Ok(known)
+}
+
+/// Refuses an instruction that needs a register which this function does not have.
+fn check_available(target: &Target, step: &Step) -> Result<(), String> {
+    let usage = step.usage;
+    let is_absent = |it: &&Port| bank(target, it) == Some(Bank::Float) && !target.has_floats(it.values.register_bits);
+    if let Some(port) = usage.outputs.get().iter().chain(usage.inputs.get()).find(is_absent) {
+        return Err(refusal(target, step, port, "is a floating-point register that this `-march` does not have"));
+    }
+    let mut implicit = usage.uses.get().iter().chain(usage.defs.get()).filter_map(|name| Register::named(name.get()));
+    if let Some(register) = implicit.find(|&it| target.frame.takes(it) && it.is_passed_on(target)) {
+        let name = target.instruction(step).name();
+        return Err(format!("`{name}` needs `{register}`, which points to this function's frame"));
+    }
+    Ok(())
+}
+
+fn refusal(target: &Target, step: &Step, port: &Port, why: &str) -> String {
+    let instruction = target.instruction(step);
+    let operand = instruction.operands().nth(port.operand).map_or("", |operand| operand.name());
+    format!("`${operand}` of `{}` {why}", instruction.name())
+}

@@ -1,0 +1,294 @@
+//! Writes the instructions of a match as calls of inline asm.
+
+use std::ops::Range;
+
+use isakit_runtime::dag::Type;
+use isakit_runtime::rule::{Effects, Port, Source, Step};
+
+use super::code::{Code, Held};
+use super::implicit;
+use crate::builtins::intrinsic::{ir_type, result_type};
+use crate::ir::words::quoted;
+use crate::selection::dag::{Extension, Selected};
+use crate::selection::registers::{Allocation, Bank, Register, Slot, bank};
+use crate::selection::target::Target;
+
+/// `inputs` has the value of each variable that is in a register. The results have the types `wanted`.
+pub(super) fn write(
+    target: &Target,
+    selected: &Selected,
+    inputs: &[Option<Held>],
+    wanted: &[Type],
+    code: &mut Code,
+) -> Vec<Held> {
+    let steps = target.rules()[selected.rule].steps.get();
+    let mut results: Vec<Vec<Held>> = Vec::new();
+    for (step, allocation) in steps.iter().zip(&*selected.allocations) {
+        // An instruction with no `Semantics` may do whatever its intrinsic may.
+        let promised = selected.calls.iter().map(|&index| target.intrinsic(index).effects);
+        let effects = promised.fold(step.usage.effects, |a, b| Effects {
+            loads: a.loads || b.loads,
+            stores: a.stores || b.stores,
+            is_ordered: a.is_ordered || b.is_ordered,
+        });
+        let pattern = target.rules()[selected.rule].accesses;
+        let effects =
+            Effects { loads: effects.loads || pattern.loads, stores: effects.stores || pattern.stores, ..effects };
+        let value = |source: &Source| match *source {
+            Source::Variable(index) => inputs[index].clone(),
+            Source::Step(index) => results[index].first().cloned(),
+            Source::Immediate(_) | Source::Fixed(_) => None,
+        };
+        let values = step.inputs.get().iter().map(value).collect();
+        let asm =
+            Asm { target, step, allocation, code, effects, outputs: Vec::new(), inputs: Vec::new(), spelt: Vec::new() };
+        results.push(asm.write(values, if results.len() + 1 == steps.len() { wanted } else { &[] }));
+    }
+    let last = results.pop().unwrap_or_default();
+    last.into_iter().zip(wanted).map(|(held, &ty)| code.convert(held, ty, Extension::Any)).collect()
+}
+
+struct Output {
+    constraint: String,
+    ty: Type,
+}
+
+struct Input {
+    constraint: String,
+    value: Held,
+}
+
+/// The registers that an instruction writes beside its operands.
+#[derive(Default)]
+struct Defs {
+    clobbered: Vec<Register>,
+    /// The frame's, which LLVM would let it overwrite.
+    saved: Vec<Register>,
+    /// Those that another instruction reads. They are the last outputs.
+    carried: Vec<Register>,
+}
+
+/// How an operand stands in the template.
+enum Spelt {
+    Text(String),
+    Output(usize),
+    Input(usize),
+}
+
+struct Asm<'s> {
+    target: &'s Target,
+    step: &'s Step,
+    allocation: &'s Allocation,
+    code: &'s mut Code,
+    effects: Effects,
+    outputs: Vec<Output>,
+    inputs: Vec<Input>,
+    spelt: Vec<(usize, Spelt)>,
+}
+
+impl Asm<'_> {
+    fn write(mut self, values: Vec<Option<Held>>, wanted: &[Type]) -> Vec<Held> {
+        let usage = self.step.usage;
+        let output = |(index, port)| self.output(port, wanted.get(index).copied());
+        let ranges: Vec<_> = usage.outputs.get().iter().enumerate().map(output).collect();
+        for ((port, &source), value) in usage.inputs.get().iter().zip(self.step.inputs.get()).zip(values) {
+            let tie = usage.outputs.get().iter().position(|output| output.operand == port.operand);
+            self.input(port, source, value, tie.map(|index| ranges[index].clone()));
+        }
+        self.add_uses();
+        let first_carried = self.outputs.len();
+        let Defs { clobbered, saved, carried } = self.add_defs();
+        let results = self.call(&clobbered, &saved);
+        for (register, value) in carried.into_iter().zip(&results[first_carried..]) {
+            implicit::store(register, value, self.code);
+        }
+        ranges.into_iter().filter_map(|range| self.joined(&results[range])).collect()
+    }
+
+    /// The registers that the instruction reads beside its operands.
+    fn add_uses(&mut self) {
+        let uses = self.step.usage.uses.get();
+        self.effects.is_ordered |= !uses.is_empty();
+        for register in uses.iter().filter_map(|name| Register::named(name.get())) {
+            if let Some(value) = implicit::load(self.target, register, self.code) {
+                self.inputs.push(Input { constraint: format!("{{{register}}}"), value });
+            }
+        }
+    }
+
+    fn add_defs(&mut self) -> Defs {
+        let mut defs = Defs::default();
+        for name in self.step.usage.defs.get() {
+            let is_output =
+                |register| self.outputs.iter().any(|it| it.constraint.ends_with(&format!("{{{register}}}")));
+            match Register::named(name.get()) {
+                Some(register) if self.target.frame.takes(register) => defs.saved.push(register),
+                Some(register) if register.is_reserved(self.target) => self.effects.is_ordered = true,
+                None => self.effects.is_ordered = true,
+                Some(register) if is_output(register) => {}
+                Some(register) if implicit::is_carried(self.target, register) => {
+                    self.outputs.push(Output { constraint: format!("=&{{{register}}}"), ty: self.code.word_type() });
+                    self.effects.is_ordered = true;
+                    defs.carried.push(register);
+                }
+                Some(register) => defs.clobbered.push(register),
+            }
+        }
+        defs
+    }
+
+    /// The value of one port, from its outputs.
+    fn joined(&mut self, parts: &[Held]) -> Option<Held> {
+        let [low, high] = parts else { return parts.first().cloned() };
+        let pair = Type::Int(2 * self.target.word as u8);
+        let [low, high] = [low, high].map(|half| self.code.convert(half.clone(), pair, Extension::Zero));
+        let high = self.code.define(pair, format_args!("shl {high}, {}", self.target.word));
+        Some(self.code.define(pair, format_args!("or {high}, {}", low.text)))
+    }
+
+    /// The type in which LLVM puts a value into a register of this port.
+    fn register_type(&self, port: &Port, value: Option<Type>) -> Type {
+        match (bank(self.target, port), value) {
+            (Some(Bank::Float), Some(ty @ Type::Float(_))) => ty,
+            (Some(Bank::Float), _) => Type::Float(port.values.register_bits as u8),
+            _ => Type::Int(port.values.register_bits as u8),
+        }
+    }
+
+    fn literal(&mut self, port: &Port, value: i64) {
+        let name = port.values.names.get().iter().find(|named| named.1 == value);
+        self.spelt.push((
+            port.operand,
+            Spelt::Text(name.map_or_else(|| value.to_string(), |named| named.0.get().to_owned())),
+        ));
+    }
+
+    /// Adds the outputs for one port, of which a fixed pair has two, and says which they are.
+    fn output(&mut self, port: &Port, wanted: Option<Type>) -> Range<usize> {
+        let (first, ty) = (self.outputs.len(), self.register_type(port, wanted));
+        let sign = if port.early_clobber || self.allocation.is_apart { "=&" } else { "=" };
+        match self.allocation.slots[port.operand] {
+            Slot::Literal(number) => {
+                self.effects.is_ordered = true;
+                self.literal(port, number);
+            }
+            Slot::Free(_, constraint) => {
+                self.spelt.push((port.operand, Spelt::Output(first)));
+                self.outputs.push(Output { constraint: format!("{sign}{constraint}"), ty });
+            }
+            Slot::Fixed(register) => {
+                self.literal(port, register.number);
+                let ty = if register.bank == Bank::Pair { self.code.word_type() } else { ty };
+                self.outputs
+                    .extend(register.halves().map(|half| Output { constraint: format!("{sign}{{{half}}}"), ty }));
+            }
+        }
+        first..self.outputs.len()
+    }
+
+    fn input(&mut self, port: &Port, source: Source, value: Option<Held>, tie: Option<Range<usize>>) {
+        let slot = self.allocation.slots[port.operand];
+        if let Slot::Literal(number) = slot {
+            let is_zero = number == 0 && matches!(bank(self.target, port), Some(Bank::Integer | Bank::Pair));
+            self.effects.is_ordered |= port.values.register_bits != 0 && !is_zero;
+            return self.literal(port, number);
+        }
+        let ty = self.register_type(port, value.as_ref().map(|value| value.ty));
+        let value = value.unwrap_or_else(|| self.read(port, source, ty));
+        let has_zero = port.values.names.get().first().is_some_and(|named| named.1 == 0);
+        if matches!(slot, Slot::Free(Bank::Integer, _))
+            && value.text == "0"
+            && has_zero
+            && tie.is_none()
+            && !port.is_restricted
+        {
+            return self.literal(port, 0);
+        }
+        let is_integer = bank(self.target, port) == Some(Bank::Integer) && matches!(value.ty, Type::Int(_));
+        let value = if is_integer { value } else { self.code.convert(value, ty, Extension::Sign) };
+        let (constraints, parts): (Vec<_>, _) = match slot {
+            Slot::Fixed(register) => {
+                self.literal(port, register.number);
+                let parts = if register.bank == Bank::Pair { self.halves(value) } else { vec![value] };
+                (register.halves().map(|half| format!("{{{half}}}")).collect(), parts)
+            }
+            Slot::Free(_, constraint) => {
+                self.spelt.push((port.operand, Spelt::Input(self.inputs.len())));
+                (vec![constraint.to_owned()], vec![value])
+            }
+            Slot::Literal(_) => return,
+        };
+        let constraints = tie.map_or(constraints, |outputs| outputs.map(|index| index.to_string()).collect());
+        self.inputs.extend(constraints.into_iter().zip(parts).map(|(constraint, value)| Input { constraint, value }));
+    }
+
+    /// The value of a fixed register, for an input that the instruction overwrites.
+    fn read(&mut self, port: &Port, source: Source, ty: Type) -> Held {
+        match (source, bank(self.target, port)) {
+            (Source::Fixed(number), Some(bank)) if number != 0 || bank == Bank::Float => {
+                let register = Register { bank, number };
+                self.code.define(ty, format_args!("call {} asm sideeffect \"\", \"={{{register}}}\"()", ir_type(ty)))
+            }
+            _ => Held { ty, text: "0".to_owned() },
+        }
+    }
+
+    fn halves(&mut self, pair: Held) -> Vec<Held> {
+        let high = self.code.define(pair.ty, format_args!("lshr {pair}, {}", self.target.word));
+        [pair, high].map(|half| self.code.convert(half, self.code.word_type(), Extension::Any)).into()
+    }
+
+    fn template(&self) -> String {
+        let mut template = self.target.instruction(self.step).mnemonic().replace('$', "$$") + "\t";
+        let mut characters = self.step.usage.syntax.get().chars();
+        while let Some(character) = characters.next() {
+            let operand = if character == '$' { characters.next().and_then(|it| it.to_digit(16)) } else { None };
+            template += &match self.spelt.iter().find(|(own, _)| Some(*own) == operand.map(|it| it as usize)) {
+                Some((_, Spelt::Text(text))) => text.replace('$', "$$"),
+                Some((_, Spelt::Output(index))) => format!("${{{index}}}"),
+                Some((_, Spelt::Input(index))) => format!("${{{}}}", self.outputs.len() + index),
+                None if character == '$' => "$$".to_owned(),
+                None => character.to_string(),
+            };
+        }
+        template.trim_end().to_owned()
+    }
+
+    /// Writes the call, and gives each of its outputs. The `saved` registers get their values back.
+    fn call(&mut self, clobbered: &[Register], saved: &[Register]) -> Vec<Held> {
+        let spares = self.outputs.len()..;
+        self.outputs.extend(saved.iter().map(|_| Output { constraint: "=&r".to_owned(), ty: self.code.word_type() }));
+        let keep = |inner, (register, spare)| {
+            format!("mv\t${{{spare}}}, {register}\n\t{inner}\n\tmv\t{register}, ${{{spare}}}")
+        };
+        let template = saved.iter().zip(spares).fold(self.template(), keep);
+        let Effects { loads, stores, is_ordered } = self.effects;
+        let mut clobbers: Vec<_> = clobbered.iter().map(|register| format!("~{{{register}}}")).collect();
+        // With `memory(read)` and no clobber, LLVM would move a load across a store.
+        clobbers.extend((loads || stores || is_ordered).then(|| "~{memory}".to_owned()));
+        let promises = if loads || stores || is_ordered { "" } else { " willreturn memory(none)" };
+        let operands = self.outputs.iter().map(|it| &it.constraint).chain(self.inputs.iter().map(|it| &it.constraint));
+        let constraints: Vec<_> = operands.chain(&clobbers).map(String::as_str).collect();
+        let arguments: Vec<_> = self.inputs.iter().map(|input| input.value.to_string()).collect();
+        let ty = result_type(self.outputs.iter().map(|output| ir_type(output.ty)));
+        let call = format!(
+            "call {ty} asm {}{}, \"{}\"({}) nounwind{promises}",
+            if stores || is_ordered { "sideeffect " } else { "" },
+            quoted(&template),
+            constraints.join(","),
+            arguments.join(", ")
+        );
+        let name = self.code.fresh();
+        self.code.write(if self.outputs.is_empty() { call } else { format!("{name} = {call}") }, true);
+        let line = self.code.lines.last().map_or("", |line| line.instruction.text()).to_owned();
+        self.code.mnemonics.insert(line, self.target.instruction(self.step).name());
+        match &self.outputs[..] {
+            [only] => vec![Held { ty: only.ty, text: name }],
+            all => all
+                .iter()
+                .zip(0..)
+                .map(|(it, index)| self.code.define(it.ty, format_args!("extractvalue {ty} {name}, {index}")))
+                .collect(),
+        }
+    }
+}
