@@ -1,6 +1,7 @@
 //! Errors and warnings as data: where, why and what to do.
 
 use crate::Span;
+use crate::text::Lookalike;
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -95,6 +96,12 @@ impl Diagnostic {
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.notes.push(Note::Help(text.into()));
         self
+    }
+
+    /// Names the character at the start of `text`, if it only looks like plain text.
+    #[must_use]
+    pub(crate) fn expose(self, text: &str) -> Self {
+        Lookalike::near_start_of(text).into_iter().fold(self, |diagnostic, lookalike| diagnostic.help(lookalike.help()))
     }
 
     /// Suggests the candidate that `name` is probably a misspelling of, if there is one.

@@ -32,9 +32,9 @@ pub use diagnostic::{Diagnostic, Label, Note, Report, Severity};
 pub use records::{Bit, Bits, Dag, DagArg, Field, List, Record, Records, Text, Unresolved, Value};
 pub use render::Style;
 pub use source::{FileId, Lookup, Origin, Position, SourceFile, Sources, Span};
-#[doc(hidden)]
-pub use text::decode_text;
 pub use text::{Input, Options};
+#[doc(hidden)]
+pub use text::{decode_text, document_kind, plain_text};
 
 /// Room for the deepest recursion that the limits allow, in an unoptimised build. Only what is used is ever touched.
 const STACK_BYTES: usize = 256 << 20;

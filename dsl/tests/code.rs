@@ -109,6 +109,12 @@ fn errors_say_what_is_missing_and_where() {
 }
 
 #[test]
+fn a_pasted_character_is_named() {
+    let error = source("a \u{2212} b").body().unwrap_err();
+    assert!(matches!(&error.notes[..], [isakit_dsl::Note::Help(help)] if help.ends_with("write `-` in its place")));
+}
+
+#[test]
 fn text_that_is_not_verbatim_is_blamed_as_a_whole() {
     let source = Source { exact: false, ..source("a + + b") };
     assert_eq!(source.body().unwrap_err().span(), Some(source.span));

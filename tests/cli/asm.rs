@@ -14,6 +14,13 @@ fn lines_come_out_canonical_and_make_a_golden_file() {
 }
 
 #[test]
+fn typeset_text_assembles_as_it_reads() {
+    let text = "c.addi\u{a0}sp, \u{2212}16 # one\u{2028}c.li\u{200b} a0, 0\u{d7}6\n";
+    let run = Sandbox::new().fed(&["asm", FACTORIAL], text).passed();
+    assert_eq!(run.stdout, "c.addi sp, -16 # encoding: [0x41,0x11]\nc.li a0, 6 # encoding: [0x19,0x45]\n");
+}
+
+#[test]
 fn every_bad_line_is_reported_at_its_place() {
     let text = "dummyIType a0, a0, 159\nnop\ndummyIType a0, a0, 2048\nfactorail a0, a0\nj nowhere\n.word 1\n";
     let run = Sandbox::new().fed(&["asm", FACTORIAL], text).failed();

@@ -11,6 +11,9 @@ fn bytes_are_taken_as_people_type_them() {
         "09f5752b 4519",
         "0x09F5752B, 0x4519",
         "{ 0x2b, 0x75, 0xf5, 0x9, 0x19, 0x45 };",
+        "0b00101011 0b01110101 0b11110101 0b00001001 0b00011001 0b01000101",
+        "0\u{d7}752b,\u{a0}0\u{d7}09f5 # one\u{2028}4519",
+        "9f5752b\n4519",
         r"\x2b\x75\xf5\x09\x19\x45",
     ] {
         let run = Sandbox::new().fed(&["disasm", FACTORIAL, "--hex"], text).passed();
@@ -39,6 +42,18 @@ fn unknown_and_truncated_words_are_reported_and_the_rest_is_read() {
 fn text_that_is_not_hex_stops_everything() {
     let run = Sandbox::new().fed(&["disasm", FACTORIAL, "--hex"], "0x2g 4519 [19 45").failed();
     assert_eq!(run.says("`0x2g` is not a byte").says("bracket has no partner").stdout, "");
+}
+
+#[test]
+fn a_word_without_its_leading_zeros_takes_no_bytes_from_the_next() {
+    let sandbox = Sandbox::new();
+    for text in ["513 513", "150513 150513", "2503 00150513", "13 8067 13"] {
+        let run = sandbox.fed(&["disasm", FACTORIAL, "--hex"], text).failed();
+        assert_eq!(run.says("write its leading zeros").says(":1:1").stdout, "", "{text}");
+    }
+    // In a dump of memory, an instruction may lie across two words.
+    let run = sandbox.fed(&["disasm", FACTORIAL, "--hex"], "752b4519 451909f5").passed();
+    assert_eq!(run.stdout, "\tli\ta0, 6\n\tfactorial\ta0, a0\n\tli\ta0, 6\n");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Golden files as people have them. Each form must pass, and fail at the right line with any one bit flipped.
 
-use crate::sandbox::{FACTORIAL, Sandbox};
+use crate::sandbox::{FACTORIAL, Run, Sandbox};
 
 /// The instruction, its word as llvm-mc 22 has it, and its length.
 const VECTORS: [(&str, u32, usize); 5] = [
@@ -40,15 +40,20 @@ fn file(head: &str, form: fn(&Line) -> String, flip: Option<(usize, usize)>) -> 
     text
 }
 
-/// Verifies the files in one run, and gives the line of results for each.
-fn summaries(files: &[Vec<u8>]) -> Vec<String> {
+/// Verifies the files in one run, as `0.txt` and so on.
+fn verify_all(files: &[impl AsRef<[u8]>], options: &[&str]) -> Run {
     let sandbox = Sandbox::new();
     let names: Vec<String> = (0..files.len()).map(|index| format!("{index}.txt")).collect();
     names.iter().zip(files).for_each(|(name, content)| sandbox.write(name, content));
-    let arguments: Vec<&str> = ["verify", FACTORIAL].into_iter().chain(names.iter().map(String::as_str)).collect();
-    let run = sandbox.isakit(&arguments);
-    let summary = |name: &String| run.stdout.lines().find_map(|line| line.strip_prefix(&format!("{name}: ")));
-    names.iter().map(|name| summary(name).unwrap_or_else(|| panic!("{}", run.stderr))).map(str::to_owned).collect()
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    sandbox.isakit(&[&["verify", FACTORIAL], options, &names].concat())
+}
+
+/// The line of results for each file.
+fn summaries(files: &[Vec<u8>]) -> Vec<String> {
+    let run = verify_all(files, &[]);
+    let summary = |index| run.stdout.lines().find_map(|line| line.strip_prefix(&format!("{index}.txt: ")));
+    (0..files.len()).map(|index| summary(index).unwrap_or_else(|| panic!("{}", run.stderr)).to_owned()).collect()
 }
 
 #[track_caller]
@@ -57,6 +62,9 @@ fn holds(head: &str, form: fn(&Line) -> String) {
     let utf16 = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let windows = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
     let mut files = vec![utf16, windows.into(), plain.to_uppercase().into(), plain.replace('\t', "   ").into()];
+    let typeset = plain.replace(' ', "\u{a0}").replace("-16", "\u{2212}16").replace("0x", "0\u{d7}");
+    files.push(typeset.replace('\n', "\u{200b}\u{2028}").into());
+    files.push(format!("```text\n{plain}```\n").into());
     files.push(plain.clone().into());
     let sound = files.len();
     let flips = VECTORS.iter().enumerate().flat_map(|(index, vector)| (0..8 * vector.2).map(move |bit| (index, bit)));
@@ -159,6 +167,86 @@ fn tables_typed_by_hand_or_trimmed_by_a_spreadsheet() {
     holds("hex,asm\n", |it| format!("{},{}", it.word, it.text));
     holds("", |it| format!("{};{}", it.text, it.word.trim_start_matches('0')));
     holds("", |it| format!("{};{:0>8}", it.text, it.word));
+    holds("", |it| format!("\u{201c}{}\u{201d},\u{201c}{}\u{201d}", it.text, it.word));
+}
+
+/// Tables with one wrong row, and its line.
+const HIDDEN_ROWS: &[(&str, u64)] = &[
+    // Ditto marks, which CSV takes for quotes.
+    ("ret;8067;base\nli a0, 6;4519;\"\nnop;14;\"\nret;8067;\n", 3),
+    ("ret;8067;\"see\nnop;14;x\nret;8067;below\"\n", 2),
+    ("\"addi a0, a0, 1 # one\nnop\",00150513\nret,8067\n", 1),
+    // A spreadsheet's marks, which start as comments do.
+    ("8067;ret\n########;nop\n", 2),
+    ("8067;ret\n#NV;nop\n", 2),
+    ("1;8067;ret\n###;00000014;nop\n", 2),
+    // First rows, which could pass for titles.
+    ("mac a0, a1, a2;TBD\nret;8067\n", 1),
+    ("mac a0;\nret;8067\n", 1),
+    ("rett;8.07E+03\nret;8067\n", 1),
+    ("n\u{200b}op;0000\u{200b}0014\nret;8067\n", 1),
+    ("\u{201c}nop\u{201d},\u{201c}00000014\u{201d}\nret,8067\n", 1),
+    ("| **nop** | **00000014** |\n| ret | 8067 |\n", 1),
+    // Line breaks that are lost, or that only a word processor knows.
+    ("ret # encoding: [0x67,0x80,0,0]nop # encoding: [0x14,0,0,0]\nli a0, 6 # encoding: [0x19,0x45]\n", 1),
+    ("li a0, 6 # encoding: [0x19,0x45]\n[0,0] # error: zerosnop # encoding: [0x14,0,0,0]\n", 2),
+    ("20: bfc5 j 10 <loop> 22: 0002 nop\n24: 0001 nop\n", 1),
+    ("# Remark\u{2028}nop # encoding: [0x14,0,0,0]\u{b}li a0, 6 # encoding: [0x19,0x45]\n", 2),
+];
+
+/// Verifies the files in one run, and gives each one's errors and warnings as `LINE: MESSAGE`.
+fn complaints(files: &[impl AsRef<[u8]>]) -> Vec<Vec<String>> {
+    let run = verify_all(files, &["--message-format=json"]);
+    let all: Vec<serde_json::Value> = run.stderr.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let of = |index| all.iter().filter(move |json| json["file"] == format!("{index}.txt"));
+    let words = |json: &serde_json::Value| format!("{}: {}", json["line"], json["message"].as_str().unwrap());
+    (0..files.len()).map(|index| of(index).map(words).collect()).collect()
+}
+
+#[test]
+fn no_form_hides_a_wrong_row() {
+    let files: Vec<&str> = HIDDEN_ROWS.iter().map(|&(text, _)| text).collect();
+    for (found, (text, line)) in complaints(&files).iter().zip(HIDDEN_ROWS) {
+        assert!(found.first().is_some_and(|first| first.starts_with(&format!("{line}: "))), "{text}\n{found:?}");
+    }
+}
+
+#[test]
+fn a_spoilt_table_is_refused_for_its_cause() {
+    let cases = [
+        ("addi a0, a0, 1;1.51E+05\n", "a spreadsheet has turned these digits into `1.51E+05`"),
+        ("addi a0, a0, 1;1,51E+05\n", "into `1,51E+05`"),
+        ("addi a0, a0, 1;150513.0\n", "into `150513.0`"),
+        ("\"addi a0, a0, 1\",\"150,513\"\n", "into `150,513`"),
+        ("addi s11, s11, -5;01-Dec\n", "into `01-Dec`"),
+        ("beq zero, zero, 2052;2000\n", "into `2000`"),
+        ("addi a0, a0, 1;1377555\n", "in decimal"),
+        ("addi a0, a0, 1;000000000001 01010 000 01010 0010011\n", "in binary"),
+        ("addi;a0, a0, 1;00150513\n", "spread over several cells"),
+        ("addi a0, a0, 1;00150513;00 15 05 13\n", "this column is not checked"),
+        ("addi a0, a0, 1;00150513;00151513\n", "this column is not checked"),
+        ("addi a0, a0, \u{ad}1;00150513\n", "not `\\`"),
+    ];
+    for (found, (text, cause)) in complaints(&cases.map(|(text, _)| text)).iter().zip(cases) {
+        assert!(matches!(&found[..], [only] if only.contains(cause)), "{text}\n{found:?}");
+    }
+    let sandbox = Sandbox::new();
+    for (start, kind) in [("%PDF-1.7", "a PDF file"), ("{\\rtf1", "rich text"), ("<table><tr>", "a web page")] {
+        sandbox.fed(&["verify", FACTORIAL, "-"], start).failed().says(kind);
+    }
+}
+
+#[test]
+fn remarks_headings_and_other_columns_are_no_vectors() {
+    let files: [&[u8]; 5] = [
+        b"Asm;Word\nnop;13\n\x0cAsm;Word\nret;8067\n\x1a",
+        b"## Base, rev 2\nnop,13\n########\n#NOP,14\n#ret,14\nret,8067\n",
+        b"1;00001000;nop;13;ffffffff\n2;00001004;ret;8067;ffffffff\n",
+        b"addi\xa0sp, sp, \x9616;1141;caf\xe9\nret;8067;\"as\nret\"\n",
+        b"li a0, 6 # encoding: [0x19,0x45] # was encoding: [0x19,0x47]\n\xef\xbb\xbfc.nop # encoding: [1,0] ok\n",
+    ];
+    let run = verify_all(&files, &["--deny-warnings"]).passed();
+    assert_eq!(run.stdout.matches(": 2 golden lines passed").count(), files.len(), "{}", run.stdout);
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub(super) fn explain(source: Source, start: Rule, error: &Error<Rule>) -> Diagn
     let before = source.tokens().take_while(|&(offset, _)| offset < at).last();
     let found = source.tokens().find(|&(offset, _)| offset >= at);
     let place = |(offset, token): (usize, &str)| source.place(offset..offset + token.len());
-    let Some((_, token)) = found else {
+    let Some((offset, token)) = found else {
         let span = before.map_or(source.span, place);
         return Diagnostic::error(span, format!("expected {wanted}, but the code ends here"));
     };
@@ -49,7 +49,7 @@ pub(super) fn explain(source: Source, start: Rule, error: &Error<Rule>) -> Diagn
         ("/", "*") | (_, "#") => error.help("comments start with `//`"),
         (_, "?") => error.help("write `if condition { a } else { b }`"),
         (_, "fn") => error.help("declare helpers at the top of `def : Functions<[{ ... }]>;`"),
-        _ => error,
+        _ => error.expose(&source.text[offset..]),
     }
 }
 

@@ -79,6 +79,10 @@ impl Fault {
         self.amend(|diagnostic| diagnostic.suggest(name, candidates))
     }
 
+    pub fn expose(self, text: &str) -> Self {
+        self.amend(|diagnostic| diagnostic.expose(text))
+    }
+
     /// Makes the message a remark, as that of `dump` is.
     pub fn into_remark(self) -> Self {
         self.amend(|diagnostic| Diagnostic { severity: Severity::Note, ..diagnostic })

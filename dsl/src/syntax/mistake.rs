@@ -44,7 +44,6 @@ fn tokens(text: &str, mut at: usize) -> impl Iterator<Item = &str> {
 impl<'t> Statements<'t> {
     pub(super) fn recover(&mut self, error: &Error<Rule>) -> Mistake<'t> {
         let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
-
         let (start, stuck) = (self.at, self.at + offset);
         let fault = match &error.variant {
             // pest ran into a limit of its own.
@@ -53,7 +52,7 @@ impl<'t> Statements<'t> {
             ErrorVariant::ParsingError { positives, .. } => self.explain(stuck, positives),
         };
         self.at = self.next_statement(stuck);
-        Mistake { fault, skipped: &self.text[start..self.at] }
+        Mistake { fault: fault.expose(&self.text[stuck..]), skipped: &self.text[start..self.at] }
     }
 
     fn no_statement(&self) -> Fault {
@@ -66,6 +65,7 @@ impl<'t> Statements<'t> {
             "#" => fault.help(
                 "the directives are `#define`, `#ifdef`, `#ifndef`, `#else` and `#endif`, and `include` has no `#`",
             ),
+            "\x1b" => fault.help("this starts a terminal's colour code: save the text without colours"),
             _ => fault.suggest(found, OUTER.into_iter().chain(INNER).chain(["include"])),
         }
     }
@@ -110,7 +110,9 @@ impl<'t> Statements<'t> {
         let is_reserved = RESERVED.contains(&found) || starts_statement && !found.is_empty();
         let place = self.place(if found.is_empty() { last } else { found });
         let fault = Fault::at(place, format!("expected {}, found {}", expectations(tried), quote(found)));
-        if wants_name && is_reserved {
+        if found == "&" {
+            fault.help("if this is HTML, such as `&lt;` for `<`, copy the text as the page shows it")
+        } else if wants_name && is_reserved {
             fault.note(format!("`{found}` is a keyword, so it cannot be a name"))
         } else {
             fault

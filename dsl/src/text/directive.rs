@@ -85,7 +85,7 @@ impl Regions {
             }
             if !cursor.skip_comment()? {
                 let message = format!("only a comment may follow `{word}` on its line");
-                return Err(Diagnostic::error(cursor.span(cursor.at, 1), message));
+                return Err(Diagnostic::error(cursor.span(cursor.at, 1), message).expose(cursor.rest()));
             }
         }
     }
@@ -102,6 +102,6 @@ fn macro_name<'t>(cursor: &mut Cursor<'t>, directive: &str, span: Span) -> Resul
     if name.starts_with(|first: char| !first.is_ascii_digit()) {
         Ok(name)
     } else {
-        Err(Diagnostic::error(span, format!("expected a name after `{directive}`")))
+        Err(Diagnostic::error(span, format!("expected a name after `{directive}`")).expose(cursor.rest()))
     }
 }

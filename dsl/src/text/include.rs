@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::decode_text;
+use super::{decode_text, document_kind};
 use crate::limits::Limit;
 use crate::{Diagnostic, FileId, Lookup, Origin, Severity, Sources, Span};
 
@@ -200,6 +200,9 @@ impl<'a> Loader<'a> {
         File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > most {
             return Err(io::Error::other(Limit::SourceBytes.message()));
+        }
+        if let Some(kind) = document_kind(&bytes) {
+            return Err(io::Error::other(format!("it is {kind}, so save it as plain text")));
         }
         let file = self.add(&path.display().to_string(), decode_text(&bytes), folder);
         self.by_real_path.insert(real_path, file.clone());

@@ -4,9 +4,12 @@ mod directive;
 mod encoding;
 mod include;
 mod map;
+mod pasted;
 mod scan;
 
 pub use encoding::decode_text;
 pub use include::{Input, Options};
 pub(crate) use map::{Place, SourceMap};
+pub(crate) use pasted::Lookalike;
+pub use pasted::{document_kind, plain_text};
 pub(crate) use scan::{is_word_byte, splice};

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::directive::{Directive, Regions};
 use super::include::{Loaded, Loader};
-use super::{Input, Options, SourceMap};
+use super::{Input, Lookalike, Options, SourceMap, plain_text};
 use crate::limits::Limit;
 use crate::{Diagnostic, FileId, Report, Sources, Span};
 
@@ -157,7 +157,7 @@ impl Splicer<'_> {
                     cursor.at += 1;
                     continue;
                 }
-                b'/' if cursor.skip_comment()? => {}
+                b'/' if cursor.skip_comment()? => self.check_comment(&cursor, start),
                 _ => match Directive::at_start_of(cursor.rest()).filter(|_| starts_line) {
                     Some(directive) => {
                         regions.obey(directive, &mut cursor, &mut self.defines)?;
@@ -223,9 +223,23 @@ impl Splicer<'_> {
             cursor.skip_blanks()?;
             if let Some(directive) = Directive::at_start_of(cursor.rest()) {
                 regions.obey(directive, cursor, &mut self.defines)?;
+            } else {
+                refuse_spoilt_directive(cursor)?;
             }
         }
         Ok(())
+    }
+
+    /// Warns of text that an editor may show on a line of its own, though the `//` comment at `start` hides it.
+    fn check_comment(&mut self, cursor: &Cursor, start: usize) {
+        let comment = cursor.text[start..cursor.at].trim_end();
+        let mut lookalikes = comment.char_indices().filter_map(|(at, it)| Some((at, Lookalike::of(it)?)));
+        if comment.starts_with("//")
+            && let Some((at, line_break)) = lookalikes.find(|(_, lookalike)| lookalike.is_line_break())
+        {
+            let span = cursor.span(start + at, comment.len() - at);
+            self.report.push(Diagnostic::warning(span, "this is still a part of the comment").help(line_break.help()));
+        }
     }
 
     /// Copies a stretch of a file, and a space so that no token joins the next stretch.
@@ -266,11 +280,24 @@ impl Splicer<'_> {
     }
 }
 
+/// Skipped text gets no syntax errors, so an `#else` that a pasted character hides would be passed over in silence.
+fn refuse_spoilt_directive(cursor: &Cursor) -> Result<(), Diagnostic> {
+    let line = cursor.rest().lines().next().unwrap_or("");
+    match line.chars().find_map(Lookalike::of) {
+        Some(lookalike) if Directive::at_start_of(plain_text(line).trim_start()).is_some() => {
+            let error = Diagnostic::error(cursor.span(cursor.at, line.len()), "this line only looks like a directive");
+            Err(error.help(lookalike.help()))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn include_path<'t>(cursor: &mut Cursor<'t>, start: usize) -> Result<(&'t str, Span), Diagnostic> {
     let keyword = cursor.span(start, cursor.at - start);
     cursor.skip_blanks()?;
     if !cursor.rest().starts_with('"') {
-        return Err(Diagnostic::error(keyword, "expected a file name in double quotes after `include`"));
+        let error = Diagnostic::error(keyword, "expected a file name in double quotes after `include`");
+        return Err(error.expose(cursor.rest()));
     }
     let quote = cursor.at;
     let path = cursor.string()?;

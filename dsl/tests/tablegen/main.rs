@@ -7,6 +7,7 @@ mod corpus;
 mod includes;
 mod limits;
 mod oracle;
+mod pasted;
 mod places;
 
 use isakit_dsl::{Diagnostic, Input, Options, Records, Report, Severity, Sources, Span, Style, evaluate};

@@ -38,6 +38,10 @@ fn read_standard_input(session: &mut Session) -> io::Result<Vec<u8>> {
 /// Reads a text file, so that diagnostics can point into it.
 pub fn read_text(session: &mut Session, path: &Path) -> Result<FileId, Diagnostic> {
     let (name, bytes) = (name_of(path), read_bytes(session, path)?);
+    if let Some(kind) = isakit_dsl::document_kind(&bytes) {
+        let help = "if it is a spreadsheet, save it as CSV; from anything else, copy the text";
+        return Err(error(format!("`{name}` is not text, but {kind}")).help(help));
+    }
     let mut text = isakit_dsl::decode_text(&bytes);
     if let Some(help) = if_not_text(&bytes, &text) {
         return Err(error(format!("`{name}` is not text")).help(help));
@@ -46,7 +50,7 @@ pub fn read_text(session: &mut Session, path: &Path) -> Result<FileId, Diagnosti
         // Saved from a terminal, with its colours. An escape that is cut short must not take in later lines.
         text = text.lines().map(|line| format!("{}\n", anstream::adapter::strip_str(line))).collect();
     }
-    Ok(session.sources.add(name, text, Origin::User))
+    Ok(session.sources.add(name, isakit_dsl::plain_text(&text), Origin::User))
 }
 
 /// The same for a file of a few words, which a newcomer may well give in place of its name.
@@ -61,10 +65,7 @@ pub fn read_snippet(session: &mut Session, path: &Path) -> Result<FileId, Diagno
 
 /// What to do with a file that is something else.
 fn if_not_text(bytes: &[u8], text: &str) -> Option<&'static str> {
-    const SPREADSHEET_MAGICS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
-    if SPREADSHEET_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
-        Some("if it is a spreadsheet, save it as CSV")
-    } else if bytes.starts_with(ELF_MAGIC) {
+    if bytes.starts_with(ELF_MAGIC) {
         Some("it is an ELF file, which `isakit disasm` lists")
     } else {
         text.contains('\0').then_some("it holds a NUL byte; if it is bare machine code, `isakit disasm --raw` lists it")

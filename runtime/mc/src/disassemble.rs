@@ -33,9 +33,31 @@ pub enum Disassembled {
 #[derive(Default)]
 struct Run {
     bytes: Vec<u8>,
-    spans: Vec<Range<usize>>,
+    /// For each byte, the number that it is a part of.
+    tokens: Vec<Token>,
     /// Brackets keep a fault from spoiling the bytes after them.
     bracketed: bool,
+}
+
+/// A byte or a word in the text.
+#[derive(Clone, PartialEq, Eq)]
+struct Token {
+    span: Range<usize>,
+    size: usize,
+    has_odd_digits: bool,
+}
+
+impl Run {
+    /// The first number of the instruction in `bytes`, if it seems to have lost its leading zeros, so that the
+    /// instruction would take its other bytes from the next. Parcels and bytes may spell one instruction together.
+    fn short_word(&self, bytes: Range<usize>, parcel_size: usize) -> Option<&Token> {
+        let (first, last) = (&self.tokens[bytes.start], &self.tokens[bytes.end - 1]);
+        let next = self.tokens[bytes.clone()].iter().find(|&token| token != first)?;
+        let is_ragged = !first.size.is_multiple_of(parcel_size) || (first.has_odd_digits && first.size > 1);
+        let ends_inside_longer = last.size > first.size && self.tokens.get(bytes.end) == Some(last);
+        let is_short = if first.size == 1 { is_ragged && next.size > 1 } else { is_ragged || ends_inside_longer };
+        is_short.then_some(first)
+    }
 }
 
 /// Disassembles bytes such as `0x2b,0x75`, `[0x2b 0x75]` or `2b 75`, and words such as `09f5752b`.
@@ -53,7 +75,10 @@ pub fn disassemble_hex(
             let rest = &run.bytes[at..];
             let (size, value) = next(backend, rest, options);
             let is_invalid = matches!(value, Disassembled::Invalid { .. });
-            found.push(Located::new(run.spans[at].start..run.spans[at + size - 1].end, value));
+            if let Some(token) = run.short_word(at..at + size, backend.parcel_size()) {
+                return Err(vec![Located::new(token.span.clone(), HexError::ShortWord)]);
+            }
+            found.push(Located::new(run.tokens[at].span.start..run.tokens[at + size - 1].span.end, value));
             at += if is_invalid && run.bracketed { rest.len() } else { size };
         }
     }
@@ -90,7 +115,9 @@ fn read(backend: Backend, text: &str) -> Result<Vec<Run>, Vec<Located<HexError>>
             match hex::word(token, backend.byte_order()) {
                 Ok(word) => {
                     run.bytes.extend(word.as_bytes());
-                    run.spans.resize(run.bytes.len(), span_of(text, token));
+                    let (span, size) = (span_of(text, token), word.as_bytes().len());
+                    run.tokens
+                        .resize(run.bytes.len(), Token { span, size, has_odd_digits: hex::has_odd_digits(token) });
                 }
                 Err(error) => errors.push(Located::at(text, token, error)),
             }

@@ -2,6 +2,9 @@
 
 use isakit_runtime::{ByteOrder, Encoding};
 
+/// The digits of a 64-bit word.
+const MOST_DIGITS: usize = 16;
+
 /// Why some text is not bytes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -12,11 +15,18 @@ pub enum HexError {
     /// It has more digits than any word.
     #[error("this is longer than a 64-bit word: put spaces between its words or bytes")]
     TooLong,
-    /// A spreadsheet took hex digits for a number, and rounded it.
-    #[error(
-        "a spreadsheet has turned these digits into the number `{0}`: format the column as text, and type them again"
-    )]
-    Rounded(String),
+    /// A spreadsheet took hex digits for a number or a date.
+    #[error("a spreadsheet has turned these digits into `{0}`: format the column as text, and type them again")]
+    Reformatted(String),
+    /// It is the instruction's word in decimal.
+    #[error("`{0}` is this instruction's word in decimal: write it in hex")]
+    Decimal(String),
+    /// It is a word in binary.
+    #[error("this word is in binary: write it in hex")]
+    Binary,
+    /// A word is shorter than the instruction that it starts, and what follows it is not the rest.
+    #[error("this word is too short for the instruction that it starts: write its leading zeros")]
+    ShortWord,
     /// A bracket has no partner.
     #[error("this bracket has no partner")]
     Bracket,
@@ -27,24 +37,65 @@ pub(crate) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+/// Whether a number's digits make no whole bytes.
+pub(crate) fn has_odd_digits(token: &str) -> bool {
+    let digits = token.strip_prefix("0x").or(token.strip_prefix("0X")).unwrap_or(token);
+    is_digits(digits) && digits.len() % 2 == 1
+}
+
+fn is_decimal(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether `text` is a number such as `1.05E+08`, in any locale.
+pub(crate) fn is_scientific(text: &str) -> bool {
+    let Some((mantissa, exponent)) = text.split_once("E+").or(text.split_once("e+")) else { return false };
+    mantissa.splitn(2, ['.', ',']).all(is_decimal) && is_decimal(exponent)
+}
+
+/// Whether a cell is what a spreadsheet makes of hex digits: `1.05E+08`, `150513.0`, `150,513`, `01-Dec` or `####`.
+pub(crate) fn is_reformatted(cell: &str) -> bool {
+    let Some((first, rest)) = cell.split_once(['.', ',', ' ', '\'', '-']) else {
+        return is_scientific(cell) || (cell.len() > 1 && cell.bytes().all(|byte| byte == b'#'));
+    };
+    let is_fraction = cell[first.len()..].strip_prefix('.').is_some_and(is_decimal);
+    let is_grouped = first.len() <= 3 && rest.split(['.', ',', ' ', '\'']).all(|it| it.len() == 3 && is_decimal(it));
+    // The months whose names are hex digits.
+    let is_date = ["feb", "dec"].iter().any(|month| rest.eq_ignore_ascii_case(month));
+    is_scientific(cell) || (is_decimal(first) && (is_fraction || is_grouped || is_date))
+}
+
+/// Whether `text` has more binary digits than any word has in hex, maybe in fields.
+pub(crate) fn is_binary(text: &str) -> bool {
+    let digits = text.trim_start_matches("0b").bytes().filter(|byte| !b" _".contains(byte));
+    digits.clone().all(|digit| matches!(digit, b'0' | b'1')) && digits.count() > MOST_DIGITS
+}
+
 /// The numbers of a list that is split by commas or white space.
 pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| character.is_whitespace() || ",;{}".contains(character)).filter(|it| !it.is_empty())
 }
 
 /// A byte, or a word in the target's byte order, as long as its digits make it: `2b`, `0x09f5752b`, `09f5_752bh`,
-/// or Verilog's `32'h9f5752b`.
+/// or Verilog's `32'h9f5752b`. A byte may also be in binary, as llvm-mc has it: `0b00101011`.
 pub(crate) fn word(token: &str, order: ByteOrder) -> Result<Encoding, HexError> {
     let lower = token.to_ascii_lowercase().replace('_', "");
+    let in_binary = lower.strip_prefix("0b").filter(|bits| bits.len() == 8 && is_decimal(bits));
+    if let Some(Ok(byte)) = in_binary.map(|bits| u64::from_str_radix(bits, 2)) {
+        return Ok(Encoding::new(byte, 1, order));
+    }
+    if is_binary(&lower) {
+        return Err(HexError::Binary);
+    }
     let (bits, digits) = match lower.split_once("'h") {
         Some((bits, digits)) => (Some(bits), digits),
         None => (None, lower.strip_prefix("0x").or(lower.strip_suffix('h')).unwrap_or(&lower)),
     };
     if !is_digits(digits) {
-        let is_scientific = lower.contains("e+") && lower.replace(',', ".").parse::<f64>().is_ok();
-        return Err(if is_scientific { HexError::Rounded } else { HexError::NotHex }(token.to_owned()));
+        return Err(if is_reformatted(token) { HexError::Reformatted } else { HexError::NotHex }(token.to_owned()));
     }
-    let value = u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() <= 16).ok_or(HexError::TooLong)?;
+    let value =
+        u64::from_str_radix(digits, 16).ok().filter(|_| digits.len() <= MOST_DIGITS).ok_or(HexError::TooLong)?;
     let size = match bits {
         None => digits.len().div_ceil(2),
         Some(bits) => {
@@ -72,6 +123,6 @@ mod tests {
         assert_eq!(word("00000000000000013", ByteOrder::Little), Err(HexError::TooLong));
         assert_eq!(word("8'h100", ByteOrder::Little), Err(HexError::NotHex("8'h100".into())));
         assert_eq!(word("+13", ByteOrder::Little), Err(HexError::NotHex("+13".into())));
-        assert_eq!(word("1.05E+08", ByteOrder::Little), Err(HexError::Rounded("1.05E+08".into())));
+        assert_eq!(word("1.05E+08", ByteOrder::Little), Err(HexError::Reformatted("1.05E+08".into())));
     }
 }

@@ -10,6 +10,8 @@ use crate::located::span_of;
 use crate::statement::{first_word, is_directive, split_comment, split_label};
 use crate::{Located, hex};
 
+const MARKDOWN_FENCE: &str = "```";
+
 pub(super) struct Lines {
     pub reading: Reading,
     /// Whether some line has a comment, an address or a symbol that no table would have.
@@ -33,7 +35,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn line(&mut self, line: &str) {
-        if line.trim().is_empty() {
+        if line.trim().is_empty() || line.trim_start().starts_with(MARKDOWN_FENCE) {
             return self.halves.push(Half::Blank);
         }
         let (code, comment) = split_comment(line, self.backend.comment());
@@ -43,6 +45,9 @@ impl Reader<'_> {
         }
         if statement.is_empty() {
             self.lone_comment(comment);
+        } else if self.has_second_vector(comment) {
+            self.marked = true;
+            self.reading.faults.push(Located::at(self.text, line.trim(), Fault::SecondVector));
         } else if let Some(words) = strip_keyword(comment, "error:") {
             self.marked = true;
             self.refusal(statement, words);
@@ -61,6 +66,15 @@ impl Reader<'_> {
             // `.insn` has bytes of its own in a test, which must not slide on to a neighbour.
             self.halves.push(Half::Statement(self.statement(statement)));
         }
+    }
+
+    /// Whether a line break has been lost after a vector, as when a file with no final one is joined to another.
+    fn has_second_vector(&self, comment: &str) -> bool {
+        let leader = self.backend.comment();
+        let after_bytes = |list: ListComment<'_>| &comment[span_of(comment, list.bytes).end..];
+        let rest = strip_keyword(comment, "error:").or_else(|| ListComment::find(comment, leader).map(after_bytes));
+        let (code, comment) = split_comment(rest.unwrap_or(""), leader);
+        !code.is_empty() && (strip_keyword(comment, "error:").is_some() || ListComment::find(comment, leader).is_some())
     }
 
     /// Only a `CHECK` line holds bytes. Any other comment may be a vector that someone has switched off.

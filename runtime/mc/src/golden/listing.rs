@@ -54,6 +54,9 @@ impl<'a> Row<'a> {
         if self.text.is_empty() {
             return Err(Located::at(file, self.bytes, Fault::NoInstruction));
         }
+        if self.text.split("> ").skip(1).any(|rest| first_word(rest).0.strip_suffix(':').is_some_and(hex::is_digits)) {
+            return Err(Located::at(file, self.text, Fault::SecondVector));
+        }
         let mut options = ParseOptions::default();
         if let Some(address) = self.address {
             (options.address, options.targets) = (address, Targets::Absolute);

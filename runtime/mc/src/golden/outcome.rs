@@ -82,12 +82,22 @@ pub enum Fault {
     /// Bytes that must not decode do.
     #[error("these bytes must not decode, and they decode as `{0}`")]
     Decodes(String),
-    /// A row of a table has a second instruction and a second cell of hex.
-    #[error("this row has a second instruction and a second hex cell: give each vector a row of its own")]
+    /// A line or a row holds two vectors.
+    #[error("this line has a second instruction with bytes: give each vector a line of its own")]
     SecondVector,
+    /// An instruction takes several cells of a table.
+    #[error("this instruction is spread over several cells: put its mnemonic and operands in one")]
+    Spread,
     /// Fixups cover all the bytes of a file, and it has no line that must be refused.
     #[error("this file checks no bit, as all its bytes are under fixups: add a line with a number for its symbol")]
     NoBitChecked,
+}
+
+impl Fault {
+    /// Whether it is about an instruction word that is there, in a form that cannot be used.
+    pub(super) fn is_spoilt_word(&self) -> bool {
+        matches!(self, Self::Hex(HexError::Reformatted(_) | HexError::Decimal(_) | HexError::Binary))
+    }
 }
 
 /// How a golden line and the backend differ.
@@ -126,4 +136,7 @@ pub enum Caution {
         "this line has fixup letters but names no symbol, and the bits under them are not checked: write them in hex"
     )]
     FixupWithoutSymbol,
+    /// A table has another column of words that are like its instructions', and mostly not theirs.
+    #[error("this column is not checked, as most of its words differ from those of their instructions")]
+    UncheckedColumn,
 }

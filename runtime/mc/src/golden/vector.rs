@@ -65,7 +65,7 @@ pub(super) struct Reading {
 /// How much sense a reading makes. More is better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Sense {
-    /// The texts that assemble, and the words that decode.
+    /// The texts that assemble, the words that decode, and the faults that only a table can have.
     pub signs: usize,
     faults: Reverse<usize>,
 }
@@ -91,6 +91,7 @@ impl Reading {
             }
             Vector::Refused(..) | Vector::Undecodable(_) => 0,
         });
-        Sense { signs: signs.sum(), faults: Reverse(self.faults.len()) }
+        let telling = self.faults.iter().filter(|fault| fault.value.is_spoilt_word() || fault.value == Fault::Spread);
+        Sense { signs: signs.sum::<usize>() + telling.take(SAMPLE).count(), faults: Reverse(self.faults.len()) }
     }
 }
