@@ -44,6 +44,13 @@ pub(crate) struct Expansion {
     pub output: Option<Vec<Entry>>,
 }
 
+impl Expansion {
+    /// One inside a multiclass, whose copies are kept until a `defm` asks for them.
+    pub fn deferred() -> Self {
+        Self { bindings: Vec::new(), is_final: false, defm: None, output: Some(Vec::new()) }
+    }
+}
+
 impl Evaluator<'_> {
     /// Copies each entry with the bindings put in. An entry that fails is reported and left out.
     pub fn expand(&mut self, entries: &[Entry], expansion: &mut Expansion) -> Eval<()> {

@@ -3,6 +3,7 @@
 //! A field's value may name other fields. Those names are replaced only when the record is finished, after every
 //! `let` has had its say. Template arguments and loop variables are replaced as soon as they are known.
 
+mod checks;
 mod convert;
 mod expand;
 mod fault;
@@ -11,6 +12,7 @@ mod fold;
 mod inherit;
 mod resolve;
 mod resolver;
+mod unresolved;
 
 use std::ops::{Deref, DerefMut};
 
@@ -24,6 +26,13 @@ pub(crate) use self::resolver::Context;
 use crate::limits::Limit;
 use crate::store::{Name, RecordData, RecordId, Seq, Slot, Store};
 use crate::text::Place;
+
+/// How many steps pass between two looks at the limits on work and memory.
+const AUDIT_INTERVAL: usize = 4096;
+/// The steps that a report counts for, so that a loop which only fails still ends.
+const REPORT_STEPS: usize = 200;
+/// Each unknown name is held against every lost stem.
+const MOST_LOST_STEMS: usize = 1000;
 
 /// The store, and the state that filling it needs.
 pub(crate) struct Evaluator<'a> {
@@ -84,7 +93,7 @@ impl<'a> Evaluator<'a> {
         }
         within(Limit::Steps, self.steps)?;
         within(Limit::Memory, self.values.footprint() + self.names.footprint() + self.record_bytes)?;
-        self.next_audit = self.steps + 4096;
+        self.next_audit = self.steps + AUDIT_INTERVAL;
         Ok(())
     }
 
@@ -113,7 +122,7 @@ impl<'a> Evaluator<'a> {
 
     /// Reports a fault. Only one that ends the run is passed on.
     pub fn report(&mut self, fault: Fault) -> Eval<()> {
-        self.steps += 200;
+        self.steps += REPORT_STEPS;
         self.faults.report(fault, self.statement)
     }
 
@@ -124,7 +133,7 @@ impl<'a> Evaluator<'a> {
 
     /// Notes that definitions failed whose names contain `stem`.
     pub fn lose_stem(&mut self, stem: Name) {
-        if !self.names[stem].is_empty() && self.lost_stems.len() < 1000 && !self.lost_stems.contains(&stem) {
+        if !self.names[stem].is_empty() && self.lost_stems.len() < MOST_LOST_STEMS && !self.lost_stems.contains(&stem) {
             self.lost_stems.push(stem);
         }
     }

@@ -187,7 +187,7 @@ impl<'t> Reader<'t> {
     fn multiclass_body(&mut self, header: RecordId, mut parts: Parts<'t>) -> Eval<()> {
         self.parameters(header, parts.optional(Rule::parameters))?;
         let name = self.eval.own_name(header);
-        let mut expansion = Expansion { bindings: Vec::new(), is_final: false, defm: None, output: Some(Vec::new()) };
+        let mut expansion = Expansion::deferred();
         for parent in parts.flat_map(Parts::of) {
             let result = self.use_multiclass(parent, name, &mut expansion);
             self.attempt(result)?;

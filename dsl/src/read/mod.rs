@@ -127,8 +127,7 @@ impl<'t> Reader<'t> {
         match &mut self.pending[..] {
             // A multiclass's loops unroll as soon as they can, which shows in the numbers of anonymous records.
             [entries] if self.multiclass.is_some() && matches!(entry, Entry::Loop(_)) => {
-                let mut expansion =
-                    Expansion { bindings: Vec::new(), is_final: false, defm: None, output: Some(Vec::new()) };
+                let mut expansion = Expansion::deferred();
                 self.eval.expand(&[entry], &mut expansion)?;
                 entries.extend(expansion.output.unwrap_or_default());
             }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::scan::{Cursor, is_word_byte};
+use super::cursor::{Cursor, is_word_byte};
 use crate::{Diagnostic, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! From files to one text for the grammar: includes spliced in, comments and `#ifdef` regions left out.
 
+mod cursor;
 mod directive;
 mod encoding;
 mod include;
@@ -7,9 +8,10 @@ mod map;
 mod pasted;
 mod scan;
 
+pub(crate) use cursor::is_word_byte;
 pub use encoding::decode_text;
 pub use include::{Input, Options};
 pub(crate) use map::{Place, SourceMap};
 pub(crate) use pasted::Lookalike;
 pub use pasted::{document_kind, plain_text};
-pub(crate) use scan::{is_word_byte, splice};
+pub(crate) use scan::splice;

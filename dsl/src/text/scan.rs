@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::cursor::{Cursor, is_word_byte};
 use super::directive::{Directive, Regions};
 use super::include::{Loaded, Loader};
 use super::{Input, Lookalike, Options, SourceMap, plain_text};
@@ -33,91 +34,6 @@ pub(crate) fn splice(
     let Splicer { text, map, .. } = splicer;
     report.ok(result);
     (report.errors() == errors).then_some((text, map))
-}
-
-pub(crate) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
-}
-
-/// A position in one file.
-pub(super) struct Cursor<'t> {
-    file: FileId,
-    text: &'t str,
-    pub at: usize,
-}
-
-impl<'t> Cursor<'t> {
-    pub fn rest(&self) -> &'t str {
-        &self.text[self.at..]
-    }
-
-    pub fn span(&self, start: usize, length: usize) -> Span {
-        Span::new(self.file, start..start + length)
-    }
-
-    /// `wanted` must treat all bytes outside ASCII alike.
-    pub fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'t str {
-        let rest = self.rest();
-        let length = rest.bytes().position(|byte| !wanted(byte)).unwrap_or(rest.len());
-        self.at += length;
-        &rest[..length]
-    }
-
-    /// Skips a comment, if one starts here. Block comments nest.
-    pub fn skip_comment(&mut self) -> Result<bool, Diagnostic> {
-        let rest = self.rest();
-        if rest.starts_with("//") {
-            self.at += rest.find('\n').unwrap_or(rest.len());
-            return Ok(true);
-        }
-        if !rest.starts_with("/*") {
-            return Ok(false);
-        }
-        let (mut length, mut depth) = (2, 1);
-        while depth > 0 {
-            match rest.as_bytes()[length..] {
-                [b'/', b'*', ..] => (length, depth) = (length + 2, depth + 1),
-                [b'*', b'/', ..] => (length, depth) = (length + 2, depth - 1),
-                [_, ..] => length += 1,
-                [] => return Err(Diagnostic::error(self.span(self.at, 2), "this comment has no closing `*/`")),
-            }
-        }
-        self.at += length;
-        Ok(true)
-    }
-
-    fn skip_blanks(&mut self) -> Result<(), Diagnostic> {
-        while !self.skip_while(|byte| byte.is_ascii_whitespace()).is_empty() || self.skip_comment()? {}
-        Ok(())
-    }
-
-    /// Skips a string, or its line if it is not closed, and gives what stands between the quotes.
-    fn string(&mut self) -> Result<&'t str, Diagnostic> {
-        let start = self.at;
-        self.at += 1;
-        loop {
-            self.skip_while(|byte| !matches!(byte, b'"' | b'\\' | b'\n'));
-            match self.rest().as_bytes() {
-                [b'\\', b'"' | b'\\', ..] => self.at += 2,
-                [b'\\', ..] => self.at += 1,
-                [b'"', ..] => break,
-                _ => {
-                    return Err(Diagnostic::error(
-                        self.span(start, self.at - start),
-                        "this string has no closing `\"`",
-                    ));
-                }
-            }
-        }
-        self.at += 1;
-        Ok(&self.text[start + 1..self.at - 1])
-    }
-
-    fn skip_code(&mut self) -> Result<(), Diagnostic> {
-        let unclosed = || Diagnostic::error(self.span(self.at, 2), "this code block has no closing `}]`");
-        self.at += self.rest()[2..].find("}]").ok_or_else(unclosed)? + 4;
-        Ok(())
-    }
 }
 
 /// A file that is being spliced.

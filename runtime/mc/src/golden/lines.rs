@@ -2,13 +2,14 @@
 
 use isakit_runtime::Backend;
 
+use super::comment::{ListComment, split_prefix, strip_keyword};
 use super::pairing::{self, Half, LoneBytes};
 use super::pattern::Pattern;
 use super::vector::{Reading, Statement, Vector};
 use super::{Fault, listing};
+use crate::Located;
 use crate::located::span_of;
 use crate::statement::{first_word, is_directive, split_comment, split_label};
-use crate::{Located, hex};
 
 const MARKDOWN_FENCE: &str = "```";
 
@@ -56,6 +57,7 @@ impl Reader<'_> {
             let echo = (!list.statement.is_empty()).then(|| self.statement(list.statement));
             self.reading.pair(self.backend, self.statement(statement).echoed_by(echo), self.pattern(list.bytes));
         } else if listing::is_furniture(line) {
+            // It claims nothing.
         } else if let Some(row) = listing::Row::split(self.backend, code) {
             self.marked |= row.address.is_some() || row.names_a_symbol();
             match row.statement(self.backend, self.text) {
@@ -106,57 +108,4 @@ impl Reader<'_> {
     fn pattern(&self, part: &str) -> Result<Pattern, Located<Fault>> {
         Pattern::read(part, self.backend.byte_order()).map_err(|fault| fault.shifted(span_of(self.text, part).start))
     }
-}
-
-/// What follows `keyword`, in any case.
-fn strip_keyword<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(keyword.len())?;
-    start.eq_ignore_ascii_case(keyword).then_some(rest.trim_start())
-}
-
-/// FileCheck's `PREFIX:`, and what follows it.
-fn split_prefix(comment: &str) -> Option<(&str, &str)> {
-    let (prefix, rest) = comment.split_once(':')?;
-    let is_name = prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_{}".contains(&byte));
-    (is_name && !prefix.is_empty()).then_some((prefix, rest.trim_start()))
-}
-
-/// A comment that gives bytes: `PREFIX: STATEMENT # encoding: [BYTES]`, where all but the bytes may be missing.
-struct ListComment<'a> {
-    statement: &'a str,
-    bytes: &'a str,
-}
-
-impl<'a> ListComment<'a> {
-    fn find(comment: &'a str, leader: &str) -> Option<Self> {
-        const KEYWORD: &str = "encoding:";
-        let without_prefix = |text: &'a str| split_prefix(text).map_or(text, |(_, rest)| rest);
-        let (statement, list) = match comment.to_ascii_lowercase().find(KEYWORD) {
-            Some(at) => {
-                let list = comment[at + KEYWORD.len()..].trim_start();
-                let is_prose = !list.starts_with('[') && !starts_with_hex(list);
-                if is_prose {
-                    return None;
-                }
-                (split_comment(without_prefix(&comment[..at]), leader).0, list)
-            }
-            None => {
-                let body = without_prefix(comment);
-                let (statement, list) = if body.starts_with('[') { ("", body) } else { split_comment(body, leader) };
-                (statement, Some(list).filter(|list| list.strip_prefix('[').is_some_and(starts_with_hex))?)
-            }
-        };
-        // Of `CHECK-ENCODING:`, the start is left before the keyword.
-        let statement =
-            if split_prefix(comment).is_some_and(|(prefix, _)| prefix.starts_with(statement)) { "" } else { statement };
-        let bytes = list.find(']').map_or_else(|| split_comment(list, leader).0, |end| &list[..=end]);
-        Some(Self { statement, bytes })
-    }
-}
-
-fn starts_with_hex(text: &str) -> bool {
-    let first = hex::tokens(text).next().unwrap_or("").trim_end_matches(']');
-    strip_keyword(first, "0x").or(strip_keyword(first, "0b")).is_some()
-        || first == "A"
-        || (hex::is_digits(first) && first.len().is_multiple_of(2))
 }

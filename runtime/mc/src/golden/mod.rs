@@ -4,6 +4,7 @@
 //! listing, or a table.
 
 mod check;
+mod comment;
 mod lines;
 mod listing;
 mod outcome;
