@@ -80,7 +80,9 @@ impl Splicer<'_> {
                         self.skip_dead_text(&mut cursor, &mut regions)?;
                     }
                     None => {
-                        starts_line = false;
+                        if std::mem::take(&mut starts_line) && (byte == b'#' || !byte.is_ascii()) {
+                            refuse_spoilt_directive(&cursor)?;
+                        }
                         included = self.token(&mut cursor)?;
                         if included.is_none() {
                             continue;
@@ -196,7 +198,7 @@ impl Splicer<'_> {
     }
 }
 
-/// Skipped text gets no syntax errors, so an `#else` that a pasted character hides would be passed over in silence.
+/// Refuses a directive that a pasted character hides. In skipped text, an `#else` would be passed over in silence.
 fn refuse_spoilt_directive(cursor: &Cursor) -> Result<(), Diagnostic> {
     let line = cursor.rest().lines().next().unwrap_or("");
     match line.chars().find_map(Lookalike::of) {

@@ -31,7 +31,8 @@ struct Fitness {
 impl Fitness {
     fn of(backend: Backend, rows: &[Row<'_>], assembly: usize, column: usize) -> Self {
         let mut fitness = Self::default();
-        for row in rows {
+        // One digit is likelier a row's number than a word, even where it agrees.
+        for row in rows.iter().filter(|row| row.digits(column).is_some_and(|digits| digits.len() > 1)) {
             let Some(pattern) = row.pattern(column) else {
                 // A spoilt word counts for more than a row's number, and less than a whole word.
                 fitness.bytes += 2 * usize::from(row.is_spoilt(column));
@@ -78,8 +79,8 @@ impl Columns {
         let is_alike = |row: &&Row<'_>| {
             let Some((pattern, own)) = row.pattern(column).zip(row.assembled(self.assembly)) else { return false };
             let (bytes, own) = (pattern.bytes, own.encoding);
-            let is_near = (bytes.word() ^ own.word()).count_ones() <= NEAR && bytes.word() > 0xff;
-            is_near || bytes.as_bytes().iter().rev().eq(own.as_bytes())
+            let is_near = (bytes.word() ^ own.word()).count_ones() <= NEAR && pattern.size() == own.as_bytes().len();
+            (is_near && bytes.word() > 0xff) || bytes.as_bytes().iter().rev().eq(own.as_bytes())
         };
         let alike: Vec<_> = rows.iter().filter(is_alike).collect();
         let cell = alike.first().filter(|_| 2 * alike.len() >= rows.iter().filter_map(|it| it.pattern(column)).count());
