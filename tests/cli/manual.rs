@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::sandbox::{FACTORIAL, ISAKIT, Run, Sandbox};
 
 const README: &str = include_str!("../../README.md");
+const TUTORIAL: &str = include_str!("../../docs/tutorial.md");
 const SEMANTICS: &str = include_str!("../../docs/semantics.md");
 const LANGUAGE: &str = include_str!("../../docs/language.md");
 const LIBRARY: &str = include_str!("../../docs/library.md");
@@ -15,31 +16,79 @@ const EXPORTS: &str = include_str!("../../docs/exports.md");
 const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 
-fn blocks(page: &'static str, language: &'static str) -> Vec<&'static str> {
-    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+/// What stands between two fences. The first line names the language, and may name a file.
+struct Block {
+    heading: &'static str,
+    text: &'static str,
+}
+
+fn all_blocks(page: &'static str) -> impl Iterator<Item = Block> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.map(|block| block.split_once('\n').map(|(heading, text)| Block { heading, text }).unwrap())
+}
+
+fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
+    all_blocks(page).filter(|block| block.heading == language).map(|block| block.text).collect()
 }
 
 /// Each `$ ` line must print the lines below it. `...` stands for any text.
-fn follow_sessions(pages: &[&'static str], files: &[(&str, &str)]) {
-    let folder = Path::new(ISAKIT).parent().unwrap().display();
-    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
-    for page in pages {
-        let sandbox = Sandbox::new();
-        for name in ["factorial.isa", "factorial.golden"] {
-            sandbox.write(name, std::fs::read(Path::new(FACTORIAL).with_file_name(name)).unwrap());
-        }
-        files.iter().for_each(|(name, text)| sandbox.write(name, text));
-        let sessions = format!("\n{}", blocks(page, "console").concat());
-        assert!(sessions.contains("\n$ "));
-        for step in sessions.split("\n$ ").skip(1) {
-            let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
-            let run = Run::of(sandbox.command("sh", &["-c", &format!("exec 2>&1; {command}")]).env("PATH", &path));
-            let words = |text: &str| format!("^{}$", text.split_whitespace().collect::<Vec<_>>().join(" "));
-            let printed = words(&run.stdout);
-            let rest = words(expected).split("...").try_fold(&*printed, |rest, part| Some(rest.split_once(part)?.1));
-            assert!(rest.is_some(), "$ {command}\n{}", run.stdout);
+fn follow_session(sandbox: &Sandbox, session: &str) {
+    let path = format!("{}:{}", Path::new(ISAKIT).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    for step in session.strip_prefix("$ ").unwrap().split("\n$ ") {
+        let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+        let run = Run::of(sandbox.command("sh", &["-c", &format!("exec 2>&1; {command}")]).env("PATH", &path));
+        let words = |text: &str| format!("^{}$", text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let printed = words(&run.stdout);
+        let rest = words(expected).split("...").try_fold(&*printed, |rest, part| Some(rest.split_once(part)?.1));
+        assert!(rest.is_some(), "$ {command}\n{}", run.stdout);
+    }
+}
+
+/// Follows a page from the top. A block headed `file=NAME` or `append=NAME` goes into that file.
+fn follow_page(sandbox: &Sandbox, page: &'static str) {
+    assert!(!blocks(page, "console").is_empty());
+    for Block { heading, text } in all_blocks(page) {
+        if let Some((_, name)) = heading.split_once(" file=") {
+            sandbox.write(name, text);
+        } else if let Some((_, name)) = heading.split_once(" append=") {
+            sandbox.write(name, sandbox.read(name) + text);
+        } else if heading == "console" {
+            follow_session(sandbox, text);
         }
     }
+}
+
+/// Follows each page in a folder that has the factorial example and these files.
+fn follow_sessions(pages: &[&'static str], files: &[(&str, &str)]) {
+    for page in pages {
+        let sandbox = Sandbox::new();
+        copy_factorial(&sandbox, "");
+        files.iter().for_each(|(name, text)| sandbox.write(name, text));
+        follow_page(&sandbox, page);
+    }
+}
+
+fn copy_factorial(sandbox: &Sandbox, folder: &str) {
+    for name in ["factorial.isa", "factorial.golden"] {
+        sandbox.write(&format!("{folder}{name}"), std::fs::read(Path::new(FACTORIAL).with_file_name(name)).unwrap());
+    }
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn the_tutorial_goes_as_shown() {
+    follow_page(&Sandbox::new(), TUTORIAL);
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn the_readmes_example_is_what_new_writes_and_goes_as_shown() {
+    let sandbox = Sandbox::new();
+    follow_page(&sandbox, README);
+    let isa = sandbox.read("demo/demo.isa");
+    let code: String = isa.split_inclusive('\n').filter(|line| !line.starts_with("//")).collect();
+    assert_eq!(code.trim_start(), blocks(README, "tablegen")[0]);
+    assert!(sandbox.read("demo/main.c").contains(blocks(README, "c")[0]));
 }
 
 #[test]
@@ -83,17 +132,34 @@ fn definitions_check_as_shown() {
 }
 
 #[test]
-fn the_readmes_first_command_goes_as_shown() {
-    let (command, expected) = blocks(README, "console")[0].split_once('\n').unwrap();
-    let arguments: Vec<_> = command.strip_prefix("$ cargo run --release -- ").unwrap().split(' ').collect();
-    let (sandbox, isa) = (Sandbox::new(), Path::new(arguments[1]));
-    std::fs::create_dir_all(sandbox.path(isa.parent().unwrap().to_str().unwrap())).unwrap();
-    for file in [isa.to_owned(), isa.with_extension("golden")] {
-        sandbox
-            .write(file.to_str().unwrap(), std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(&file)).unwrap());
+fn the_readmes_first_command_verifies_and_writes_a_crate() {
+    let command = blocks(README, "sh")[0].lines().next().unwrap();
+    let arguments: Vec<_> = command.strip_prefix("cargo run --release -- ").unwrap().split(' ').collect();
+    let sandbox = Sandbox::new();
+    copy_factorial(&sandbox, "defs/examples/factorial/");
+    sandbox.isakit(&arguments).passed().prints("13 golden lines passed").prints("files written");
+}
+
+#[test]
+fn links_lead_to_files_and_headings() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = glob::glob(root.join("docs/*.md").to_str().unwrap()).unwrap().map(Result::unwrap);
+    for page in pages.chain([root.join("README.md")]) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let prose: String = text.split('`').step_by(2).collect();
+        for link in prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_there = if anchor.is_empty() { target.exists() } else { anchors(&target).contains(&anchor.into()) };
+            assert!(is_there, "{} links to {link}", page.display());
+        }
     }
-    // The README leaves out how many files there are.
-    let (printed, (before, after)) = (sandbox.isakit(&arguments).passed().stdout, expected.split_once("...").unwrap());
-    let files = printed.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
-    assert!(files.is_some_and(|files| files.parse::<usize>().is_ok()), "{printed}");
+}
+
+/// What a link calls each heading of a page.
+fn anchors(page: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let headings = text.lines().filter(|line| line.starts_with('#')).map(|line| line.trim_start_matches('#').trim());
+    let is_kept = |character: &char| character.is_alphanumeric() || "-_".contains(*character);
+    headings.map(|heading| heading.to_lowercase().replace(' ', "-").chars().filter(is_kept).collect()).collect()
 }

@@ -32,12 +32,12 @@ fn the_page_has_every_part_and_loads_nothing() {
 }
 
 #[test]
-fn the_readmes_diagram_is_current() {
+fn the_manuals_diagram_is_current() {
     let sandbox = Sandbox::new();
     sandbox.export(&[&example("dsp")], "html");
     let diagram = std::fs::read_to_string(format!("{ROOT}/docs/dsp-clip.svg")).unwrap();
     assert!(diagram.contains("<title>dsp.clip") && sandbox.read("dsp.html").contains(diagram.trim()));
-    assert!(include_str!("../../README.md").contains("(docs/dsp-clip.svg)"));
+    assert!(include_str!("../../docs/exports.md").contains("(dsp-clip.svg)"));
 }
 
 #[test]
