@@ -182,6 +182,8 @@ const HIDDEN_ROWS: &[(&str, u64)] = &[
     ("1;8067;ret\n###;00000014;nop\n", 2),
     // A row's number that happens to be its instruction's word.
     ("1;nop;14\n", 1),
+    // Two tables side by side.
+    ("ret;8067;;mac a0, a1, a2;00c5850b\n", 1),
     // First rows, which could pass for titles.
     ("mac a0, a1, a2;TBD\nret;8067\n", 1),
     ("mac a0;\nret;8067\n", 1),

@@ -123,7 +123,19 @@ impl Columns {
             let slip = pattern.as_ref().ok().and_then(differs).and_then(|own| slip(row, column, own.encoding));
             reading.pair(self.backend, statement.clone(), slip.map_or(pattern, Err));
         }
-        if row.has_two_vectors() { Err(Fault::SecondVector) } else { Ok(()) }
+        if row.has_two_vectors() || self.has_unknown_vector(row) { Err(Fault::SecondVector) } else { Ok(()) }
+    }
+
+    /// Whether two other cells, side by side, are a word and what would be an instruction but for its mnemonic.
+    fn has_unknown_vector(&self, row: &Row<'_>) -> bool {
+        let is_other = |column| column != self.assembly && !self.hex.contains(&column);
+        let is_vector = |text, word| {
+            row.pattern(word).is_some_and(|pattern| pattern.size() > self.backend.parcel_size())
+                && row.code(text).is_some_and(|code| code.contains(','))
+                && row.starts_with_register(text)
+        };
+        let mut rights = row.columns().skip(1).filter(|&right| is_other(right - 1) && is_other(right));
+        rights.any(|right| is_vector(right - 1, right) || is_vector(right, right - 1))
     }
 
     /// A vector with a slip in both of its cells still has a register, or operands beside a number.
