@@ -10,10 +10,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use isakit_runtime::{Pragma, PragmaKind};
 
 use super::definitions::Definitions;
+use super::faults::Check;
 use super::originals;
 use super::unit::{self, Unit};
 use super::uses::Use;
-use crate::messages::Diagnostic;
 
 pub(super) const START: &str = "__isakit_pragma";
 pub(super) const INTEGER: &str = "__isakit_integer";
@@ -28,36 +28,18 @@ pub(super) struct Untyped {
     pub argument: usize,
 }
 
-/// What an error in one line of a marker says. A number is an argument's index.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Check {
-    Variable(usize),
-    Size(usize),
-    Constant(usize),
-    Range(usize),
-    Hook,
-    Other,
-}
-
 pub(super) struct Marked<'u> {
     pub text: Vec<u8>,
     /// A marker's number is its index here.
-    uses: Vec<&'u Use>,
-    /// By physical line.
-    checks: BTreeMap<usize, (usize, Check)>,
+    pub uses: Vec<&'u Use>,
+    /// By physical line: the marker's number, and what an error there says.
+    pub checks: BTreeMap<usize, (usize, Check)>,
     lines: usize,
     is_cxx: bool,
 }
 
-/// What clang's errors on a marked unit come to.
-#[derive(Default)]
-pub(super) struct Faults {
-    pub in_pragmas: Vec<Diagnostic>,
-    pub are_elsewhere: bool,
-}
-
 /// The hook's type under a name, with `object` for the address of an object.
-fn hook_type(pragma: Pragma, name: &str, object: &str, size: &str) -> String {
+pub(super) fn hook_type(pragma: Pragma, name: &str, object: &str, size: &str) -> String {
     let parameters = pragma.parameters().map(|parameter| match parameter.kind() {
         PragmaKind::Object => format!("{object}, {size}"),
         PragmaKind::Keyword => "int".to_owned(),
@@ -154,18 +136,8 @@ impl<'u> Marked<'u> {
             let text = &argument.text;
             passed.push(match parameter.kind() {
                 PragmaKind::Object => {
-                    let (ty, address) = (format!("__typeof__({text})"), format!("__builtin_addressof({text})"));
-                    let decays_to = |ty| format!("__builtin_types_compatible_p({ty}, __typeof__((void)0, {text}))");
-                    let (is_function, is_pointer) = match is_cxx {
-                        true => (format!("__is_function({ty})"), format!("__is_pointer({ty})")),
-                        false => (
-                            decays_to(format!("__typeof__({address})")),
-                            format!(
-                                "__builtin_classify_type({text}) == __builtin_classify_type(\"\") && {}",
-                                decays_to(ty)
-                            ),
-                        ),
-                    };
+                    let ObjectTests { is_function, is_pointer } = ObjectTests::new(text, is_cxx);
+                    let address = format!("__builtin_addressof({text})");
                     line(Check::Variable(index), format!("_Static_assert(sizeof({address}) && !{is_function}, \"\");"));
                     if owner.pragma.hook().is_some() {
                         line(Check::Size(index), format!("(void)sizeof({text});"));
@@ -208,33 +180,29 @@ impl<'u> Marked<'u> {
         }
         line(Check::Other, format!("{END}(); }} else"));
     }
+}
 
-    /// Reads clang's messages, whose places are physical lines of the file `name`.
-    pub fn faults(&self, name: &str, messages: &str) -> Faults {
-        let mut faults = Faults::default();
-        let mut seen = Vec::new();
-        let mut lines = messages.lines().peekable();
-        while let Some(line) = lines.next() {
-            let Some((place, message)) = line.split_once("error: ") else { continue };
-            let physical = place.strip_prefix(name).and_then(|place| place.split(':').nth(1)?.parse().ok());
-            let Some(&(number, check)) = physical.and_then(|line| self.checks.get(&line)) else {
-                faults.are_elsewhere = true;
-                continue;
-            };
-            let subject = match check {
-                Check::Range(index) => Check::Constant(index),
-                Check::Size(index) => Check::Variable(index),
-                _ => check,
-            };
-            // A fault shows again in each later line that has the same name.
-            if !seen.iter().any(|&(own, other)| own == number && (other == subject || check == Check::Other)) {
-                seen.push((number, subject));
-                let notes = lines.clone().take_while(|line| !line.contains("error: "));
-                let mut values = notes.filter_map(|note| note.split_once("evaluates to '")?.1.split(' ').next());
-                faults.in_pragmas.push(explain(self.uses[number], check, message, values.next()));
-            }
+/// Constant expressions on the type of a name.
+struct ObjectTests {
+    is_function: String,
+    /// An array is none.
+    is_pointer: String,
+}
+
+impl ObjectTests {
+    fn new(name: &str, is_cxx: bool) -> Self {
+        let ty = format!("__typeof__({name})");
+        if is_cxx {
+            return Self { is_function: format!("__is_function({ty})"), is_pointer: format!("__is_pointer({ty})") };
         }
-        faults
+        let decays_to = |ty: &str| format!("__builtin_types_compatible_p({ty}, __typeof__((void)0, {name}))");
+        Self {
+            is_function: decays_to(&format!("__typeof__(__builtin_addressof({name}))")),
+            is_pointer: format!(
+                "__builtin_classify_type({name}) == __builtin_classify_type(\"\") && {}",
+                decays_to(&ty)
+            ),
+        }
     }
 }
 
@@ -242,33 +210,4 @@ impl<'u> Marked<'u> {
 fn fits(pragma: Pragma) -> String {
     let kinds = pragma.parameters().map(|parameter| (parameter.kind() as u8).to_string());
     format!("__isakit_fits{}", kinds.collect::<String>())
-}
-
-/// `value` is that of a constant, if clang gave it.
-fn explain(owner: &Use, check: Check, clangs: &str, value: Option<&str>) -> Diagnostic {
-    let is_undeclared = clangs.contains("undeclared identifier");
-    let index = match check {
-        Check::Variable(index) | Check::Size(index) | Check::Constant(index) | Check::Range(index) => index,
-        Check::Other => return owner.error(None, clangs),
-        Check::Hook => {
-            let hook = owner.pragma.hook().unwrap_or_default();
-            let wanted = hook_type(owner.pragma, hook, "void *", "size_t");
-            let fault = if is_undeclared { "is undeclared" } else { "has the wrong type" };
-            return owner.error(None, format!("the hook `{hook}` {fault}: it must be `{wanted}`"));
-        }
-    };
-    let Some((parameter, argument)) = owner.typed().nth(index) else { return owner.error(None, clangs) };
-    let (text, name, legal) = (&argument.written, parameter.name(), parameter.legal());
-    let value = value.unwrap_or(&argument.text);
-    let refusal =
-        value.parse().ok().and_then(|value| owner.node(&owner.values(|at| (at == index).then_some(value))).err());
-    let message = match (check, refusal) {
-        _ if is_undeclared => format!("`{}` is not in scope", clangs.split('\'').nth(1).unwrap_or(text)),
-        (Check::Range(_), Some(refusal)) => return refusal,
-        (Check::Range(_), None) => format!("{value} is out of range for `{name}`: it must be {legal}"),
-        (Check::Constant(_), _) => format!("`{text}` is not an integer constant expression: `{name}` must be {legal}"),
-        (Check::Size(_), _) => format!("the hook cannot be given the size of `{text}`, whose type is incomplete"),
-        _ => format!("`{text}` is not a variable that has an address"),
-    };
-    owner.error(Some(index), message)
 }

@@ -7,6 +7,7 @@
 //! 3. clang's own messages come from a run on the user's files, with only the pragmas taken out ([`originals`]).
 
 mod definitions;
+mod faults;
 pub(crate) mod fuzzing;
 mod hook;
 mod induction;
@@ -25,6 +26,7 @@ mod uses;
 mod variables;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use isakit_runtime::Pragma;
 
@@ -33,7 +35,7 @@ use self::originals::Originals;
 use self::report::PragmaUse;
 pub(crate) use self::report::Report;
 use self::runs::Runs;
-use self::unit::Unit;
+use self::unit::{PragmaLine, Unit};
 use crate::driver::Driver;
 use crate::files;
 use crate::ir::Module;
@@ -89,46 +91,76 @@ fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
     let mut errors = Vec::new();
     let uses_openmp = job.has("-fopenmp") || job.has("-fopenmp-simd");
     unit.groups.iter_mut().for_each(|group| uses::check(group, uses_openmp, &mut errors));
+    let mut compilation = Compilation { driver, job, runs, pragmas, unit, originals };
+    if !preprocessed.succeeded() {
+        return compilation.explain_failure().map(|()| None);
+    }
+    compilation.lower(errors).map(Some)
+}
 
-    // A header that is precompiled can have no copy.
-    let is_in_header = |line: &unit::PragmaLine| line.has_uses && line.origin.file.name != job.name();
-    let can_copy = !(runs.is_preprocessed() || (job.has("-include-pch") && unit.pragma_lines.iter().any(is_in_header)));
-    let mut untyped = BTreeSet::new();
-    loop {
-        let marked = Marked::new(&pragmas, &unit, &untyped, runs.is_cxx());
-        let path = driver.scratch.write("marked.i", &marked.text)?;
-        let mut diagnose = |mentions| match originals.copies(&pragmas, &unit, mentions).filter(|_| can_copy) {
-            Some(copies) => runs.diagnose_copies(&copies),
-            None => runs.diagnose_marked(&path),
-        };
-        if !preprocessed.succeeded() {
-            diagnose(false)?;
-            return runs.diagnose_marked(&path).map(|()| None);
-        }
-        let mut module = match runs.compile_marked(&path)? {
-            Ok(module) => module,
-            Err(messages) => {
-                let faults = marked.faults(&path.to_string_lossy(), &messages);
-                errors.extend(faults.in_pragmas);
-                if faults.are_elsewhere || errors.is_empty() {
-                    // Code generation finds a few errors that a check of the syntax does not.
-                    let said = diagnose(false).and_then(|()| runs.explain_marked(&path));
-                    errors.extend(said.err().into_iter().flat_map(|Stop(more)| more));
+/// A unit whose pragmas have been found and checked as text.
+struct Compilation<'a> {
+    driver: &'a Driver<'a>,
+    job: &'a Job,
+    runs: Runs<'a>,
+    pragmas: Vec<Pragma>,
+    unit: Unit<'a>,
+    originals: Originals,
+}
+
+impl Compilation<'_> {
+    /// Compiles the unit with its markers, and again each time that lowering needs more of them. It fails if the text
+    /// has had `errors` already, but first looks for others.
+    fn lower(&mut self, mut errors: Vec<Diagnostic>) -> Outcome<Lowered> {
+        let mut untyped = BTreeSet::new();
+        loop {
+            let marked = Marked::new(&self.pragmas, &self.unit, &untyped, self.runs.is_cxx());
+            let path = self.driver.scratch.write("marked.i", &marked.text)?;
+            let mut module = match self.runs.compile_marked(&path)? {
+                Ok(module) => module,
+                Err(messages) => {
+                    let faults = marked.faults(&path.to_string_lossy(), &messages);
+                    errors.extend(faults.in_pragmas);
+                    if faults.are_elsewhere || errors.is_empty() {
+                        // Code generation finds a few errors that a check of the syntax does not.
+                        let said = self.diagnose(&path, false).and_then(|()| self.runs.explain_marked(&path));
+                        errors.extend(said.err().into_iter().flat_map(|Stop(more)| more));
+                    }
+                    return Err(in_order(errors));
                 }
+            };
+            let (asked, word_bits) = (untyped.len(), self.driver.backend.word_bits());
+            let uses = lower::run(&mut module, &self.unit.groups, word_bits, &mut untyped, &mut errors);
+            if !errors.is_empty() {
                 return Err(in_order(errors));
             }
-        };
-        let asked = untyped.len();
-        let uses = lower::run(&mut module, &unit.groups, driver.backend.word_bits(), &mut untyped, &mut errors);
-        if !errors.is_empty() {
-            return Err(in_order(errors));
+            if untyped.len() == asked {
+                self.diagnose(&path, true)?;
+                self.runs.trim_debug_information(&mut module);
+                return Ok(Lowered { module, uses });
+            }
+            self.driver.runner.expect(1);
         }
-        if untyped.len() == asked {
-            diagnose(true)?;
-            runs.trim_debug_information(&mut module);
-            return Ok(Some(Lowered { module, uses }));
+    }
+
+    /// Prints clang's messages on a unit that the preprocessor has refused.
+    fn explain_failure(&mut self) -> Outcome {
+        let marked = Marked::new(&self.pragmas, &self.unit, &BTreeSet::new(), self.runs.is_cxx());
+        let path = self.driver.scratch.write("marked.i", &marked.text)?;
+        self.diagnose(&path, false)?;
+        self.runs.diagnose_marked(&path)
+    }
+
+    /// Prints clang's messages: on copies of the user's files where those can be made, and else on the `marked` text.
+    /// With `mentions`, what the pragmas name still counts as used.
+    fn diagnose(&mut self, marked: &Path, mentions: bool) -> Outcome {
+        // A header that is precompiled can have no copy.
+        let is_in_header = |line: &PragmaLine| line.has_uses && line.origin.file.name != self.job.name();
+        let is_precompiled = self.job.has("-include-pch") && self.unit.pragma_lines.iter().any(is_in_header);
+        match self.originals.copies(&self.pragmas, &self.unit, mentions) {
+            Some(copies) if !is_precompiled && !self.runs.is_preprocessed() => self.runs.diagnose_copies(&copies),
+            _ => self.runs.diagnose_marked(marked),
         }
-        driver.runner.expect(1);
     }
 }
 

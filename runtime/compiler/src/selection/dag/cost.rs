@@ -181,13 +181,8 @@ impl Graph<'_, '_> {
         match op {
             Op::Shl | Op::Srl | Op::Sra => match right {
                 Some(amount) if amount == i64::from(self.target.word) => 0,
-                Some(amount) => {
-                    if amount > i64::from(self.target.word) {
-                        1
-                    } else {
-                        4
-                    }
-                }
+                Some(amount) if amount > i64::from(self.target.word) => 1,
+                Some(_) => 4,
                 None => 8,
             },
             Op::Add | Op::Sub => 4,

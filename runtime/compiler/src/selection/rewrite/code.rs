@@ -89,16 +89,8 @@ impl Code {
                 if wanted == 1 {
                     return self.define(to, format_args!("icmp ne {held}, 0"));
                 }
-                (
-                    if wanted < bits {
-                        "trunc"
-                    } else if extension == Extension::Zero {
-                        "zext"
-                    } else {
-                        "sext"
-                    },
-                    Int(wanted),
-                )
+                let widening = if extension == Extension::Zero { "zext" } else { "sext" };
+                (if wanted < bits { "trunc" } else { widening }, Int(wanted))
             }
             (dag::Type::Void, _) => return held,
         };

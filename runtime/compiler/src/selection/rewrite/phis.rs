@@ -28,58 +28,69 @@ fn incoming(instruction: &Instruction) -> Option<Vec<Incoming<'_>>> {
     items(instruction.body().strip_prefix("phi i32 ")?).map(pair).collect()
 }
 
+/// Words by the names of the narrow values that they hold.
+type Words = FxHashMap<String, Held>;
+/// By label, the instructions that extend values at the end of a block.
+type Extensions = FxHashMap<String, Vec<Instruction>>;
+
 pub(super) fn widen(blocks: &mut [Block], code: &mut Code) {
     let with_sign = code.widened.iter().filter(|(_, (how, _))| *how == Extension::Sign);
-    let mut wide: FxHashMap<_, _> = with_sign.map(|(name, (_, held))| (name.clone(), held.clone())).collect();
-    let mut phis = FxHashMap::default();
-    for _ in 0..if wide.is_empty() || code.word_type() == NARROW { 0 } else { LONGEST_CHAIN } {
-        for instruction in blocks.iter().flat_map(|block| &block.instructions) {
-            let is_fed = |all: Vec<Incoming<'_>>| {
-                all.iter().any(|it| wide.contains_key(it.value)) && all.iter().all(|it| has_room(blocks, it))
-            };
-            if let Some(name) = instruction
-                .result()
-                .filter(|name| !wide.contains_key(*name) && incoming(instruction).is_some_and(is_fed))
-            {
-                let held = Held { ty: code.word_type(), text: code.fresh() };
-                wide.insert(name.to_owned(), held.clone());
-                phis.insert(name.to_owned(), held);
-            }
-        }
+    let mut wide: Words = with_sign.map(|(name, (_, held))| (name.clone(), held.clone())).collect();
+    if wide.is_empty() || code.word_type() == NARROW {
+        return;
     }
-    let mut extensions = FxHashMap::<String, Vec<Instruction>>::default();
-    for block in blocks.iter_mut().filter(|_| !phis.is_empty()) {
-        let mut truncations = Vec::new();
-        for instruction in std::mem::take(&mut block.instructions) {
-            code.location = instruction.location();
-            if let Some((name, own)) = instruction.result().and_then(|name| phis.get_key_value(name)) {
-                let all = incoming(&instruction).unwrap_or_default();
-                let pairs: Vec<_> = all
-                    .iter()
-                    .map(|it| format!("[ {}, %{} ]", on_edge(it, &wide, &mut extensions, code), it.label))
-                    .collect();
-                code.write(format_args!("{} = phi {} {}", own.text, ir_type(own.ty), pairs.join(", ")), true);
-                truncations.push(Instruction::new(format!("{name} = trunc {own} to i32")));
-                continue;
-            }
-            if instruction.opcode() != "phi" {
-                code.lines.extend(truncations.drain(..).map(|instruction| Line { instruction, is_kept: true }));
-            }
-            if rewrite_user(&instruction, &phis, &wide, code).is_none() {
-                code.lines.push(Line { instruction, is_kept: true });
-            }
-        }
-        block.instructions = code.lines.drain(..).map(|line| line.instruction).collect();
+    let phis = name_fed_phis(blocks, &mut wide, code);
+    if phis.is_empty() {
+        return;
     }
+    let mut extensions = Extensions::default();
+    blocks.iter_mut().for_each(|block| rewrite_block(block, &phis, &wide, &mut extensions, code));
     for (label, instructions) in extensions {
         let block = &mut blocks[position(blocks, &label)].instructions;
-        block.splice(block.len() - 1..block.len() - 1, instructions);
+        let end = block.len().saturating_sub(1);
+        block.splice(end..end, instructions);
     }
     // Numbered names must be defined in order, and the truncations now stand after other phis.
-    for instruction in blocks.iter_mut().flat_map(|block| &mut block.instructions).filter(|_| !phis.is_empty()) {
+    for instruction in blocks.iter_mut().flat_map(|block| &mut block.instructions) {
         let rename = |name: &str| phis.get(name).map(|wide| format!("{}.low", wide.text));
         *instruction = Instruction::new(renamed(instruction.text(), b'%', rename));
     }
+}
+
+/// Names a word for each phi that one of `wide` reaches, and adds those to it.
+fn name_fed_phis(blocks: &[Block], wide: &mut Words, code: &mut Code) -> Words {
+    let mut phis = Words::default();
+    for instruction in (0..LONGEST_CHAIN).flat_map(|_| blocks).flat_map(|block| &block.instructions) {
+        let Some(name) = instruction.result().filter(|name| !wide.contains_key(*name)) else { continue };
+        let Some(edges) = incoming(instruction) else { continue };
+        if edges.iter().any(|it| wide.contains_key(it.value)) && edges.iter().all(|it| has_room(blocks, it)) {
+            let held = Held { ty: code.word_type(), text: code.fresh() };
+            wide.insert(name.to_owned(), held.clone());
+            phis.insert(name.to_owned(), held);
+        }
+    }
+    phis
+}
+
+fn rewrite_block(block: &mut Block, phis: &Words, wide: &Words, extensions: &mut Extensions, code: &mut Code) {
+    let mut truncations = Vec::new();
+    for instruction in std::mem::take(&mut block.instructions) {
+        code.location = instruction.location();
+        if let Some((name, own)) = instruction.result().and_then(|name| phis.get_key_value(name)) {
+            let pair = |edge: Incoming<'_>| format!("[ {}, %{} ]", on_edge(&edge, wide, extensions, code), edge.label);
+            let pairs: Vec<_> = incoming(&instruction).into_iter().flatten().map(pair).collect();
+            code.write(format_args!("{} = phi {} {}", own.text, ir_type(own.ty), pairs.join(", ")), true);
+            truncations.push(Instruction::new(format!("{name} = trunc {own} to i32")));
+            continue;
+        }
+        if instruction.opcode() != "phi" {
+            code.lines.extend(truncations.drain(..).map(|instruction| Line { instruction, is_kept: true }));
+        }
+        if rewrite_user(&instruction, phis, wide, code).is_none() {
+            code.lines.push(Line { instruction, is_kept: true });
+        }
+    }
+    block.instructions = code.lines.drain(..).map(|line| line.instruction).collect();
 }
 
 /// The entry block has no label when its name is a number.
@@ -95,12 +106,7 @@ fn has_room(blocks: &[Block], edge: &Incoming<'_>) -> bool {
         .is_some_and(|last| matches!(last.opcode(), "br" | "switch"))
 }
 
-fn on_edge(
-    edge: &Incoming<'_>,
-    wide: &FxHashMap<String, Held>,
-    extensions: &mut FxHashMap<String, Vec<Instruction>>,
-    code: &mut Code,
-) -> String {
+fn on_edge(edge: &Incoming<'_>, wide: &Words, extensions: &mut Extensions, code: &mut Code) -> String {
     if let Some(held) = wide.get(edge.value) {
         return held.text.clone();
     }
@@ -116,12 +122,7 @@ fn on_edge(
 }
 
 /// Writes an extension or a comparison of a phi with the word in its place.
-fn rewrite_user(
-    instruction: &Instruction,
-    phis: &FxHashMap<String, Held>,
-    wide: &FxHashMap<String, Held>,
-    code: &mut Code,
-) -> Option<()> {
+fn rewrite_user(instruction: &Instruction, phis: &Words, wide: &Words, code: &mut Code) -> Option<()> {
     let (name, phi) = (instruction.result()?, instruction.locals().find_map(|name| phis.get(name))?);
     match instruction.operation() {
         Operation::Cast { op, flags, to: ir::Type::Int(64), .. } if op == Cast::Sext || flags.has("nneg") => {
