@@ -28,6 +28,30 @@ fn every_kind_of_output_can_be_compiled_further() {
 }
 
 #[test]
+#[ignore = "needs clang"]
+fn debug_information_names_a_source_as_plain_clangs_does_whatever_its_path() {
+    twice(CUSTOM, |cc| {
+        let source = |statement| format!("void f(void) {{ __asm__(\"{statement}\"); }}\n");
+        let files = |object| {
+            let table = cc.tool("llvm-dwarfdump-22", &["--debug-line", object]);
+            let is_name =
+                |line: &&str| ["include_directories", " name:", "dir_index"].iter().any(|it| line.contains(it));
+            table.lines().filter(is_name).collect::<Vec<_>>().join("\n")
+        };
+        for path in ["./a.c", "./é/a.c", cc.path("a.c").to_str().unwrap()] {
+            cc.write(path, source("nop"));
+            cc.plain(&["-g", "-c", path, "-o", "plain.o"]).passed();
+            cc.write(path, source("seven a0"));
+            cc.cc(&["-g", "-c", path]).passed();
+            assert!(files("a.o").contains("a.c"));
+            assert_eq!(files("a.o"), files("plain.o"), "{path}");
+        }
+        cc.cc(&["-g", "-S", "./a.c"]).passed();
+        cc.cc(&["-c", "a.s"]).passed();
+    });
+}
+
+#[test]
 #[ignore = "needs clang, lld and picolibc"]
 fn standard_streams_and_response_files_serve() {
     twice(CUSTOM, |cc| {

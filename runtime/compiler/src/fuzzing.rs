@@ -38,6 +38,7 @@ pub fn pragmas(backend: &Backend, text: &str) {
 pub fn assembly(backend: &Backend, text: &str) {
     encoding::fuzzing::rewrite(&mnemonics(backend), text);
     inline_asm::for_assembler(text.as_bytes());
+    encoding::debug_files::mended(text.as_bytes());
     inline_asm::for_reader(text.as_bytes());
 }
 

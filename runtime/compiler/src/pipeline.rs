@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::builtins::{FOLD, sema};
 use crate::driver::{Driver, graphs};
-use crate::encoding::{self, Mnemonics, inline_asm};
+use crate::encoding::{self, Mnemonics, debug_files, inline_asm};
 use crate::ir::Module;
 use crate::messages::{Outcome, Place, error, place_first, relocated, show};
 use crate::toolchain::{Finished, Job, Product, Running};
@@ -184,7 +184,7 @@ impl Unit<'_> {
             job = job.with(["-mllvm", "-start-after=codegenprepare"]);
         }
         self.run_on_ir(job, &scratch.write("selected.ll", ir)?, &places)?;
-        let (assembly, assembler) = (files::read(&path)?, self.job.assembler());
+        let (assembly, assembler) = (debug_files::mended(&files::read(&path)?), self.job.assembler());
         let marked = inline_asm::for_assembler(&assembly);
         if self.product == Product::Object {
             return encoding::assemble(self.driver, &assembler, self.mnemonics, &marked, &name);

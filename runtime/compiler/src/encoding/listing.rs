@@ -149,7 +149,7 @@ fn blanked(text: &[u8]) -> Vec<u8> {
 }
 
 /// With both its quotes. One that is not closed ends with its line.
-fn string_length(text: &[u8]) -> usize {
+pub(super) fn string_length(text: &[u8]) -> usize {
     let mut at = 1;
     loop {
         match text[at..] {

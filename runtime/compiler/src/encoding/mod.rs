@@ -3,6 +3,7 @@
 //! A statement that stands by itself is replaced by its bytes. One that needs a macro's argument, a constant or a label
 //! is [`deferred`] until the assembler has told what those are.
 
+pub(crate) mod debug_files;
 mod deferred;
 pub(crate) mod fuzzing;
 mod includes;

@@ -1,0 +1,44 @@
+//! Mends the `.file` directives that LLVM writes and its own assembler misreads.
+//!
+//! For `./f.c` it writes `.file 0 "/folder" "f.c"` and `.file 1 "." "f.c"`. The assembler takes the second for the first
+//! by its name, and so never assigns its number. Given `"./f.c"`, it makes the table that LLVM meant.
+
+use super::listing::string_length;
+
+/// `.file NUMBER "FOLDER" "NAME"`. The strings have their quotes and escapes.
+struct File<'a> {
+    is_root: bool,
+    before: &'a [u8],
+    folder: &'a [u8],
+    name: &'a [u8],
+    after: &'a [u8],
+}
+
+impl<'a> File<'a> {
+    fn parse(line: &'a [u8]) -> Option<Self> {
+        let string = |text: &'a [u8]| text.starts_with(b"\"").then(|| text.split_at(string_length(text)));
+        let is_root = line.strip_prefix(b"\t.file\t")?.starts_with(b"0 ");
+        let (before, rest) = line.split_at(line.iter().position(|&byte| byte == b'"')?);
+        let (folder, rest) = string(rest)?;
+        let (name, after) = string(rest.strip_prefix(b" ")?)?;
+        Some(Self { is_root, before, folder, name, after })
+    }
+
+    fn joined(&self) -> Vec<u8> {
+        [self.before, &self.folder[..self.folder.len() - 1], b"/", &self.name[1..], self.after].concat()
+    }
+}
+
+/// The assembly with one path for each file that has the root file's name.
+pub(crate) fn mended(assembly: &[u8]) -> Vec<u8> {
+    let (mut text, mut root) = (Vec::with_capacity(assembly.len()), None);
+    for line in assembly.split_inclusive(|&byte| byte == b'\n') {
+        let file = File::parse(line);
+        match &file {
+            Some(file) if !file.is_root && root == Some(file.name) => text.extend(file.joined()),
+            _ => text.extend(line),
+        }
+        root = root.or(file.filter(|file| file.is_root).map(|file| file.name));
+    }
+    text
+}
