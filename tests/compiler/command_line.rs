@@ -179,6 +179,7 @@ fn a_new_folder_replaces_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("mine/main.c", "precious");
     sandbox.isakit(&["new", "mine"]).failed().says("`mine` exists already");
-    sandbox.isakit(&["new", ".."]).failed().says("does not end in a name");
+    sandbox.isakit(&["new", ".."]).failed().says("`..` exists already");
+    sandbox.isakit(&["new", "two\nlines"]).failed().says("does not end in a name");
     assert_eq!(sandbox.read("mine/main.c"), "precious");
 }
