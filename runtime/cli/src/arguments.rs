@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use isakit_runtime::PrintOptions;
 
-// The tests run every example, in this order. All of them work where `isakit new mac` has been run.
+// The tests run every example. They work where `isakit new mac` has been run.
 const HELP: &str = "Examples:
   isakit new mac
   isakit gen mac/mac.isa -o mac/backend

@@ -10,6 +10,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use crate::arguments::{Arguments, Messages};
 use crate::session::{Session, Stop};
 use crate::streams;
+use crate::wording::list;
 
 const WRONG_CALL: u8 = 2;
 
@@ -34,15 +35,15 @@ fn render(answer: &clap::Error, in_colour: bool) -> String {
 fn tip(answer: &clap::Error) -> Option<String> {
     let understood = Arguments::command().ignore_errors(true).try_get_matches().ok();
     let command = understood.as_ref().and_then(clap::ArgMatches::subcommand_name);
-    let is_near_miss = [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand].map(|kind| answer.get(kind));
-    if is_near_miss.iter().any(Option::is_some) {
+    let is_misspelt = answer.get(ContextKind::SuggestedArg).or(answer.get(ContextKind::SuggestedSubcommand)).is_some();
+    if is_misspelt {
         return None;
     }
     match (answer.kind(), command) {
         (ErrorKind::InvalidSubcommand, _) => {
             let all = Arguments::command();
             let names: Vec<&str> = all.get_subcommands().map(clap::Command::get_name).collect();
-            Some(format!("the commands are {}", crate::wording::list(&names)))
+            Some(format!("the commands are {}", list(&names)))
         }
         (ErrorKind::UnknownArgument, None) => Some("the command comes first: 'isakit check -I DIR mac.isa'".into()),
         (ErrorKind::UnknownArgument, Some("cc")) => {

@@ -90,10 +90,14 @@ fn key(definitions: &Definitions, rustc: &Rustc) -> Option<Digest> {
         Input::Library(name) => [b"library", name.as_bytes()],
         _ => return None,
     };
+    // The working folder only keeps two projects' `my.isa` apart. Without it, a recursive make shares one manifest.
+    let is_relative = matches!(&definitions.input, Input::File(path) if path.is_relative())
+        || definitions.options.include_dirs.iter().any(|folder| folder.is_relative());
+    let folder = if is_relative { std::env::current_dir().ok()? } else { PathBuf::new() };
     Some(Digest::of([
         Digest::of_program(&std::env::current_exe().ok()?).ok()?,
         rustc.identity(),
-        Digest::of([bytes(&std::env::current_dir().ok()?)]),
+        Digest::of([bytes(&folder)]),
         Digest::of(entry),
         Digest::of(definitions.options.include_dirs.iter().map(|folder| bytes(folder))),
         Digest::of(&definitions.options.defines),

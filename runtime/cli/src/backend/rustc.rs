@@ -86,6 +86,8 @@ impl Rustc {
         command.current_dir(folder).env("TMPDIR", folder).stdin(Stdio::null());
         // The job server that these name may not have been handed down to us.
         command.env_remove("MAKEFLAGS").env_remove("MFLAGS").env_remove("CARGO_MAKEFLAGS");
+        // rustup would bury its one line under a backtrace.
+        command.env_remove("RUST_BACKTRACE");
         command
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use isakit_generator::GeneratedFile;
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::digest::Digest;
@@ -55,14 +56,10 @@ impl WorkFolder {
     }
 
     fn content(&self) -> io::Result<Digest> {
-        let mut files = Vec::new();
-        for entry in WalkDir::new(&self.0).sort_by_file_name() {
-            let entry = entry?;
-            if entry.file_type().is_file() && entry.file_name() != SEAL {
-                files.push(Digest::of([entry.path().as_os_str().as_encoded_bytes(), &fs::read(entry.path())?]));
-            }
-        }
-        Ok(Digest::of(files))
+        let mut files = WalkDir::new(&self.0).sort_by_file_name().into_iter().collect::<Result<Vec<_>, _>>()?;
+        files.retain(|entry| entry.file_type().is_file() && entry.file_name() != SEAL);
+        let digest = |path: &Path| Ok(Digest::of([path.as_os_str().as_encoded_bytes(), &fs::read(path)?]));
+        files.par_iter().map(|file| digest(file.path())).collect::<io::Result<Vec<_>>>().map(Digest::of)
     }
 }
 

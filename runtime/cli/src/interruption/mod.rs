@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use isakit_dsl::Diagnostic;
 
-use crate::wording::error;
+use crate::wording::io_error;
 
 /// The temporary folders that exist. A signal ends the process only once it has this lock.
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -56,9 +56,7 @@ impl TemporaryFolder {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("isakit-").tempdir_in(env::temp_dir()).map_err(|cause| {
-            // The cause itself would name the folder that was tried.
-            error(format!("cannot make a folder in `{}`: {}", env::temp_dir().display(), cause.kind()))
-                .help("set TMPDIR to a folder that you can write to")
+            io_error("make a folder in", &env::temp_dir(), &cause).help("set TMPDIR to a folder that you can write to")
         })?;
         folders.push(folder.path().to_owned());
         Ok(Self(folder.keep()))

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::plan::{Action, Change};
 use crate::interruption;
-use crate::wording::{error, io_error};
+use crate::wording::io_error;
 
 /// How the name of a staging folder starts.
 const STAGING: &str = ".isakit-staging-";
@@ -55,8 +55,7 @@ impl<'a> Transaction<'a> {
     pub fn commit(mut self, changes: &[Change<'_>]) -> Result<(), Diagnostic> {
         let _postponed = interruption::postpone();
         let staging = tempfile::Builder::new().prefix(STAGING).tempdir_in(self.folder);
-        let staging =
-            staging.map_err(|cause| error(format!("cannot write in `{}`: {}", self.folder.display(), cause.kind())))?;
+        let staging = staging.map_err(|cause| io_error("write in", self.folder, &cause))?;
         if let Err(failure) = self.attempt(changes, staging.path()) {
             return Err(failure.note(self.undo(staging)));
         }
