@@ -1,23 +1,6 @@
-//! What holds for every command: help, exit statuses, streams and colour.
-
-use std::fs::File;
-use std::process::Stdio;
+//! Wrong calls: their exit statuses, and the messages that put a newcomer right.
 
 use crate::sandbox::{FACTORIAL, ISAKIT, Run, Sandbox};
-
-#[test]
-fn every_command_has_an_example_in_its_help() {
-    let sandbox = Sandbox::new();
-    let help = sandbox.isakit(&["--help"]).passed().stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<&str> =
-        listed.filter_map(|line| line.split_whitespace().next()).filter(|it| *it != "help").collect();
-    assert!(commands.contains(&"gen"), "{help}");
-    for command in commands {
-        let help = sandbox.isakit(&[command, "--help"]).passed().stdout;
-        assert!(help.split_once("Example").is_some_and(|(_, it)| it.contains(&format!("isakit {command} "))), "{help}");
-    }
-}
 
 #[test]
 fn a_wrong_call_exits_with_2_and_wrong_input_with_1() {
@@ -36,27 +19,51 @@ fn json_gives_one_diagnostic_a_line() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error_and_a_full_one_is() {
+fn a_wrong_call_is_put_right() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.s", "nop\n".repeat(20_000));
-    let command = || sandbox.command(ISAKIT, &["asm", FACTORIAL, "a.s"]);
-    let mut child = command().stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    assert_eq!(Run::from(child.wait_with_output().unwrap()).passed().stderr, "");
-    Run::of(command().stdout(File::create("/dev/full").unwrap())).failed().says("cannot write to standard output");
+    for (call, tip) in [
+        ("build", "the commands are new, check, gen"),
+        ("generate", "'gen'"),
+        ("-I lib check rv32i", "the command comes first"),
+        ("cc -O2 main.c", "clang's arguments go after the ISA"),
+        ("cc -DSIZE=4 rv32i main.c", "a name alone"),
+        ("check -DWIDE=1 rv32i", "a name alone"),
+        ("run main.c", "both the ISA and the program"),
+        ("run rv32i -O2 main.c", "compile with 'isakit cc' first"),
+        ("run rv32i --stat main.c", "'--stats'"),
+        ("export rv32i --format json -o -", "never to standard output"),
+    ] {
+        sandbox.isakit(&call.split(' ').collect::<Vec<_>>()).ended(2).says(tip);
+    }
 }
 
 #[test]
-#[ignore = "needs script, from bsdutils"]
-fn colour_and_progress_are_for_terminals_only() {
-    let sandbox = Sandbox::with_toy();
-    let on_terminal = |prefix: &str, arguments: &str| {
-        let line = format!("env -u NO_COLOR -u CLICOLOR TERM=xterm {prefix} '{ISAKIT}' {arguments}");
-        Run::of(&mut sandbox.command("script", &["-qc", &line, "/dev/null"])).stdout
-    };
-    assert!(on_terminal("", "check absent.isa").contains('\x1b'));
-    assert!(!on_terminal("NO_COLOR=1", "check absent.isa").contains('\x1b'));
-    assert!(!sandbox.isakit(&["check", "absent.isa"]).stderr.contains('\x1b'));
-    assert!(on_terminal("ISAKIT_CACHE_DIR=cold", "verify toy.isa").contains("building the backend"));
-    assert!(!on_terminal("ISAKIT_CACHE_DIR=cold", "verify toy.isa").contains("building the backend"));
+fn a_file_in_the_wrong_place_gets_one_error() {
+    let sandbox = Sandbox::new();
+    sandbox.isakit(&["new", "mac"]).passed();
+    sandbox.write("a.out", b"\x7fELF\x01\x01\x01\0");
+    for (call, help) in [
+        ("check mac", "did you mean `mac/mac.isa`?"),
+        ("check mac.isa", "did you mean `mac/mac.isa`?"),
+        ("check mac/mac", "did you mean `mac/mac.isa`?"),
+        ("check mac/mca.isa", "did you mean `mac/mac.isa`?"),
+        ("check rv32imc", "rv32imac"),
+        ("cc mac/main.c -o main", "the ISA comes first"),
+        ("verify mac/mac.golden", "the ISA comes first"),
+        ("disasm a.out", "the ISA comes first"),
+        ("run mac/main.c mac/mac.isa", "the ISA comes first"),
+        ("verify mac/mac.isa mac/mac.isa", "one `.isa` file at a time"),
+        ("disasm rv32i --hex 00150513", "echo '00150513' | isakit"),
+        ("asm rv32i nop", "echo 'nop' | isakit"),
+    ] {
+        let run = sandbox.isakit(&call.split(' ').collect::<Vec<_>>()).failed().says(help);
+        assert_eq!(run.stderr.matches("error:").count(), 1, "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_temporary_folder_that_is_not_there_is_named() {
+    let sandbox = Sandbox::new();
+    let run = Run::of(sandbox.command(ISAKIT, &["cc", FACTORIAL, "a.c"]).env("TMPDIR", "absent"));
+    run.failed().says("cannot make a folder in `absent`").says("set TMPDIR");
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::time::SystemTime;
 
-use crate::sandbox::{ISAKIT, Run, Sandbox, TOY};
+use crate::sandbox::{Sandbox, TOY};
 
 const GEN: [&str; 5] = ["gen", "toy.isa", "-o", "out/toy", "--no-verify"];
 
@@ -111,18 +111,6 @@ fn only_its_own_stale_files_are_deleted() {
     assert!(!sandbox.path("out/toy/src/runtime").exists());
     assert!(sandbox.read("out/toy/Cargo.toml").contains("isakit-runtime"));
     assert!(sandbox.path("out/toy/src/mine.rs").exists() && sandbox.path("out/toy/src/copy.rs").exists());
-}
-
-#[test]
-fn a_write_that_fails_leaves_everything_as_it_was() {
-    // A limit on the size of files makes writes fail as a full disk does.
-    let cramped = [&["-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh", ISAKIT], &GEN[..]].concat();
-    for sandbox in [Sandbox::with_toy(), generated()] {
-        edit(&sandbox);
-        let before = sandbox.snapshot("");
-        Run::of(&mut sandbox.command("sh", &cramped)).failed().says("cannot write").says("is as it was");
-        assert_eq!(sandbox.snapshot(""), before);
-    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The `isakit` command, as a user runs it.
 
 mod asm;
+mod bench;
 mod cache;
 mod command_line;
 mod disasm_elf;
@@ -8,6 +9,14 @@ mod disasm_hex;
 mod generate;
 mod golden;
 mod golden_forms;
+mod help;
 mod manual;
+mod new;
+mod paths;
 mod records;
+mod rustc;
 mod sandbox;
+mod signals;
+mod starter;
+mod streams;
+mod writing;
