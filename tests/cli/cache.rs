@@ -182,7 +182,11 @@ fn eight_runs_at_once_build_once() {
 #[test]
 fn a_killed_runs_compiler_cannot_spoil_the_next_build() {
     let bench = Bench::new();
-    bench.rustc("if [ -e \"$here/slow\" ]; then rm \"$here/slow\"; sleep 1; echo half > backend.so; exit 1; fi");
+    // The first rustc outlives its run, and the second fails if it starts before that one has ended.
+    bench.rustc(
+        r#"if [ -e "$here/slow" ]; then rm "$here/slow"; sleep 1; echo half > backend.so; : > "$here/ended"; exit 1; fi
+           [ -e "$here/ended" ] || exit 1"#,
+    );
     bench.0.write("slow", "");
     let mut child = bench.command(&[]).spawn().unwrap();
     let start = Instant::now();
