@@ -78,6 +78,7 @@ fn the_compiler_and_the_simulator_mind_their_streams_too() {
         assert_eq!(run(&sandbox, call, closed(), Stdio::piped()).ended(status).stderr, "", "{call}");
         run(&sandbox, call, full(), Stdio::piped()).failed().says("cannot write").says("o space left");
     }
+    assert_eq!(run(&sandbox, "cc mac/mac.isa --help", closed(), Stdio::piped()).passed().stderr, "");
     let traced = run(&sandbox, "run mac/mac.isa --trace program", closed(), Stdio::piped()).ended(SIGPIPE);
     assert!(!traced.stderr.contains("error"));
     for (call, status) in [("run mac/mac.isa --trace program", SIGPIPE), ("run mac/mac.isa --stats program", 0)] {

@@ -85,7 +85,7 @@ fn golden_file(session: &mut Session, backend: Backend, model: &Model, file: Fil
     let diagnostics = GoldenFile { backend, model, sources: &session.sources, file }.diagnostics(&outcome);
     session.report_all(diagnostics);
     let name = session.sources[file].name();
-    if outcome.vectors == 0 {
+    if outcome.vectors == 0 && outcome.faults.is_empty() {
         let example = format!("INSTRUCTION {} encoding: [0x2b,0x75,0xf5,0x09]", backend.comment());
         session.report(error(format!("`{name}` has no golden line")).help(format!("write lines such as `{example}`")));
         return Ok(());
