@@ -136,6 +136,12 @@ impl Matched {
         }
     }
 
+    /// Itself and all that lies below it, each before its operands.
+    pub fn nodes(&self) -> Vec<&Self> {
+        let (Self::Node { operands, .. } | Self::Intrinsic { operands, .. }) = self else { return vec![self] };
+        std::iter::once(self).chain(operands.iter().flat_map(Self::nodes)).collect()
+    }
+
     pub fn has_intrinsic(&self) -> bool {
         match self {
             Self::Node { operands, .. } => operands.iter().any(Self::has_intrinsic),

@@ -1,8 +1,10 @@
 //! Reads `Pat` records and instructions' own `Pattern` fields, and sees that every intrinsic can be selected.
 
+mod leaves;
 mod matched;
 mod produced;
 mod tree;
+mod typing;
 
 use index_vec::IndexVec;
 use isakit_dsl::{Diagnostic, Record, Report, Value};

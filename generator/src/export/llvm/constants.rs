@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::dags::Writing;
 use super::intrinsics::effects;
-use super::patterns::Writing;
 use super::{Exporter, Record, cxx};
 use crate::export::formula::{Formula, Term};
 use crate::export::rule::Rule;

@@ -6,9 +6,11 @@ mod aliases;
 mod builtins;
 mod constants;
 mod cxx;
+mod dags;
 mod immediates;
 mod instructions;
 mod intrinsics;
+mod legality;
 mod names;
 mod patterns;
 mod registers;
@@ -66,7 +68,7 @@ struct Output {
     restrictions: Vec<cxx::Case>,
     sema: Vec<cxx::Case>,
     lowerings: Vec<cxx::Case>,
-    legal_nodes: BTreeSet<patterns::LegalNode>,
+    legal_nodes: BTreeSet<legality::LegalNode>,
     /// In the order in which the disassembler must try them.
     decoder_tables: BTreeSet<instructions::DecoderTable>,
     has_own_predicates: bool,

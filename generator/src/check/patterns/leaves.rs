@@ -1,0 +1,98 @@
+//! Reads the leaves of what a pattern matches: its variables and its numbers.
+
+use isakit_dsl::{Record, Report, Value};
+
+use super::Reader;
+use crate::check::context::Fault;
+use crate::check::fields::Fields;
+use crate::code::{Expect, Parameter, Width};
+use crate::model::{Matched, ValueType, Variable, VariableKind};
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn leaf(
+        &mut self,
+        value: Value<'a>,
+        name: Option<&'a str>,
+        ty: ValueType,
+        report: &mut Report,
+    ) -> Result<Matched, Fault> {
+        let subject = name.map_or_else(|| format!("`{value}`"), |name| format!("`${name}`"));
+        let kind = match value {
+            Value::Unset => VariableKind::Value(None),
+            Value::Record(record) => self.kind(record, &subject, ty, report)?,
+            _ => return self.literal(value, ty),
+        };
+        let Some(id) = name.and_then(|name| self.variable_named(name)) else {
+            return Ok(Matched::Variable(self.variables.push(Variable {
+                name: name.unwrap_or("").to_owned(),
+                ty,
+                kind,
+            })));
+        };
+        self.agree(&subject, Some(self.variables[id].ty), Some(ty))?;
+        if matches!(self.variables[id].kind, VariableKind::Value(None)) {
+            self.variables[id].kind = kind;
+        }
+        Ok(Matched::Variable(id))
+    }
+
+    fn literal(&self, value: Value<'a>, ty: ValueType) -> Result<Matched, Fault> {
+        let number = value.as_int().ok_or_else(|| self.error(format!("`{value}` cannot stand in a pattern")))?;
+        let bits = ty.width().bits().min(64);
+        match ty {
+            ValueType::Int(_) if (-(1_i128 << (bits - 1))..1 << bits).contains(&number.into()) => {
+                Ok(Matched::Literal { value: number, ty })
+            }
+            _ => Err(self.error(format!("types disagree: {number} is not an {ty}"))),
+        }
+    }
+
+    fn kind(
+        &self,
+        record: Record<'a>,
+        subject: &str,
+        ty: ValueType,
+        report: &mut Report,
+    ) -> Result<VariableKind, Fault> {
+        let mut operand = None;
+        if record.is_a("DAGOperand") {
+            let id = self.table.type_of(record).ok_or(Fault::Reported)?;
+            if let Some(class) = self.table.get(id).class() {
+                self.check_holds(subject, record.name(), class, ty)?;
+                return Ok(VariableKind::Value(Some(id)));
+            }
+            operand = Some(id);
+        } else if let Some(own) = self.cx.value_type(record) {
+            self.agree(subject, Some(own), Some(ty))?;
+            return Ok(VariableKind::Value(None));
+        } else if record.name() == "node" {
+            return Ok(VariableKind::Value(None));
+        } else if !record.is_a("IsakitConstant") && !record.is_a("ImmLeaf") {
+            return Err(self.error(format!(
+                "`{}` cannot be matched: a leaf is a register class, an immediate or a number",
+                record.name()
+            )));
+        }
+        if !matches!(ty, ValueType::Int(width) if width.bits() <= 64) {
+            return Err(self.error(format!("types disagree: {subject} is an integer constant, where {ty} is needed")));
+        }
+        // An operand's own predicate is part of its type already.
+        let predicate = match operand {
+            Some(_) => None,
+            None => self.cx.pure(
+                record,
+                "ImmediateCode",
+                &self.leaf_parameter(record, ty),
+                Expect::Exactly(Width::BIT),
+                report,
+            )?,
+        };
+        Ok(VariableKind::Constant { operand, predicate })
+    }
+
+    /// `Imm`, as wide as a leaf's own type, or else as the value that it matches.
+    pub(super) fn leaf_parameter(&self, leaf: Record<'a>, ty: ValueType) -> [Parameter; 1] {
+        let own = leaf.record("LeafType").and_then(|own| self.cx.value_type(own));
+        [Parameter { name: "Imm".to_owned(), width: own.unwrap_or(ty).width() }]
+    }
+}

@@ -1,0 +1,122 @@
+//! Infers the types in a pattern from its leaves and casts, and reports those that disagree.
+
+use isakit_dsl::Record;
+
+use super::Reader;
+use super::tree::Tree;
+use crate::check::context::Fault;
+use crate::check::fields::Fields;
+use crate::model::{Class, ValueType, prose};
+
+/// What a tree's own parts say of its type.
+#[derive(Clone, Copy)]
+struct Hint {
+    ty: ValueType,
+    /// It can have no other. A register class only suggests one.
+    is_firm: bool,
+}
+
+impl<'a> Reader<'_, 'a> {
+    /// The one type of some trees that nothing around them types.
+    pub(super) fn settle<'t>(&self, trees: impl IntoIterator<Item = &'t Tree<'a>>) -> ValueType
+    where
+        'a: 't,
+    {
+        self.best_hint(trees).map_or(self.cx.target.word_type(), |hint| hint.ty)
+    }
+
+    fn best_hint<'t>(&self, trees: impl IntoIterator<Item = &'t Tree<'a>>) -> Option<Hint>
+    where
+        'a: 't,
+    {
+        trees.into_iter().filter_map(|tree| self.hint(tree)).min_by_key(|hint| !hint.is_firm)
+    }
+
+    fn hint(&self, tree: &Tree<'a>) -> Option<Hint> {
+        let firm = |ty| Hint { ty, is_firm: true };
+        match tree {
+            Tree::Leaf { name: Some(name), .. } if self.variable_named(name).is_some() => {
+                self.variable_named(name).map(|id| firm(self.variables[id].ty))
+            }
+            Tree::Leaf { value, .. } => {
+                let record = value.as_record()?;
+                let suggested = || self.table.get(self.table.type_of(record)?).class().map(|class| class.types[0]);
+                let leaf = || self.cx.value_type(record.record("LeafType")?);
+                let loose = |ty| Hint { ty, is_firm: false };
+                self.cx.value_type(record).map(firm).or_else(|| leaf().or_else(suggested).map(loose))
+            }
+            Tree::Apply { operator, .. } if operator.is_a("Intrinsic") => {
+                self.intrinsic(*operator).ok()?.1.results.first()?.value.map(firm)
+            }
+            Tree::Apply { operator, args } if operator.is_a("IsakitNode") => {
+                match operator.records("Results").first()? {
+                    slot if slot.flag("Shared") => self.best_hint(shared(*operator, args)),
+                    _ => Some(firm(self.cx.target.word_type())),
+                }
+            }
+            Tree::Apply { operator, .. } => self.cx.value_type(*operator).map(firm),
+        }
+    }
+
+    /// A shift amount is as wide as what it shifts, unless it says otherwise.
+    pub(super) fn amount_type(&self, amount: &Tree<'a>, shifted: ValueType) -> ValueType {
+        let default = if self.is_narrow_int(shifted) { shifted } else { self.cx.target.word_type() };
+        self.hint(amount).filter(|hint| hint.is_firm).map_or(default, |hint| hint.ty)
+    }
+
+    pub(super) fn agree(
+        &self,
+        subject: &str,
+        found: Option<ValueType>,
+        needed: Option<ValueType>,
+    ) -> Result<(), Fault> {
+        let name = |ty: Option<ValueType>| ty.map_or("nothing".to_owned(), |ty| ty.to_string());
+        if found == needed {
+            return Ok(());
+        }
+        Err(self.error(format!("types disagree: {subject} gives {}, where {} is needed", name(found), name(needed))))
+    }
+
+    pub(super) fn check_kind(
+        &self,
+        operator: Record<'a>,
+        slot: Option<Record<'a>>,
+        ty: ValueType,
+    ) -> Result<(), Fault> {
+        match (slot.map(|slot| slot.text("Kind")), ty) {
+            (Some("integer"), ValueType::Float(_)) => {
+                Err(self.error(format!("types disagree: `{}` works on integers, not on {ty}", operator.name())))
+            }
+            (Some("float"), ValueType::Int(_)) => {
+                Err(self.error(format!("types disagree: `{}` works on floats, not on {ty}", operator.name())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn is_narrow_int(&self, ty: ValueType) -> bool {
+        matches!(ty, ValueType::Int(width) if width.bits() <= self.cx.target.word.bits())
+    }
+
+    /// A class holds its own types, and a word-sized one holds any narrower integer, extended.
+    pub(super) fn check_holds(&self, subject: &str, name: &str, class: &Class, ty: ValueType) -> Result<(), Fault> {
+        let extends = |own: &ValueType| {
+            self.is_narrow_int(*own) && self.is_narrow_int(ty) && ty.width().bits() <= own.width().bits()
+        };
+        if class.types.contains(&ty) || class.types.iter().any(extends) {
+            return Ok(());
+        }
+        let error = self.cx.places.error(
+            self.record,
+            format!("types disagree: {subject} is {ty}, and `{name}` holds {}", prose::list(&class.types, "or")),
+        );
+        let fitting =
+            self.table.model.types.iter().find(|other| other.class().is_some_and(|other| other.types.contains(&ty)));
+        Err(fitting.into_iter().fold(error, |error, other| error.help(format!("`{}` holds {ty}", other.name))).into())
+    }
+}
+
+/// The operands of a node that have its common type.
+pub(super) fn shared<'t, 'a>(operator: Record<'a>, args: &'t [Tree<'a>]) -> impl Iterator<Item = &'t Tree<'a>> {
+    operator.records("Operands").into_iter().zip(args).filter(|(slot, _)| slot.flag("Shared")).map(|(_, arg)| arg)
+}
