@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use isakit_dsl::{Record, Report, Value};
+use isakit_dsl::{Diagnostic, Record, Report, Value};
 
 use super::context::Context;
 use super::fields::Fields;
@@ -79,6 +79,7 @@ impl<'a> Reader<'_, 'a> {
     fn behaviour(&self, id: InstructionId, report: &mut Report) -> Option<Behaviour> {
         let instruction = &self.instructions.all[id];
         if self.cx.places.code(self.instructions.records[id], "Semantics").is_some() {
+            report.ok(self.check_names(id))?;
             let args: Vec<_> = (0..instruction.operands.len()).map(Arg::Slot).collect();
             return self.check(id, &args, instruction.size, report);
         }
@@ -86,9 +87,25 @@ impl<'a> Reader<'_, 'a> {
         expansions.sort_by_key(|expansion| !expansion.printed);
         // The wider instruction reports its own errors.
         let borrow = |expansion: &Expansion| {
+            self.check_names(expansion.to).ok()?;
             self.check(expansion.to, &self.wide_args(instruction, expansion)?, instruction.size, &mut Report::default())
         };
         expansions.into_iter().find_map(borrow)
+    }
+
+    /// Semantics know operands and implicit registers by name, so one would hide the other.
+    fn check_names(&self, id: InstructionId) -> Result<(), Diagnostic> {
+        let instruction = &self.instructions.all[id];
+        for (field, registers) in [("Uses", &instruction.uses), ("Defs", &instruction.defs)] {
+            let mut names = registers.iter().map(|&register| &self.operands.registers[register].name);
+            if let Some(name) = names.find(|&name| instruction.ports().any(|port| port.name == *name)) {
+                let message =
+                    format!("`{name}` is both an operand of `{}` and a register in its `{field}`", instruction.name);
+                let error = self.cx.places.field_error(self.instructions.records[id], field, message);
+                return Err(error.help("rename the operand, so that the semantics can tell them apart"));
+            }
+        }
+        Ok(())
     }
 
     /// The wider instruction's operands in terms of the narrow one's, if the expansion leaves all of those free.
