@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use codegen::Scope;
 use heck::ToUpperCamelCase;
 
-use super::immediates::is_immediate;
+use super::selector::immediates::is_immediate;
 use super::{Emitter, commas, tables};
 use crate::model::{
     Builtin, CType, Instruction, InstructionId, IntrinsicId, Matched, OperandKind, OperandTypeId, Pattern, Port,
@@ -24,7 +24,7 @@ pub(super) fn value_type(ty: Option<ValueType>) -> String {
 }
 
 fn signature_type(ty: &CType) -> String {
-    if ty.pointee.is_some() { "dag::Type::Pointer".to_owned() } else { format!("dag::{}", value_type(ty.value)) }
+    if ty.pointee.is_some() { "Type::Pointer".to_owned() } else { value_type(ty.value) }
 }
 
 fn text(text: &str) -> String {
@@ -46,16 +46,17 @@ fn call(is_needed: bool, method: &str, arguments: &[String]) -> String {
 
 fn effects(loads: bool, stores: bool, is_ordered: bool) -> String {
     if !(loads || stores || is_ordered) {
-        return "rule::Effects::NONE".to_owned();
+        return "Effects::NONE".to_owned();
     }
-    format!("rule::Effects {{ loads: {loads}, stores: {stores}, is_ordered: {is_ordered} }}")
+    format!("Effects {{ loads: {loads}, stores: {stores}, is_ordered: {is_ordered} }}")
 }
 
 impl Emitter<'_> {
     /// ```text
-    /// pub static CATALOGUE: rule::Catalogue = rule::Catalogue { builtins: ..., intrinsics: ..., rules: ... };
-    /// static USAGE_MAC: rule::Usage = rule::Usage::new(136, "$0, $1, $2", ...);
-    /// static VALUES_GPR: rule::Values = rule::Values { register_bits: 32, names: ... };
+    /// pub static CATALOGUE: Catalogue = Catalogue { builtins: ..., intrinsics: ..., rules: ... };
+    /// static RULES: &[Rule] = &[Rule::new("my.isa:25", "(add $a, (mul $b, $c))", ...), ...];
+    /// static USAGE_MAC: Usage = Usage::new(136, "$0, $1, $2", ...);
+    /// static VALUES_GPR: Values = Values { register_bits: 32, names: ... };
     /// ```
     pub(super) fn catalogue(&self) -> Scope {
         let isa = self.isa;
@@ -65,18 +66,20 @@ impl Emitter<'_> {
             .for_each(|pattern| pattern.bare_call().into_iter().for_each(|(id, _)| calls[id.index()].push(pattern)));
         let mut operators = BTreeMap::new();
         isa.patterns.iter().for_each(|pattern| gather_operators(&pattern.from, &mut operators));
-        let operator = |(name, terms): (&str, _)| {
-            format!("rule::Operator {{ op: dag::Op::{}, terms: {terms} }}", name.to_upper_camel_case())
-        };
+        let operator =
+            |(name, terms): (&str, _)| format!("Operator {{ op: Op::{}, terms: {terms} }}", name.to_upper_camel_case());
         let mut scope = Scope::new();
-        scope.raw(format!(
-            "pub static CATALOGUE: rule::Catalogue = \
-             rule::Catalogue {{ builtins: {}, intrinsics: {}, rules: {}, operators: {} }};",
-            list(isa.builtins.iter().map(|builtin| self.builtin_record(builtin, &calls[builtin.intrinsic.index()]))),
-            list(isa.intrinsics.indices().map(|id| self.intrinsic_record(id, &calls[id.index()]))),
-            list(isa.patterns.iter().map(|pattern| self.rule_record(pattern))),
-            list(operators.into_iter().map(operator)),
-        ));
+        scope.raw(
+            "pub static CATALOGUE: Catalogue = Catalogue { builtins: Slice::new(BUILTINS), \
+             intrinsics: Slice::new(INTRINSICS), rules: Slice::new(RULES), operators: Slice::new(OPERATORS) };",
+        );
+        let builtins = isa.builtins.iter().map(|own| self.builtin_record(own, &calls[own.intrinsic.index()]));
+        let intrinsics = isa.intrinsics.indices().map(|id| self.intrinsic_record(id, &calls[id.index()]));
+        let rules = isa.patterns.iter().map(|pattern| self.rule_record(pattern));
+        scope.raw(format!("static BUILTINS: &[Builtin] = {};", array(builtins)));
+        scope.raw(format!("static INTRINSICS: &[Intrinsic] = {};", array(intrinsics)));
+        scope.raw(format!("static RULES: &[Rule] = {};", array(rules)));
+        scope.raw(format!("static OPERATORS: &[Operator] = {};", array(operators.into_iter().map(operator))));
         let produced: BTreeSet<_> = isa.patterns.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id).collect();
         produced.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
         let types: BTreeSet<_> =
@@ -90,10 +93,10 @@ impl Emitter<'_> {
             let bounds = builtin.legal.get(index).filter(|_| needs_constant(calls, index));
             let within =
                 bounds.map_or_else(String::new, |legal| format!(".within({})", self.bounds(calls, index, legal)));
-            format!("rule::Parameter::new({:?}, {}){within}", parameter.spelling, parameter.is_signed)
+            format!("Parameter::new({:?}, {}){within}", parameter.spelling, parameter.is_signed)
         });
         let (name, result) = (&builtin.c_name, &builtin.result.spelling);
-        format!("rule::Builtin::new({name:?}, {result:?}, {}, {})", array(parameters), builtin.intrinsic.index())
+        format!("Builtin::new({name:?}, {result:?}, {}, {})", array(parameters), builtin.intrinsic.index())
     }
 
     fn bounds(&self, calls: &[&Pattern], index: usize, legal: &str) -> String {
@@ -114,7 +117,7 @@ impl Emitter<'_> {
             _ => (1, &[][..]),
         };
         let (holes, legal) = (list(holes.iter().take(MOST_HOLES)), text(legal));
-        format!("rule::Bounds {{ min: {min}, max: {max}, step: {step}, holes: {holes}, legal: {legal} }}")
+        format!("Bounds {{ min: {min}, max: {max}, step: {step}, holes: {holes}, legal: {legal} }}")
     }
 
     fn intrinsic_record(&self, id: IntrinsicId, calls: &[&Pattern]) -> String {
@@ -127,7 +130,7 @@ impl Emitter<'_> {
         let indices = || 0..intrinsic.parameters.len();
         let takes_any_call = calls.iter().any(|&pattern| !indices().any(|index| needs_constant(&[pattern], index)));
         format!(
-            "rule::Intrinsic::new({:?}, {}, {}, {}){}",
+            "Intrinsic::new({:?}, {}, {}, {}){}",
             intrinsic.ir_name,
             array(intrinsic.results.iter().map(signature_type)),
             array(intrinsic.parameters.iter().map(signature_type)),
@@ -143,11 +146,11 @@ impl Emitter<'_> {
         gather_operators(&pattern.from, &mut operators);
         let has = |kind: &str| operators.keys().any(|name| name.contains(kind));
         format!(
-            "rule::Rule::new({:?}, {:?}, {}, {}, {}){}{}",
+            "Rule::new({:?}, {:?}, {}, {}, {}){}{}",
             pattern.place.to_string(),
             pattern.source_text(self.isa),
             pattern.complexity(),
-            array(pattern.variables.iter().map(|variable| format!("dag::{}", value_type(Some(variable.ty))))),
+            array(pattern.variables.iter().map(|variable| value_type(Some(variable.ty)))),
             array(steps),
             call(pattern.from.has_intrinsic(), "calling", &[]),
             call(has("load") || has("store"), "accessing", &[effects(has("load"), has("store"), false)]),
@@ -166,17 +169,17 @@ impl Emitter<'_> {
         let earlier: Vec<_> = inputs.iter().map(|input| self.step(pattern, input, steps, immediates)).collect();
         let sources = inputs.iter().zip(earlier).map(|(input, step)| match input {
             Produced::Variable(id) if !is_immediate(pattern, input) => {
-                format!("rule::Source::Variable({})", id.index())
+                format!("Source::Variable({})", id.index())
             }
             Produced::Variable(_) | Produced::Computed { .. } => {
                 *immediates += 1;
-                format!("rule::Source::Immediate({})", *immediates - 1)
+                format!("Source::Immediate({})", *immediates - 1)
             }
-            Produced::Literal(value) => format!("rule::Source::Fixed({value})"),
-            Produced::Register(id) => format!("rule::Source::Fixed({})", self.isa.operands.registers[*id].number),
-            Produced::Instruction { .. } => format!("rule::Source::Step({})", step.unwrap_or(0)),
+            Produced::Literal(value) => format!("Source::Fixed({value})"),
+            Produced::Register(id) => format!("Source::Fixed({})", self.isa.operands.registers[*id].number),
+            Produced::Instruction { .. } => format!("Source::Step({})", step.unwrap_or(0)),
         });
-        steps.push(format!("rule::Step::new(&{}, {})", self.usage_name(*id), array(sources)));
+        steps.push(format!("Step::new(&{}, {})", self.usage_name(*id), array(sources)));
         Some(steps.len() - 1)
     }
 
@@ -194,7 +197,7 @@ impl Emitter<'_> {
         let registers = |ids: &[RegisterId]| array(ids.iter().flat_map(|&id| self.whole_registers(id)).map(text));
         let (flags, implied) = (instruction.flags, [&instruction.uses, &instruction.defs]);
         format!(
-            "static {}: rule::Usage = rule::Usage::new({}, {:?}, {}, {}, {}){};",
+            "static {}: Usage = Usage::new({}, {:?}, {}, {}, {}){};",
             self.usage_name(id),
             id.index(),
             tables::template(&instruction.syntax),
@@ -220,7 +223,7 @@ impl Emitter<'_> {
         let is_restricted = !instruction.narrower.is_empty()
             || instruction.condition_operands().any(|other| std::ptr::eq(other, operand));
         format!(
-            "rule::Port::new({}, &{}){}{}",
+            "Port::new({}, &{}){}{}",
             port.operand,
             self.values_name(operand.ty),
             call(port.early_clobber, "clobbering_early", &[]),
@@ -230,7 +233,7 @@ impl Emitter<'_> {
 
     fn values(&self, ty: OperandTypeId) -> String {
         let operands = &self.isa.operands;
-        let named = |name: &str, value: i64| format!("rule::Named({}, {value})", text(name));
+        let named = |name: &str, value: i64| format!("Named({}, {value})", text(name));
         let (bits, names): (_, Vec<_>) = match &operands.types[ty].kind {
             OperandKind::Register(class) => {
                 let name =
@@ -243,7 +246,7 @@ impl Emitter<'_> {
             ),
         };
         let (name, names) = (self.values_name(ty), list(names));
-        format!("static {name}: rule::Values = rule::Values {{ register_bits: {bits}, names: {names} }};")
+        format!("static {name}: Values = Values {{ register_bits: {bits}, names: {names} }};")
     }
 }
 

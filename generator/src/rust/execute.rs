@@ -5,9 +5,8 @@ use index_vec::IndexVec;
 
 use super::calls::narrowed;
 use super::code::{self, Machine};
-use super::extension::MOST_ARGUMENTS;
 use super::names::InstructionNames;
-use super::{Emitter, commas, tidy};
+use super::{Emitter, MOST_ARGUMENTS, commas, tidy};
 use crate::model::{Arg, Behaviour, Input, Instruction, InstructionId, ModuleId};
 
 impl Emitter<'_> {

@@ -4,11 +4,8 @@ use codegen::{Function, Scope};
 use index_vec::IndexVec;
 
 use super::names::InstructionNames;
-use super::{Emitter, commas, parenthesised};
+use super::{Emitter, MOST_ARGUMENTS, commas, parenthesised};
 use crate::model::{BitRange, Bits, Instruction, InstructionId, ModuleId, Operand};
-
-/// clippy objects to more.
-pub(super) const MOST_ARGUMENTS: usize = 7;
 
 impl Emitter<'_> {
     pub(super) fn extensions(&self) -> IndexVec<ModuleId, Scope> {
@@ -180,5 +177,6 @@ pub(super) fn moved(value: &str, from: BitRange, needs_mask: bool, to: u32) -> S
 
 /// Whether the bits `mask` of a word are an instruction's, unless there are none.
 pub(super) fn compare(word: &str, instruction: &Instruction, mask: u64) -> Option<String> {
-    (mask != 0).then(|| format!("{word} & {} == {}", instruction.hex(mask), instruction.hex(instruction.value & mask)))
+    let masked = if mask == u64::MAX { word.to_owned() } else { format!("{word} & {}", instruction.hex(mask)) };
+    (mask != 0).then(|| format!("{masked} == {}", instruction.hex(instruction.value & mask)))
 }

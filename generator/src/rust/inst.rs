@@ -30,6 +30,10 @@ impl Emitter<'_> {
         } else {
             format!("#[{traits}]")
         });
+        // The library's files may gain instructions in a later release.
+        if self.isa.modules.iter().any(|module| module.in_library) {
+            item.r#macro("#[non_exhaustive]");
+        }
         item.doc("An instruction with its operands. Registers that are tied are one operand.");
         for (instruction, names) in self.isa.instructions.iter().zip(&self.names.instructions) {
             let variant = item.new_variant(&names.variant);

@@ -1,80 +1,25 @@
 //! Rust names for everything in the model: in Rust's cases, clear of its keywords and of each other.
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
 use index_vec::IndexVec;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::tidy::Imports;
+use super::imports;
+use super::namespace::{NEVER, Namespace, is_keyword, words};
 use crate::model::{FileId, InstructionId, Isa, ModuleId, OperandKind, OperandTypeId, PragmaArgumentKind};
 
 /// The generated modules that are always there, and the names that a module cannot have.
 const MODULES: &str = "selector catalogue dag rule decode is_soft_fail execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
                        isakit_runtime clippy rustfmt u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 usize bool str f32 f64 \
                        con prn aux nul";
-const RUNTIME: &str = "Machine Trap Argument ByteOrder DecodeError EncodeError Encoding OperandKind Owner ParseError ParseOptions \
-                       PrintOptions RawInst SemaError Symbol Table";
-const INTERNAL: &str = "Bank Core Execution Prepared Semantics Step Alias Arg Expansion FieldName Form Instruction Isa Name Operand OperandType Parameter \
-                        Printed Spelling Slice Text";
-const PRELUDE: &str = "Inst State Default Decoded Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
-                       PartialOrd Hash Self NodeId Op Search Type ValueId";
-/// What only the `pragmas` module imports. It imports no enum, so one of these names may be an enum's too.
-const PRAGMA_RUNTIME: &str = "MetadataSink PragmaError PragmaValue";
-const PRAGMA_INTERNAL: &str = "Accepts NodeMatch NodeText PragmaParameter PragmaSchema";
-/// Keywords that cannot even be raw identifiers, and names that clippy takes for placeholders.
-const NEVER: &str = "self super crate foo baz quux";
+/// The types that the generated code names without importing them.
+const PRELUDE: &str = "Default Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \
+                       PartialOrd Hash Self";
+/// The methods that a `State` has already, of its own or from a trait, and those that clippy expects of a trait.
+const STATE_METHODS: &str = "new settle make_constant clone clone_from clone_into to_owned default eq ne cmp into try_into \
+                             borrow borrow_mut";
 
 /// The private functions of `sema` start with this, so the function of a builtin does not.
 pub(super) const RULE_PREFIX: &str = "rule_";
-
-fn is_keyword(name: &str) -> bool {
-    name == "gen" || syn::parse_str::<syn::Ident>(name).is_err()
-}
-
-/// Hands out names that are all different.
-struct Namespace {
-    taken: FxHashSet<String>,
-    /// How many times each name has been asked for.
-    asked: FxHashMap<String, usize>,
-}
-
-impl Namespace {
-    fn without(reserved: &[&str]) -> Self {
-        let taken = reserved.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect();
-        Self { taken, asked: FxHashMap::default() }
-    }
-
-    /// `name`, or else the first of `name2`, `name3` and so on that is free.
-    fn claim(&mut self, name: String, separator: &str) -> String {
-        let asked = self.asked.entry(name.clone()).or_default();
-        loop {
-            *asked += 1;
-            let candidate = if *asked == 1 { name.clone() } else { format!("{name}{separator}{asked}") };
-            if self.taken.insert(candidate.clone()) {
-                return candidate;
-            }
-        }
-    }
-
-    fn snake(&mut self, name: &str) -> String {
-        self.claim(words(name), "_")
-    }
-
-    fn camel(&mut self, name: &str) -> String {
-        self.claim(words(name).to_upper_camel_case(), "")
-    }
-
-    /// A name that stands alone in snake case, and so may be a keyword.
-    fn identifier(&mut self, name: &str) -> String {
-        let name = self.snake(name);
-        if is_keyword(&name) { format!("r#{name}") } else { name }
-    }
-}
-
-/// The ASCII words of a name in snake case, starting with a letter.
-fn words(name: &str) -> String {
-    let name = name.replace(|character: char| !character.is_ascii_alphanumeric(), "_").to_snake_case();
-    if name.starts_with(|first: char| first.is_ascii_alphabetic()) { name } else { format!("n{name}") }
-}
 
 /// The name of the generated package.
 pub(super) fn package(isa: &str) -> String {
@@ -112,8 +57,6 @@ impl EnumNames {
 
 pub(super) struct TypeNames {
     pub snake: String,
-    /// Whether an instruction has an operand of the type, and so decodes it.
-    pub is_decoded: bool,
     pub keywords: Option<EnumNames>,
 }
 
@@ -152,7 +95,7 @@ impl Names {
             |name: &str| format!("{}{name}", if words(name).starts_with(RULE_PREFIX) { "builtin_" } else { "" });
         let mut builtins = Namespace::without(&["check", NEVER]);
         let own: IndexVec<ModuleId, _> = isa.modules.iter().map(|own| modules.snake(&module(&own.file))).collect();
-        let mut fields = Namespace::without(&["new settle clone default", NEVER]);
+        let mut fields = Namespace::without(&[STATE_METHODS, NEVER]);
         let mut field = |name: &str| {
             let name = words(name);
             fields.snake(&if is_keyword(&name) || name.starts_with("set_") { format!("the_{name}") } else { name })
@@ -188,7 +131,7 @@ impl Names {
             });
         let others: FxHashSet<_> =
             aliases.chain(expansions).map(|slot| slot.ty).chain(leaves).chain(integers).collect();
-        let mut enums = Namespace::without(&[RUNTIME, INTERNAL, PRELUDE]);
+        let mut enums = Namespace::without(&[&imports::names(imports::COMMON), PRELUDE, "FromNumber"]);
         let mut snakes = Namespace::without(&[]);
         let mut new_enum = |name: &str, values: Vec<(i64, &str)>| {
             let mut variants = Namespace::without(&["Self"]);
@@ -220,7 +163,7 @@ impl Names {
                 _ => {}
             }
             let name = ty.name.strip_prefix("isakit_").unwrap_or(&ty.name);
-            self.types[id] = Some(TypeNames { snake: snakes.snake(name), is_decoded: decoded.contains(&id), keywords });
+            self.types[id] = Some(TypeNames { snake: snakes.snake(name), keywords });
         }
     }
 
@@ -232,33 +175,11 @@ impl Names {
     pub fn ty(&self, id: OperandTypeId) -> &TypeNames {
         self.types[id].as_ref().expect("every type that is used has been named")
     }
-
-    pub fn imports(&self) -> Imports {
-        let each = |names: &'static str, home| names.split_whitespace().map(move |name| (name.to_owned(), home));
-        let modules = self.modules.iter().chain(&self.semantics).map(|name| (name.clone(), ""));
-        let enums = self.enums().map(|own| (own.name.clone(), "enums"));
-        let own = each("decoder functions operands procedures state tables", "").chain(each("Inst", "inst"));
-        let own = own.chain(each("State", "state")).chain(each("dag float internal rule", "runtime"));
-        each(RUNTIME, "runtime")
-            .chain(each(INTERNAL, "runtime::internal"))
-            .chain(own)
-            .chain(modules)
-            .chain(enums)
-            .collect()
-    }
-}
-
-pub(super) fn pragma_imports() -> Imports {
-    let each = |names: &'static str, home| names.split_whitespace().map(move |name| (name.to_owned(), home));
-    each(PRAGMA_RUNTIME, "runtime")
-        .chain(each(PRAGMA_INTERNAL, "runtime::internal"))
-        .chain(each("operands", ""))
-        .collect()
 }
 
 fn pragmas(isa: &Isa) -> Vec<PragmaNames> {
     let (mut variants, mut snakes) = (Namespace::without(&["Self"]), Namespace::without(&[]));
-    let mut enums = Namespace::without(&["LoopPragma", PRAGMA_RUNTIME, PRAGMA_INTERNAL, PRELUDE]);
+    let mut enums = Namespace::without(&[&imports::names(imports::PRAGMAS), PRELUDE, "LoopPragma FromWord"]);
     let names = isa.pragmas.iter().map(|pragma| {
         let snake = snakes.snake(&pragma.name);
         let mut fields = Namespace::without(&["node pragma", &format!("new_{snake}"), NEVER]);
@@ -281,13 +202,16 @@ fn pragmas(isa: &Isa) -> Vec<PragmaNames> {
 }
 
 fn instructions(isa: &Isa) -> IndexVec<InstructionId, InstructionNames> {
-    let mut variants = Namespace::without(&["Self"]);
-    let mut snakes = Namespace::without(&[]);
-    let names = isa.instructions.iter().map(|instruction| {
-        let mut locals = Namespace::without(&[NEVER, "state machine"]);
+    let (mut variants, mut snakes) = (Namespace::without(&["Self"]), Namespace::without(&[]));
+    let snakes: IndexVec<InstructionId, _> = isa.instructions.iter().map(|own| snakes.snake(&own.name)).collect();
+    let names = isa.instructions.iter().zip(&snakes).map(|(instruction, snake)| {
+        // An operand must not hide a function that is called where it is in scope.
+        let own = format!("state machine condition_{snake} execute_{snake} attempt_{snake}");
+        let decoders: String = instruction.narrower.iter().map(|&id| format!("decode_{} ", snakes[id])).collect();
+        let mut locals = Namespace::without(&[NEVER, &own, &decoders]);
         InstructionNames {
             variant: variants.camel(&instruction.name),
-            snake: snakes.snake(&instruction.name),
+            snake: snake.clone(),
             operands: instruction.operands.iter().map(|operand| locals.identifier(&operand.name)).collect(),
             word: locals.snake("word"),
             field: locals.snake("field"),

@@ -1,6 +1,7 @@
 //! For each type of operand: its description, the field for a value, and the value for a field.
 
 use codegen::Scope;
+use rustc_hash::FxHashSet;
 
 use super::calls::{sign_extended, widened};
 use super::{Emitter, commas, parenthesised, tidy};
@@ -17,7 +18,12 @@ struct Subject<'m> {
 impl Emitter<'_> {
     pub(super) fn operands(&self) -> Scope {
         let mut scope = Scope::new();
-        for (id, ty) in self.isa.operands.types.iter_enumerated() {
+        let types = &self.isa.operands.types;
+        // Only an instruction that holds all of a type's field calls its decoder.
+        let operands = self.isa.instructions.iter().flat_map(|instruction| &instruction.operands);
+        let whole: FxHashSet<_> =
+            operands.filter(|own| own.placed() == types[own.ty].varying).map(|own| own.ty).collect();
+        for (id, ty) in types.iter_enumerated() {
             let Some(names) = &self.names.types[id] else { continue };
             let subject = Subject { id, ty, snake: &names.snake };
             self.description(&mut scope, subject);
@@ -25,7 +31,7 @@ impl Emitter<'_> {
                 OperandKind::Register(class) => register_field(&mut scope, subject, class),
                 OperandKind::Immediate(immediate) => self.immediate_field(&mut scope, subject, immediate),
             }
-            if names.is_decoded && self.has_decoder(id) {
+            if whole.contains(&id) && !ty.is_single() {
                 self.decode_function(&mut scope, subject);
             }
         }
@@ -35,13 +41,6 @@ impl Emitter<'_> {
     /// The path of a type's description, from another module.
     pub(super) fn type_path(&self, id: OperandTypeId) -> String {
         format!("operands::{}", self.names.ty(id).snake.to_uppercase())
-    }
-
-    /// Whether some instruction holds all of the type's field, and so calls its decoder.
-    fn has_decoder(&self, id: OperandTypeId) -> bool {
-        let ty = &self.isa.operands.types[id];
-        let mut operands = self.isa.instructions.iter().flat_map(|instruction| &instruction.operands);
-        !ty.is_single() && operands.any(|operand| operand.ty == id && operand.placed() == ty.varying)
     }
 
     /// ```text

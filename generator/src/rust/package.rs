@@ -1,8 +1,11 @@
 //! Puts the modules together as a crate, or as one file for `include!`.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
-use super::{Emitter, Module, names, pragmas, tidy};
+use super::modules::Module;
+use super::{Emitter, names, pragmas, tidy};
 use crate::model::Isa;
 
 /// The choices in how a crate is generated.
@@ -53,7 +56,7 @@ struct Variables<'a> {
     runtime_crate: bool,
     own_workspace: bool,
     modules: &'a [Module],
-    enums: Vec<&'a String>,
+    enums: BTreeSet<&'a String>,
 }
 
 impl<'a> Variables<'a> {

@@ -2,11 +2,11 @@
 
 use codegen::{Impl, Scope};
 
-use super::code::native;
-use super::{Emitter, commas, tidy};
+use super::code::{native, pure_function};
+use super::{Emitter, commas, parenthesised, tidy};
 use crate::code::Pure;
 use crate::code::effect::State;
-use crate::model::{FileId, RegisterFile, RegisterId, Storage};
+use crate::model::{FileId, RegisterFile, Storage};
 
 /// A field of the struct.
 struct Bank<'m> {
@@ -20,6 +20,12 @@ struct Bank<'m> {
     names: String,
 }
 
+/// The bodies of a register file's two accessors.
+struct Access {
+    read: String,
+    write: String,
+}
+
 impl Emitter<'_> {
     /// ```text
     /// pub struct State { pub gpr: [u32; 32], pub acc: u64, ... }
@@ -28,14 +34,14 @@ impl Emitter<'_> {
     pub(super) fn state(&self) -> Scope {
         let (banks, mut scope, mut blocks) = (self.banks(), Scope::new(), Scope::new());
         let item = scope.new_struct("State").vis("pub").derive("Clone, Debug, PartialEq, Eq").repr("C");
-        item.doc("The registers by their numbers, and each `State` record.");
+        item.attr("non_exhaustive").doc("The registers by their numbers, and each `State` record.");
         for bank in &banks {
             let ty = bank.length.map_or(bank.element.to_owned(), |length| format!("[{}; {length}]", bank.element));
-            item.new_field(bank.field, ty).vis("pub").doc(format!(
-                "`{}`, of {} bits.",
-                tidy::doc_text(bank.record),
-                bank.bits
-            ));
+            let field = item.new_field(bank.field, ty).vis("pub");
+            field.doc(format!("`{}`, of {} bits.", tidy::doc_text(bank.record), bank.bits));
+            if bank.record.starts_with("isakit_") {
+                field.annotation("#[doc(hidden)]");
+            }
         }
         let methods = scope.new_impl("State");
         let fields = commas(banks.iter().map(|bank| format!("{}: {}", bank.field, bank.initial)));
@@ -60,9 +66,8 @@ impl Emitter<'_> {
         let files =
             operands.files.iter().zip(&self.names.banks).filter(|(file, _)| matches!(file.storage, Storage::Own));
         let files = files.map(|(file, field)| {
-            let registers = || file.registers.iter().map(|&id| &operands.registers[id]);
-            let length = registers().map(|register| register.number as usize + 1).max().unwrap_or(0);
-            let names = registers().flat_map(|register| {
+            let length = self.length(file);
+            let names = file.registers.iter().map(|&id| &operands.registers[id]).flat_map(|register| {
                 register.spellings.iter().map(|name| format!("Name({name:?}, {})", register.number))
             });
             let (bits, element) = (file.width.bits(), native(file.width));
@@ -98,61 +103,18 @@ impl Emitter<'_> {
         constants.map(|register| format!("self.{}[{}] = 0;", self.names.banks[id], register.number)).collect()
     }
 
+    /// `blocks` gets the items that they need.
     fn accessors(&self, methods: &mut Impl, blocks: &mut Scope, id: FileId, file: &RegisterFile) {
         let (name, ty) = (&self.names.banks[id], native(file.width));
-        let (read, write) = match &file.storage {
-            Storage::Own => {
-                (format!("self.{name}[number]"), format!("self.{name}[number] = value; {}", self.constants(id, file)))
-            }
+        let Access { read, write } = match &file.storage {
+            Storage::Own => Access {
+                read: format!("self.{name}[number]"),
+                write: format!("self.{name}[number] = value; {}", self.constants(id, file)),
+            },
             Storage::Inside { home, boxing, unboxing } => {
-                let (outer, whole) = (&self.names.banks[*home], native(self.isa.operands.files[*home].width));
-                let mut convert = |verb: &str, code: Option<&Pure>, value: String, plain: String| {
-                    let Some(code) = code else { return plain };
-                    blocks.push_fn(super::code::pure_function(&format!("{verb}_{name}"), code, &self.isa.functions));
-                    let fallback = if self.can_trap(code) { ".unwrap_or_default()" } else { "" };
-                    format!("{verb}_{name}({}){fallback}", if code.reads(0) { value } else { String::new() })
-                };
-                let inner = format!("self.{outer}(number)");
-                let widened = if whole == ty { "value".to_owned() } else { "value.into()".to_owned() };
-                let read = convert("unbox", unboxing.as_deref(), inner.clone(), narrowed(&inner, whole, file));
-                (
-                    read,
-                    format!(
-                        "self.set_{outer}(number, {});",
-                        convert("box", boxing.as_deref(), "value".to_owned(), widened)
-                    ),
-                )
+                self.inside(blocks, id, *home, boxing.as_deref(), unboxing.as_deref())
             }
-            Storage::Parts(home) => {
-                let (inner, part) = (&self.names.banks[*home], &self.isa.operands.files[*home]);
-                let registers = || file.registers.iter().map(|&id| &self.isa.operands.registers[id]);
-                let numbers =
-                    |parts: &[RegisterId]| commas(parts.iter().map(|&part| self.isa.operands.registers[part].number));
-                let count = (file.width.bits() / part.width.bits()) as usize;
-                let mut rows = vec![
-                    commas(vec![0; count]);
-                    registers().map(|register| register.number as usize + 1).max().unwrap_or(0)
-                ];
-                registers().for_each(|register| rows[register.number as usize] = numbers(&register.parts));
-                let table = format!("PARTS_OF_{}", name.to_uppercase());
-                blocks.raw(format!(
-                    "const {table}: [[usize; {count}]; {}] = [{}];",
-                    rows.len(),
-                    commas(rows.iter().map(|row| format!("[{row}]")))
-                ));
-                let shift = |index: usize, operator| {
-                    if index == 0 { String::new() } else { format!(" {operator} {}", index as u32 * part.width.bits()) }
-                };
-                let reads = (0..count).map(|index| {
-                    super::parenthesised(&format!("{ty}::from(self.{inner}(parts[{index}])){}", shift(index, "<<")))
-                });
-                let writes = (0..count).map(|index| {
-                    let bits = super::parenthesised(&format!("value{}", shift(index, ">>")));
-                    format!("self.set_{inner}(parts[{index}], {});", narrowed(&bits, ty, part))
-                });
-                let parts = format!("let parts = {table}[number];");
-                (format!("{parts} {}", reads.collect::<Vec<_>>().join(" | ")), parts + &writes.collect::<String>())
-            }
+            Storage::Parts(home) => self.in_parts(blocks, id, *home),
         };
         let record = tidy::doc_text(&file.name);
         let getter =
@@ -160,6 +122,64 @@ impl Emitter<'_> {
         getter.doc(format!("Reads a register of `{record}`.")).line(read);
         let setter = methods.new_fn(format!("set_{name}")).vis("pub").attr("inline(always)").arg_mut_self();
         setter.arg("number", "usize").arg("value", ty).doc(format!("Writes a register of `{record}`.")).line(write);
+    }
+
+    /// ```text
+    /// unbox_fpr32(self.fpr64(number))
+    /// self.set_fpr64(number, box_fpr32(value));
+    /// ```
+    fn inside(
+        &self,
+        blocks: &mut Scope,
+        id: FileId,
+        home: FileId,
+        boxing: Option<&Pure>,
+        unboxing: Option<&Pure>,
+    ) -> Access {
+        let (files, name, outer) = (&self.isa.operands.files, &self.names.banks[id], &self.names.banks[home]);
+        let mut convert = |verb: &str, code: &Pure, value: &str| {
+            blocks.push_fn(pure_function(&format!("{verb}_{name}"), code, &self.isa.functions));
+            let fallback = if self.can_trap(code) { ".unwrap_or_default()" } else { "" };
+            format!("{verb}_{name}({}){fallback}", if code.reads(0) { value } else { "" })
+        };
+        let (whole, held) = (native(files[home].width), format!("self.{outer}(number)"));
+        let widened = if whole == native(files[id].width) { "value" } else { "value.into()" };
+        let read = unboxing.map_or_else(|| narrowed(&held, whole, &files[id]), |code| convert("unbox", code, &held));
+        let boxed = boxing.map_or_else(|| widened.to_owned(), |code| convert("box", code, "value"));
+        Access { read, write: format!("self.set_{outer}(number, {boxed});") }
+    }
+
+    /// ```text
+    /// let parts = PARTS_OF_GPR_PAIR[number]; u64::from(self.gpr(parts[0])) | (u64::from(self.gpr(parts[1])) << 32)
+    /// ```
+    fn in_parts(&self, blocks: &mut Scope, id: FileId, home: FileId) -> Access {
+        let operands = &self.isa.operands;
+        let (file, part, inner) = (&operands.files[id], &operands.files[home], &self.names.banks[home]);
+        let (ty, count) = (native(file.width), file.width.bits() / part.width.bits());
+        let row = |number: usize| match operands.register(id, number as i64) {
+            Some(whole) => format!("[{}]", commas(whole.parts.iter().map(|&part| operands.registers[part].number))),
+            None => format!("[{}]", commas((0..count).map(|_| 0))),
+        };
+        let (table, length) = (format!("PARTS_OF_{}", self.names.banks[id].to_uppercase()), self.length(file));
+        blocks.raw(format!("static {table}: [[usize; {count}]; {length}] = [{}];", commas((0..length).map(row))));
+        let shifted = |value: &str, operator: &str, index: u32| match index * part.width.bits() {
+            0 => parenthesised(value),
+            bits => format!("({value} {operator} {bits})"),
+        };
+        let read = |index| shifted(&format!("{ty}::from(self.{inner}(parts[{index}]))"), "<<", index);
+        let write = |index| {
+            format!("self.set_{inner}(parts[{index}], {});", narrowed(&shifted("value", ">>", index), ty, part))
+        };
+        let parts = format!("let parts = {table}[number];");
+        Access {
+            read: format!("{parts} {}", (0..count).map(read).collect::<Vec<_>>().join(" | ")),
+            write: parts + &(0..count).map(write).collect::<String>(),
+        }
+    }
+
+    /// How long an array must be for its registers' numbers.
+    fn length(&self, file: &RegisterFile) -> usize {
+        file.registers.iter().map(|&id| self.isa.operands.registers[id].number as usize + 1).max().unwrap_or(0)
     }
 }
 

@@ -128,5 +128,5 @@ impl Emitter<'_> {
 
 /// Brings the result of an operation with this sign back to its native type.
 fn unsigned(value: Text, sign: Sign, width: Width) -> Text {
-    if sign == Sign::Signed { masked(value.cast(native(width)), width) } else { value }
+    if sign == Sign::Signed { masked(value.unsigned(native(width)), width) } else { value }
 }

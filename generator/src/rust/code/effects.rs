@@ -25,7 +25,11 @@ impl<'a> Emitter<'a> {
         let mut code = String::new();
         let mut texts = Vec::new();
         for operand in operands {
-            let (value, name) = (self.number(operand).code, self.names.fresh("operand"));
+            if operand.as_constant().is_some() {
+                texts.push(self.number(operand));
+                continue;
+            }
+            let (value, name) = (self.number(operand).code, self.names.value("operand"));
             code += &format!("let {name} = {value};\n");
             texts.push(Text::atom(name));
         }

@@ -5,7 +5,6 @@ use rustc_hash::FxHashSet;
 
 pub(super) type Lint = &'static str;
 
-pub(super) const MOST_ARGUMENTS: usize = 7;
 pub(super) const MANY_ARGUMENTS: &[Lint] = &["clippy::too_many_arguments"];
 pub(super) const EQUAL_SIDES: &[Lint] = &["clippy::eq_op"];
 pub(super) const EQUAL_ARMS: &[Lint] = &["clippy::if_same_then_else"];

@@ -6,7 +6,6 @@ mod arithmetic;
 mod conditions;
 mod effects;
 mod lints;
-mod names;
 mod numbers;
 mod procedures;
 mod statements;
@@ -18,10 +17,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::MOST_ARGUMENTS;
+use super::namespace::{NEVER, Namespace};
 use crate::code::typed::{Body, Expr, FunctionId, Kind, LocalId, Node};
 use crate::code::{Functions, Helper, Pure, Width};
 use lints::Lint;
-use names::Names;
 pub(crate) use procedures::{Machine, procedures, semantics_function};
 use text::Text;
 
@@ -56,7 +56,7 @@ pub(crate) fn can_trap(code: &Pure, functions: &Functions) -> bool {
 /// fn name(pos: u8, len: u8) -> bool { pos.wrapping_add(len) <= 32 }
 /// ```
 pub(crate) fn pure_function(name: &str, code: &Pure, functions: &Functions) -> codegen::Function {
-    Emitter::new(code.body(), functions, &names::of_helpers(functions), Home::Elsewhere).function(name)
+    Emitter::new(code.body(), functions, &helper_names(functions), Home::Elsewhere).function(name)
 }
 
 /// The items of the module `functions`.
@@ -65,7 +65,7 @@ pub(crate) fn pure_function(name: &str, code: &Pure, functions: &Functions) -> c
 /// pub fn twice(x: u32) -> u32 { x.wrapping_add(x) }
 /// ```
 pub(crate) fn helper_functions(functions: &Functions) -> Vec<codegen::Function> {
-    let names = names::of_helpers(functions);
+    let names = helper_names(functions);
     let emit = |(helper, name): (&Helper, &String)| {
         let body = helper.body.as_ref().filter(|_| !helper.effects.is_impure)?;
         let mut function = Emitter::new(body, functions, &names, Home::Helpers).function(name);
@@ -73,6 +73,12 @@ pub(crate) fn helper_functions(functions: &Functions) -> Vec<codegen::Function> 
         Some(function)
     };
     functions.helpers().iter().zip(&names).filter_map(emit).collect()
+}
+
+/// The name of each helper, by its id.
+fn helper_names(functions: &Functions) -> Vec<String> {
+    let mut names = Namespace::without(&[NEVER]);
+    functions.helpers().iter().map(|helper| names.value(&helper.name)).collect()
 }
 
 /// The module that a function is written for.
@@ -88,7 +94,7 @@ struct Emitter<'a> {
     functions: &'a Functions,
     helper_names: &'a [String],
     home: Home,
-    names: Names,
+    names: Namespace,
     /// The name of each local that has been declared.
     locals: Vec<String>,
     assigned: FxHashSet<LocalId>,
@@ -106,7 +112,7 @@ impl<'a> Emitter<'a> {
             functions,
             helper_names,
             home,
-            names: Names::default(),
+            names: Namespace::without(&[NEVER]),
             locals,
             assigned,
             lints: BTreeSet::new(),
@@ -121,26 +127,31 @@ impl<'a> Emitter<'a> {
             .map(LocalId)
             .filter(|id| self.home == Home::Helpers || read.contains(id))
             .collect();
-        self.allow_if(passed.len() > lints::MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
+        self.allow_if(passed.len() > MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
         for id in passed {
             let unused = if read.contains(&id) { "" } else { "_" };
             function.arg(format!("{unused}{}", self.declare(id)), native(self.body.locals[id.0].width));
         }
         let code = if self.functions.traps(value) {
             function.ret(format!("Option<{}>", held(value.width)));
-            self.inside(value, |this, last| {
-                let last = this.bare(last);
-                // A call that is the whole result passes its own trap on.
-                match last.code.strip_suffix('?') {
-                    Some(call) if last.is_atom() => call.into(),
-                    _ => format!("Some({})", last.code),
-                }
-            })
+            self.succeeding("Some", value)
         } else {
             function.ret(held(value.width));
             self.inside(value, |this, last| this.bare(last).code)
         };
         self.finish(function, code)
+    }
+
+    /// The body of a function that may trap, whose `value` goes in `variant`.
+    fn succeeding(&mut self, variant: &str, value: &Expr) -> String {
+        self.inside(value, |this, last| {
+            let last = this.bare(last);
+            // A call that is the whole result passes its own trap on.
+            match last.code.strip_suffix('?') {
+                Some(call) if last.is_atom() => call.into(),
+                _ => format!("{variant}({})", last.code),
+            }
+        })
     }
 
     fn finish(self, mut function: codegen::Function, code: String) -> codegen::Function {
@@ -157,7 +168,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn declare(&mut self, local: LocalId) -> String {
-        self.locals[local.0] = self.names.fresh(&self.body.locals[local.0].name);
+        self.locals[local.0] = self.names.value(&self.body.locals[local.0].name);
         self.locals[local.0].clone()
     }
 

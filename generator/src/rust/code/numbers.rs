@@ -50,7 +50,7 @@ impl Emitter<'_> {
         let (spare, ty) = (native_bits(expr.width) - expr.width.bits(), format!("i{}", native_bits(expr.width)));
         match expr.as_constant() {
             Some(value) => Text::decimal(expr.width.signed(value)).typed(&ty),
-            None => shifted(shifted(self.number(expr), "<<", spare).cast(&ty), ">>", spare),
+            None => shifted(shifted(self.number(expr), "<<", spare).signed(&ty), ">>", spare),
         }
     }
 

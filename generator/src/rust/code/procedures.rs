@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use isakit_runtime::ByteOrder;
 use rustc_hash::FxHashSet;
 
-use super::{Emitter, Home, held, lints, names, native};
+use super::{Emitter, Home, held, helper_names, lints, native};
 use crate::code::effect::Effects;
 use crate::code::semantics::Semantics;
 use crate::code::typed::{Body, Kind, LocalId, Node};
 use crate::code::{Functions, callees};
+use crate::rust::MOST_ARGUMENTS;
+use crate::rust::namespace::{NEVER, Namespace};
 
 /// How the generated crate spells what effects reach.
 pub(crate) struct Machine<'a> {
@@ -28,25 +30,26 @@ impl Machine<'_> {
     }
 }
 
+/// `taken` are the names of the function's other arguments.
 fn emitter<'a>(
     body: &'a Body,
     functions: &'a Functions,
     helpers: &'a [String],
     home: Home,
     machine: &'a Machine<'a>,
+    taken: &[String],
 ) -> Emitter<'a> {
-    let mut emitter = Emitter { machine: Some(machine), ..Emitter::new(body, functions, helpers, home) };
-    ["state", "machine"].into_iter().for_each(|name| emitter.names.reserve(name));
-    emitter
+    let names = Namespace::without(&[NEVER, "state machine", &taken.join(" ")]);
+    Emitter { machine: Some(machine), names, ..Emitter::new(body, functions, helpers, home) }
 }
 
 /// Gives `function` the body of an instruction's semantics. `taken` are its arguments' names, and `input` gives each
 /// parameter's value.
 ///
 /// ```text
-/// let rs1_2 = state.gpr(rs1 as usize);
-/// let rd_2: u32 = rs1_2.wrapping_add(1);
-/// state.set_gpr(rd as usize, rd_2);
+/// let rs1_value = state.gpr(rs1 as usize);
+/// let rd_value: u32 = rs1_value.wrapping_add(1);
+/// state.set_gpr(rd as usize, rd_value);
 /// Ok(())
 /// ```
 pub(crate) fn semantics_function(
@@ -57,10 +60,9 @@ pub(crate) fn semantics_function(
     taken: &[String],
     input: &dyn Fn(usize) -> String,
 ) -> codegen::Function {
-    let (body, helpers) = (&semantics.body, names::of_helpers(functions));
-    let mut emitter = emitter(body, functions, &helpers, Home::Elsewhere, machine);
-    taken.iter().for_each(|name| emitter.names.reserve(name));
-    emitter.allow_if(taken.len() + 2 > lints::MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
+    let (body, helpers) = (&semantics.body, helper_names(functions));
+    let mut emitter = emitter(body, functions, &helpers, Home::Elsewhere, machine, taken);
+    emitter.allow_if(taken.len() + 2 > MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
     let read: FxHashSet<_> = Node::Expr(&body.value).gather(Node::read);
     let mut code = String::new();
     for id in (0..body.parameters).map(LocalId).filter(|id| read.contains(id)) {
@@ -89,10 +91,10 @@ pub(crate) fn procedures<'b>(
             waiting.extend(functions[id].body.iter().flat_map(callees));
         }
     }
-    let helpers = names::of_helpers(functions);
+    let helpers = helper_names(functions);
     let emit = |index: usize| {
         let helper = &functions.helpers()[index];
-        let emitter = emitter(helper.body.as_ref()?, functions, &helpers, Home::Procedures, machine);
+        let emitter = emitter(helper.body.as_ref()?, functions, &helpers, Home::Procedures, machine, &[]);
         Some(emitter.procedure(&helpers[index], &helper.effects))
     };
     reached.into_iter().filter_map(emit).collect()
@@ -108,20 +110,13 @@ impl Emitter<'_> {
         if effects.uses_machine {
             function.arg("machine", "&mut impl Machine");
         }
-        self.allow_if(body.parameters + 2 > lints::MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
+        self.allow_if(body.parameters + 2 > MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
         let read: FxHashSet<_> = Node::Expr(&body.value).gather(Node::read);
         for id in (0..body.parameters).map(LocalId) {
             let unused = if read.contains(&id) { "" } else { "_" };
             function.arg(format!("{unused}{}", self.declare(id)), native(body.locals[id.0].width));
         }
-        let code = self.inside(&body.value, |this, last| {
-            let last = this.bare(last);
-            // A call that is the whole result passes its own trap on.
-            match last.code.strip_suffix('?') {
-                Some(call) if last.is_atom() => call.into(),
-                _ => format!("Ok({})", last.code),
-            }
-        });
+        let code = self.succeeding("Ok", &body.value);
         self.finish(function, code)
     }
 }

@@ -105,7 +105,7 @@ impl<'a> Emitter<'a> {
                 let varies =
                     Node::Expr(condition).any(&mut |node| node.read().is_some_and(|local| changed.contains(&local)));
                 self.allow_if(!varies, lints::STEADY_CONDITION);
-                let (rounds, most) = (self.names.fresh("rounds_left"), Text::literal(MOST_ROUNDS.into()).code);
+                let (rounds, most) = (self.names.value("rounds_left"), Text::literal(MOST_ROUNDS.into()).code);
                 let (condition, body, check) = (self.head(condition), self.statements(body), self.check("Endless"));
                 format!(
                     "let mut {rounds}: u32 = {most};\nwhile {condition} {{\n{rounds} = {rounds}.checked_sub(1){check};\n{body}}}"

@@ -16,7 +16,11 @@ pub(super) enum Shape {
     Prefix,
     /// The operator and the text of its two sides, without parentheses.
     Infix(&'static str, [String; 2]),
-    /// A cast, a block, an `if` or a `match`.
+    /// `x as T`.
+    Cast,
+    /// This signed value, cast to the unsigned type of its size.
+    Unsigned(Box<Text>),
+    /// A block, an `if` or a `match`.
     Loose,
 }
 
@@ -69,7 +73,19 @@ impl Text {
     }
 
     pub fn cast(&self, ty: &str) -> Self {
-        Self::loose(format!("{} as {ty}", self.tight()))
+        let operand =
+            if matches!(self.shape, Shape::Cast | Shape::Unsigned(_)) { self.code.clone() } else { self.tight() };
+        Self { code: format!("{operand} as {ty}"), shape: Shape::Cast }
+    }
+
+    /// A signed value as `ty`, the unsigned type of its size.
+    pub fn unsigned(self, ty: &str) -> Self {
+        Self { code: self.cast(ty).code, shape: Shape::Unsigned(Box::new(self)) }
+    }
+
+    /// An unsigned value as `ty`, the signed type of its size.
+    pub fn signed(self, ty: &str) -> Self {
+        if let Shape::Unsigned(signed) = self.shape { *signed } else { self.cast(ty) }
     }
 
     /// `self` if `wanted`, and else its opposite.

@@ -21,8 +21,6 @@ use crate::model::{FileId, Hidden, InstructionId, Operand, Trial, ValueType, Var
 
 /// No file of instructions gives a module a name that starts so.
 pub(super) const MODULE: &str = "_trials";
-/// What it needs of the runtime. It reaches the enums by their paths, so that one of them may have such a name.
-pub(super) const IMPORTS: [&str; 4] = ["Halt", "Probe", "Side", "Trial"];
 
 impl Emitter<'_> {
     /// Makes it write the trials, if there are any, and of the semantics only those that they run.

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use codegen::Scope;
 
-use super::calls::widened;
-use super::{Emitter, commas, tidy};
 use crate::code::Pure;
 use crate::model::{Bits, InstructionId, OperandTypeId, Pattern, Produced, VariableId, VariableKind};
+use crate::rust::calls::widened;
+use crate::rust::{Emitter, commas, tidy};
 
 /// Whether an input of a result's instruction takes one of those immediates. They are in the order of
 /// `Produced::instructions`.
-pub(super) fn is_immediate(pattern: &Pattern, input: &Produced) -> bool {
+pub(in crate::rust) fn is_immediate(pattern: &Pattern, input: &Produced) -> bool {
     match input {
         Produced::Variable(id) => matches!(pattern.variables[*id].kind, VariableKind::Constant { .. }),
         _ => matches!(input, Produced::Computed { .. }),
@@ -36,7 +36,12 @@ struct Writer<'e, 's> {
 impl Emitter<'_> {
     /// An `Option<[i64; N]>`, from the `i64` of each of the pattern's constants, extended with its sign.
     /// `path` leads to the selector's module.
-    pub(super) fn immediates_call(&self, rule: usize, path: &str, constants: impl Iterator<Item = String>) -> String {
+    pub(in crate::rust) fn immediates_call(
+        &self,
+        rule: usize,
+        path: &str,
+        constants: impl Iterator<Item = String>,
+    ) -> String {
         match has_function(&self.isa.patterns[rule]) {
             true => format!("{path}immediates_{rule}([{}])", commas(constants)),
             false => "Some([])".to_owned(),

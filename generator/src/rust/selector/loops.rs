@@ -1,19 +1,18 @@
-//! The selector: all patterns merged into one tree of tests, and that tree as nested loops.
+//! The tree of tests as nested loops.
 
 use std::collections::BTreeSet;
 
 use codegen::Scope;
-use heck::{ToSnakeCase, ToUpperCamelCase};
-use indexmap::IndexMap;
+use heck::ToSnakeCase;
 
-use super::catalogue::value_type;
-use super::{Emitter, commas, tidy};
-use crate::model::{Bits, Matched, Pattern, VariableId, VariableKind};
+use super::tree::{Accepted, Answer, Branch, Test};
+use crate::model::VariableId;
+use crate::rust::{Emitter, commas, tidy};
 
 /// After this many tests a branch goes on in a function of its own, which bounds the nesting.
 const TESTS_IN_A_FUNCTION: usize = 4;
 
-/// A local of the generated code. Values are numbered in the order in which they are reached.
+/// A local of the generated code. It has the number of its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Local {
     /// The node that is being tried for a value.
@@ -30,91 +29,6 @@ impl std::fmt::Display for Local {
             Self::Value(index) => write!(f, "v{index}"),
             Self::Constant(index) => write!(f, "c{index}"),
         }
-    }
-}
-
-/// A question about a value.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Test {
-    Node(usize),
-    Literal(usize),
-    Constant(usize),
-    Same(usize, usize),
-}
-
-/// The answer that a pattern needs.
-#[derive(PartialEq, Eq, Hash)]
-enum Answer {
-    /// `key` is a Rust pattern, and `operands` are the values that the node brings in.
-    Node {
-        key: String,
-        operands: std::ops::Range<usize>,
-        commutative: bool,
-    },
-    Literal(i64),
-    Yes,
-}
-
-/// In the order in which the patterns first need them.
-type Answers = IndexMap<Answer, Branch>;
-
-#[derive(Default)]
-struct Branch {
-    /// The patterns that have passed all their tests.
-    accepted: Vec<Accepted>,
-    tests: IndexMap<Test, Answers>,
-}
-
-struct Accepted {
-    rule: usize,
-    nodes: Vec<usize>,
-    /// The value of each variable.
-    variables: Vec<usize>,
-}
-
-impl Branch {
-    fn after(&mut self, test: Test, answer: Answer) -> &mut Self {
-        self.tests.entry(test).or_default().entry(answer).or_default()
-    }
-
-    fn insert(&mut self, emitter: &Emitter<'_>, rule: usize, pattern: &Pattern) {
-        let (mut branch, mut pending, mut values) = (self, vec![(0, &pattern.from)], 1);
-        let (mut nodes, mut variables) = (Vec::new(), vec![None; pattern.variables.len()]);
-        while let Some((at, matched)) = pending.pop() {
-            let (op, ty, operands, commutative) = match matched {
-                Matched::Variable(id) => {
-                    branch = match (variables[id.index()], &pattern.variables[*id].kind) {
-                        (Some(first), _) => branch.after(Test::Same(first, at), Answer::Yes),
-                        (None, VariableKind::Constant { .. }) => branch.after(Test::Constant(at), Answer::Yes),
-                        (None, VariableKind::Value(_)) => branch,
-                    };
-                    variables[id.index()].get_or_insert(at);
-                    continue;
-                }
-                Matched::Literal { value, ty } => {
-                    let value = Bits::sign_extend(*value as u64, ty.width().bits().min(64));
-                    branch = branch.after(Test::Literal(at), Answer::Literal(value));
-                    continue;
-                }
-                Matched::Type(ty) => (format!("Narrow({})", ty.width().bits()), None, &[][..], false),
-                Matched::Node { name, commutative, result, operands } => {
-                    // A store is as wide as what it stores, even if that is a constant.
-                    let stored = operands.first().filter(|_| name == "store");
-                    let ty = result.or_else(|| stored?.ty(pattern, &emitter.isa.intrinsics));
-                    (name.to_upper_camel_case(), ty, &operands[..], *commutative)
-                }
-                Matched::Intrinsic { id, operands } => {
-                    let result = emitter.isa.intrinsics[*id].results.first().and_then(|ty| ty.value);
-                    (format!("Intrinsic({})", id.index()), result, &operands[..], false)
-                }
-            };
-            let (key, brought) = (format!("(Op::{op}, {})", value_type(ty)), values..values + operands.len());
-            values = brought.end;
-            nodes.push(at);
-            pending.extend(brought.clone().zip(operands).rev());
-            branch = branch.after(Test::Node(at), Answer::Node { key, operands: brought, commutative });
-        }
-        branch.accepted.push(Accepted { rule, nodes, variables: variables.into_iter().flatten().collect() });
     }
 }
 
@@ -147,39 +61,19 @@ struct Writer<'e> {
     functions: Vec<String>,
 }
 
-impl Emitter<'_> {
-    /// ```text
-    /// pub fn select(search: &Search<'_>, v0: ValueId) {
-    ///     for n0 in search.nodes(v0) {
-    ///         match search.key(n0) {
-    ///             (Op::Add, Type::Int(32)) => { for [v1, v2] in search.either_way(n0) { ... } }
-    /// ```
-    pub(super) fn selector(&self) -> Scope {
-        let mut root = Branch::default();
-        self.isa.patterns.iter().enumerate().for_each(|(rule, pattern)| root.insert(self, rule, pattern));
-        let mut writer = Writer { emitter: self, functions: Vec::new() };
-        let mut body = writer.branch(&root, 0);
-        // A comment can hold any word.
-        let all: String = writer
-            .functions
-            .iter()
-            .chain([&body.text])
-            .flat_map(|it| it.lines())
-            .filter(|it| !it.starts_with("//"))
-            .collect();
-        let is_used = |name: &&str| all.split(|it: char| !it.is_alphanumeric()).any(|word| word == *name);
-        let mut names: Vec<_> =
-            ["NodeId", "Op", "Type"].into_iter().filter(is_used).chain(["Search", "ValueId"]).collect();
-        names.sort_unstable();
-        let mut scope = Scope::new();
-        scope.raw(format!("use super::runtime::dag::{{{}}};", commas(names)));
-        let select = scope.new_fn("select").vis("pub").doc("Offers every match whose root is `v0`.");
-        select.arg(if body.text.is_empty() { "_" } else { "search" }, "&Search<'_>");
-        select.arg(body.bind(Local::Value(0)), "ValueId").line(body.text);
-        writer.functions.iter().for_each(|function| _ = scope.raw(function));
-        self.isa.patterns.iter().enumerate().for_each(|(rule, pattern)| self.immediates(&mut scope, rule, pattern));
-        scope
-    }
+/// ```text
+/// pub fn select(search: &Search<'_>, v0: ValueId) {
+///     for n0 in search.nodes(v0) {
+///         match search.key(n0) {
+///             (Op::Add, Type::Int(32)) => { for [v1, v2] in search.either_way(n0) { ... } }
+/// ```
+pub(super) fn select(emitter: &Emitter<'_>, scope: &mut Scope, root: &Branch) {
+    let mut writer = Writer { emitter, functions: Vec::new() };
+    let mut body = writer.branch(root, 0);
+    let select = scope.new_fn("select").vis("pub").doc("Offers every match whose root is `v0`.");
+    select.arg(if body.text.is_empty() { "_" } else { "search" }, "&Search<'_>");
+    select.arg(body.bind(Local::Value(0)), "ValueId").line(body.text);
+    writer.functions.iter().for_each(|function| _ = scope.raw(function));
 }
 
 impl Writer<'_> {
