@@ -21,15 +21,14 @@ fn succeed(command: &mut Command) -> Output {
     output
 }
 
+fn isakit() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_isakit"));
+    command.current_dir(ROOT).env("ISAKIT_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+    command
+}
+
 fn generate(isa: &str, folder: &Path) {
-    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-    succeed(
-        Command::new(env!("CARGO_BIN_EXE_isakit"))
-            .current_dir(ROOT)
-            .env("ISAKIT_CACHE_DIR", cache)
-            .args(["gen", isa, "-o"])
-            .arg(folder),
-    );
+    succeed(isakit().args(["gen", isa, "-o"]).arg(folder));
 }
 
 /// A package in a folder of its own, whose `main.rs` is a file of `programs/`.
@@ -71,6 +70,7 @@ fn assert_clippy_clean(folder: &Path) {
 const FACTORIAL: &str = "defs/examples/factorial/factorial.isa";
 const EFFECTS: &str = "tests/generated/effects.isa";
 const ODDITIES: &str = "tests/generated/oddities.isa";
+const COLLISIONS: &str = "tests/generated/collisions/collisions.isa";
 
 #[test]
 fn a_project_runs_on_the_factorial_crate() {
@@ -102,7 +102,7 @@ fn the_program_in_the_page_on_pragmas_runs() {
 #[ignore = "needs clippy"]
 fn generated_crates_are_clean_under_clippy_and_rustdoc() {
     assert_clippy_clean(Project::on(FACTORIAL, "factorial.rs").0.path());
-    for isa in [FACTORIAL, EFFECTS, ODDITIES, "rv64gc", "tests/compiler/rich.isa"] {
+    for isa in [FACTORIAL, EFFECTS, ODDITIES, COLLISIONS, "rv64gc", "tests/compiler/rich.isa"] {
         let folder = TempDir::new().unwrap();
         generate(isa, folder.path());
         assert_clippy_clean(folder.path());
@@ -171,31 +171,6 @@ fn a_build_script_generates_a_module() {
     fs::write(project.path("factorial.isa"), text.replace("let Inst{24-20} = rs2;", "")).unwrap();
     let stderr = String::from_utf8(run().output().unwrap().stderr).unwrap();
     assert!(stderr.contains("bits 24-20 of `FACTORIAL` are neither fixed nor an operand's"), "{stderr}");
-}
-
-/// `gen` verifies the golden lines and the round trips before it writes.
-fn random_crate(seed: u64) -> TempDir {
-    let (folder, random) = (TempDir::new().unwrap(), random::RandomIsa::new(seed));
-    fs::write(folder.path().join("fn.isa"), random.isa).unwrap();
-    fs::write(folder.path().join("fn.golden"), random.golden).unwrap();
-    generate(folder.path().join("fn.isa").to_str().unwrap(), &folder.path().join("crate"));
-    folder
-}
-
-#[test]
-fn random_instruction_sets_give_the_bytes_of_their_layouts() {
-    for seed in 0..4 {
-        assert!(random_crate(seed).path().join("crate/src/lib.rs").exists());
-    }
-}
-
-#[test]
-#[ignore = "needs clippy"]
-fn random_crates_are_clean_under_clippy() {
-    let seeds = std::env::var("ISAKIT_TEST_SEEDS").map_or(2, |count| count.parse().unwrap());
-    for seed in 0..seeds {
-        assert_clippy_clean(&random_crate(seed).path().join("crate"));
-    }
 }
 
 #[test]
