@@ -131,6 +131,7 @@ impl<'a> Reader<'_, 'a> {
             find: &|name| self.slots.iter().position(|slot| slot.name == name),
             names: self.slots.iter().map(|slot| slot.name.as_str()).collect(),
             types: self.slots.iter().map(|slot| self.table.get(slot.ty)).collect(),
+            operands: &self.table.model,
         };
         let syntax = syntax::read(self.record.text("AsmString"), &variables, &self.cx.target).map_err(|problem| {
             let error = |message| self.cx.places.error(self.record, message);

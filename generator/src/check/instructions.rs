@@ -110,6 +110,7 @@ fn read_syntax<'a>(
         find: &|name| signature.operand_named(name),
         names: signature.operands.iter().map(|operand| operand.names[0]).collect(),
         types: signature.operands.iter().map(|operand| table.get(operand.ty)).collect(),
+        operands: &table.model,
     };
     syntax::read(record.text("AsmString"), &variables, &cx.target).map_err(|problem| {
         // An operand that has no bits is usually missing from the syntax too, for the same one reason.

@@ -1,8 +1,9 @@
 //! Reads an `AsmString`, and refuses one whose lines could not be read back.
 
 use isakit_dsl::Diagnostic;
+use rustc_hash::FxHashMap;
 
-use crate::model::{OperandType, Syntax, Target, Token};
+use crate::model::{OperandKind, OperandType, Operands, Syntax, Target, Token};
 
 /// Whether assembly can hold `name` as a register's or a value's name.
 pub(super) fn is_one_token(name: &str, target: &Target) -> bool {
@@ -32,6 +33,27 @@ pub(super) struct Variables<'c> {
     pub find: &'c dyn Fn(&str) -> Option<usize>,
     pub names: Vec<&'c str>,
     pub types: Vec<&'c OperandType>,
+    pub operands: &'c Operands,
+}
+
+impl Variables<'_> {
+    /// A name of an operand that `text` continues, and the longer name that the assembler would then read.
+    fn longer_name(&self, index: usize, text: &str) -> Option<[&str; 2]> {
+        if text.starts_with([',', '(', ')', '[', ']', ' ', '\t']) {
+            return None;
+        }
+        let names: Vec<&str> = match &self.types[index].kind {
+            OperandKind::Register(class) => {
+                let registers = self.operands.files[class.file].registers.iter();
+                registers.flat_map(|&id| &self.operands.registers[id].spellings).map(String::as_str).collect()
+            }
+            OperandKind::Immediate(immediate) => immediate.names.iter().map(|named| named.name.as_str()).collect(),
+        };
+        let known: FxHashMap<_, _> = names.iter().map(|&name| (name.to_ascii_lowercase(), name)).collect();
+        let ends = (1..=text.len()).filter(|&end| text.get(end..).is_some_and(|rest| !rest.starts_with(is_word)));
+        let mut joined = ends.flat_map(|end| names.iter().map(move |&name| (name, &text[..end])));
+        joined.find_map(|(name, more)| Some([name, *known.get(&format!("{name}{more}").to_ascii_lowercase())?]))
+    }
 }
 
 pub(super) fn read(text: &str, variables: &Variables<'_>, target: &Target) -> Result<Syntax, Problem> {
@@ -121,6 +143,14 @@ fn check_tokens(tokens: &[Token], variables: &Variables<'_>, target: &Target) ->
                 if text.trim().is_empty() && is_number(*index) && is_number(*next) =>
             {
                 return Err(runs_on(variables.names[*index]));
+            }
+            (Token::Operand(index), [Token::Text(text), ..]) => {
+                if let Some([name, longer]) = variables.longer_name(*index, text) {
+                    let operand = variables.names[*index];
+                    return Err(
+                        format!("does not show where `${operand}` ends: `{name}` would be read as `{longer}`").into()
+                    );
+                }
             }
             _ => {}
         }
