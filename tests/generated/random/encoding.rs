@@ -5,24 +5,8 @@ use super::names::{Dice, Quoted};
 use super::operands::{Choice, OperandType};
 
 const OPCODE_BITS: usize = 7;
-const SEPARATORS: [&str; 16] = [
-    ", ",
-    ", ",
-    ", ",
-    ", ",
-    ",",
-    " , ",
-    "(",
-    "), ",
-    ", [",
-    "], ",
-    ", {",
-    "}, ",
-    ", $",
-    ", */ ",
-    ", `",
-    ", \\ | ' <b> ",
-];
+/// What stands between operands, with a `§` after each.
+const SEPARATORS: &str = ", §, §, §, §,§ , §(§), § + §-§*§:§\"§<<§, [§], §, {§}, §, $§, */ §, `§, \\ | ' <b> §";
 
 /// The instructions of one size.
 #[derive(Clone)]
@@ -184,7 +168,8 @@ pub fn list<'a>(operands: impl IntoIterator<Item = &'a Operand>) -> String {
 impl Writer {
     pub fn syntax(&mut self, operands: usize) -> Syntax {
         self.mnemonics += 1;
-        let mut separators: Vec<_> = (0..operands).map(|_| self.dice.pick(&SEPARATORS)).collect();
+        let all = Vec::from_iter(SEPARATORS.split_terminator('§'));
+        let mut separators: Vec<_> = (0..operands).map(|_| self.dice.pick(&all)).collect();
         separators.first_mut().into_iter().for_each(|first| *first = self.dice.pick(&[" ", "\t", " (", " {"]));
         Syntax { mnemonic: self.dice.token(self.mnemonics), separators }
     }

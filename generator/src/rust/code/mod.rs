@@ -19,6 +19,7 @@ use rustc_hash::FxHashSet;
 
 use super::MOST_ARGUMENTS;
 use super::namespace::{NEVER, Namespace};
+use super::tidy::doc_text;
 use crate::code::typed::{Body, Expr, FunctionId, Kind, LocalId, Node};
 use crate::code::{Functions, Helper, Pure, Width};
 use lints::Lint;
@@ -69,7 +70,7 @@ pub(crate) fn helper_functions(functions: &Functions) -> Vec<codegen::Function> 
     let emit = |(helper, name): (&Helper, &String)| {
         let body = helper.body.as_ref().filter(|_| !helper.effects.is_impure)?;
         let mut function = Emitter::new(body, functions, &names, Home::Helpers).function(name);
-        function.vis("pub").doc(format!("The helper `{}`.", helper.name));
+        function.vis("pub").doc(format!("The helper `{}`.", doc_text(&helper.name)));
         Some(function)
     };
     functions.helpers().iter().zip(&names).filter_map(emit).collect()
