@@ -43,7 +43,7 @@ fn so_may_c_files_and_programs() {
         &sandbox,
         r#"mv -- mac "$odd"; cp -- "$odd/main.c" "$odd.c"
            isakit run -- "$odd/mac.isa" "$odd.c"
-           isakit cc "./$odd/mac.isa" -O2 -g -MD "$PWD/$odd.c" -o "./$odd.elf"
+           isakit cc "./$odd/mac.isa" -O2 -g -MD "./$odd.c" -o "./$odd.elf"
            isakit run --dir="$odd" --stats-json="$odd.json" -- "$odd/mac.isa" "$odd.elf"
            isakit disasm -- "$odd/mac.isa" "$odd.elf" > listing; test -s "./$odd.json""#,
     );
