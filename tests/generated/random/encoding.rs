@@ -142,7 +142,7 @@ impl Instruction {
         let (name, width, operands) = (&self.name, bits.len(), self.operands());
         match (&self.tied, operands.first().filter(|first| first.is_output)) {
             (Some(tied), Some(first)) => fields += &format!("let Constraints = \"${} = ${}\"; ", tied.name, first.name),
-            (None, Some(first)) if self.fixed % 3 == 0 => {
+            (None, Some(first)) if self.fixed.is_multiple_of(3) => {
                 fields += &format!("let Constraints = \"@earlyclobber ${}\"; ", first.name)
             }
             _ => {}

@@ -82,6 +82,7 @@ impl<'a> Emitter<'a> {
                 let value = texts.pop().map_or(String::new(), |value| value.code);
                 let cell = this.cell(state, texts.first().zip(operands.first()));
                 this.allow_if(value.contains(&cell), super::lints::COMPOUND_ASSIGNMENT);
+                this.allow_if(value == cell, super::lints::SELF_ASSIGNMENT);
                 format!("{cell} = {value};")
             }),
             Effect::Store => self.staged(operands, |_, texts| {
