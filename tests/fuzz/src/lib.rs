@@ -12,7 +12,7 @@ pub use mutation::mutate;
 macro_rules! fuzz_text {
     (|$text:ident| $body:expr) => {
         libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-            let $text: &str = &String::from_utf8_lossy(bytes);
+            let $text: &str = &isakit_dsl::decode_text(bytes);
             $body
         });
         libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {

@@ -6,6 +6,7 @@ use isakit_mc::golden;
 use isakit_runtime::PrintOptions;
 
 isakit_fuzz::fuzz_text!(|text| {
+    let text: &str = &isakit_dsl::plain_text(text);
     for backend in [rich(), tiny16()] {
         let assembly = isakit_mc::assemble(backend, text);
         for error in &assembly.errors {

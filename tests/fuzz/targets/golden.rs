@@ -5,6 +5,7 @@ use isakit_fuzz::backends::{rich, tiny16};
 use isakit_mc::golden;
 
 isakit_fuzz::fuzz_text!(|text| {
+    let text: &str = &isakit_dsl::plain_text(text);
     for backend in [rich(), tiny16()] {
         let outcome = golden::verify(backend, text);
         assert!(outcome.passed + outcome.faults.len() >= outcome.vectors, "a vector has neither passed nor failed");
