@@ -263,6 +263,7 @@ fn eviction_takes_the_old_entries_and_nothing_else() {
     }
     bench.set_opcode("0b0101");
     bench.rustc("# another build folder");
+    Run::of(bench.command(&[]).env("ISAKIT_CACHE_MB", "1G")).failed().says("a whole number of megabytes");
     Run::of(bench.command(&[]).env("ISAKIT_CACHE_MB", "0")).passed();
     assert!(old.iter().all(|path| !path.exists()), "{old:?}");
     assert!(foreign.iter().all(|path| bench.0.read(path) == "mine"));

@@ -39,7 +39,7 @@ pub struct Build<'a> {
 }
 
 impl Build<'_> {
-    pub fn with_cache(&self, cache: &Cache) -> Result<Backend, BuildError> {
+    pub fn with_cache(&self, cache: &Cache, cache_bytes: u64) -> Result<Backend, BuildError> {
         let cached = || look_up(cache, self.rustc, self.code, self.profile);
         if let Some(backend) = cached() {
             return Ok(backend);
@@ -62,7 +62,7 @@ impl Build<'_> {
             // It is of no use now, and the disk may be full.
             let _ = folder.remove();
         }
-        eviction::trim(cache, name);
+        eviction::trim(cache, name, cache_bytes);
         built
     }
 

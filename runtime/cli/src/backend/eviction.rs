@@ -4,10 +4,12 @@ use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use isakit_dsl::Diagnostic;
 use walkdir::WalkDir;
 
 use super::cache::{Cache, Kind};
 use super::digest::Digest;
+use crate::wording::error;
 
 const DEFAULT_MEGABYTES: u64 = 1024;
 
@@ -43,10 +45,19 @@ fn size_of(path: &Path) -> u64 {
     found.filter(|found| !found.is_dir()).map(|file| file.len().next_multiple_of(BLOCK)).sum()
 }
 
+/// How many bytes the cache may hold.
+pub fn limit() -> Result<u64, Diagnostic> {
+    let megabytes = match std::env::var_os("ISAKIT_CACHE_MB").filter(|text| !text.is_empty()) {
+        None => DEFAULT_MEGABYTES,
+        Some(text) => text.to_string_lossy().parse().map_err(|_| {
+            error(format!("ISAKIT_CACHE_MB is `{}`", text.display())).help("give a whole number of megabytes")
+        })?,
+    };
+    Ok(megabytes.saturating_mul(1 << 20))
+}
+
 /// Runs after a build in the folder `current`. An entry that cannot be deleted is left for another time.
-pub fn trim(cache: &Cache, current: Digest) {
-    let megabytes = std::env::var("ISAKIT_CACHE_MB").ok().and_then(|text| text.parse().ok());
-    let limit = megabytes.unwrap_or(DEFAULT_MEGABYTES).saturating_mul(1 << 20);
+pub fn trim(cache: &Cache, current: Digest, limit: u64) {
     let found = fs::read_dir(cache.folder()).into_iter().flatten().flatten();
     let mut entries: Vec<Entry> = found.filter_map(|found| Entry::read(&found)).collect();
     entries.sort_by_key(|entry| entry.used);

@@ -87,14 +87,14 @@ fn of_model(
     options: CrateOptions,
     profile: Profile,
 ) -> Outcome<Backend> {
-    let rustc = Rustc::find()?;
+    let (rustc, cache_bytes) = (Rustc::find()?, eviction::limit()?);
     let files = checked.model.generate(options);
     let code = Digest::of(files.iter().flat_map(|file| [&file.path, &file.text]));
     let shows_progress = session.is_interactive();
     let build = Build { definitions, rustc: &rustc, files: &files, code, profile, shows_progress };
 
     let with_cache = Cache::open().map_err(BuildError::Folder).and_then(|cache| {
-        let backend = build.with_cache(&cache)?;
+        let backend = build.with_cache(&cache, cache_bytes)?;
         if let Some(manifest) = Manifest::new(&session.sources, code, checked.is_silent) {
             manifest.write(&cache, definitions, &rustc);
         }
