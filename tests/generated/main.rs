@@ -31,14 +31,14 @@ fn generate(isa: &str, folder: &Path) {
     succeed(isakit().args(["gen", isa, "-o"]).arg(folder));
 }
 
-/// A package in a folder of its own, whose `main.rs` is a file of `programs/`.
+/// A package in a folder of its own, with one program.
 struct Project(TempDir);
 
 impl Project {
     fn new(program: &str, dependencies: &str) -> Self {
         let project = Self(TempDir::new().unwrap());
         fs::create_dir(project.path("src")).unwrap();
-        fs::copy(Path::new(ROOT).join("tests/generated/programs").join(program), project.path("src/main.rs")).unwrap();
+        fs::write(project.path("src/main.rs"), program).unwrap();
         let manifest = format!("[package]\nname = \"user\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\n{dependencies}");
         fs::write(project.path("Cargo.toml"), manifest).unwrap();
         project
@@ -55,6 +55,11 @@ impl Project {
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
+}
+
+/// A page's code blocks in one language.
+fn examples(page: &'static str, language: &str) -> Vec<&'static str> {
+    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
 fn cargo(folder: &Path) -> Command {
@@ -74,34 +79,33 @@ const COLLISIONS: &str = "tests/generated/collisions/collisions.isa";
 
 #[test]
 fn a_project_runs_on_the_factorial_crate() {
-    succeed(cargo(Project::on(FACTORIAL, "factorial.rs").0.path()).arg("run"));
+    succeed(cargo(Project::on(FACTORIAL, include_str!("programs/factorial.rs")).0.path()).arg("run"));
 }
 
 #[test]
 fn a_project_executes_every_kind_of_effect() {
-    succeed(cargo(Project::on(EFFECTS, "effects.rs").0.path()).arg("run"));
+    succeed(cargo(Project::on(EFFECTS, include_str!("programs/effects.rs")).0.path()).arg("run"));
 }
 
 #[test]
 fn a_project_runs_on_odd_names_and_operands() {
-    succeed(cargo(Project::on(ODDITIES, "oddities.rs").0.path()).arg("run"));
+    succeed(cargo(Project::on(ODDITIES, include_str!("programs/oddities.rs")).0.path()).arg("run"));
 }
 
 #[test]
 fn the_program_in_the_page_on_pragmas_runs() {
-    let block = |start| include_str!("../../docs/pragmas.md").split(start).nth(1).unwrap().split("```").next().unwrap();
+    let block = |language| examples(include_str!("../../docs/pragmas.md"), language)[0];
     let folder = TempDir::new().unwrap();
     let isa = folder.path().join("acme.isa");
-    fs::write(&isa, block("```tablegen\n")).unwrap();
-    let project = Project::on(isa.to_str().unwrap(), "factorial.rs");
-    fs::write(project.path("src/main.rs"), block("```rust\n")).unwrap();
+    fs::write(&isa, block("tablegen")).unwrap();
+    let project = Project::on(isa.to_str().unwrap(), block("rust"));
     succeed(cargo(project.0.path()).arg("run"));
 }
 
 #[test]
 #[ignore = "needs clippy"]
 fn generated_crates_are_clean_under_clippy_and_rustdoc() {
-    assert_clippy_clean(Project::on(FACTORIAL, "factorial.rs").0.path());
+    assert_clippy_clean(Project::on(FACTORIAL, include_str!("programs/factorial.rs")).0.path());
     for isa in [FACTORIAL, EFFECTS, ODDITIES, COLLISIONS, "rv64gc", "tests/compiler/rich.isa"] {
         let folder = TempDir::new().unwrap();
         generate(isa, folder.path());
@@ -127,13 +131,12 @@ fn the_same_definitions_give_the_same_bytes_wherever_they_lie() {
 }
 
 /// A project whose `build.rs` generates `factorial.isa`, and which depends on these crates of `runtime/`.
-fn with_build_script(program: &str, crates: &[(&str, &str)]) -> Project {
+fn with_build_script(name: &str, program: &str, crates: &[(&str, &str)]) -> Project {
     let dependency =
         |(name, folder): &(&str, &str)| format!("isakit-{name} = {{ path = '{ROOT}/runtime/{folder}' }}\n");
     let dependencies = format!(
-        "[[bin]]\nname = '{}'\npath = 'src/main.rs'\n\n[dependencies]\n{}\n\
+        "[[bin]]\nname = '{name}'\npath = 'src/main.rs'\n\n[dependencies]\n{}\n\
          [build-dependencies]\nisakit-generator = {{ path = '{ROOT}/generator' }}\n",
-        program.trim_end_matches(".rs"),
         crates.iter().map(dependency).collect::<String>(),
     );
     let project = Project::new(program, &dependencies);
@@ -153,15 +156,15 @@ fn run_with_build_script(project: &Project) -> Command {
 
 #[test]
 #[ignore = "needs clang, lld and picolibc"]
-fn a_program_links_a_backend_with_the_compiler_and_the_simulator() {
-    let project =
-        with_build_script("linked.rs", &[("runtime", "core"), ("compiler", "compiler"), ("simulator", "simulator")]);
+fn the_manuals_program_links_a_backend_with_the_other_crates() {
+    let crates = [("runtime", "core"), ("mc", "mc"), ("compiler", "compiler"), ("simulator", "simulator")];
+    let project = with_build_script("linked", examples(include_str!("../../docs/crates.md"), "rust")[0], &crates);
     assert_eq!(succeed(&mut run_with_build_script(&project)).stdout, b"720\n");
 }
 
 #[test]
 fn a_build_script_generates_a_module() {
-    let project = with_build_script("included.rs", &[("runtime", "core")]);
+    let project = with_build_script("included", include_str!("programs/included.rs"), &[("runtime", "core")]);
     let text = fs::read_to_string(project.path("factorial.isa")).unwrap();
     let run = || run_with_build_script(&project);
 
@@ -175,11 +178,10 @@ fn a_build_script_generates_a_module() {
 
 #[test]
 fn the_manuals_program_runs() {
-    let project = Project::on(FACTORIAL, "factorial.rs");
-    let programs = include_str!("../../docs/generated-crate.md").split("```rust\n").skip(1);
-    assert_ne!(programs.clone().count(), 0);
+    let programs = examples(include_str!("../../docs/generated-crate.md"), "rust");
+    let project = Project::on(FACTORIAL, programs[0]);
     for program in programs {
-        fs::write(project.path("src/main.rs"), program.split("```").next().unwrap()).unwrap();
+        fs::write(project.path("src/main.rs"), program).unwrap();
         succeed(cargo(project.0.path()).arg("run"));
     }
 }
@@ -207,6 +209,6 @@ fn the_manuals_examples_of_code_blocks_hold() {
     assert_ne!(lines.len(), 0);
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("rows.isa"), isa).unwrap();
-    let project = Project::on(folder.path().join("rows.isa").to_str().unwrap(), "rows.rs");
+    let project = Project::on(folder.path().join("rows.isa").to_str().unwrap(), include_str!("programs/rows.rs"));
     assert_eq!(String::from_utf8(succeed(cargo(project.0.path()).arg("run").args(lines)).stdout).unwrap(), values);
 }
