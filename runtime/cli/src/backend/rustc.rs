@@ -25,7 +25,8 @@ impl Profile {
     pub fn flags(self) -> &'static [&'static str] {
         match self {
             Self::Quick => &["-Copt-level=0", "-Cdebug-assertions=off", "--cfg=isakit_quick"],
-            Self::Fast => &["-Copt-level=2"],
+            // Most handlers fit one cache line, and one that straddles two can take a tenth longer.
+            Self::Fast => &["-Copt-level=2", "-Cllvm-args=-align-all-functions=6"],
         }
     }
 }
