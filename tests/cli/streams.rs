@@ -89,7 +89,7 @@ fn the_compiler_and_the_simulator_mind_their_streams_too() {
 
 /// What a terminal is sent.
 fn on_terminal(sandbox: &Sandbox, variables: &str, call: &str) -> String {
-    let line = format!("env -u NO_COLOR -u CLICOLOR TERM=xterm {variables} '{ISAKIT}' {call}");
+    let line = format!("env -u NO_COLOR -u CLICOLOR -u CI TERM=xterm {variables} '{ISAKIT}' {call}");
     Run::of(&mut sandbox.command("script", &["-qc", &line, "/dev/null"])).stdout
 }
 
@@ -100,11 +100,17 @@ fn has_colour(text: &str) -> bool {
 
 #[track_caller]
 fn colours_only_a_terminal(sandbox: &Sandbox, call: &str) {
-    assert!(has_colour(&on_terminal(sandbox, "", call)), "{call}");
-    for variables in ["NO_COLOR=1", "NO_COLOR=1 CLICOLOR_FORCE=1", "TERM=dumb"] {
-        assert!(!has_colour(&on_terminal(sandbox, variables, call)), "{variables} {call}");
+    // Other programs take each of these as a wish for colour.
+    const FORCING: &str = "CI=true CLICOLOR=1 CLICOLOR_FORCE=1";
+    for variables in ["", "NO_COLOR="] {
+        assert!(has_colour(&on_terminal(sandbox, variables, call)), "{variables} {call}");
     }
-    assert!(!has_colour(&on_terminal(sandbox, "CLICOLOR_FORCE=1", &format!("{call} 2>&1 | cat"))), "{call}");
+    for refusal in ["NO_COLOR=1", "CLICOLOR=0", "TERM=dumb", "env -u TERM"] {
+        for variables in [refusal.to_owned(), format!("{FORCING} {refusal}")] {
+            assert!(!has_colour(&on_terminal(sandbox, &variables, call)), "{variables} {call}");
+        }
+    }
+    assert!(!has_colour(&on_terminal(sandbox, FORCING, &format!("{call} 2>&1 | cat"))), "{call}");
 }
 
 #[test]

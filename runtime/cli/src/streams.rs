@@ -2,8 +2,7 @@
 
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 
-use anstream::stream::RawStream;
-use anstream::{AutoStream, ColorChoice};
+pub use isakit_compiler::takes_colour;
 use isakit_dsl::Diagnostic;
 
 use crate::wording::{error, reason};
@@ -11,11 +10,6 @@ use crate::wording::{error, reason};
 const BUFFER_SIZE: usize = 1 << 16;
 
 pub type Results = BufWriter<StdoutLock<'static>>;
-
-/// Only a terminal does, and then not under `NO_COLOR` or `TERM=dumb`.
-pub fn takes_colour(stream: &impl RawStream) -> bool {
-    stream.is_terminal() && AutoStream::choice(stream) != ColorChoice::Never
-}
 
 pub fn buffered<W: Write>(stream: W) -> BufWriter<W> {
     BufWriter::with_capacity(BUFFER_SIZE, stream)

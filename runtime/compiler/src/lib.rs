@@ -34,6 +34,9 @@ use std::path::PathBuf;
 
 use isakit_runtime::Backend;
 
+#[doc(hidden)]
+pub use crate::messages::takes_colour;
+
 /// The compiler for one instruction set.
 #[derive(Clone, Debug)]
 pub struct Compiler {

@@ -5,7 +5,7 @@ mod dependencies;
 pub(crate) mod graphs;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use isakit_runtime::Backend;
@@ -15,7 +15,7 @@ use crate::builtins::HeaderFile;
 use crate::encoding::{self, Mnemonics};
 use crate::files::{self, Scratch};
 use crate::linking::{self, Library};
-use crate::messages::{Outcome, Stop, failure, say, show};
+use crate::messages::{Outcome, Stop, failure, say, show, takes_colour};
 use crate::toolchain::{self, Finished, Job, Kind, Plan, Runner, target};
 use crate::{Compiler, pipeline, pragma};
 
@@ -62,8 +62,7 @@ fn command_line(arguments: &Arguments, target: &[String], library: &Library) -> 
     line.extend(target.iter().map(Into::into));
     line.extend(library.flags(arguments));
     // clang cannot see for itself, because its messages come through a pipe.
-    let is_set = |name, value: &str| std::env::var_os(name).is_some_and(|found| found != value);
-    if io::stderr().is_terminal() && is_set("TERM", "dumb") && !is_set("NO_COLOR", "") {
+    if takes_colour(&io::stderr()) {
         line.push("-fcolor-diagnostics".into());
     }
     line.push("--end-no-unused-arguments".into());
