@@ -67,6 +67,7 @@ fn intrinsic<'a>(cx: &Context<'a>, record: Record<'a>) -> Result<Intrinsic, Diag
         may_touch_state: has("IntrHasSideEffects")
             || has("IntrInaccessibleMemOnly")
             || !(has("IntrNoMem") || has("IntrReadMem")),
+        ..Effects::default()
     };
     Ok(Intrinsic { name: name.to_owned(), ir_name, place: cx.places.place(record), results, parameters, effects })
 }

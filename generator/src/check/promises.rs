@@ -23,6 +23,9 @@ pub(super) fn check(
         for instruction in pattern.to.instructions().into_iter().map(|(id, _)| &instructions[id]) {
             let touches_state = instruction.behaviour.as_ref().is_some_and(|behaviour| behaviour.has_side_effects);
             let effects = &mut intrinsic.effects;
+            effects.trapping = effects.trapping.max(instruction.trapping());
+            effects.uses_float_environment |= instruction.uses_float_environment();
+            effects.may_touch_state |= is_inferred && instruction.flags.has_side_effects == Some(true);
             let mut broken = None;
             for (is_allowed, is_done, deed, help) in [
                 (

@@ -95,10 +95,25 @@ impl Float {
     }
 }
 
+/// Whether code can trap, a fault of a load or a store aside. Each case asks more of a compiler than the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(crate) enum Trapping {
+    #[default]
+    Never,
+    /// On an index out of range, a rounding mode that does not exist, or a `while` that does not end. As with a
+    /// division, it may be merged or dropped, but must not run where the program would not have run it.
+    OnBadInput,
+    /// By a `trap(...)`, which is an effect: it is never moved, merged or dropped.
+    Explicitly,
+}
+
 /// What some code may do, with all that it calls.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Effects {
     pub traps: bool,
+    pub trapping: Trapping,
+    /// It has an IEEE 754 operation, which raises flags and may read the rounding mode.
+    pub uses_float_environment: bool,
     /// It has an [`Effect`], and so cannot be evaluated by itself.
     pub is_impure: bool,
     /// It needs the registers and `State`.
@@ -127,11 +142,18 @@ impl Effects {
         self.undoes.extend(&self.changes);
     }
 
+    fn trap_on_bad_input(&mut self) {
+        self.trap();
+        self.trapping = self.trapping.max(Trapping::OnBadInput);
+    }
+
     /// Adds those of code that runs later.
     fn then(&mut self, later: &Self) {
         if later.traps {
             self.trap();
         }
+        self.trapping = self.trapping.max(later.trapping);
+        self.uses_float_environment |= later.uses_float_environment;
         self.is_impure |= later.is_impure;
         self.uses_state |= later.uses_state;
         self.uses_machine |= later.uses_machine;
@@ -155,12 +177,16 @@ impl Effects {
         match effect {
             Effect::Read(state) => _ = self.reads.insert(state),
             Effect::Write(state) => _ = (self.assigns.insert(state), self.changes.insert(state)),
-            Effect::Float(_) => self.changes.extend(world.float_flags),
+            Effect::Float(_) => {
+                self.uses_float_environment = true;
+                self.changes.extend(world.float_flags);
+            }
+            Effect::Trap(_) => self.trapping = Trapping::Explicitly,
             Effect::Load => self.loads = true,
             Effect::Store => self.stores = true,
             Effect::Jump => self.jumps = true,
             Effect::Retired | Effect::SyncCode => self.is_ordered = true,
-            Effect::Pc | Effect::Trap(_) | Effect::Output(_) => {}
+            Effect::Pc | Effect::Output(_) => {}
         }
         match effect {
             Effect::Trap(_) => {}
@@ -197,9 +223,18 @@ impl Functions {
         }
         expr.operands().iter().for_each(|operand| self.add_expr(operand, effects));
         match &expr.kind {
-            Kind::Below(..) => effects.trap(),
+            Kind::Below(..) => effects.trap_on_bad_input(),
             Kind::Call(callee, _) => effects.then(&self[*callee].effects),
-            Kind::Effect(effect, _) => effects.add(*effect, &self.world),
+            Kind::Effect(effect, operands) => {
+                let has_open_mode = matches!(effect, Effect::Float(op) if op.rounds())
+                    && operands
+                        .last()
+                        .is_some_and(|mode| mode.as_constant().is_none_or(|mode| matches!(mode, 5 | 6 | 8..)));
+                if has_open_mode {
+                    effects.trap_on_bad_input();
+                }
+                effects.add(*effect, &self.world);
+            }
             _ => {}
         }
     }
@@ -219,7 +254,7 @@ impl Functions {
                 Statement::While(condition, body) => {
                     self.add_expr(condition, effects);
                     self.add_statements(body, effects);
-                    effects.trap();
+                    effects.trap_on_bad_input();
                 }
             }
         }

@@ -16,6 +16,7 @@ mod width;
 use isakit_dsl::Span;
 use serde::Serialize;
 
+pub(crate) use effect::Trapping;
 pub(crate) use functions::{Functions, Helper, callees};
 pub(crate) use isakit_dsl::code::Source;
 pub(crate) use operation::{Binary, Comparison, Sign, Unary};

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Place, ValueType};
+use crate::code::Trapping;
 
 index_vec::define_index_type! { pub(crate) struct IntrinsicId = u32; }
 
@@ -17,12 +18,15 @@ pub(crate) struct Intrinsic {
     pub effects: Effects,
 }
 
-/// What an intrinsic's properties allow it to do.
+/// What a call of an intrinsic may do.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(crate) struct Effects {
     pub may_load: bool,
     pub may_store: bool,
     pub may_touch_state: bool,
+    /// No property speaks of this or the next, so both follow from the semantics of its instructions.
+    pub trapping: Trapping,
+    pub uses_float_environment: bool,
 }
 
 #[derive(Debug, Serialize)]

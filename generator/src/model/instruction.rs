@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{
     Alias, Arg, Behaviour, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, Printed, RegisterId, Slot, Syntax,
 };
-use crate::code::Pure;
+use crate::code::{Pure, Trapping};
 
 index_vec::define_index_type! { pub(crate) struct InstructionId = u32; }
 
@@ -51,6 +51,15 @@ impl Instruction {
     /// What it compares them with.
     pub fn pattern(&self) -> u64 {
         self.value & self.mask()
+    }
+
+    pub fn trapping(&self) -> Trapping {
+        self.behaviour.as_ref().map_or(Trapping::Never, |behaviour| behaviour.semantics.effects.trapping)
+    }
+
+    /// Whether it raises IEEE 754 flags, and may read the rounding mode.
+    pub fn uses_float_environment(&self) -> bool {
+        self.behaviour.as_ref().is_some_and(|behaviour| behaviour.semantics.effects.uses_float_environment)
     }
 
     /// The outputs, then the inputs.

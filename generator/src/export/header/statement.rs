@@ -198,7 +198,7 @@ impl<'f> Statement<'f> {
             });
         }
         let Parts { mut before, outputs, inputs, after } = parts;
-        let Effects { may_load, may_store, may_touch_state } = self.effects;
+        let Effects { may_load, may_store, may_touch_state, .. } = self.effects;
         let is_ordered = implicit::registers(isa, instruction).next().is_some();
         let volatile = if may_store || may_touch_state || is_ordered { " __volatile__" } else { "" };
         let is_known =

@@ -74,7 +74,7 @@ impl Exporter<'_, '_> {
             let mut record =
                 Record::new(format!("{own} : RISCVBuiltin<\"{prototype}\", \"{features}\">")).from(&builtin.place);
             record.body.extend((own != name).then(|| format!("let Spellings = [\"{c_name}\"];")));
-            let Effects { may_load, may_store, may_touch_state } = effects(isa, builtin.intrinsic);
+            let Effects { may_load, may_store, may_touch_state, .. } = effects(isa, builtin.intrinsic);
             let purity = match may_store || may_touch_state || builtin.parameters.len() > count {
                 true => "",
                 false => {

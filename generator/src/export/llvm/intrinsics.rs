@@ -24,12 +24,12 @@ pub(super) fn widened(isa: &Isa, ty: ValueType) -> ValueType {
 /// What LLVM's properties will say of it. A call that had no result and no effect would be deleted.
 pub(super) fn effects(isa: &Isa, id: IntrinsicId) -> Effects {
     let intrinsic = &isa.intrinsics[id];
-    let Effects { may_load, may_store, may_touch_state } = intrinsic.effects;
+    let Effects { may_load, may_store, may_touch_state, .. } = intrinsic.effects;
     let may_touch_state = may_touch_state
         || (intrinsic.results.is_empty() && !may_store)
         || implicit::of_intrinsic(isa, id).next().is_some();
     let may_store = may_store || (may_load && may_touch_state);
-    Effects { may_load: may_load || may_store, may_store, may_touch_state }
+    Effects { may_load: may_load || may_store, may_store, may_touch_state, ..intrinsic.effects }
 }
 
 fn types(isa: &Isa, types: &[CType]) -> String {
@@ -67,7 +67,7 @@ impl Exporter<'_, '_> {
             if let Some(message) = implicit::warning(isa, id, &intrinsic.name) {
                 self.remark(isakit_dsl::Severity::Warning, &intrinsic.place, message);
             }
-            let Effects { may_load, may_store, may_touch_state } = effects(isa, id);
+            let Effects { may_load, may_store, may_touch_state, .. } = effects(isa, id);
             let memory = (!may_store).then_some(if may_load { "IntrReadMem" } else { "IntrNoMem" });
             let own = memory.into_iter().chain(may_touch_state.then_some("IntrHasSideEffects")).map(str::to_owned);
             let immediates = (0..intrinsic.parameters.len()).filter(|&index| is_immediate(isa, id, index));

@@ -121,7 +121,7 @@ impl<'a> Exporter<'a, '_> {
         let each = matched.nodes().into_iter().map(|node| match node {
             Matched::Intrinsic { id, .. } => effects(self.isa, *id),
             Matched::Node { name, result, .. } => {
-                Effects { may_load: name.contains("load"), may_store: result.is_none(), may_touch_state: false }
+                Effects { may_load: name.contains("load"), may_store: result.is_none(), ..Effects::default() }
             }
             _ => Effects::default(),
         });
@@ -129,6 +129,7 @@ impl<'a> Exporter<'a, '_> {
             may_load: all.may_load || one.may_load,
             may_store: all.may_store || one.may_store,
             may_touch_state: all.may_touch_state || one.may_touch_state,
+            ..all
         })
     }
 
