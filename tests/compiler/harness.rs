@@ -9,6 +9,8 @@ use crate::sandbox::{ISAKIT, Run, Sandbox};
 pub const CUSTOM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/custom.isa");
 /// A builtin of every kind, and Pats on plain C.
 pub const RICH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/rich.isa");
+/// Traps, implicit registers, wide accesses and shared mnemonics. The last give it warnings.
+pub const EFFECTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/effects.isa");
 
 /// `isakit cc` for one target on one clang, in a folder of its own.
 pub struct Cc {
@@ -63,6 +65,14 @@ impl Cc {
     #[track_caller]
     pub fn build_and_run(&self, arguments: &[&str]) -> Run {
         assert_eq!(self.cc(arguments).passed().stderr, "");
+        self.run(&["a.out"])
+    }
+
+    /// The same for definitions that have warnings.
+    #[track_caller]
+    pub fn build_with_warnings_and_run(&self, arguments: &[&str]) -> Run {
+        let built = self.cc(arguments).passed();
+        assert!(!built.stderr.contains(": warning: "), "{}", built.stderr);
         self.run(&["a.out"])
     }
 

@@ -5,7 +5,9 @@ mod assembly;
 mod backend;
 mod build_tools;
 mod builtins;
+mod carried;
 mod command_line;
+mod effects;
 mod expressions;
 mod hard_inputs;
 mod harness;
@@ -13,7 +15,10 @@ mod inline_asm;
 mod linking;
 mod plain_c;
 mod pragmas;
+mod random_sets;
+mod records;
 #[expect(dead_code, reason = "the tests of the other commands use the rest")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
 mod selection;
+mod wrong_pats;

@@ -133,7 +133,10 @@ impl<'a> Reader<'_, 'a> {
                 return Err(self.cx.places.error(record, format!("{name:?} cannot be a value's name in assembly")));
             }
             match seen.insert(name.to_ascii_lowercase(), record) {
-                None => names.push(NamedValue { name: name.to_owned(), value }),
+                None => {
+                    let is_users = !self.cx.places.place(record).is_in_library();
+                    names.push(NamedValue { name: name.to_owned(), value, is_users });
+                }
                 Some(first) if first.int("Value") == Some(value) => {}
                 Some(first) => {
                     let error = self.cx.places.error(record, format!("`{name}` names two values of `{}`", self.name));

@@ -31,7 +31,7 @@ mod words;
 use isakit_dsl::{Records, Report, Sources};
 
 use self::context::Context;
-use crate::model::Isa;
+use crate::model::{Carried, Isa};
 
 /// Checks the records and resolves them into the model that every emitter reads.
 pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &mut Report) -> Option<Isa> {
@@ -48,7 +48,8 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
     promises::check(&instructions.all, &mut intrinsics, &patterns, report);
     let builtins = builtins::read(&cx, &operands.model, &instructions.all, &intrinsics, &patterns, report);
     let pragmas = pragmas::read(&cx, &operands, report);
-    let trials = trials::plan(&cx, &operands.model, &instructions, &intrinsics.all, &patterns);
+    let carried = Carried::new(&operands.model, &instructions.all.raw, &patterns);
+    let trials = trials::plan(&cx, &operands.model, &instructions, &intrinsics.all, &patterns, &carried);
     cx.functions.lift_limit(report);
     report.is_clean().then(|| Isa {
         name: name.to_owned(),
@@ -59,6 +60,7 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
         instructions: instructions.all,
         intrinsics: intrinsics.all,
         patterns,
+        carried,
         trials,
         builtins,
         pragmas,

@@ -1,6 +1,6 @@
 //! What semantics can do beyond computing a value, and a summary of what some code does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -124,6 +124,8 @@ pub(crate) struct Effects {
     pub changes_something: bool,
     pub loads: bool,
     pub stores: bool,
+    /// The size in bytes of its loads and stores, and how many there are of each.
+    pub access_sizes: BTreeMap<u32, usize>,
     pub jumps: bool,
     /// It reads the instruction count, or synchronises code.
     pub is_ordered: bool,
@@ -140,6 +142,11 @@ impl Effects {
     fn trap(&mut self) {
         self.traps = true;
         self.undoes.extend(&self.changes);
+    }
+
+    fn access(&mut self, size: u32, count: usize) {
+        let own = self.access_sizes.entry(size).or_default();
+        *own = own.saturating_add(count);
     }
 
     fn trap_on_bad_input(&mut self) {
@@ -160,6 +167,7 @@ impl Effects {
         self.changes_something |= later.changes_something;
         self.loads |= later.loads;
         self.stores |= later.stores;
+        later.access_sizes.iter().for_each(|(&size, &count)| self.access(size, count));
         self.jumps |= later.jumps;
         self.is_ordered |= later.is_ordered;
         self.reads.extend(&later.reads);
@@ -232,6 +240,11 @@ impl Functions {
                         .is_some_and(|mode| mode.as_constant().is_none_or(|mode| matches!(mode, 5 | 6 | 8..)));
                 if has_open_mode {
                     effects.trap_on_bad_input();
+                }
+                match (effect, &operands[..]) {
+                    (Effect::Load, _) => effects.access(expr.width.bits() / 8, 1),
+                    (Effect::Store, [_, value]) => effects.access(value.width.bits() / 8, 1),
+                    _ => {}
                 }
                 effects.add(*effect, &self.world);
             }

@@ -3,6 +3,7 @@
 mod behaviour;
 mod bits;
 mod builtin;
+mod implicit;
 mod instruction;
 mod operand;
 mod pattern;
@@ -22,6 +23,7 @@ use serde::Serialize;
 pub(crate) use behaviour::{Behaviour, Input, Location};
 pub(crate) use bits::{BitRange, Bits};
 pub(crate) use builtin::{Builtin, CType, Effects, Intrinsic, IntrinsicId};
+pub(crate) use implicit::Carried;
 pub(crate) use instruction::{Flags, Instruction, InstructionId, Operand, Piece, Port};
 pub(crate) use operand::{
     Class, FileId, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, OperandTypeId, Operands,
@@ -49,6 +51,8 @@ pub(crate) struct Isa {
     pub instructions: IndexVec<InstructionId, Instruction>,
     pub intrinsics: IndexVec<IntrinsicId, Intrinsic>,
     pub patterns: Vec<Pattern>,
+    #[serde(skip)]
+    pub carried: Carried,
     #[serde(skip)]
     pub trials: Trials,
     pub builtins: Vec<Builtin>,

@@ -117,6 +117,7 @@ pub(crate) enum Mapping {
 pub(crate) struct NamedValue {
     pub name: String,
     pub value: i64,
+    pub is_users: bool,
 }
 
 /// What an operand is when a line leaves it out.

@@ -48,6 +48,8 @@ pub(crate) struct Meaning {
     pub result: Option<Width>,
     /// It gives one of the operands after its first, and the others may be undefined.
     pub chooses: bool,
+    /// Where it is undefined, only its value is, so it may run there.
+    pub is_speculated: bool,
 }
 
 #[derive(Debug)]
@@ -71,6 +73,10 @@ pub(crate) struct Trial {
     pub results: Vec<ValueType>,
     /// The `State` that is compared after the results.
     pub assigned: Vec<StateId>,
+    /// The registers that the source leaves a value in for later instructions. They are compared last.
+    pub carried: Vec<RegisterId>,
+    /// A program may run the source where it is undefined, and the result has a trap that it must not take there.
+    pub must_never_trap: bool,
     /// The constants in the pattern and in its instructions' semantics.
     pub hints: Vec<u128>,
 }

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use codegen::Scope;
 use heck::ToUpperCamelCase;
+use isakit_runtime::rule::Effects;
 
 use super::selector::immediates::is_immediate;
 use super::{Emitter, commas, tables};
+use crate::code::Trapping;
 use crate::model::{
     Builtin, CType, Instruction, InstructionId, IntrinsicId, Matched, OperandKind, OperandTypeId, Pattern, Port,
     Produced, RegisterId, ValueType, VariableKind,
@@ -14,6 +16,8 @@ use crate::model::{
 
 /// A header repeats a constant's holes only while they are few.
 const MOST_HOLES: usize = 16;
+/// No Pat matches more accesses of one size than this.
+const MOST_ACCESSES: usize = 64;
 
 pub(super) fn value_type(ty: Option<ValueType>) -> String {
     match ty {
@@ -44,11 +48,25 @@ fn call(is_needed: bool, method: &str, arguments: &[String]) -> String {
     if is_needed { format!(".{method}({})", commas(arguments)) } else { String::new() }
 }
 
-fn effects(loads: bool, stores: bool, is_ordered: bool) -> String {
-    if !(loads || stores || is_ordered) {
-        return "Effects::NONE".to_owned();
+fn effects(effects: Effects) -> String {
+    let Effects { loads, stores, is_ordered, may_trap, uses_float_environment } = effects;
+    let fields = [
+        ("loads", loads),
+        ("stores", stores),
+        ("is_ordered", is_ordered),
+        ("may_trap", may_trap),
+        ("uses_float_environment", uses_float_environment),
+    ];
+    let set: Vec<_> = fields.iter().filter(|(_, is_set)| *is_set).map(|(name, _)| format!("{name}: true")).collect();
+    match set.len() {
+        0 => "Effects::NONE".to_owned(),
+        count if count == fields.len() => format!("Effects {{ {} }}", commas(set)),
+        _ => format!("Effects {{ {}, ..Effects::NONE }}", commas(set)),
     }
-    format!("Effects {{ loads: {loads}, stores: {stores}, is_ordered: {is_ordered} }}")
+}
+
+fn of_trapping(trapping: Trapping) -> Effects {
+    Effects { is_ordered: trapping == Trapping::Explicitly, may_trap: trapping != Trapping::Never, ..Effects::NONE }
 }
 
 impl Emitter<'_> {
@@ -71,7 +89,9 @@ impl Emitter<'_> {
         let mut scope = Scope::new();
         scope.raw(
             "pub static CATALOGUE: Catalogue = Catalogue { builtins: Slice::new(BUILTINS), \
-             intrinsics: Slice::new(INTRINSICS), rules: Slice::new(RULES), operators: Slice::new(OPERATORS) };",
+             intrinsics: Slice::new(INTRINSICS), rules: Slice::new(RULES), operators: Slice::new(OPERATORS), \
+             implying: Slice::new(IMPLYING), carried: Slice::new(CARRIED), own_names: Slice::new(OWN_NAMES), \
+             extensions: Slice::new(EXTENSIONS) };",
         );
         let builtins = isa.builtins.iter().map(|own| self.builtin_record(own, &calls[own.intrinsic.index()]));
         let intrinsics = isa.intrinsics.indices().map(|id| self.intrinsic_record(id, &calls[id.index()]));
@@ -80,12 +100,59 @@ impl Emitter<'_> {
         scope.raw(format!("static INTRINSICS: &[Intrinsic] = {};", array(intrinsics)));
         scope.raw(format!("static RULES: &[Rule] = {};", array(rules)));
         scope.raw(format!("static OPERATORS: &[Operator] = {};", array(operators.into_iter().map(operator))));
-        let produced: BTreeSet<_> = isa.patterns.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id).collect();
+        let is_implying =
+            |&id: &InstructionId| !isa.instructions[id].uses.is_empty() || !isa.instructions[id].defs.is_empty();
+        let implying = || isa.instructions.indices().filter(is_implying);
+        let usages = array(implying().map(|id| format!("&{}", self.usage_name(id))));
+        scope.raw(format!("static IMPLYING: &[&Usage] = {usages};"));
+        let written = isa.instructions.iter().flat_map(|it| &it.defs).flat_map(|&id| isa.operands.whole_registers(id));
+        let carried = self.implicit(written.filter(|&id| isa.carried.has(&isa.operands, id)));
+        scope.raw(format!("static CARRIED: &[Implicit] = {carried};"));
+        scope.raw(format!("static OWN_NAMES: &[Text<'static>] = {};", array(self.own_names().into_iter().map(text))));
+        scope.raw(format!(
+            "static EXTENSIONS: &[Text<'static>] = {};",
+            array(self.march_names().iter().map(|it| text(it)))
+        ));
+        let selected = isa.patterns.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id);
+        let produced: BTreeSet<_> = selected.chain(implying()).collect();
         produced.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
         let types: BTreeSet<_> =
             produced.iter().flat_map(|&id| &isa.instructions[id].operands).map(|it| it.ty).collect();
         types.into_iter().for_each(|ty| _ = scope.raw(self.values(ty)));
         scope
+    }
+
+    fn own_names(&self) -> BTreeSet<&str> {
+        let standard = self.isa.instructions.iter().filter(|it| it.place.is_in_library()).flat_map(|it| &it.operands);
+        let types: BTreeSet<_> = standard.map(|operand| operand.ty).collect();
+        let names = types.into_iter().filter_map(|ty| self.isa.operands.types[ty].immediate()).flat_map(|it| &it.names);
+        names.filter(|named| named.is_users).map(|named| named.name.as_str()).collect()
+    }
+
+    /// `dsp.isa` and `xdsp.isa` are both `xdsp`.
+    fn march_names(&self) -> BTreeSet<String> {
+        let own = self.isa.modules.iter().filter(|it| !it.in_library).filter_map(|it| it.file.split('.').next());
+        let stems = own.chain([&*self.isa.name]).map(|stem| stem.replace(|it: char| !it.is_ascii_alphanumeric(), ""));
+        let names = stems.flat_map(|stem| [format!("x{stem}"), format!("x{stem}ext"), stem]);
+        let vendors = self.isa.modules.iter().flat_map(|it| &it.extension).filter(|it| !it.standard);
+        let names = names.chain(vendors.map(|it| it.name.clone())).map(|name| name.to_ascii_lowercase());
+        names.filter(|name| name.starts_with(['x', 'z', 's'])).collect()
+    }
+
+    /// A list of `Implicit`s.
+    fn implicit(&self, registers: impl IntoIterator<Item = RegisterId>) -> String {
+        let operands = &self.isa.operands;
+        let whole: BTreeSet<_> = registers.into_iter().flat_map(|id| operands.whole_registers(id)).collect();
+        let changing = whole.into_iter().map(|id| &operands.registers[id]).filter(|it| !it.is_constant);
+        array(changing.map(|register| {
+            let bits = register.file.map_or(0, |file| operands.files[file].width.bits());
+            format!("Implicit::new({:?}, {bits})", register.asm_name())
+        }))
+    }
+
+    fn implying(&self, uses: &[RegisterId], defs: &[RegisterId]) -> String {
+        let lists = [uses, defs].map(|ids| self.implicit(ids.iter().copied()));
+        call(lists.iter().any(|list| list != "&[]"), "implying", &lists)
     }
 
     fn builtin_record(&self, builtin: &Builtin, calls: &[&Pattern]) -> String {
@@ -122,19 +189,30 @@ impl Emitter<'_> {
 
     fn intrinsic_record(&self, id: IntrinsicId, calls: &[&Pattern]) -> String {
         let intrinsic = &self.isa.intrinsics[id];
+        let operands = &self.isa.operands;
+        let produced = || calls.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| &self.isa.instructions[id]);
+        let mut uses: Vec<_> = produced().flat_map(|it| &it.uses).copied().collect();
+        uses.extend(calls.iter().flat_map(|it| it.named_operands()));
+        uses.retain(|&id| !operands.registers[id].is_constant);
+        let defs: Vec<_> = produced().flat_map(|it| &it.defs).copied().collect();
         // Through an implicit register one call can tell on another, as through `State`.
-        let is_used = |register| self.isa.instructions.iter().any(|other| other.uses.contains(register));
-        let mut produced = calls.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| &self.isa.instructions[id]);
-        let is_ordered =
-            intrinsic.effects.may_touch_state || produced.any(|it| !it.uses.is_empty() || it.defs.iter().any(is_used));
+        let is_tied_to_others = !uses.is_empty() || defs.iter().any(|&id| self.isa.carried.has(operands, id));
+        let own = Effects {
+            loads: intrinsic.effects.may_load,
+            stores: intrinsic.effects.may_store,
+            is_ordered: intrinsic.effects.may_touch_state || is_tied_to_others,
+            uses_float_environment: intrinsic.effects.uses_float_environment,
+            ..Effects::NONE
+        };
         let indices = || 0..intrinsic.parameters.len();
         let takes_any_call = calls.iter().any(|&pattern| !indices().any(|index| needs_constant(&[pattern], index)));
         format!(
-            "Intrinsic::new({:?}, {}, {}, {}){}",
+            "Intrinsic::new({:?}, {}, {}, {}){}{}",
             intrinsic.ir_name,
             array(intrinsic.results.iter().map(signature_type)),
             array(intrinsic.parameters.iter().map(signature_type)),
-            effects(intrinsic.effects.may_load, intrinsic.effects.may_store, is_ordered),
+            effects(own | of_trapping(intrinsic.effects.trapping)),
+            self.implying(&uses, &defs),
             call(!takes_any_call, "needing", &[array(indices().filter(|&index| needs_constant(calls, index)))]),
         )
     }
@@ -153,7 +231,11 @@ impl Emitter<'_> {
             array(pattern.variables.iter().map(|variable| value_type(Some(variable.ty)))),
             array(steps),
             call(pattern.from.has_intrinsic(), "calling", &[]),
-            call(has("load") || has("store"), "accessing", &[effects(has("load"), has("store"), false)]),
+            call(
+                has("load") || has("store"),
+                "accessing",
+                &[effects(Effects { loads: has("load"), stores: has("store"), ..Effects::NONE })]
+            ),
         )
     }
 
@@ -194,27 +276,28 @@ impl Emitter<'_> {
     fn usage(&self, id: InstructionId) -> String {
         let instruction = &self.isa.instructions[id];
         let ports = |ports: &[Port]| array(ports.iter().map(|port| self.port(instruction, port)));
-        let registers = |ids: &[RegisterId]| array(ids.iter().flat_map(|&id| self.whole_registers(id)).map(text));
-        let (flags, implied) = (instruction.flags, [&instruction.uses, &instruction.defs]);
+        let flags = instruction.flags;
+        let own = Effects {
+            loads: flags.may_load == Some(true),
+            stores: flags.may_store == Some(true),
+            is_ordered: flags.has_side_effects == Some(true),
+            uses_float_environment: instruction.uses_float_environment(),
+            ..Effects::NONE
+        };
+        let sizes = instruction.behaviour.iter().flat_map(|it| &it.semantics.effects.access_sizes);
+        let sizes: Vec<_> =
+            sizes.flat_map(|(size, &count)| std::iter::repeat_n(size, count.min(MOST_ACCESSES))).collect();
         format!(
-            "static {}: Usage = Usage::new({}, {:?}, {}, {}, {}){};",
+            "static {}: Usage = Usage::new({}, {:?}, {}, {}, {}){}{};",
             self.usage_name(id),
             id.index(),
             tables::template(&instruction.syntax),
             ports(&instruction.outputs),
             ports(&instruction.inputs),
-            effects(flags.may_load == Some(true), flags.may_store == Some(true), flags.has_side_effects == Some(true)),
-            call(implied.iter().any(|ids| !ids.is_empty()), "implying", &implied.map(|ids| registers(ids))),
+            effects(own | of_trapping(instruction.trapping())),
+            self.implying(&instruction.uses, &instruction.defs),
+            call(!sizes.is_empty(), "accessing", &[array(&sizes)]),
         )
-    }
-
-    /// A register's `AsmName`, or for one of several parts, theirs.
-    fn whole_registers(&self, id: RegisterId) -> Vec<&str> {
-        let register = &self.isa.operands.registers[id];
-        match &register.parts[..] {
-            parts @ [_, _, ..] => parts.iter().flat_map(|&part| self.whole_registers(part)).collect(),
-            _ => register.spellings.last().map(String::as_str).into_iter().collect(),
-        }
     }
 
     fn port(&self, instruction: &Instruction, port: &Port) -> String {

@@ -38,7 +38,7 @@ const CATALOGUE: Vocabulary = &[
     ("runtime::internal", "Slice Text"),
     (
         "runtime::rule",
-        "Bounds Builtin Catalogue Effects Intrinsic Named Operator Parameter Port Rule Source Step Usage Values",
+        "Bounds Builtin Catalogue Effects Implicit Intrinsic Named Operator Parameter Port Rule Source Step Usage Values",
     ),
 ];
 pub(super) const PRAGMAS: Vocabulary = &[

@@ -10,6 +10,7 @@ mod interruption;
 mod output;
 mod session;
 mod streams;
+mod trials;
 mod usage;
 mod wording;
 

@@ -7,7 +7,7 @@ use crate::builtins::sema;
 use crate::encoding::{self, Mnemonics, inline_asm};
 use crate::ir::Module;
 use crate::toolchain::{Features, Job};
-use crate::{pragma, selection};
+use crate::{carried, pragma, selection};
 
 /// Takes IR through the lowering of pragmas, Sema, selection and the annotation of inline assembly.
 ///
@@ -17,7 +17,11 @@ pub fn ir(backend: &Backend, text: &str) {
     let source: String = text.split_inclusive('\n').filter_map(|line| line.strip_prefix(";;")).collect();
     pragma::fuzzing::lower(backend, &source, &mut module);
     sema::needs_folding(backend, &module);
-    if sema::lower(backend, &mut module).is_err() {
+    let features = features();
+    if sema::lower(backend, &features, &mut module)
+        .and_then(|()| carried::connect(backend, &features, &mut module))
+        .is_err()
+    {
         return;
     }
     let options = selection::Options { auto_select: true, remarks: true, clang_major: 22, dump_dags: true };
@@ -39,10 +43,14 @@ pub fn assembly(backend: &Backend, text: &str) {
     encoding::fuzzing::rewrite(&mnemonics(backend), text);
     inline_asm::for_assembler(text.as_bytes());
     encoding::debug_files::mended(text.as_bytes());
-    inline_asm::for_reader(text.as_bytes());
+    encoding::readable::assembly(text.as_bytes(), &mnemonics(backend));
 }
 
-/// For `-march=rv32imc`, so that a standard extension may be custom too.
 fn mnemonics(backend: &Backend) -> Mnemonics {
-    Mnemonics::new(*backend, Features::new(["+m", "+c"].into_iter()))
+    Mnemonics::new(*backend, features())
+}
+
+/// Those of `-march=rv32imc`, so that a standard extension may be custom too.
+fn features() -> Features {
+    Features::new(["+m", "+c"].into_iter())
 }

@@ -15,6 +15,7 @@
 //! Whatever is hidden from this documentation is no part of the API.
 
 mod builtins;
+mod carried;
 mod driver;
 mod encoding;
 mod files;
@@ -26,6 +27,7 @@ mod linking;
 mod messages;
 mod pipeline;
 mod pragma;
+mod register;
 mod selection;
 mod toolchain;
 

@@ -4,15 +4,24 @@ use std::path::{Path, PathBuf};
 
 use crate::builtins::{FOLD, sema};
 use crate::driver::{Driver, graphs};
-use crate::encoding::{self, Mnemonics, debug_files, inline_asm};
+use crate::encoding::{self, Mnemonics, debug_files, inline_asm, readable};
 use crate::ir::Module;
 use crate::messages::{Outcome, Place, error, place_first, relocated, show};
 use crate::toolchain::{Finished, Job, Product, Running};
-use crate::{files, pragma, selection};
+use crate::{carried, files, pragma, selection};
 
 const NO_PASSES: &str = "-disable-llvm-passes";
 
 pub(crate) fn compile(driver: &Driver<'_>, job: &Job, product: Product, mnemonics: &Mnemonics) -> Outcome {
+    if product != Product::Assembly || mnemonics.all_are_native() {
+        return translate(driver, job, product, mnemonics);
+    }
+    let draft = driver.scratch.path("draft.s");
+    translate(driver, &job.clone().writing(&draft), product, mnemonics)?;
+    files::write(job.output(), &readable::assembly(&debug_files::mended(&files::read(&draft)?), mnemonics))
+}
+
+fn translate(driver: &Driver<'_>, job: &Job, product: Product, mnemonics: &Mnemonics) -> Outcome {
     let with_pragmas = pragma::front_end(driver, job)?;
     if with_pragmas.is_none()
         && driver.header.is_none()
@@ -40,7 +49,7 @@ pub(crate) fn compile(driver: &Driver<'_>, job: &Job, product: Product, mnemonic
     drop(head_start);
     messages.map_or(Ok(()), Finished::report)?;
     if !makes_code {
-        return unit.publish(&module);
+        return unit.publish(module);
     }
     driver.runner.expect(3);
     let mut module = unit.prepare(job, &driver.scratch.write("lowered.ll", module.to_string())?)?;
@@ -75,8 +84,10 @@ impl Unit<'_> {
             let job = self.job.clone().again().with(["-w", "-D", FOLD]);
             module = pragma::again(self.driver, &job)?.map_or_else(|| self.front_end(&job).map(|it| it.0), Ok)?;
         }
-        let before = module.to_string();
-        match sema::lower(backend, &mut module) {
+        let (before, features) = (module.to_string(), self.job.features());
+        match sema::lower(backend, &features, &mut module)
+            .and_then(|()| carried::connect(backend, &features, &mut module))
+        {
             Ok(()) => Ok(Source { is_edited: has_pragmas || module.to_string() != before, module, messages }),
             Err(errors) => messages.map_or(Ok(()), Finished::report).and(Err(errors.into())),
         }
@@ -191,11 +202,20 @@ impl Unit<'_> {
         }
         // With `-S` too, clang refuses bad inline assembly.
         encoding::assemble(self.driver, &assembler.writing(&scratch.path("unused.o")), self.mnemonics, &marked, &name)?;
-        files::write(self.job.output(), &inline_asm::for_reader(&assembly))
+        files::write(self.job.output(), &assembly)
     }
 
     /// `-emit-llvm`: optimised IR, with the intrinsics under their public names.
-    fn publish(&self, module: &Module) -> Outcome {
+    fn publish(&self, mut module: Module) -> Outcome {
+        // Under `-save-temps` a later job still needs the places for its messages.
+        let is_read_later = self.driver.plan.jobs.iter().any(|later| later.input() == self.job.output());
+        let has_own_places = ["-debug-info-kind=", "-Rpass", "-opt-record-file", "-fprofile-sample-use="];
+        if !is_read_later
+            && self.job.language() != "ir"
+            && has_own_places.iter().all(|it| self.job.joined(it).is_none())
+        {
+            module.strip_places();
+        }
         let scratch = self.driver.scratch;
         let (lowered, optimised) = (scratch.write("lowered.ll", module.to_string())?, scratch.path("optimised.ll"));
         self.run_on_ir(self.job.clone().making(Product::Ir, &optimised), &lowered, &[])?;

@@ -241,6 +241,14 @@ impl Instruction {
         (0..).map_while(move |index| operand(handle, self.opcode, index).get().ok().map(Operand))
     }
 
+    /// Each name of a register or a value that the operand with this index takes, and the number that it stands for.
+    #[doc(hidden)]
+    pub fn value_names(self, operand: usize) -> impl Iterator<Item = (&'static str, i64)> {
+        let Table { value_name, handle, .. } = *self.backend.table;
+        let named = (0..).map_while(move |index| value_name(handle, self.opcode, operand, index).get().ok());
+        named.map(|named| (named.0.get(), named.1))
+    }
+
     /// The name of the operand that has bit `bit` of the word, or else the manual's name for the fixed field there.
     #[doc(hidden)]
     pub fn field_at(self, bit: u32) -> Option<&'static str> {
@@ -296,6 +304,12 @@ impl Operand {
     /// Legal values lie a multiple of this above the least.
     pub fn step(self) -> i64 {
         self.0.step
+    }
+
+    /// Whether the instruction writes it.
+    #[doc(hidden)]
+    pub fn is_output(self) -> bool {
+        self.0.is_output
     }
 }
 

@@ -197,7 +197,7 @@ static void variables(void) {
 #pragma acme trace (s)
   for (short s = -2; s < 0; s++) sink = s;
 #pragma acme trace (w)
-  for (long long w = -1; w < 1; w++) sink = 0;
+  for (long w = -1; w < 1; w++) sink = 0;
 #pragma acme trace (global)
   for (global = -1; global < 1; global++) sink = 0;
   EXPECT("254 255 0 -2 -1 -1 0 -1 0 ");

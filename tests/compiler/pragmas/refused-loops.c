@@ -20,6 +20,9 @@ void f(int n, int *p) {
     int fresh = i;
     fresh++;
   }
+#pragma acme trace (wide)
+  // 21: has 128 bits, where the hook's `long` has
+  for (_BitInt(128) wide = 0; wide < n; wide++) {}
 #pragma acme trace (p)
   // 21: `p` steps no loop here
   while (*p < n) ++*p;

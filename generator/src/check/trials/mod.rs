@@ -13,12 +13,12 @@ use rustc_hash::FxHashMap;
 use self::source::Instance;
 use super::context::Context;
 use super::instructions::Instructions;
-use crate::code::callees;
 use crate::code::effect::{Effect, StateId};
 use crate::code::typed::{Body, Expr, Kind, Node};
+use crate::code::{Trapping, callees};
 use crate::model::{
-    Behaviour, Hidden, Instruction, InstructionId, Intrinsic, IntrinsicId, Meaning, MeaningId, Operands, Pattern, Plan,
-    Produced, RegisterId, Seating, Term, Trial, Trials, ValueType,
+    Behaviour, Carried, Hidden, Instruction, InstructionId, Intrinsic, IntrinsicId, Meaning, MeaningId, Operands,
+    Pattern, Plan, RegisterId, Seating, Term, Trial, Trials, ValueType,
 };
 
 struct Planner<'c, 'a> {
@@ -27,6 +27,7 @@ struct Planner<'c, 'a> {
     instructions: &'c IndexVec<InstructionId, Instruction>,
     intrinsics: &'c IndexVec<IntrinsicId, Intrinsic>,
     patterns: &'c [Pattern],
+    carried: &'c Carried,
     /// The `State` that some instruction assigns, less the IEEE 754 flags and rounding mode.
     mutable: BTreeSet<StateId>,
     /// For each pattern, the registers of its result, or why that cannot run.
@@ -49,14 +50,26 @@ pub(super) fn plan(
     Instructions { all: instructions, records, .. }: &Instructions<'_>,
     intrinsics: &IndexVec<IntrinsicId, Intrinsic>,
     patterns: &[Pattern],
+    carried: &Carried,
 ) -> Trials {
     let world = &cx.functions.world;
     let behaviours = instructions.iter().flat_map(|instruction| &instruction.behaviour);
     let assigned = behaviours.flat_map(|behaviour| &behaviour.semantics.effects.assigns).copied();
     let mutable = assigned.filter(|&state| ![world.float_flags, world.rounding_mode].contains(&Some(state))).collect();
     let (seatings, bare, instances, meanings) = Default::default();
-    let mut planner =
-        Planner { cx, operands, instructions, intrinsics, patterns, mutable, seatings, bare, instances, meanings };
+    let mut planner = Planner {
+        cx,
+        operands,
+        instructions,
+        intrinsics,
+        patterns,
+        carried,
+        mutable,
+        seatings,
+        bare,
+        instances,
+        meanings,
+    };
     let named = patterns.iter().flat_map(|pattern| planner.named_registers(pattern)).collect();
     planner.seatings = patterns.iter().map(|pattern| planner.seatings(pattern, &named)).collect();
     let mut bare: Vec<_> =
@@ -100,8 +113,21 @@ impl<'c> Planner<'c, '_> {
         }
         let States { touched, assigned } = self.states(runs.iter().flat_map(|&index| self.behaviours(index)))?;
         let registers = runs.iter().flat_map(|&index| self.read_registers(&self.patterns[index]));
-        let hidden: BTreeSet<_> =
-            registers.map(Hidden::Register).chain(touched.into_iter().map(Hidden::State)).collect();
+        let carried = self.carried_by(&source);
+        let is_speculated = |part: &&Term| match part {
+            Term::Node { meaning, .. } => {
+                let meaning = &self.meanings[*meaning];
+                meaning.is_speculated || meaning.semantics.effects.trapping == Trapping::Never
+            }
+            other => !matches!(other, Term::Call { .. }),
+        };
+        let must_never_trap = source.parts().iter().all(is_speculated)
+            && self.behaviours(index).any(|it| it.semantics.effects.trapping != Trapping::Never);
+        let hidden: BTreeSet<_> = registers
+            .chain(carried.iter().copied())
+            .map(Hidden::Register)
+            .chain(touched.into_iter().map(Hidden::State))
+            .collect();
         Ok(Trial {
             source,
             hints: self.hints(&runs),
@@ -110,7 +136,17 @@ impl<'c> Planner<'c, '_> {
             loads,
             results: pattern.from.results(self.intrinsics),
             assigned,
+            carried,
+            must_never_trap,
         })
+    }
+
+    /// The registers in which an intrinsic at the root leaves values for later instructions.
+    fn carried_by(&self, source: &Term) -> Vec<RegisterId> {
+        let Term::Call { patterns, .. } = source else { return Vec::new() };
+        let selected = patterns.iter().flat_map(|&index| self.patterns[index].to.instructions());
+        let written: BTreeSet<_> = selected.flat_map(|(id, _)| &self.instructions[id].defs).copied().collect();
+        written.into_iter().filter(|&id| self.carried.has(self.operands, id)).collect()
     }
 
     fn states<'b>(&self, behaviours: impl Iterator<Item = &'b Behaviour>) -> Result<States, String> {
@@ -132,12 +168,8 @@ impl<'c> Planner<'c, '_> {
 
     /// The registers that a result reads by name, unless they are constant.
     fn read_registers(&self, pattern: &Pattern) -> Vec<RegisterId> {
-        let mut registers = Vec::new();
-        for (id, inputs) in pattern.to.instructions() {
-            let fixed =
-                |input: &Produced| if let Produced::Register(register) = input { Some(*register) } else { None };
-            registers.extend(inputs.iter().filter_map(fixed).chain(self.instructions[id].uses.iter().copied()));
-        }
+        let used = pattern.to.instructions().into_iter().flat_map(|(id, _)| &self.instructions[id].uses);
+        let mut registers: Vec<_> = pattern.named_operands().chain(used.copied()).collect();
         registers.retain(|&id| !self.operands.registers[id].is_constant);
         registers
     }

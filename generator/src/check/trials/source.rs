@@ -96,7 +96,8 @@ impl<'c> Planner<'c, '_> {
         let scope = Scope { parameters: &parameters, constants: &constants };
         match self.cx.functions.semantics(source, &scope, &outputs, &mut Report::default()) {
             Some(semantics) => {
-                Ok(Meaning { node: node.to_owned(), semantics, result, chooses: record.flag("Chooses") })
+                let (chooses, is_speculated) = (record.flag("Chooses"), record.flag("IsSpeculated"));
+                Ok(Meaning { node: node.to_owned(), semantics, result, chooses, is_speculated })
             }
             None => Err(format!("`{node}` has no `Semantics` for {} bits", shared.map_or(0, Width::bits))),
         }

@@ -19,6 +19,8 @@ pub struct Comparison {
     pub source: String,
     /// What it selects, as a dag.
     pub result: String,
+    /// Whether it was declared in isakit's library.
+    pub is_in_library: bool,
     /// What kind of claim it makes.
     pub claim: Claim,
     /// How its sides are compared.
@@ -59,6 +61,8 @@ pub struct Sides {
     pub results: Vec<Named>,
     /// The constants in the Pat and in its instructions' semantics.
     pub hints: Vec<u128>,
+    /// The result may not trap even where the source is undefined, because a program may run it there.
+    pub must_never_trap: bool,
 }
 
 /// An input or a result.
@@ -75,6 +79,7 @@ pub(crate) fn of(isa: &Isa) -> Vec<Comparison> {
     let mut trials = 0..;
     let comparison = |(pattern, plan): (&Pattern, &Plan)| Comparison {
         place: pattern.place.span,
+        is_in_library: pattern.place.is_in_library(),
         source: pattern.source_text(isa),
         result: pattern.result_text(isa),
         claim: if pattern.bare_call().is_some() { Claim::BarePat } else { Claim::Pat },
@@ -89,6 +94,7 @@ pub(crate) fn of(isa: &Isa) -> Vec<Comparison> {
         let expansion = compression.expansion(isa);
         Comparison {
             place: compression.place,
+            is_in_library: false,
             source: expansion.text(isa, expansion.to, &expansion.wide),
             result: expansion.text(isa, compression.narrow, &expansion.narrow),
             claim: Claim::CompressPat,
@@ -134,6 +140,7 @@ fn twin_sides(isa: &Isa, expansion: &Expansion, twins: &Twins, trial: usize) -> 
         inputs: slots.chain(twins.registers.iter().map(register)).chain(states).chain(loads).collect(),
         results: twins.written.iter().map(register).chain(twins.assigned.iter().map(|&id| state(isa, id))).collect(),
         hints: twins.hints.clone(),
+        must_never_trap: false,
     }
 }
 
@@ -156,10 +163,13 @@ fn sides(isa: &Isa, pattern: &Pattern, trial: &Trial, index: usize) -> Sides {
     };
     let loads = trial.loads.iter().map(|&ty| named(None, ty, Role::Loaded));
     let results = trial.results.iter().map(|&ty| named(None, ty, Role::Value));
+    let states = trial.assigned.iter().map(|&id| state(isa, id));
+    let carried = trial.carried.iter().map(|&id| hidden(Hidden::Register(id)));
     Sides {
         trial: index,
         inputs: variables.chain(trial.hidden.iter().copied().map(hidden)).chain(loads).collect(),
-        results: results.chain(trial.assigned.iter().map(|&id| state(isa, id))).collect(),
+        results: results.chain(states).chain(carried).collect(),
         hints: trial.hints.clone(),
+        must_never_trap: trial.must_never_trap,
     }
 }

@@ -106,7 +106,9 @@ impl Emitter<'_> {
         ));
         let results = (0..trial.results.len()).map(|at| format!("results[{at}]"));
         let states = trial.assigned.iter().map(|&id| self.read_state(id));
-        lines.extend(results.chain(states).map(|value| format!("machine.give({value});")));
+        let carried = trial.carried.iter().map(|&id| &self.isa.operands.registers[id]);
+        let carried = carried.filter_map(|register| Some(self.read_register(register.file?, register.number)));
+        lines.extend(results.chain(states).chain(carried).map(|value| format!("machine.give({value});")));
         let function = entry(scope, &format!("trial_{index}"));
         function.doc(format!("The Pat at `{}`.", tidy::doc_text(&pattern.place.to_string())));
         function.line(lines.concat() + "Ok(())");

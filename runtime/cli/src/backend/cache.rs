@@ -11,6 +11,8 @@ use super::digest::Digest;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Manifest,
+    /// The files of definitions whose Pats have all passed their tests.
+    Verdict,
     /// The checksum of the library that some Rust compiles to.
     Link,
     /// A library, named by its own checksum.
@@ -24,11 +26,13 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 6] = [Self::Manifest, Self::Link, Self::Library, Self::Build, Self::StartUp, Self::Partial];
+    pub const ALL: [Self; 7] =
+        [Self::Manifest, Self::Verdict, Self::Link, Self::Library, Self::Build, Self::StartUp, Self::Partial];
 
     pub fn extension(self) -> &'static str {
         match self {
             Self::Manifest => "manifest",
+            Self::Verdict => "verdict",
             Self::Link => "link",
             Self::Library => std::env::consts::DLL_EXTENSION,
             Self::Build => "build",

@@ -13,13 +13,20 @@ use crate::definitions::Definitions;
 
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
-    /// Every path that was tried. One that was absent matters too: a file there would hide the one that was read.
-    files: Vec<Tried>,
+    files: Files,
     /// The digest of the generated Rust.
     code: Digest,
     /// Whether the definitions had no warning or note.
     pub is_silent: bool,
 }
+
+/// Says that the Pats of some definitions have passed their tests.
+#[derive(Serialize, Deserialize)]
+pub struct Verdict(Files);
+
+/// Every path that was tried. One that was absent matters too: a file there would hide the one that was read.
+#[derive(Serialize, Deserialize)]
+struct Files(Vec<Tried>);
 
 #[derive(Serialize, Deserialize)]
 struct Tried {
@@ -45,9 +52,9 @@ impl Content {
     }
 }
 
-impl Manifest {
+impl Files {
     /// The texts are those that were evaluated: what is on disk may have changed since.
-    pub fn new(sources: &Sources, code: Digest, is_silent: bool) -> Option<Self> {
+    fn new(sources: &Sources) -> Option<Self> {
         let files = sources.lookups().map(|lookup| {
             let content = match lookup.file {
                 Some(file) => lookup.path.is_file().then(|| Content::Text(Digest::of([sources[file].text()])))?,
@@ -55,33 +62,62 @@ impl Manifest {
             };
             Some(Tried { path: lookup.path.clone().into(), content })
         });
-        Some(Self { files: files.collect::<Option<_>>()?, code, is_silent })
+        files.collect::<Option<_>>().map(Self)
+    }
+
+    fn are_unchanged(&self) -> bool {
+        self.0.iter().all(|tried| Content::at(tried.path.as_ref()).as_ref() == Some(&tried.content))
+    }
+}
+
+impl Manifest {
+    pub fn new(sources: &Sources, code: Digest, is_silent: bool) -> Option<Self> {
+        Some(Self { files: Files::new(sources)?, code, is_silent })
     }
 
     pub fn read(cache: &Cache, definitions: &Definitions, rustc: &Rustc) -> Option<Self> {
-        serde_json::from_slice(&cache.read(key(definitions, rustc)?, Kind::Manifest)?).ok()
+        serde_json::from_slice(&cache.read(manifest_key(definitions, rustc)?, Kind::Manifest)?).ok()
     }
 
     /// A manifest only saves time, so one that cannot be written is no error.
     pub fn write(&self, cache: &Cache, definitions: &Definitions, rustc: &Rustc) {
-        if let (Some(key), Ok(json)) = (key(definitions, rustc), serde_json::to_vec(self)) {
+        if let (Some(key), Ok(json)) = (manifest_key(definitions, rustc), serde_json::to_vec(self)) {
             let _ = cache.write(key, Kind::Manifest, &json);
         }
     }
 
     /// The files that were read.
     pub fn files(self) -> Vec<PathBuf> {
-        self.files.into_iter().filter(|it| it.content != Content::Absent).map(|it| it.path.into()).collect()
+        self.files.0.into_iter().filter(|it| it.content != Content::Absent).map(|it| it.path.into()).collect()
     }
 
     pub fn code_if_fresh(&self) -> Option<Digest> {
-        let is_unchanged = |tried: &Tried| Content::at(tried.path.as_ref()).as_ref() == Some(&tried.content);
-        self.files.iter().all(is_unchanged).then_some(self.code)
+        self.files.are_unchanged().then_some(self.code)
     }
 }
 
+impl Verdict {
+    /// Whether the cache has one for the definitions as they are now.
+    pub fn is_known(definitions: &Definitions) -> bool {
+        let read = || serde_json::from_slice(&Cache::open().ok()?.read(key(definitions)?, Kind::Verdict)?).ok();
+        read().is_some_and(|Self(files)| files.are_unchanged())
+    }
+
+    /// Like a manifest, it only saves time.
+    pub fn remember(definitions: &Definitions, sources: &Sources) {
+        let json = Files::new(sources).and_then(|files| serde_json::to_vec(&Self(files)).ok());
+        if let (Ok(cache), Some(key), Some(json)) = (Cache::open(), key(definitions), json) {
+            let _ = cache.write(key, Kind::Verdict, &json);
+        }
+    }
+}
+
+fn manifest_key(definitions: &Definitions, rustc: &Rustc) -> Option<Digest> {
+    Some(Digest::of([key(definitions)?, rustc.identity()]))
+}
+
 /// Everything but the files' content that decides what the definitions come to.
-fn key(definitions: &Definitions, rustc: &Rustc) -> Option<Digest> {
+fn key(definitions: &Definitions) -> Option<Digest> {
     fn bytes(path: &Path) -> &[u8] {
         path.as_os_str().as_encoded_bytes()
     }
@@ -96,7 +132,6 @@ fn key(definitions: &Definitions, rustc: &Rustc) -> Option<Digest> {
     let folder = if is_relative { std::env::current_dir().ok()? } else { PathBuf::new() };
     Some(Digest::of([
         Digest::of_program(&std::env::current_exe().ok()?).ok()?,
-        rustc.identity(),
         Digest::of([bytes(&folder)]),
         Digest::of(entry),
         Digest::of(definitions.options.include_dirs.iter().map(|folder| bytes(folder))),

@@ -23,12 +23,14 @@ pub use rustc::Profile;
 
 use crate::definitions::{Checked, Definitions};
 use crate::session::{Outcome, Session};
+use crate::trials;
 use crate::wording::{note, reason};
 use build::Build;
 use cache::Cache;
 use digest::Digest;
 use failure::BuildError;
 use manifest::Manifest;
+pub use manifest::Verdict;
 use rustc::Rustc;
 
 /// A backend, and what is known of the definitions that it comes from.
@@ -40,17 +42,46 @@ pub struct Loaded {
     is_silent: bool,
 }
 
+/// Whether a command selects instructions by the definitions' Pats, and so must refuse a wrong one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pats {
+    Used,
+    Unused,
+}
+
 /// The backend of some definitions, which are evaluated only if they have changed.
-pub fn of_definitions(session: &mut Session, definitions: &Definitions, profile: Profile) -> Outcome<Backend> {
+pub fn of_definitions(
+    session: &mut Session,
+    definitions: &Definitions,
+    profile: Profile,
+    pats: Pats,
+) -> Outcome<Backend> {
     // Warnings are shown on every run, which takes an evaluation.
-    let cached = cached(definitions, profile).filter(|cached| cached.is_silent);
-    Ok(cached.map_or_else(|| evaluated(session, definitions, profile), Ok)?.backend)
+    let cached = cached(definitions, profile, pats).filter(|cached| cached.is_silent);
+    Ok(cached.map_or_else(|| evaluated(session, definitions, profile, pats), Ok)?.backend)
 }
 
 /// The same for a compiler. A build runs it many times, so warnings are shown only when the definitions have changed.
 pub fn for_compiler(session: &mut Session, definitions: &Definitions) -> Outcome<Loaded> {
-    let cached = cached(definitions, Profile::Quick).filter(|cached| cached.is_silent || !session.denies_warnings());
-    cached.map_or_else(|| evaluated(session, definitions, Profile::Quick), Ok)
+    let cached = cached(definitions, Profile::Quick, Pats::Used);
+    let cached = cached.filter(|cached| cached.is_silent || !session.denies_warnings());
+    cached.map_or_else(|| evaluated(session, definitions, Profile::Quick, Pats::Used), Ok)
+}
+
+/// Stops if `verify` would reject a Pat. Gives the backend that it has tested them on, if it needed one.
+pub fn require_right_pats(
+    session: &mut Session,
+    definitions: &Definitions,
+    checked: &Checked,
+) -> Outcome<Option<Backend>> {
+    if Verdict::is_known(definitions) {
+        return Ok(None);
+    }
+    let patterns = trials::of_user(&checked.model);
+    let backend = (!patterns.is_empty()).then(|| with_trials(session, definitions, checked)).transpose()?;
+    backend.map_or(Ok(()), |backend| trials::refuse_wrong(session, backend, &patterns))?;
+    Verdict::remember(definitions, &session.sources);
+    Ok(backend)
 }
 
 /// The backend that `verify` runs, which has the two sides of each Pat too.
@@ -65,16 +96,21 @@ pub fn start_up_cache() -> Option<PathBuf> {
     Some(Cache::open().ok()?.folder().to_owned())
 }
 
-fn cached(definitions: &Definitions, profile: Profile) -> Option<Loaded> {
+fn cached(definitions: &Definitions, profile: Profile, pats: Pats) -> Option<Loaded> {
+    (pats == Pats::Unused || Verdict::is_known(definitions)).then_some(())?;
     let (cache, rustc) = (Cache::open().ok()?, Rustc::find().ok()?);
     let manifest = Manifest::read(&cache, definitions, &rustc)?;
     let backend = build::look_up(&cache, &rustc, manifest.code_if_fresh()?, profile)?;
     Some(Loaded { backend, is_silent: manifest.is_silent, files: manifest.files() })
 }
 
-fn evaluated(session: &mut Session, definitions: &Definitions, profile: Profile) -> Outcome<Loaded> {
+fn evaluated(session: &mut Session, definitions: &Definitions, profile: Profile, pats: Pats) -> Outcome<Loaded> {
     let checked = definitions.check(session)?;
-    let backend = of_model(session, definitions, &checked, CrateOptions::default(), profile)?;
+    let tested = if pats == Pats::Used { require_right_pats(session, definitions, &checked)? } else { None };
+    let backend = match tested.filter(|_| profile == Profile::Quick) {
+        Some(backend) => backend,
+        None => of_model(session, definitions, &checked, CrateOptions::default(), profile)?,
+    };
     let files = session.sources.lookups().filter(|it| it.file.is_some()).map(|it| it.path.clone()).collect();
     Ok(Loaded { backend, files, is_silent: checked.is_silent })
 }

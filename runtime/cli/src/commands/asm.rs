@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::arguments::Asm;
-use crate::backend::{self, Profile};
+use crate::backend::{self, Pats, Profile};
 use crate::definitions::Definitions;
 use crate::session::{Outcome, Session};
 use crate::{findings, input};
@@ -11,7 +11,7 @@ use crate::{findings, input};
 pub fn run(session: &mut Session, arguments: &Asm) -> Outcome {
     let definitions = Definitions::new(&arguments.isa)?;
     let file = input::read_snippet(session, &arguments.file)?;
-    let backend = backend::of_definitions(session, &definitions, Profile::Quick)?;
+    let backend = backend::of_definitions(session, &definitions, Profile::Quick, Pats::Unused)?;
     let assembly = isakit_mc::assemble(backend, session.sources[file].text());
     session.print(|out| assembly.lines.iter().try_for_each(|line| writeln!(out, "{}", line.value)))?;
     for error in assembly.errors {

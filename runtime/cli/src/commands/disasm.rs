@@ -5,7 +5,7 @@ use std::io::Write;
 use isakit_mc::{Disassembled, Image, ImageError};
 
 use crate::arguments::Disasm;
-use crate::backend::{self, Profile};
+use crate::backend::{self, Pats, Profile};
 use crate::definitions::Definitions;
 use crate::session::{Outcome, Session, Stop};
 use crate::wording::error;
@@ -26,7 +26,7 @@ fn hex(session: &mut Session, definitions: &Definitions, arguments: &Disasm) -> 
     const CHARACTERS_PER_BYTE: usize = "0x2b,".len();
     let file = input::read_snippet(session, &arguments.file)?;
     let profile = profile(session.sources[file].text().len() / CHARACTERS_PER_BYTE);
-    let backend = backend::of_definitions(session, definitions, profile)?;
+    let backend = backend::of_definitions(session, definitions, profile, Pats::Unused)?;
     let found = isakit_mc::disassemble_hex(backend, session.sources[file].text(), &arguments.print_options()).map_err(
         |errors| {
             session.report_all(errors.iter().map(|error| findings::hex_error(file, error)));
@@ -54,7 +54,7 @@ fn listing(session: &mut Session, definitions: &Definitions, arguments: &Disasm)
         }
     };
     let image = if arguments.raw { Image::raw(&bytes) } else { Image::elf(&bytes).map_err(refuse)? };
-    let backend = backend::of_definitions(session, definitions, profile(image.code_size()))?;
+    let backend = backend::of_definitions(session, definitions, profile(image.code_size()), Pats::Unused)?;
     image.check(backend).map_err(refuse)?;
     session.print(|out| image.list(backend, &name, &arguments.print_options(), out))
 }

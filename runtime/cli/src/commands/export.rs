@@ -6,12 +6,17 @@ use isakit_dsl::Report;
 use isakit_generator::{ExportFormat, ExportOptions};
 
 use crate::arguments::{Export, Format};
+use crate::backend;
 use crate::definitions::Definitions;
 use crate::output::{Output, Writer};
 use crate::session::{Outcome, Session};
 
 pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
-    let model = Definitions::new(&arguments.isa)?.check(session)?.model;
+    let definitions = Definitions::new(&arguments.isa)?;
+    let checked = definitions.check(session)?;
+    if arguments.format.iter().any(|format| matches!(format, Format::Llvm | Format::CHeader)) {
+        backend::require_right_pats(session, &definitions, &checked)?;
+    }
     let mut options = ExportOptions::default();
     options.all = arguments.all;
     let (mut files, mut report) = (Vec::new(), Report::default());
@@ -22,7 +27,7 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
             Format::Html => ExportFormat::Html,
             Format::Json => ExportFormat::Json,
         };
-        files.extend(model.export(format, options, &mut report));
+        files.extend(checked.model.export(format, options, &mut report));
     }
     session.report_all(report.finish());
     session.require_clean()?;

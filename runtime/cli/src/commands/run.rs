@@ -11,7 +11,7 @@ use isakit_simulator::{Cause, Environment, Program, Simulator, Status};
 
 use super::cc;
 use crate::arguments::Run;
-use crate::backend::{self, Profile};
+use crate::backend::{self, Pats, Profile};
 use crate::definitions::Definitions;
 use crate::session::{Outcome, Session, Stop};
 use crate::wording::{io_error, note};
@@ -66,7 +66,8 @@ fn load(session: &mut Session, arguments: &Run, output: &WatchedOutput) -> Outco
     let is_source = path.extension().is_some_and(|extension| SOURCES.iter().any(|it| extension == *it));
     // An optimised backend takes a while to build, so a file that is no program is refused first.
     let parsed = (!is_source).then(|| Program::parse(&file).map_err(refuse)).transpose()?;
-    let backend = backend::of_definitions(session, &definitions, Profile::Fast)?;
+    let pats = if is_source { Pats::Used } else { Pats::Unused };
+    let backend = backend::of_definitions(session, &definitions, Profile::Fast, pats)?;
     let program = match parsed {
         Some(program) => program,
         None => {

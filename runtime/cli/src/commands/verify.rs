@@ -10,7 +10,7 @@ use isakit_mc::{Coverage, golden};
 use isakit_runtime::Backend;
 
 use crate::arguments::Verify;
-use crate::backend;
+use crate::backend::{self, Verdict};
 use crate::definitions::{Checked, Definitions};
 use crate::findings::{self, GoldenFile};
 use crate::input;
@@ -40,6 +40,7 @@ pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checke
     patterns::check(session, backend, &checked.model, &definitions.name)?;
     // The instruction of a line that failed is not worth a second message.
     session.require_clean()?;
+    Verdict::remember(definitions, &session.sources);
     if files.is_empty() {
         session.report(nothing_checked(definitions));
     } else {

@@ -45,6 +45,9 @@ pub fn unchecked_pattern(pattern: &Comparison, why: &str) -> Diagnostic {
 }
 
 fn deeds(results: &[Named], conduct: &Conduct) -> String {
+    if conduct.is_undefined {
+        return "has no defined value, but LLVM may run it ahead of the test that guards it".to_owned();
+    }
     let bytes = |access: &Access| ByteList(&access.bytes[..access.size]).to_string();
     let loads = conduct.loads.iter().map(|load| format!("loads {} from {:#x}", bytes(load), load.address));
     let stores = conduct.stores.iter().map(|store| format!("stores {} at {:#x}", bytes(store), store.address));

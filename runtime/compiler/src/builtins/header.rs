@@ -44,7 +44,9 @@ fn declaration(builtin: &Builtin, intrinsic: &Intrinsic, word_bits: u32) -> Stri
     let (name, parameters) = (builtin.name.get(), builtin.parameters.get());
     let typed = each(builtin, |index| format!("{} __{index}", c_type(parameters[index].ty.get(), word_bits)));
     let mut attributes = match (intrinsic.effects, intrinsic.results.get().len()) {
-        (Effects { stores: false, is_ordered: false, loads }, 1) => ["__const__, ", "__pure__, "][usize::from(loads)],
+        (Effects { stores: false, is_ordered: false, loads, .. }, 1) => {
+            ["__const__, ", "__pure__, "][usize::from(loads)]
+        }
         _ => "",
     }
     .to_owned()
@@ -72,7 +74,8 @@ fn definition(builtin: &Builtin) -> String {
     let (plain, named) = (format!("#define {name} {PREFIX}{name}\n"), each(builtin, |index| format!("__{index}")));
     match folded == named {
         true => plain,
-        false => format!("#ifdef {FOLD}\n#define {name}({named}) {PREFIX}{name}({folded})\n#else\n{plain}#endif\n"),
+        // Preprocessed text has only the private name.
+        false => format!("{plain}#ifdef {FOLD}\n#define {PREFIX}{name}({named}) {PREFIX}{name}({folded})\n#endif\n"),
     }
 }
 

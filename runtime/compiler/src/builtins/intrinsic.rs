@@ -4,6 +4,8 @@ use isakit_runtime::dag;
 use isakit_runtime::rule::{Effects, Intrinsic};
 
 use crate::ir::Type;
+use crate::register::Register;
+use crate::toolchain::Features;
 
 /// Until it is selected an intrinsic has this before its name, because LLVM would take `llvm.riscv.clmul.step` for an
 /// overload of its own `llvm.riscv.clmul`.
@@ -28,12 +30,25 @@ pub(crate) fn result_type<'a>(results: impl IntoIterator<Item = Type<'a>>) -> St
     }
 }
 
-pub(crate) fn declaration(intrinsic: &Intrinsic) -> String {
+/// Whether a group of attributes is that of a function under `FENV_ACCESS` or `-frounding-math`.
+pub(crate) fn is_strict(attributes: &str) -> bool {
+    attributes.split(' ').any(|word| word == "strictfp")
+}
+
+/// What a call may do. It keeps its place if the program can see the floating-point environment, or a reserved register
+/// that it writes.
+pub(crate) fn effects(intrinsic: &Intrinsic, features: &Features, is_strict: bool) -> Effects {
+    let is_ordered = (is_strict && intrinsic.effects.uses_float_environment)
+        || Register::among(intrinsic.defs.get()).any(|register| register.is_reserved(features));
+    intrinsic.effects | Effects { is_ordered, ..Effects::NONE }
+}
+
+pub(crate) fn declaration(intrinsic: &Intrinsic, effects: Effects) -> String {
     let parameter = |(index, &ty)| {
         format!("{}{}", ir_type(ty), if intrinsic.constants.get().contains(&index) { " immarg" } else { "" })
     };
     let parameters: Vec<_> = intrinsic.parameters.get().iter().enumerate().map(parameter).collect();
-    let promises = match intrinsic.effects {
+    let promises = match effects {
         Effects { stores: true, .. } => "",
         Effects { loads: true, is_ordered: true, .. } => " memory(read, inaccessiblemem: readwrite)",
         Effects { is_ordered: true, .. } => " memory(inaccessiblemem: readwrite)",

@@ -11,6 +11,7 @@ use super::intrinsic::{self, PRIVATE, ir_type, result_type};
 use crate::ir::words::{names, renamed};
 use crate::ir::{Call, Instruction, Module, Operand, Operation, Type, Value};
 use crate::messages::Diagnostic;
+use crate::toolchain::Features;
 
 struct Builtins {
     backend: Backend,
@@ -71,7 +72,7 @@ pub(crate) fn needs_folding(backend: Backend, module: &Module) -> bool {
 }
 
 /// `module` is not optimised, so an argument is a constant only if it is one in the source.
-pub(crate) fn lower(backend: Backend, module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+pub(crate) fn lower(backend: Backend, features: &Features, module: &mut Module) -> Result<(), Vec<Diagnostic>> {
     let (builtins, intrinsics) = (Builtins::new(backend), backend.catalogue().intrinsics.get());
     let mut called = make_private(intrinsics, module);
     let errors = check(&builtins, module);
@@ -94,7 +95,10 @@ pub(crate) fn lower(backend: Backend, module: &mut Module) -> Result<(), Vec<Dia
     }
     let is_ours = |line: &str| builtins.mentioned(line).next().is_some() || line.contains(PRIVATE);
     module.lines.iter_mut().filter(|line| line.starts_with("declare ") && is_ours(line)).for_each(String::clear);
-    called.into_iter().for_each(|index| module.push_line(intrinsic::declaration(&intrinsics[index])));
+    let is_strict = module.lines.iter().any(|line| line.starts_with("attributes #") && intrinsic::is_strict(line));
+    for own in called.into_iter().map(|index| &intrinsics[index]) {
+        module.push_line(intrinsic::declaration(own, intrinsic::effects(own, features, is_strict)));
+    }
     Ok(())
 }
 

@@ -25,7 +25,7 @@ const REFUSED: [(&str, &str); 9] = [
 
 const MAX_RESPONSE_DEPTH: u32 = 32;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Arguments {
     /// With response files read, and without isakit's own.
     pub clang: Vec<OsString>,

@@ -3,6 +3,7 @@
 mod arguments;
 mod dependencies;
 pub(crate) mod graphs;
+mod march;
 
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -44,6 +45,10 @@ pub(crate) fn run(compiler: &Compiler, arguments: &Arguments) -> Outcome {
     let library = Library::new(arguments);
     let line = command_line(arguments, &target, &library);
     let plan = Plan::new(&clang, &line, &scratch)?;
+    if let Some(arguments) = march::without_refused(backend, arguments, &plan) {
+        drop(runner);
+        return run(compiler, &arguments);
+    }
     if plan.jobs.is_empty() || arguments.dry_run {
         return Finished::of(&clang, &line)?.report();
     }

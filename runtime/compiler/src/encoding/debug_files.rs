@@ -2,8 +2,23 @@
 //!
 //! For `./f.c` it writes `.file 0 "/folder" "f.c"` and `.file 1 "." "f.c"`. The assembler takes the second for the first
 //! by its name, and so never assigns its number. Given `"./f.c"`, it makes the table that LLVM meant.
+//!
+//! A line table has a checksum for every file or for none. Where one file has none, as the builtins' header, LLVM still
+//! writes the others', and its assembler warns of that.
 
 use super::listing::string_length;
+
+const CHECKSUM: &[u8] = b" md5 0x";
+
+/// What follows the folder and the name in a `.file` that has a number.
+fn after_names(line: &[u8]) -> Option<&[u8]> {
+    let numbered = line.strip_prefix(b"\t.file\t").filter(|rest| rest.first().is_some_and(u8::is_ascii_digit))?;
+    let mut rest = &numbered[numbered.iter().position(|&byte| byte == b' ')?..];
+    while let Some(string) = rest.strip_prefix(b" ").filter(|it| it.starts_with(b"\"")) {
+        rest = &string[string_length(string)..];
+    }
+    Some(rest)
+}
 
 /// `.file NUMBER "FOLDER" "NAME"`. The strings have their quotes and escapes.
 struct File<'a> {
@@ -29,13 +44,23 @@ impl<'a> File<'a> {
     }
 }
 
-/// The assembly with one path for each file that has the root file's name.
+/// The assembly with one path for each file that has the root file's name, and with all checksums or none.
 pub(crate) fn mended(assembly: &[u8]) -> Vec<u8> {
+    let lines = || assembly.split_inclusive(|&byte| byte == b'\n');
+    let is_mixed = lines().filter_map(after_names).any(|rest| !rest.starts_with(CHECKSUM));
+    let without_checksum = |line: &[u8]| match after_names(line).filter(|rest| is_mixed && rest.starts_with(CHECKSUM)) {
+        Some(rest) => {
+            let digits = rest[CHECKSUM.len()..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+            [&line[..line.len() - rest.len()], &rest[CHECKSUM.len() + digits..]].concat()
+        }
+        None => line.to_vec(),
+    };
     let (mut text, mut root) = (Vec::with_capacity(assembly.len()), None);
-    for line in assembly.split_inclusive(|&byte| byte == b'\n') {
+    for line in lines() {
         let file = File::parse(line);
         match &file {
-            Some(file) if !file.is_root && root == Some(file.name) => text.extend(file.joined()),
+            Some(file) if !file.is_root && root == Some(file.name) => text.extend(without_checksum(&file.joined())),
+            _ if is_mixed => text.extend(without_checksum(line)),
             _ => text.extend(line),
         }
         root = root.or(file.filter(|file| file.is_root).map(|file| file.name));

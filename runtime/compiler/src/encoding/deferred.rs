@@ -11,7 +11,7 @@ use isakit_runtime::Symbol;
 use super::mnemonics::{Mnemonics, Verdict, directive};
 use super::probe::{self, Value};
 use super::rewrite::Site;
-use super::{Assembler, Relaxation};
+use super::{Assembler, Intent, Relaxation};
 use crate::files;
 use crate::messages::{Diagnostic, Outcome, Place, Severity, Stop};
 use crate::toolchain::Finished;
@@ -47,6 +47,7 @@ struct Instance {
     /// The outermost call of a macro.
     call: Option<usize>,
     text: String,
+    intent: Intent,
 }
 
 struct Piece {
@@ -124,7 +125,10 @@ fn run(
         match line.strip_prefix(PREFIX).and_then(|event| event.split_once(' ')) {
             Some(("at", number)) => site = index(number).unwrap_or(site),
             Some(("call", number)) => call = index(number).filter(|&index| !sites[index].is_in_macro).or(call),
-            Some((_, text)) => instances.push(Instance { site, call, text: text.trim().to_owned() }),
+            Some((_, text)) => {
+                let intent = sites.get(site).map(|it| it.statement.intent.clone()).unwrap_or_default();
+                instances.push(Instance { site, call, text: text.trim().to_owned(), intent });
+            }
             None => finished.output.stdout.extend(line.bytes()),
         }
     }
@@ -138,7 +142,9 @@ fn queue(pieces: &[Piece], is_trial: bool) -> String {
     let mut text = format!("{}\n.macro __isakit_{}\n.endm\n", point_to(0), pieces.len());
     for (index, piece) in pieces.iter().enumerate() {
         let body = match (&piece.verdict, piece.size) {
-            (Verdict::Encoded { encoding, .. }, _) => directive(*encoding, &format!("q{index}")),
+            (Verdict::Encoded { encoding, relocated, .. }, _) => {
+                directive(*encoding, relocated.as_deref(), &format!("q{index}"))
+            }
             (_, Some(size)) => format!(".space {size}"),
             (_, None) => piece.instance.text.clone(),
         };
@@ -164,7 +170,7 @@ fn settle(mnemonics: &Mnemonics, pieces: &mut [Piece], mut values: &[Value]) -> 
 
 impl Piece {
     fn new(mnemonics: &Mnemonics, instance: Instance) -> Self {
-        let judge = |symbol| mnemonics.judge(&instance.text, 0, |_| symbol);
+        let judge = |symbol| mnemonics.judge(&instance.text, &instance.intent, 0, |_| symbol);
         let (verdict, names) = match (judge(Symbol::Undefined), judge(Symbol::Open)) {
             (verdict @ Verdict::Encoded { .. }, _) | (verdict, Verdict::Native | Verdict::Refused { .. })
                 if !matches!(verdict, Verdict::Refused { .. }) =>
@@ -193,7 +199,7 @@ impl Piece {
     fn judge(&self, mnemonics: &Mnemonics, here: Value, values: &[Value]) -> Verdict {
         let (own, address) = here.label().unzip();
         let within = |wanted| {
-            mnemonics.judge(&self.instance.text, address.unwrap_or(0), |name| {
+            mnemonics.judge(&self.instance.text, &self.instance.intent, address.unwrap_or(0), |name| {
                 match self.names.iter().position(|it| it == name).map(|index| values[index]) {
                     Some(Value::Constant(value)) => Symbol::Constant(value),
                     Some(Value::Label { section, offset }) if Some(section) == wanted => Symbol::Label(offset),
@@ -235,8 +241,12 @@ fn is_written_at(place: &Place, text: &str) -> bool {
 
 /// One round with no assembler: each site is reached once, and its names are labels and constants by turns.
 pub(super) fn rehearse(mnemonics: &Mnemonics, sites: &[Site]) {
-    let instances =
-        sites.iter().zip(0..).map(|(it, site)| Instance { site, call: None, text: it.statement.text.clone() });
+    let instances = sites.iter().zip(0..).map(|(it, site)| Instance {
+        site,
+        call: None,
+        text: it.statement.text.clone(),
+        intent: it.statement.intent.clone(),
+    });
     let mut pieces: Vec<Piece> = instances.map(|instance| Piece::new(mnemonics, instance)).collect();
     let value = |index: usize| match index % 3 {
         2 => Value::Constant(index as i64),

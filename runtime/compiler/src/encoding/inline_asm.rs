@@ -36,7 +36,7 @@ pub(crate) fn may_be_custom(module: &Module, mnemonics: &Mnemonics) -> bool {
     !mnemonics.all_are_native() && in_functions.chain(at_top).flat_map(statements).any(may_be)
 }
 
-fn statements(template: &str) -> Vec<Statement> {
+pub(crate) fn statements(template: &str) -> Vec<Statement> {
     listing::statements(words::unquoted(&format!("\"{template}\"")).unwrap_or_default().as_bytes())
 }
 
@@ -69,7 +69,7 @@ pub(crate) fn annotate(module: &mut Module, mnemonics: &Mnemonics, job: &Job) ->
 }
 
 /// Where the template lies between its quotes, if the instruction is inline assembly.
-fn template(instruction: &Instruction) -> Option<Range<usize>> {
+pub(crate) fn template(instruction: &Instruction) -> Option<Range<usize>> {
     let text = Some(instruction.text()).filter(|text| text.contains(" asm "))?;
     let word = words::words(text).skip_while(|word| *word != "asm").find(|word| word.starts_with('"'))?;
     let start = words::offset(text, word) + 1;
@@ -164,7 +164,7 @@ pub(crate) fn for_assembler(assembly: &[u8]) -> Vec<u8> {
 }
 
 /// The same with neither, for `-S`.
-pub(crate) fn for_reader(assembly: &[u8]) -> Vec<u8> {
+pub(super) fn for_reader(assembly: &[u8]) -> Vec<u8> {
     let text = without_tagged(assembly, |_| true);
     // The indent of a template's first line is left on a line of its own.
     text.split_inclusive(|&byte| byte == b'\n').filter(|line| *line != b"\t\n").flatten().copied().collect()

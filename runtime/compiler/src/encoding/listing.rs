@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Intent;
 use crate::line_marker;
 use crate::messages::Place;
 
@@ -25,10 +26,11 @@ pub(super) fn origin(text: &[u8], wanted: usize) -> Option<Place> {
 }
 
 /// An instruction or a directive, without its labels and comments.
-pub(super) struct Statement {
+pub(crate) struct Statement {
     pub span: Range<usize>,
     pub text: String,
     pub place: Place,
+    pub intent: Intent,
 }
 
 impl Statement {
@@ -98,8 +100,9 @@ pub(super) fn statements(text: &[u8]) -> Vec<Statement> {
             let span = start + whole.len() - bare.len()..start + whole.len();
             advance(&mut place, &text[placed..span.start]);
             (placed, start) = (span.start, start + part.len());
-            let statement =
-                Statement { span, text: String::from_utf8_lossy(bare).trim().to_owned(), place: place.clone() };
+            let intent = Intent::read(&text[span.end..original.end]);
+            let text = String::from_utf8_lossy(bare).trim().to_owned();
+            let statement = Statement { span, text, place: place.clone(), intent };
             found.extend(Some(statement).filter(|it| !it.text.is_empty() && !it.operands().starts_with('=')));
         }
         advance(&mut place, &text[placed..original.end]);

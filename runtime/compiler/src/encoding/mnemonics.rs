@@ -1,17 +1,28 @@
 //! Which statements are the generated encoder's, and what it makes of them.
 
-use isakit_runtime::{Backend, Encoding, MAX_OPERANDS, OperandKind, ParseErrorKind, ParseOptions, Symbol};
+use std::cell::RefCell;
+
+use isakit_runtime::internal::Only;
+use isakit_runtime::{
+    Backend, Encoding, Instruction, MAX_OPERANDS, OperandKind, ParseErrorKind, ParseOptions, Parsed, RawInst, Refusal,
+    Symbol,
+};
 use rustc_hash::FxHashMap;
 
+use super::Intent;
+use super::relocation::{self, Format};
+use crate::register::Register;
 use crate::toolchain::Features;
 
 /// The instructions that one mnemonic spells.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Meaning {
-    /// The size of the longest custom one, or 0 if there is none.
+    /// The size of the longest one that isakit may have to encode, or 0 if there is none.
     pub custom_size: usize,
     /// Whether one of them is clang's to assemble.
     pub is_native: bool,
+    /// Whether one of those takes a name that only the definitions know, such as a CSR's.
+    takes_own_names: bool,
     spelling: &'static str,
 }
 
@@ -21,8 +32,10 @@ pub(super) enum Verdict {
     Native,
     Encoded {
         encoding: Encoding,
-        /// Whether it holds a distance, which the linker must then leave alone.
+        /// Whether it holds a distance or a part of an address, so that the linker must move no code.
         is_relative: bool,
+        /// What to write in place of the bytes, if the linker completes them.
+        relocated: Option<String>,
     },
     Refused {
         /// Where the fault is in the statement.
@@ -36,22 +49,31 @@ pub(crate) struct Mnemonics {
     features: Features,
     /// By lower-case mnemonic, of those that spell some custom instruction.
     meanings: FxHashMap<String, Meaning>,
+    /// The instructions that those spell.
+    records: FxHashMap<Intent, Instruction>,
+    /// For an instruction and the index of an operand, the format in which the linker can fill that in.
+    formats: RefCell<FxHashMap<(RawInst, usize), Option<Format>>>,
 }
 
 impl Mnemonics {
     pub fn new(backend: Backend, features: Features) -> Self {
         let mut meanings = FxHashMap::<String, Meaning>::default();
-        for (spelling, instruction) in backend.spellings() {
-            let meaning = meanings.entry(spelling.to_ascii_lowercase()).or_default();
+        let spellings: Vec<_> = backend.spellings().map(|(it, own)| (it.to_ascii_lowercase(), it, own)).collect();
+        for (lower, spelling, instruction) in &spellings {
+            let meaning = meanings.entry(lower.clone()).or_default();
+            let is_native = features.is_native(*instruction);
+            let takes_own_names = is_native && takes_own_names(backend, *instruction);
             meaning.spelling = spelling;
-            if features.is_native(instruction) {
-                meaning.is_native = true;
-            } else {
+            meaning.is_native |= is_native;
+            meaning.takes_own_names |= takes_own_names;
+            if !is_native || takes_own_names {
                 meaning.custom_size = meaning.custom_size.max(instruction.example().as_bytes().len());
             }
         }
         meanings.retain(|_, meaning| meaning.custom_size > 0);
-        Self { backend, features, meanings }
+        let spelt = spellings.iter().filter(|(lower, ..)| meanings.contains_key(lower));
+        let records = spelt.map(|&(_, _, instruction)| (Intent::record(instruction.name()), instruction)).collect();
+        Self { backend, features, meanings, records, formats: RefCell::default() }
     }
 
     pub fn all_are_native(&self) -> bool {
@@ -68,23 +90,42 @@ impl Mnemonics {
         self.meanings.iter().filter(|(_, it)| !it.is_native).flat_map(|(lower, it)| [lower, it.spelling])
     }
 
+    /// Whether a statement is clang's to assemble, whatever its symbols come to.
+    pub(super) fn is_surely_native(&self, text: &str, intent: &Intent) -> bool {
+        let judge = |symbol| self.judge(text, intent, 0, |_| symbol);
+        judge(Symbol::Undefined) == Verdict::Native && !matches!(judge(Symbol::Open), Verdict::Encoded { .. })
+    }
+
     /// A statement that fits no form of a mnemonic which clang knows too is left to clang, which knows more forms.
-    pub(super) fn judge(&self, text: &str, address: u64, symbols: impl Fn(&str) -> Symbol) -> Verdict {
-        let (mut options, mut reason) = (ParseOptions::default(), String::new());
+    pub(super) fn judge(&self, text: &str, intent: &Intent, address: u64, symbols: impl Fn(&str) -> Symbol) -> Verdict {
+        let Some(meaning) = text.split_whitespace().next().and_then(|it| self.meaning(it)) else {
+            return Verdict::Native;
+        };
+        let mut options = ParseOptions::default();
         options.address = address;
-        let parsed = self.backend.parse(text, &options, &symbols, &mut reason).or_else(|refusal| {
-            let parse = |text: String| self.backend.parse(&text, &options, &symbols, &mut String::new()).ok();
-            without_zero_offsets(text).find_map(parse).ok_or(refusal)
-        });
+        options.only = match (intent, self.records.get(intent)) {
+            (Intent::Standard, _) => return Verdict::Native,
+            (Intent::Any, _) => Only::Any,
+            (_, Some(&record)) => Only::Opcode(record.opcode()),
+            (Intent::Record(name), None) => {
+                return Verdict::Refused { offset: 0, reason: format!("no record `{name}` has this mnemonic") };
+            }
+        };
+        let has_own_name = meaning.takes_own_names && self.has_own_name(text);
+        let is_clangs = |instruction| self.features.is_native(instruction) && !has_own_name;
+        let (mut reason, parse) =
+            (String::new(), |text: &str, why: &mut String| self.parse(text, &options, &symbols, why));
+        let relocated = self.relocated(text, |text| parse(text, &mut String::new()).ok());
+        let parsed = match relocated {
+            Some((parsed, directive)) => Ok((parsed, Some(directive))),
+            None => parse(text, &mut reason).map(|parsed| (parsed, None)),
+        };
         match parsed {
-            Ok(parsed) => match self.backend.instruction(parsed.inst.opcode) {
-                Some(instruction) if !self.features.is_native(instruction) => {
-                    let is_relative = instruction.operands().any(|it| it.kind() == OperandKind::PcRelative);
-                    Verdict::Encoded { encoding: parsed.encoding, is_relative }
-                }
+            Ok((parsed, relocated)) => match self.backend.instruction(parsed.inst.opcode) {
+                Some(instruction) if !is_clangs(instruction) => self.encoded(instruction, parsed, relocated),
                 _ => Verdict::Native,
             },
-            Err(_) if text.split_whitespace().next().and_then(|it| self.meaning(it)).is_none_or(|it| it.is_native) => {
+            Err(_) if self.records.get(intent).map_or(meaning.is_native && !has_own_name, |&it| is_clangs(it)) => {
                 Verdict::Native
             }
             Err(refusal) => {
@@ -99,6 +140,65 @@ impl Mnemonics {
             }
         }
     }
+
+    fn parse(
+        &self,
+        text: &str,
+        options: &ParseOptions,
+        symbols: &impl Fn(&str) -> Symbol,
+        why: &mut String,
+    ) -> Result<Parsed, Refusal> {
+        self.backend.parse(text, options, symbols, why).or_else(|refusal| {
+            let parse = |text: String| self.backend.parse(&text, options, symbols, &mut String::new()).ok();
+            without_zero_offsets(text).find_map(parse).ok_or(refusal)
+        })
+    }
+
+    fn encoded(&self, instruction: Instruction, parsed: Parsed, relocated: Option<String>) -> Verdict {
+        if let Some(register) = self.missing_register(instruction, &parsed.inst) {
+            let reason = format!("`{}` needs `{register}`, which this `-march` does not have", instruction.mnemonic());
+            return Verdict::Refused { offset: 0, reason };
+        }
+        let is_relative = relocated.is_some() || instruction.operands().any(|it| it.kind() == OperandKind::PcRelative);
+        Verdict::Encoded { encoding: parsed.encoding, is_relative, relocated }
+    }
+
+    fn missing_register(&self, instruction: Instruction, inst: &RawInst) -> Option<Register> {
+        self.features.has("e").then_some(())?;
+        let registers = instruction.operands().enumerate().filter(|(_, it)| it.kind() == OperandKind::Register);
+        let names =
+            registers.flat_map(|(at, _)| instruction.value_names(at).filter(move |it| it.1 == inst.operands[at]));
+        let usage = self.backend.catalogue().implying.get().iter().filter(|usage| usage.opcode == inst.opcode);
+        let implicit = usage.flat_map(|it| Register::among(it.uses.get()).chain(Register::among(it.defs.get())));
+        names.filter_map(|(name, _)| Register::named(name)).chain(implicit).find(|it| it.is_missing(&self.features))
+    }
+
+    fn has_own_name(&self, text: &str) -> bool {
+        let mut words = text.split([' ', '\t', ',', '(', ')']).skip(1);
+        words.any(|word| self.backend.catalogue().own_names.get().iter().any(|it| it.get().eq_ignore_ascii_case(word)))
+    }
+
+    /// The instruction and its directive, if one whole operand is a modifier that the linker can fill in.
+    fn relocated(&self, text: &str, parse: impl Fn(&str) -> Option<Parsed>) -> Option<(Parsed, String)> {
+        let range = relocation::find(text)?;
+        let extremes = Format::all(self.backend).next()?.extremes()?;
+        let [low, high] =
+            extremes.map(|value| parse(&format!("{}{value}{}", &text[..range.start], &text[range.end..])));
+        let (low, high) = low.zip(high).filter(|(low, high)| low.inst.opcode == high.inst.opcode)?;
+        let index = (0..MAX_OPERANDS).find(|&at| [low.inst.operands[at], high.inst.operands[at]] == extremes)?;
+        let fitting = || Format::all(self.backend).find(|format| format.fits(self.backend, &low.inst, index));
+        let format = (*self.formats.borrow_mut().entry((low.inst, index)).or_insert_with(fitting))?;
+        Some((low, format.directive(low.encoding.word(), &text[range])))
+    }
+}
+
+fn takes_own_names(backend: Backend, instruction: Instruction) -> bool {
+    let own = backend.catalogue().own_names.get();
+    let named = instruction.operands().enumerate().filter(|(_, it)| it.kind() != OperandKind::Register);
+    !own.is_empty()
+        && named
+            .flat_map(|(index, _)| instruction.value_names(index))
+            .any(|(name, _)| own.iter().any(|it| it.get() == name))
 }
 
 /// The constraint `"A"` prints `0(a0)`, also for an instruction that takes only `(a0)`. This gives `text` without each
@@ -123,7 +223,10 @@ pub(super) fn is_one_word(encoding: Encoding) -> bool {
 
 /// The directive for an instruction's bytes. Unless it [`is_one_word`] it is data, under a mapping symbol that tells
 /// disassemblers otherwise, which `label` makes unique.
-pub(super) fn directive(encoding: Encoding, label: &str) -> String {
+pub(super) fn directive(encoding: Encoding, relocated: Option<&str>, label: &str) -> String {
+    if let Some(directive) = relocated {
+        return directive.to_owned();
+    }
     if is_one_word(encoding) {
         return format!(".insn 4, {:#010x}", encoding.word());
     }

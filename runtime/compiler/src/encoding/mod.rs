@@ -8,14 +8,18 @@ mod deferred;
 pub(crate) mod fuzzing;
 mod includes;
 pub(crate) mod inline_asm;
+mod intent;
 mod listing;
 mod mnemonics;
 mod probe;
+pub(crate) mod readable;
+mod relocation;
 mod rewrite;
 
 use std::path::Path;
 
 use self::includes::Flattened;
+pub(crate) use self::intent::Intent;
 pub(crate) use self::mnemonics::Mnemonics;
 use self::rewrite::Rewritten;
 use crate::driver::Driver;

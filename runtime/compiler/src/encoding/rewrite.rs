@@ -7,7 +7,7 @@ use isakit_runtime::Symbol;
 
 use super::listing::{self, Nesting, Statement};
 use super::mnemonics::{Mnemonics, Verdict, directive, is_one_word};
-use super::{Relaxation, deferred};
+use super::{Intent, Relaxation, deferred};
 
 enum Edit {
     Replace(String),
@@ -109,7 +109,9 @@ impl<'a> Editor<'a> {
     fn edit(&mut self, statement: &Statement, index: usize) -> Option<Edit> {
         let name = statement.name();
         let flag_of = |name: &str| self.hiding.iter().position(|it| it == name).map(flag);
-        Some(if statement.is(".option") && statement.operands() == "relax" {
+        Some(if statement.intent != Intent::Any {
+            Edit::Replace(self.instruction(statement, index)?)
+        } else if statement.is(".option") && statement.operands() == "relax" {
             Edit::Relax
         } else if statement.is(".macro") || statement.is(".purgem") {
             Edit::Precede(format!(".set {}, {}; ", flag_of(macro_name(statement))?, u8::from(statement.is(".macro"))))
@@ -129,18 +131,20 @@ impl<'a> Editor<'a> {
 
     /// What stands for an instruction, unless it is surely native.
     fn instruction(&mut self, statement: &Statement, index: usize) -> Option<String> {
-        let (meaning, is_repeated) = (self.mnemonics.meaning(statement.name())?, self.nesting.is_repeated());
+        self.mnemonics.meaning(statement.name()).filter(|_| statement.intent != Intent::Standard)?;
+        let is_repeated = self.nesting.is_repeated();
         let is_open = statement.text.contains('\\') || (is_repeated && self.has_bare_arguments);
-        let is_custom = |verdict| matches!(verdict, Verdict::Encoded { .. });
-        let judge = |symbol| self.mnemonics.judge(&statement.text, 0, |_| symbol);
-        match judge(Symbol::Undefined) {
+        let (text, intent) = (&statement.text, &statement.intent);
+        match self.mnemonics.judge(text, intent, 0, |_| Symbol::Undefined) {
             // A mapping symbol is a label, and must not be repeated.
-            Verdict::Encoded { encoding, is_relative } if !is_open && (!is_repeated || is_one_word(encoding)) => {
+            Verdict::Encoded { encoding, is_relative, relocated }
+                if !is_open && (!is_repeated || is_one_word(encoding)) =>
+            {
                 self.has_encoded = true;
                 self.has_distance |= is_relative;
-                Some(directive(encoding, &index.to_string()))
+                Some(directive(encoding, relocated.as_deref(), &index.to_string()))
             }
-            Verdict::Native if meaning.is_native && !is_open && !is_custom(judge(Symbol::Open)) => None,
+            Verdict::Native if !is_open && self.mnemonics.is_surely_native(text, intent) => None,
             _ => {
                 self.has_deferred = true;
                 Some(deferred::site(index, &statement.text))

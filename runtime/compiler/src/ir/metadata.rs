@@ -57,6 +57,40 @@ impl Module {
         items(inside(&node[node.find('(')?..])?).find_map(|item| item.strip_prefix(name)?.strip_prefix(": "))
     }
 
+    /// Takes out the debug information. LLVM then drops the nodes, to which nothing refers.
+    pub fn strip_places(&mut self) {
+        let is_debug = |module: &Self, id| {
+            module.node(id).is_some_and(|node| node.starts_with("!DI") || node.contains("!\"Debug Info Version\""))
+        };
+        let without = |text: &str, separator: &str| match text.rsplit_once(separator) {
+            Some((before, after)) => {
+                let rest = after.trim_start_matches(|it: char| it.is_ascii_digit());
+                if rest.is_empty() || rest.starts_with([',', ' ']) { [before, rest].concat() } else { text.to_owned() }
+            }
+            None => text.to_owned(),
+        };
+        for function in &mut self.functions {
+            function.header = without(&function.header, " !dbg !");
+            for instruction in function.blocks.iter_mut().flat_map(|block| &mut block.instructions) {
+                *instruction = Instruction::new(without(instruction.text(), ", !dbg !"));
+            }
+        }
+        for index in 0..self.lines.len() {
+            let line = &self.lines[index];
+            let list = line.split_once("!{").filter(|_| line.starts_with('!') && !line.contains("= !DI"));
+            self.lines[index] = match list.and_then(|(start, list)| Some((start, list.strip_suffix('}')?))) {
+                _ if line.starts_with("!llvm.dbg.cu ") => String::new(),
+                Some((start, list)) => {
+                    let kept = items(list).filter(|item| !MetadataId::parse(item).is_some_and(|id| is_debug(self, id)));
+                    format!("{start}!{{{}}}", kept.collect::<Vec<_>>().join(", "))
+                }
+                None if line.starts_with('@') => without(line, ", !dbg !"),
+                None if line.starts_with("declare ") => without(line, " !dbg !"),
+                None => continue,
+            };
+        }
+    }
+
     /// Where an instruction's source stands. For inlined code, that is in the function that was inlined.
     pub fn place(&self, instruction: &Instruction) -> Option<Place> {
         self.place_of(instruction.attachment("dbg")?)

@@ -1,5 +1,6 @@
 //! Links a hosted program: clang's own command for lld, with the start-up files and the libraries added.
 
+mod inspection;
 mod library;
 mod start_up;
 
@@ -62,7 +63,8 @@ fn run(driver: &Driver<'_>, job: &Job) -> Outcome {
         messages = messages.replace(&*job.output().to_string_lossy(), &job.name());
     }
     finished.output.stderr = messages.replace(&*driver.scratch.folder().to_string_lossy(), "<isakit>").into_bytes();
-    finished.report()
+    finished.report()?;
+    inspection::inspect(driver, job)
 }
 
 fn multilib(driver: &Driver<'_>) -> Outcome<Multilib> {

@@ -59,12 +59,12 @@ pub(super) fn sites(
     let sites = innermost.map(|(_, site)| {
         let readings = variables.iter().map(|&(argument, name, ref steppings)| {
             let error =
-                |fault| owner.error(Some(argument), format!("the hook cannot be given `{name}`, which {fault}"));
+                |fault: &str| owner.error(Some(argument), format!("the hook cannot be given `{name}`, which {fault}"));
             let around =
                 steppings.iter().filter(|it| it.stepped.encloses(site)).max_by_key(|it| it.stepped.blocks.start);
             let Stepping { stepped, reader, is_in_body, .. } =
                 around.ok_or_else(|| error("steps no loop around the one that calls it"))?;
-            let reader = reader.clone().ok_or_else(|| error("is neither an integer nor a pointer"))?;
+            let reader = reader.clone().map_err(|why| error(&why.to_string()))?;
             let reader = reader.or_signed(|| is_signed(argument));
             let saved_at = is_in_body.then(|| label(function, stepped.blocks.start));
             Ok(Reading { argument, reader, saved_at })

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::reader::Reader;
+use super::reader::{Reader, Unreadable};
 use super::variables::{Home, Variables};
 use crate::ir::loops::{Loop, Loops};
 use crate::ir::words::{first_word, items};
@@ -12,7 +12,7 @@ use crate::ir::{Function, Instruction, Module, Operand, Operation, Type, Value};
 pub(super) struct Stepping<'l> {
     pub stepped: &'l Loop,
     /// `None` if it is neither an integer nor a pointer.
-    pub reader: Option<Reader>,
+    pub reader: Result<Reader, Unreadable>,
     /// Whether only the body steps it, so that the end of an iteration comes after the step.
     pub is_in_body: bool,
     /// Whether its header makes the new value of the old one, and does not merely reset it for an inner loop.

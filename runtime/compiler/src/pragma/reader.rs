@@ -14,21 +14,29 @@ pub(super) struct Reader {
     word_bits: u32,
 }
 
+/// Why a hook cannot be given a variable. It displays as the end of a sentence on that variable.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub(super) enum Unreadable {
+    #[error("is neither an integer nor a pointer")]
+    NoNumber,
+    #[error("has {bits} bits, where the hook's `long` has {word_bits}")]
+    TooWide { bits: u32, word_bits: u32 },
+}
+
 impl Reader {
-    /// `None` unless it is an integer or a pointer.
-    pub fn new(home: Home<'_>, declaration: &Declaration, ty: Type<'_>, word_bits: u32) -> Option<Self> {
+    pub fn new(home: Home<'_>, declaration: &Declaration, ty: Type<'_>, word_bits: u32) -> Result<Self, Unreadable> {
         let conversion = match ty {
             Type::Int(bits) if bits == word_bits => Some("bitcast"),
-            Type::Int(bits) if bits > word_bits => Some("trunc"),
+            Type::Int(bits) if bits > word_bits => return Err(Unreadable::TooWide { bits, word_bits }),
             Type::Int(_) => declaration.is_signed.map(extension),
             Type::Pointer => Some("ptrtoint"),
-            _ => return None,
+            _ => return Err(Unreadable::NoNumber),
         };
         let home = match home {
             Home::Local(name) | Home::Global(name) => format!("bitcast ptr {name} to ptr"),
             Home::Member(offset, this) => format!("getelementptr i8, ptr {this}, i{word_bits} {offset}"),
         };
-        Some(Self { home, is_reference: declaration.is_reference, ty: ty.to_string(), conversion, word_bits })
+        Ok(Self { home, is_reference: declaration.is_reference, ty: ty.to_string(), conversion, word_bits })
     }
 
     /// Asks for the sign, if that is needed and its declaration did not tell.

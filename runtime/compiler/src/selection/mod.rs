@@ -9,6 +9,8 @@ mod registers;
 mod rewrite;
 mod target;
 
+use std::collections::BTreeSet;
+
 use isakit_runtime::Backend;
 use rustc_hash::FxHashMap;
 
@@ -19,6 +21,7 @@ use self::registers::Frame;
 use self::rewrite::{Code, Taken};
 use self::target::Target;
 use crate::builtins::intrinsic::PRIVATE;
+use crate::carried;
 use crate::ir::{Block, Function, Layout, Module};
 use crate::messages::{Diagnostic, Place, Severity};
 use crate::toolchain::Features;
@@ -56,7 +59,7 @@ pub(crate) fn select(backend: Backend, module: &mut Module, options: &Options) -
     hint::take_back(module);
     let (mut targets, layout) = (Targets::new(backend, module, options), Layout::new(module, backend.word_bits()));
     let mut selector = Selector { module, layout, selection: Selection::default(), errors: Vec::new() };
-    let mut bodies = Vec::new();
+    let (mut bodies, mut variables) = (Vec::new(), BTreeSet::new());
     for (index, function) in module.functions.iter().enumerate() {
         let target = targets.of(function);
         let mut code = Code::new(target.word);
@@ -65,9 +68,11 @@ pub(crate) fn select(backend: Backend, module: &mut Module, options: &Options) -
             selector.selection.drawings.extend(dot::before_and_after(index, function, &blocks, &code.mnemonics));
         }
         bodies.push(blocks);
+        variables.extend(code.variables);
     }
     let Selector { selection, mut errors, .. } = selector;
     module.functions.iter_mut().zip(bodies).for_each(|(function, blocks)| function.blocks = blocks);
+    variables.into_iter().for_each(|register| carried::define(module, register));
     errors.dedup();
     if errors.is_empty() { Ok(selection) } else { Err(errors) }
 }
@@ -119,18 +124,21 @@ struct Targets<'a> {
     backend: Backend,
     module: &'a Module,
     options: Options,
+    is_stack_loose: bool,
     by_attributes: FxHashMap<(&'a str, Frame), Target>,
 }
 
 impl<'a> Targets<'a> {
     fn new(backend: Backend, module: &'a Module, options: &Options) -> Self {
-        Self { backend, module, options: *options, by_attributes: FxHashMap::default() }
+        let is_stack_loose = registers::is_stack_loose(module);
+        Self { backend, module, options: *options, is_stack_loose, by_attributes: FxHashMap::default() }
     }
 
     fn of(&mut self, function: &Function) -> &Target {
         let attributes = self.module.attributes(function);
-        let frame = Frame::of(function, attributes);
-        let target = || Target::new(self.backend, target::features(attributes), self.options).with_frame(frame);
+        let frame = Frame::of(function, attributes, self.is_stack_loose);
+        let target =
+            || Target::new(self.backend, target::features(attributes), self.options).for_function(attributes, frame);
         self.by_attributes.entry((attributes, frame)).or_insert_with(target)
     }
 }

@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use isakit_runtime::dag::Op;
-use isakit_runtime::rule::{Intrinsic, Rule, Step};
+use isakit_runtime::rule::{Effects, Intrinsic, Rule, Step};
 use isakit_runtime::{Backend, Instruction, OperandKind};
 use rustc_hash::FxHashMap;
 
 use super::Options;
 use super::registers::{self, Allocation, Frame};
-use crate::builtins::intrinsic::PRIVATE;
+use crate::builtins::intrinsic::{self, PRIVATE, is_strict};
+use crate::register::Register;
 use crate::toolchain::Features;
 
 /// Starts the attribute in which a function lists its extensions, as `+m,-zbb`.
@@ -33,7 +34,9 @@ pub(crate) struct Target {
     pub selects_plain_code: bool,
     /// What a native instruction takes as an immediate.
     pub small: RangeInclusive<i64>,
-    features: Features,
+    pub features: Features,
+    /// The function may change the rounding mode and test the IEEE 754 flags.
+    pub is_strict: bool,
     /// For each rule, whether its result has an instruction that LLVM would not select.
     is_custom: Vec<bool>,
     /// The longest chain of each operator that the rules look for.
@@ -55,6 +58,7 @@ impl Target {
             selects_plain_code: false,
             small: immediate.map_or(0..=0, |immediate| immediate.range()),
             features,
+            is_strict: false,
             is_custom: Vec::new(),
             operators: catalogue.operators.get().iter().map(|it| (it.op, it.terms)).collect(),
             intrinsics: catalogue.intrinsics.get().iter().zip(0..).map(|(it, index)| (it.name.get(), index)).collect(),
@@ -67,13 +71,30 @@ impl Target {
         target
     }
 
-    pub fn with_frame(self, frame: Frame) -> Self {
-        Self { frame, ..self }
+    pub fn for_function(self, attributes: &str, frame: Frame) -> Self {
+        Self { frame, is_strict: is_strict(attributes), ..self }
+    }
+
+    /// Whether an operand may be given this register.
+    pub fn can_allocate(&self, register: Register) -> bool {
+        !register.is_reserved(&self.features)
+            && !register.is_missing(&self.features)
+            && !register.halves().any(|half| self.frame.takes(half))
+    }
+
+    /// What a call of an intrinsic may do in this function.
+    pub fn effects(&self, intrinsic: usize) -> Effects {
+        intrinsic::effects(self.intrinsic(intrinsic), &self.features, self.is_strict)
     }
 
     /// Whether `-march` has an extension.
     pub fn has(&self, extension: &str) -> bool {
         extension == "i" || self.features.has(extension)
+    }
+
+    /// As with `-mno-strict-align`.
+    pub fn allows_misaligned(&self) -> bool {
+        self.has("unaligned-scalar-mem")
     }
 
     pub fn has_floats(&self, bits: u32) -> bool {

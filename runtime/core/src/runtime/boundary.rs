@@ -16,7 +16,7 @@ use super::parse::{ParseOptions, Parsed};
 use super::parse_error::ParseErrorKind;
 use super::pragma_boundary::{PragmaTable, PRAGMAS};
 use super::print::PrintOptions;
-use super::rule::Catalogue;
+use super::rule::{Catalogue, Named};
 use super::sema::Argument;
 use super::trial::{Halt, Probe, Side};
 
@@ -70,6 +70,7 @@ pub struct OperandRecord {
     pub min: i64,
     pub max: i64,
     pub step: i64,
+    pub is_output: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -114,6 +115,7 @@ pub struct Table {
     pub(crate) target: extern "C" fn(Handle) -> TargetRecord,
     pub(crate) instruction: extern "C" fn(Handle, usize) -> Maybe<InstructionRecord>,
     pub(crate) operand: extern "C" fn(Handle, usize, usize) -> Maybe<OperandRecord>,
+    pub(crate) value_name: extern "C" fn(Handle, usize, usize, usize) -> Maybe<Named>,
     pub(crate) field: extern "C" fn(Handle, usize) -> Maybe<FieldRecord>,
     pub(crate) spelling: extern "C" fn(Handle, usize) -> Maybe<SpellingRecord>,
     pub(crate) encode: extern "C" fn(Handle, &RawInst, Sink<'_>) -> Maybe<Encoding>,
@@ -132,7 +134,7 @@ pub struct Table {
 
 impl Table {
     /// Raised with every change to the table or to a type that crosses it.
-    pub(crate) const VERSION: u32 = 2;
+    pub(crate) const VERSION: u32 = 3;
 
     #[doc(hidden)]
     pub const fn new(isa: &'static Isa) -> Self {
@@ -142,6 +144,7 @@ impl Table {
             target,
             instruction,
             operand,
+            value_name,
             field,
             spelling,
             encode,
@@ -185,16 +188,22 @@ extern "C" fn instruction(handle: Handle, opcode: usize) -> Maybe<InstructionRec
 }
 
 extern "C" fn operand(handle: Handle, opcode: usize, index: usize) -> Maybe<OperandRecord> {
-    let operand = handle.isa().instructions.get(opcode).and_then(|instruction| instruction.form.operands.get(index));
-    let record = operand.map(|operand| OperandRecord {
+    let Some(instruction) = handle.isa().instructions.get(opcode) else { return None.into() };
+    let record = instruction.form.operands.get(index).map(|operand| OperandRecord {
         name: Text::new(operand.name),
         kind: operand.ty.kind,
         bits: operand.bits,
         min: operand.ty.min,
         max: operand.ty.max,
         step: operand.ty.step,
+        is_output: index < instruction.outputs,
     });
     record.into()
+}
+
+extern "C" fn value_name(handle: Handle, opcode: usize, operand: usize, index: usize) -> Maybe<Named> {
+    let operand = handle.isa().instructions.get(opcode).and_then(|instruction| instruction.form.operands.get(operand));
+    operand.and_then(|operand| operand.ty.names.get(index)).map(|name| Named(Text::new(name.0), name.1)).into()
 }
 
 extern "C" fn field(handle: Handle, index: usize) -> Maybe<FieldRecord> {

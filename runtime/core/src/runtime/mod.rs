@@ -56,6 +56,7 @@ pub mod internal {
     pub use super::machine::rounding;
     pub use super::metadata::{NodeMatch, NodeText};
     pub use super::operand::{Name, Operand, OperandType};
+    pub use super::parse::Only;
     pub use super::pragma::{Accepts, PragmaParameter, PragmaSchema};
     pub use super::pragma_boundary::{ParameterRecord, PragmaRecord, RawValue, MOST_VALUES};
     pub use super::sema::Parameter;

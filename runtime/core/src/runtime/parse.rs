@@ -31,6 +31,20 @@ pub struct ParseOptions {
     pub address: u64,
     /// How branch targets are written.
     pub targets: Targets,
+    /// Which instructions the line may be.
+    #[doc(hidden)]
+    pub only: Only,
+}
+
+/// Which instructions a line may be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C, u8)]
+#[doc(hidden)]
+pub enum Only {
+    #[default]
+    Any,
+    /// This one, in its own syntax.
+    Opcode(usize),
 }
 
 /// An assembled line.
@@ -91,7 +105,11 @@ impl Isa {
         let mnemonic = text.split_whitespace().next().unwrap_or("");
         let line = Line { isa: self, text, start: indent + mnemonic.len(), options, symbols };
         let mut nearest: Option<Failure> = None;
-        for spelling in self.spellings_of(mnemonic) {
+        let is_allowed = |Spelling(instruction, alias): &&Spelling| match options.only {
+            Only::Any => true,
+            Only::Opcode(opcode) => instruction.opcode == opcode && alias.is_none(),
+        };
+        for spelling in self.spellings_of(mnemonic).filter(is_allowed) {
             match line.assemble(spelling) {
                 Ok(parsed) => return Ok(parsed),
                 Err(failure) if nearest.as_ref().is_some_and(|best| best.progress >= failure.progress) => {}

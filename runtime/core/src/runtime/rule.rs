@@ -13,6 +13,23 @@ pub struct Catalogue {
     pub rules: List<Rule>,
     /// Those that the rules look for, apart from constants and intrinsics.
     pub operators: List<Operator>,
+    /// The instructions that have `Uses` or `Defs`.
+    pub implying: List<&'static Usage>,
+    /// The registers that one custom instruction writes by name, and that another, or a rule, reads by name.
+    pub carried: List<Implicit>,
+    /// The names that the user has given to values of the library's operands, such as CSRs.
+    pub own_names: List<Text<'static>>,
+    /// What an `-march` may call the user's own files and the vendors' extensions.
+    pub extensions: List<Text<'static>>,
+}
+
+/// A register that is no operand. A pair is two of them.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Implicit {
+    /// Its `AsmName`.
+    pub name: Text<'static>,
+    pub bits: u32,
 }
 
 #[repr(C)]
@@ -65,6 +82,9 @@ pub struct Intrinsic {
     /// Whether some rule takes it with no constant at all.
     pub takes_any_call: bool,
     pub effects: Effects,
+    /// The registers that a call reads by name.
+    pub uses: List<Implicit>,
+    pub defs: List<Implicit>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,8 +92,12 @@ pub struct Intrinsic {
 pub struct Effects {
     pub loads: bool,
     pub stores: bool,
-    /// It touches hidden state, or must keep its place for another reason.
+    /// It touches hidden state, traps on purpose, or must keep its place for another reason.
     pub is_ordered: bool,
+    /// It must not run where the program would not have run it.
+    pub may_trap: bool,
+    /// It raises IEEE 754 flags, and may read the rounding mode.
+    pub uses_float_environment: bool,
 }
 
 /// One Pat.
@@ -122,11 +146,13 @@ pub struct Usage {
     pub syntax: Text<'static>,
     pub outputs: List<Port>,
     pub inputs: List<Port>,
-    /// The registers that it reads beside its operands, by their `AsmName`s.
-    pub uses: List<Text<'static>>,
-    pub defs: List<Text<'static>>,
+    /// The registers that it reads beside its operands.
+    pub uses: List<Implicit>,
+    pub defs: List<Implicit>,
     /// Only those that are known.
     pub effects: Effects,
+    /// The size in bytes of each load and store in its semantics.
+    pub access_sizes: List<u32>,
 }
 
 /// An entry of `outs` or `ins`. The two ends of a tie have one `operand`.
@@ -181,7 +207,12 @@ impl Intrinsic {
         effects: Effects,
     ) -> Self {
         let (results, parameters) = (Slice::new(results), Slice::new(parameters));
-        Self { name: Text::new(name), results, parameters, constants: Slice::new(&[]), takes_any_call: true, effects }
+        let (name, constants, none) = (Text::new(name), Slice::new(&[]), Slice::new(&[]));
+        Self { name, results, parameters, constants, takes_any_call: true, effects, uses: none, defs: none }
+    }
+
+    pub const fn implying(self, uses: &'static [Implicit], defs: &'static [Implicit]) -> Self {
+        Self { uses: Slice::new(uses), defs: Slice::new(defs), ..self }
     }
 
     /// No rule takes it without some constant.
@@ -191,7 +222,28 @@ impl Intrinsic {
 }
 
 impl Effects {
-    pub const NONE: Self = Self { loads: false, stores: false, is_ordered: false };
+    pub const NONE: Self =
+        Self { loads: false, stores: false, is_ordered: false, may_trap: false, uses_float_environment: false };
+}
+
+impl core::ops::BitOr for Effects {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self {
+            loads: self.loads | other.loads,
+            stores: self.stores | other.stores,
+            is_ordered: self.is_ordered | other.is_ordered,
+            may_trap: self.may_trap | other.may_trap,
+            uses_float_environment: self.uses_float_environment | other.uses_float_environment,
+        }
+    }
+}
+
+impl Implicit {
+    pub const fn new(name: &'static str, bits: u32) -> Self {
+        Self { name: Text::new(name), bits }
+    }
 }
 
 impl Rule {
@@ -231,10 +283,15 @@ impl Usage {
         effects: Effects,
     ) -> Self {
         let (outputs, inputs, none) = (Slice::new(outputs), Slice::new(inputs), Slice::new(&[]));
-        Self { opcode, syntax: Text::new(syntax), outputs, inputs, uses: none, defs: none, effects }
+        let (syntax, access_sizes) = (Text::new(syntax), Slice::new(&[]));
+        Self { opcode, syntax, outputs, inputs, uses: none, defs: none, effects, access_sizes }
     }
 
-    pub const fn implying(self, uses: &'static [Text<'static>], defs: &'static [Text<'static>]) -> Self {
+    pub const fn accessing(self, sizes: &'static [u32]) -> Self {
+        Self { access_sizes: Slice::new(sizes), ..self }
+    }
+
+    pub const fn implying(self, uses: &'static [Implicit], defs: &'static [Implicit]) -> Self {
         Self { uses: Slice::new(uses), defs: Slice::new(defs), ..self }
     }
 }

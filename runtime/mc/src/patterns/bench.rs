@@ -92,7 +92,20 @@ impl<'a> Bench<'a> {
     pub fn difference(&mut self, inputs: &[u128]) -> Option<Box<Difference>> {
         self.memory.initial.clear();
         self.run(Side::Source, inputs)?;
+        if self.source.is_undefined && !self.subject.must_never_trap {
+            return None;
+        }
         self.run(Side::Result, inputs)?;
+        let is_misaligned = |access: &Access| !access.address.is_multiple_of(access.size as u64);
+        let is_excused = match self.result.trap {
+            Some(_) => {
+                self.subject.is_aligned && self.source.loads.iter().chain(&self.source.stores).any(is_misaligned)
+            }
+            None => self.source.is_undefined,
+        };
+        if is_excused {
+            return None;
+        }
         let fault = self.fault();
         self.agreed += usize::from(fault.is_none());
         let (fault, inputs) = (fault?, inputs.to_vec());
@@ -101,7 +114,7 @@ impl<'a> Bench<'a> {
 
     fn run(&mut self, side: Side, inputs: &[u128]) -> Option<()> {
         let Self { memory, source, result, .. } = self;
-        let Conduct { values, loads, stores, trap } = if side == Side::Source { source } else { result };
+        let Conduct { values, loads, stores, trap, is_undefined } = if side == Side::Source { source } else { result };
         values.clear();
         loads.clear();
         stores.clear();
@@ -114,10 +127,11 @@ impl<'a> Bench<'a> {
                 loads.push(*access);
             }
         });
+        *is_undefined = matches!(ending, Err(Halt::Undefined));
         *trap = match ending {
-            Ok(()) => None,
+            Ok(()) | Err(Halt::Undefined) => None,
             Err(Halt::Trap(trap)) => Some(trap),
-            Err(Halt::Refused | Halt::Undefined) => return None,
+            Err(Halt::Refused) => return None,
         };
         Some(())
     }

@@ -22,6 +22,10 @@ pub struct Subject<'a> {
     pub results: &'a [Quantity],
     /// The constants in the Pat and its semantics.
     pub hints: &'a [u128],
+    /// The result may not trap even where the source is undefined.
+    pub must_never_trap: bool,
+    /// The result may trap where an access of the source is misaligned, because a compiler never selects it there.
+    pub is_aligned: bool,
 }
 
 /// How a search has ended.
@@ -76,6 +80,8 @@ pub struct Conduct {
     pub stores: Vec<Access>,
     /// A source traps only if it is an instruction.
     pub trap: Option<Trap>,
+    /// It is a source, and has no defined value.
+    pub is_undefined: bool,
 }
 
 /// Runs both sides on many inputs, which are the same every time.

@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use isakit_runtime::dag::{Match, NodeId, Op, Type, ValueId};
-use isakit_runtime::rule::Source;
+use isakit_runtime::rule::{Implicit, Source};
 
+use super::alignment;
+use crate::carried::{self, Home};
 use crate::ir::{Operand, Value};
+use crate::register::{Bank, Register};
 use crate::selection::dag::{Cost, Extension, Flat, Graph, How, Plan, Selected, signed};
 use crate::selection::registers::{Allocation, Slot};
 
@@ -45,6 +48,31 @@ impl Candidate {
             .then_some(positions)
     }
 
+    /// The intrinsics that it covers.
+    fn calls(&self, graph: &Graph<'_, '_>, flat: &Flat) -> Vec<usize> {
+        let call = |&id| if let Op::Intrinsic(index) = flat.node(graph, id).op { Some(index as usize) } else { None };
+        self.nodes.iter().filter_map(call).collect()
+    }
+
+    /// Whether its instructions do nothing that the program could see, beyond what they replace.
+    pub fn is_harmless(&self, graph: &Graph<'_, '_>, flat: &Flat) -> bool {
+        let (target, calls) = (graph.target, self.calls(graph, flat));
+        let rule = &target.rules()[self.rule];
+        let called = || calls.iter().map(|&index| target.intrinsic(index));
+        let is_meant = |own: &Implicit| called().flat_map(|it| it.defs.get()).any(|it| it.name.get() == own.name.get());
+        let holds_a_value = |own: &Implicit| match Register::named(own.name.get()) {
+            Some(register) if register.bank == Bank::Integer && register.is_reserved(&target.features) => true,
+            Some(register) => carried::home(target.backend, &target.features, register) == Some(Home::Register),
+            None => target.backend.catalogue().carried.get().iter().any(|it| it.name.get() == own.name.get()),
+        };
+        let usages = || rule.steps.get().iter().map(|step| step.usage);
+        let is_bare_call = self.nodes.len() == 1 && calls.len() == 1;
+        usages().flat_map(|usage| usage.defs.get()).all(|register| is_meant(register) || !holds_a_value(register))
+            // `verify` compares neither the flags nor the other rounding modes.
+            && (is_bare_call || !target.is_strict || !usages().any(|usage| usage.effects.uses_float_environment))
+            && alignment::is_enough(graph, rule, self.nodes.iter().map(|&id| flat.node(graph, id)))
+    }
+
     /// What goes into the register of each variable, if all have their types.
     pub fn inputs(&self, graph: &mut Graph<'_, '_>, value: ValueId) -> Option<Vec<ValueId>> {
         let mut inputs = Vec::new();
@@ -82,10 +110,7 @@ impl Candidate {
                 count += usize::from(is_tied && (is_fixed || input.is_some_and(|it| needs_copy(graph, it))));
             }
         }
-        let calls = self.nodes.iter().filter_map(|&id| {
-            if let Op::Intrinsic(index) = flat.node(graph, id).op { Some(index as usize) } else { None }
-        });
-        let selected = Selected { rule: self.rule, inputs, allocations, calls: calls.collect() };
+        let selected = Selected { rule: self.rule, inputs, allocations, calls: self.calls(graph, flat) };
         Plan { how: How::Select(Rc::new(selected)), cost: Cost::ONE * count as u32, needs }
     }
 }

@@ -3,6 +3,7 @@
 //! A value costs something only while a user needs it. So a match is tried by putting it in place and counting: what
 //! it adds, with any extension or constant that it brings to life, against everything that dies.
 
+mod alignment;
 mod candidate;
 mod ledger;
 
@@ -187,6 +188,7 @@ impl Chooser<'_, '_, '_> {
     /// Puts a match in place, unless it would be wrong there. The caller undoes a refusal.
     fn apply(&mut self, value: ValueId, candidate: &Candidate) -> Option<()> {
         let graph = &mut *self.ledger.graph;
+        candidate.is_harmless(graph, &self.flat).then_some(())?;
         let (accesses, inputs) = (candidate.accesses(graph, &self.flat, value)?, candidate.inputs(graph, value)?);
         let allocations = graph.target.allocations(candidate.rule, &candidate.immediates);
         let allocations = allocations.map_err(|why| self.obstacle = Some(why)).ok()?;

@@ -15,9 +15,10 @@ impl<'a> Graph<'_, 'a> {
         address: Operand<'a>,
         align: u32,
     ) -> Option<Added> {
-        // LLVM splits an access that may be misaligned.
         let (Type::Int(bits @ 8..) | Type::Float(bits)) = self.dag_type(ty) else { return None };
-        if align < u32::from(bits).min(self.target.word) / 8 || address.ty != ir::Type::Pointer {
+        // Unless the target allows it, LLVM splits an access that may be misaligned.
+        let is_split = align < u32::from(bits).min(self.target.word) / 8 && !self.target.allows_misaligned();
+        if is_split || address.ty != ir::Type::Pointer {
             return None;
         }
         let (address, position) = (self.operand(address), self.site.position);

@@ -56,7 +56,7 @@ impl<'a> Graph<'_, 'a> {
         if let [first, _, ..] = *intrinsic.results.get() {
             self[value].ty = self.dag_type(ir_type(first));
         }
-        let effects = intrinsic.effects;
+        let effects = self.target.effects(index);
         let is_barrier = effects.stores || effects.is_ordered;
         let access = (is_barrier || effects.loads).then_some(self.site.position);
         self[value].nodes.push(Node { op: Op::Intrinsic(index as u32), operands, access });

@@ -3,7 +3,8 @@
 use isakit_runtime::RawInst;
 use isakit_runtime::rule::Step;
 
-use super::{Allocation, Bank, Register, Slot, bank};
+use super::{Allocation, Slot, bank};
+use crate::register::{Bank, Register};
 use crate::selection::target::Target;
 
 /// The first version of LLVM with the constraints `cr`, `cf` and `R`.
@@ -54,7 +55,7 @@ impl<'t> Allocator<'t> {
                 operand,
                 candidates: members
                     .map(|number| Register { bank, number })
-                    .filter(|it| !it.is_reserved(target))
+                    .filter(|&it| target.can_allocate(it))
                     .collect(),
                 is_input: input.is_some(),
                 is_output: output.is_some(),
@@ -63,13 +64,15 @@ impl<'t> Allocator<'t> {
             });
         }
         let values: Vec<_> = known.iter().map(|value| value.unwrap_or(0)).collect();
-        let implicit = step.usage.uses.get().iter().chain(step.usage.defs.get());
+        let named =
+            inputs.iter().filter_map(|it| Some(Register { bank: bank(target, it)?, number: known[it.operand]? }));
+        let implicit = Register::among(step.usage.uses.get()).chain(Register::among(step.usage.defs.get()));
         Self {
             target,
             inst: RawInst::new(step.usage.opcode, &values),
             open,
             slots: values.into_iter().map(Slot::Literal).collect(),
-            implicit: implicit.filter_map(|name| Register::named(name.get())).collect(),
+            implicit: implicit.chain(named).collect(),
             tries: 0,
         }
     }
@@ -104,7 +107,7 @@ impl<'t> Allocator<'t> {
         let bank = open.candidates.first()?.bank;
         let covers = |numbers: std::ops::Range<i64>| {
             let all = numbers.step_by(if bank == Bank::Pair { 2 } else { 1 }).map(|number| Register { bank, number });
-            all.filter(|it| !it.is_reserved(self.target)).all(|it| open.candidates.contains(&it))
+            all.filter(|&it| self.target.can_allocate(it)).all(|it| open.candidates.contains(&it))
         };
         let is_new = self.target.options.clang_major >= NARROW_CONSTRAINTS;
         match bank {

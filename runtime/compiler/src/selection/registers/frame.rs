@@ -1,10 +1,18 @@
 //! Which registers a function's frame takes. LLVM lets inline asm overwrite them without a word.
 
-use super::{Bank, Register};
 use crate::ir::words::items;
-use crate::ir::{Function, Instruction};
+use crate::ir::{Function, Instruction, Module};
+use crate::register::{Bank, Register};
 
-const STACK_ALIGNMENT: u32 = 16;
+/// No slot that LLVM makes by itself needs more, and most ABIs align the stack so.
+const LARGEST_ALIGNMENT: u32 = 16;
+
+/// Whether the stack may be less aligned than that, as under `ilp32e` or `-mstack-alignment`.
+pub(crate) fn is_stack_loose(module: &Module) -> bool {
+    let usual = format!("-S{}", 8 * LARGEST_ALIGNMENT);
+    let is_loose = |line: &String| line.starts_with("target datalayout") && !line.contains(&usual);
+    module.lines.iter().any(|line| is_loose(line) || line.contains("!\"override-stack-alignment\""))
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Frame {
@@ -14,7 +22,7 @@ pub(crate) struct Frame {
 
 impl Frame {
     /// It errs towards taking them.
-    pub fn of(function: &Function, attributes: &str) -> Self {
+    pub fn of(function: &Function, attributes: &str, is_stack_loose: bool) -> Self {
         let is_alloca = |instruction: &&Instruction| instruction.text().contains(" = alloca ");
         let has_count = |alloca: &Instruction| items(alloca.body()).skip(1).any(|item| item.contains('%'));
         let align = |item: &str| item.strip_prefix("align ")?.parse::<u32>().ok();
@@ -22,12 +30,13 @@ impl Frame {
         let grows = later.filter(is_alloca).count() > 0 || function.instructions().filter(is_alloca).any(has_count);
         let mut alignments =
             function.instructions().filter(is_alloca).flat_map(|it| items(it.body()).filter_map(align));
-        let is_realigned = attributes.contains("\"stackrealign\"") || alignments.any(|align| align > STACK_ALIGNMENT);
+        let is_realigned = attributes.contains("\"stackrealign\"") || alignments.any(|align| align > LARGEST_ALIGNMENT);
         let is_asked = attributes.contains("\"frame-pointer\"=")
             || function
                 .instructions()
                 .any(|it| it.text().contains("@llvm.frameaddress") || it.text().contains("@llvm.returnaddress"));
-        Self { has_pointer: is_asked || grows || is_realigned, has_base: is_realigned }
+        let has_pointer = is_asked || grows || is_realigned || is_stack_loose;
+        Self { has_pointer, has_base: is_realigned || (is_stack_loose && grows) }
     }
 
     pub fn takes(self, register: Register) -> bool {

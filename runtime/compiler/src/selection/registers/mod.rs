@@ -5,14 +5,13 @@
 
 mod allocator;
 mod frame;
-mod register;
 
-use isakit_runtime::rule::{Port, Rule, Source, Step};
+use isakit_runtime::rule::{Implicit, Port, Rule, Source, Step};
 
 use self::allocator::Allocator;
-pub(super) use self::frame::Frame;
-pub(super) use self::register::{Bank, Register, bank};
+pub(super) use self::frame::{Frame, is_stack_loose};
 use super::target::Target;
+use crate::register::{Bank, Register};
 
 const FOREIGN: &str = "is in a register file that C has no values in";
 
@@ -32,11 +31,17 @@ pub(crate) struct Allocation {
     pub is_apart: bool,
 }
 
+/// `None` for an immediate, and for a register file of the user's own.
+pub(super) fn bank(target: &Target, port: &Port) -> Option<Bank> {
+    let first = Register::named(port.values.names.get().first()?.0.get()).filter(|_| port.values.register_bits != 0)?;
+    Some(if first.bank == Bank::Integer && port.values.register_bits > target.word { Bank::Pair } else { first.bank })
+}
+
 /// One allocation for each step of a rule, or why there is none.
 pub(super) fn allocate(target: &Target, rule: &Rule, immediates: &[i64]) -> Result<Vec<Allocation>, String> {
     let (steps, mut allocations) = (rule.steps.get(), Vec::new());
-    // The registers of the user's own files that earlier steps have written.
-    let mut taken = Vec::new();
+    // Of the user's own files: the registers that carry a value, and those that earlier steps have written.
+    let mut taken: Vec<_> = target.backend.catalogue().carried.get().iter().map(|it| it.name.get()).collect();
     for (index, step) in steps.iter().enumerate() {
         let mut known = known_inputs(target, step, immediates, &allocations)?;
         for port in step.usage.outputs.get().iter().filter(|port| bank(target, port).is_none()) {
@@ -84,10 +89,27 @@ fn check_available(target: &Target, step: &Step) -> Result<(), String> {
     if let Some(port) = usage.outputs.get().iter().chain(usage.inputs.get()).find(is_absent) {
         return Err(refusal(target, step, port, "is a floating-point register that this `-march` does not have"));
     }
-    let mut implicit = usage.uses.get().iter().chain(usage.defs.get()).filter_map(|name| Register::named(name.get()));
-    if let Some(register) = implicit.find(|&it| target.frame.takes(it) && it.is_passed_on(target)) {
-        let name = target.instruction(step).name();
-        return Err(format!("`{name}` needs `{register}`, which points to this function's frame"));
+    let name = target.instruction(step).name();
+    let implicit = || usage.uses.get().iter().chain(usage.defs.get());
+    let named = step.inputs.get().iter().zip(usage.inputs.get()).filter_map(|(source, port)| match *source {
+        Source::Fixed(number) => Some(Register { bank: bank(target, port)?, number }),
+        _ => None,
+    });
+    let mut registers = implicit().filter_map(|it| Register::named(it.name.get())).chain(named);
+    if let Some(register) = registers.find(|it| it.is_missing(&target.features)) {
+        return Err(format!("`{name}` needs `{register}`, which this `-march` does not have"));
+    }
+    // LLVM would save and restore only a part of it.
+    let is_too_wide = |it: &&Implicit| {
+        Register::named(it.name.get()).is_some_and(|it| it.bank == Bank::Float && !it.is_reserved(&target.features))
+            && !target.has_floats(it.bits)
+    };
+    if let Some(register) = implicit().find(is_too_wide) {
+        return Err(format!(
+            "`{name}` needs all {} bits of `{}`, and this `-march` has fewer",
+            register.bits,
+            register.name.get()
+        ));
     }
     Ok(())
 }

@@ -6,11 +6,14 @@ use isakit_runtime::dag::Type;
 use isakit_runtime::rule::{Effects, Port, Source, Step};
 
 use super::code::{Code, Held};
-use super::implicit;
+use super::implicit::Carrier;
 use crate::builtins::intrinsic::{ir_type, result_type};
+use crate::carried::Home;
+use crate::encoding::Intent;
 use crate::ir::words::quoted;
+use crate::register::{Bank, Register};
 use crate::selection::dag::{Extension, Selected};
-use crate::selection::registers::{Allocation, Bank, Register, Slot, bank};
+use crate::selection::registers::{Allocation, Slot, bank};
 use crate::selection::target::Target;
 
 /// `inputs` has the value of each variable that is in a register. The results have the types `wanted`.
@@ -22,26 +25,19 @@ pub(super) fn write(
     code: &mut Code,
 ) -> Vec<Held> {
     let steps = target.rules()[selected.rule].steps.get();
-    let mut results: Vec<Vec<Held>> = Vec::new();
+    let (mut results, mut carrier) = (Vec::<Vec<Held>>::new(), Carrier::new(target, selected));
     for (step, allocation) in steps.iter().zip(&*selected.allocations) {
         // An instruction with no `Semantics` may do whatever its intrinsic may.
-        let promised = selected.calls.iter().map(|&index| target.intrinsic(index).effects);
-        let effects = promised.fold(step.usage.effects, |a, b| Effects {
-            loads: a.loads || b.loads,
-            stores: a.stores || b.stores,
-            is_ordered: a.is_ordered || b.is_ordered,
-        });
-        let pattern = target.rules()[selected.rule].accesses;
-        let effects =
-            Effects { loads: effects.loads || pattern.loads, stores: effects.stores || pattern.stores, ..effects };
+        let promised = selected.calls.iter().map(|&index| target.effects(index));
+        let effects = promised.fold(step.usage.effects | target.rules()[selected.rule].accesses, |a, b| a | b);
         let value = |source: &Source| match *source {
             Source::Variable(index) => inputs[index].clone(),
             Source::Step(index) => results[index].first().cloned(),
             Source::Immediate(_) | Source::Fixed(_) => None,
         };
         let values = step.inputs.get().iter().map(value).collect();
-        let asm =
-            Asm { target, step, allocation, code, effects, outputs: Vec::new(), inputs: Vec::new(), spelt: Vec::new() };
+        let (outputs, inputs, spelt, saved) = Default::default();
+        let asm = Asm { target, step, allocation, code, carrier: &mut carrier, effects, outputs, inputs, spelt, saved };
         results.push(asm.write(values, if results.len() + 1 == steps.len() { wanted } else { &[] }));
     }
     let last = results.pop().unwrap_or_default();
@@ -58,14 +54,21 @@ struct Input {
     value: Held,
 }
 
+/// A register of the frame's, which LLVM would let the instruction overwrite. It gets its value back afterwards.
+struct Saved {
+    register: Register,
+    /// The input that has the value which the instruction reads there.
+    input: Option<usize>,
+    /// The output that takes the value which it leaves there.
+    output: Option<usize>,
+}
+
 /// The registers that an instruction writes beside its operands.
 #[derive(Default)]
 struct Defs {
     clobbered: Vec<Register>,
-    /// The frame's, which LLVM would let it overwrite.
-    saved: Vec<Register>,
-    /// Those that another instruction reads. They are the last outputs.
-    carried: Vec<Register>,
+    /// Those that another instruction reads, each with its output.
+    carried: Vec<(Register, usize)>,
 }
 
 /// How an operand stands in the template.
@@ -75,18 +78,20 @@ enum Spelt {
     Input(usize),
 }
 
-struct Asm<'s> {
+struct Asm<'s, 't> {
     target: &'s Target,
     step: &'s Step,
     allocation: &'s Allocation,
     code: &'s mut Code,
+    carrier: &'s mut Carrier<'t>,
     effects: Effects,
     outputs: Vec<Output>,
     inputs: Vec<Input>,
     spelt: Vec<(usize, Spelt)>,
+    saved: Vec<Saved>,
 }
 
-impl Asm<'_> {
+impl Asm<'_, '_> {
     fn write(mut self, values: Vec<Option<Held>>, wanted: &[Type]) -> Vec<Held> {
         let usage = self.step.usage;
         let output = |(index, port)| self.output(port, wanted.get(index).copied());
@@ -95,43 +100,56 @@ impl Asm<'_> {
             let tie = usage.outputs.get().iter().position(|output| output.operand == port.operand);
             self.input(port, source, value, tie.map(|index| ranges[index].clone()));
         }
-        self.add_uses();
-        let first_carried = self.outputs.len();
-        let Defs { clobbered, saved, carried } = self.add_defs();
-        let results = self.call(&clobbered, &saved);
-        for (register, value) in carried.into_iter().zip(&results[first_carried..]) {
-            implicit::store(register, value, self.code);
+        self.effects.is_ordered |= !usage.uses.get().is_empty();
+        Register::among(usage.uses.get()).for_each(|register| self.add_use(register));
+        let Defs { clobbered, carried } = self.add_defs();
+        let results = self.call(&clobbered);
+        for (register, output) in carried {
+            let value = self.code.convert(results[output].clone(), self.carrier.ty(register), Extension::Any);
+            self.carrier.write(register, value, self.code);
         }
         ranges.into_iter().filter_map(|range| self.joined(&results[range])).collect()
     }
 
-    /// The registers that the instruction reads beside its operands.
-    fn add_uses(&mut self) {
-        let uses = self.step.usage.uses.get();
-        self.effects.is_ordered |= !uses.is_empty();
-        for register in uses.iter().filter_map(|name| Register::named(name.get())) {
-            if let Some(value) = implicit::load(self.target, register, self.code) {
-                self.inputs.push(Input { constraint: format!("{{{register}}}"), value });
-            }
+    /// A register that the instruction reads by name.
+    fn add_use(&mut self, register: Register) {
+        let constraint = format!("{{{register}}}");
+        let is_there = self.inputs.iter().any(|it| it.constraint == constraint)
+            || self.saved.iter().any(|it| it.register == register);
+        let Some(value) = (!is_there).then(|| self.carrier.read(register, self.code)).flatten() else { return };
+        if self.target.frame.takes(register) {
+            self.saved.push(Saved { register, input: Some(self.inputs.len()), output: None });
+            self.inputs.push(Input { constraint: "r".to_owned(), value });
+        } else {
+            self.inputs.push(Input { constraint, value });
         }
     }
 
     fn add_defs(&mut self) -> Defs {
         let mut defs = Defs::default();
-        for name in self.step.usage.defs.get() {
-            let is_output =
-                |register| self.outputs.iter().any(|it| it.constraint.ends_with(&format!("{{{register}}}")));
-            match Register::named(name.get()) {
-                Some(register) if self.target.frame.takes(register) => defs.saved.push(register),
-                Some(register) if register.is_reserved(self.target) => self.effects.is_ordered = true,
-                None => self.effects.is_ordered = true,
-                Some(register) if is_output(register) => {}
-                Some(register) if implicit::is_carried(self.target, register) => {
-                    self.outputs.push(Output { constraint: format!("=&{{{register}}}"), ty: self.code.word_type() });
-                    self.effects.is_ordered = true;
-                    defs.carried.push(register);
-                }
-                Some(register) => defs.clobbered.push(register),
+        for implicit in self.step.usage.defs.get() {
+            let allocated = Register::named(implicit.name.get()).filter(|it| !it.is_reserved(&self.target.features));
+            let Some(register) = allocated else {
+                self.effects.is_ordered = true;
+                continue;
+            };
+            let (pin, is_frames) = (format!("{{{register}}}"), self.target.frame.takes(register));
+            let mut output = self.outputs.iter().position(|it| it.constraint.ends_with(&pin));
+            if self.carrier.home(register) == Some(Home::Variable) {
+                self.carrier.announce(register, self.code);
+                let index = *output.get_or_insert_with(|| {
+                    let constraint = if is_frames { "=&r".to_owned() } else { format!("=&{pin}") };
+                    self.outputs.push(Output { constraint, ty: self.carrier.ty(register) });
+                    let read = self.inputs.iter_mut().filter(|it| it.constraint == pin);
+                    read.for_each(|input| input.constraint = (self.outputs.len() - 1).to_string());
+                    self.outputs.len() - 1
+                });
+                defs.carried.push((register, index));
+            }
+            match self.saved.iter_mut().find(|it| it.register == register) {
+                Some(saved) => saved.output = output,
+                None if is_frames => self.saved.push(Saved { register, input: None, output }),
+                None => defs.clobbered.extend(output.is_none().then_some(register)),
             }
         }
         defs
@@ -191,6 +209,8 @@ impl Asm<'_> {
         if let Slot::Literal(number) = slot {
             let is_zero = number == 0 && matches!(bank(self.target, port), Some(Bank::Integer | Bank::Pair));
             self.effects.is_ordered |= port.values.register_bits != 0 && !is_zero;
+            let named = bank(self.target, port).map(|bank| Register { bank, number });
+            named.into_iter().flat_map(Register::halves).for_each(|register| self.add_use(register));
             return self.literal(port, number);
         }
         let ty = self.register_type(port, value.as_ref().map(|value| value.ty));
@@ -227,7 +247,11 @@ impl Asm<'_> {
         match (source, bank(self.target, port)) {
             (Source::Fixed(number), Some(bank)) if number != 0 || bank == Bank::Float => {
                 let register = Register { bank, number };
-                self.code.define(ty, format_args!("call {} asm sideeffect \"\", \"={{{register}}}\"()", ir_type(ty)))
+                let halves: Option<Vec<_>> = register.halves().map(|it| self.carrier.read(it, self.code)).collect();
+                halves.and_then(|halves| self.joined(&halves)).unwrap_or_else(|| {
+                    let call = format_args!("call {} asm sideeffect \"\", \"={{{register}}}\"()", ir_type(ty));
+                    self.code.define(ty, call)
+                })
             }
             _ => Held { ty, text: "0".to_owned() },
         }
@@ -251,29 +275,47 @@ impl Asm<'_> {
                 None => character.to_string(),
             };
         }
-        template.trim_end().to_owned()
+        let intent = Intent::record(self.target.instruction(self.step).name());
+        format!("{} {}", template.trim_end(), intent.comment().replace('$', "$$"))
     }
 
-    /// Writes the call, and gives each of its outputs. The `saved` registers get their values back.
-    fn call(&mut self, clobbered: &[Register], saved: &[Register]) -> Vec<Held> {
+    /// The instruction between the moves that keep the frame's registers.
+    fn statements(&mut self) -> String {
         let spares = self.outputs.len()..;
-        self.outputs.extend(saved.iter().map(|_| Output { constraint: "=&r".to_owned(), ty: self.code.word_type() }));
-        let keep = |inner, (register, spare)| {
-            format!("mv\t${{{spare}}}, {register}\n\t{inner}\n\tmv\t{register}, ${{{spare}}}")
-        };
-        let template = saved.iter().zip(spares).fold(self.template(), keep);
-        let Effects { loads, stores, is_ordered } = self.effects;
-        let mut clobbers: Vec<_> = clobbered.iter().map(|register| format!("~{{{register}}}")).collect();
+        let spare = || Output { constraint: "=&r".to_owned(), ty: self.code.word_type() };
+        self.outputs.extend(self.saved.iter().map(|_| spare()));
+        // `mv` is an alias, which a custom mnemonic would hide.
+        let copy = |to: &str, from: &str| format!("addi\t{to}, {from}, 0");
+        let operand = |index: usize| format!("${{{index}}}");
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        for (Saved { register, input, output }, spare) in self.saved.iter().zip(spares) {
+            let (register, spare) = (register.to_string(), operand(spare));
+            before.push(copy(&spare, &register));
+            before.extend(input.map(|index| copy(&register, &operand(self.outputs.len() + index))));
+            after.extend(output.map(|index| copy(&operand(index), &register)));
+            after.push(copy(&register, &spare));
+        }
+        [before, std::mem::take(&mut self.carrier.marks), vec![self.template()], after].concat().join("\n\t")
+    }
+
+    /// Writes the call, and gives each of its outputs.
+    fn call(&mut self, clobbered: &[Register]) -> Vec<Held> {
+        let template = self.statements();
+        let Effects { loads, stores, is_ordered, may_trap, .. } = self.effects;
+        // Where the frame turns out not to take a saved register, no operand may get it.
+        let clobbered = clobbered.iter().chain(self.saved.iter().map(|it| &it.register));
+        let mut clobbers: Vec<_> = clobbered.map(|register| format!("~{{{register}}}")).collect();
         // With `memory(read)` and no clobber, LLVM would move a load across a store.
         clobbers.extend((loads || stores || is_ordered).then(|| "~{memory}".to_owned()));
-        let promises = if loads || stores || is_ordered { "" } else { " willreturn memory(none)" };
+        let promises = if loads || stores || is_ordered || may_trap { "" } else { " willreturn memory(none)" };
         let operands = self.outputs.iter().map(|it| &it.constraint).chain(self.inputs.iter().map(|it| &it.constraint));
         let constraints: Vec<_> = operands.chain(&clobbers).map(String::as_str).collect();
         let arguments: Vec<_> = self.inputs.iter().map(|input| input.value.to_string()).collect();
         let ty = result_type(self.outputs.iter().map(|output| ir_type(output.ty)));
         let call = format!(
             "call {ty} asm {}{}, \"{}\"({}) nounwind{promises}",
-            if stores || is_ordered { "sideeffect " } else { "" },
+            // LLVM would hoist it out of a loop, past the test that guards it.
+            if stores || is_ordered || may_trap { "sideeffect " } else { "" },
             quoted(&template),
             constraints.join(","),
             arguments.join(", ")

@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::builtins::intrinsic::ir_type;
 use crate::ir::words::renamed;
 use crate::ir::{Block, Instruction};
+use crate::register::Register;
 use crate::selection::dag::Extension;
-use crate::selection::registers::Register;
 
 /// A value of IR that has been written, or was there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,8 +43,8 @@ pub(crate) struct Code {
     pub widened: FxHashMap<String, (Extension, Held)>,
     /// The name of the instruction in each line of inline asm.
     pub mnemonics: FxHashMap<String, &'static str>,
-    /// The registers through which one of these instructions can hand a value to another.
-    pub carried: BTreeSet<Register>,
+    /// The carried registers whose variables it names.
+    pub variables: BTreeSet<Register>,
     removed: FxHashSet<String>,
 }
 

@@ -1,75 +1,68 @@
-//! Keeps the value of a register that one instruction has in its `Defs` and another in its `Uses`.
-//!
-//! LLVM is free to use that register between the two. So within a function its value lives in a slot on the stack, and
-//! is in the register itself at those instructions, at calls and at returns.
+//! Moves [carried](crate::carried) values between their variables and the instructions of one match.
 
 use isakit_runtime::dag::Type;
+use rustc_hash::FxHashMap;
 
-use super::code::{Code, Held, Line};
+use super::code::{Code, Held};
 use crate::builtins::intrinsic::ir_type;
-use crate::ir::{Block, Instruction, Operation};
-use crate::selection::registers::{Bank, Register};
+use crate::carried::{self, Home, Mark};
+use crate::register::Register;
+use crate::selection::dag::Selected;
 use crate::selection::target::Target;
 
-pub(super) fn is_carried(target: &Target, register: Register) -> bool {
-    register.bank == Bank::Integer && !register.is_reserved(target) && register.is_passed_on(target)
+pub(super) struct Carrier<'t> {
+    target: &'t Target,
+    /// The registers that the match's intrinsics are meant to set. It writes any other only in passing.
+    meant: Vec<Register>,
+    /// What earlier instructions of the match have left.
+    left: FxHashMap<Register, Held>,
+    /// The directives that go before the instruction which is being written.
+    pub marks: Vec<String>,
 }
 
-fn slot(register: Register) -> String {
-    format!("%isakit.{register}")
-}
-
-/// What an instruction that uses the register must find there, if it is carried.
-pub(super) fn load(target: &Target, register: Register, code: &mut Code) -> Option<Held> {
-    is_carried(target, register).then(|| fetch(register, code))
-}
-
-fn fetch(register: Register, code: &mut Code) -> Held {
-    code.carried.insert(register);
-    code.define(code.word_type(), format_args!("load {}, ptr {}", ir_type(code.word_type()), slot(register)))
-}
-
-pub(super) fn store(register: Register, value: &Held, code: &mut Code) {
-    code.carried.insert(register);
-    code.write(format_args!("store {value}, ptr {}", slot(register)), true);
-}
-
-/// Makes the slots of a function, and moves each value to and from its register where other code may look.
-pub(super) fn keep(blocks: &mut [Block], code: &mut Code) {
-    let registers = code.carried.clone();
-    // A call overwrites the registers of its arguments, so their values stay in the function.
-    let shared: Vec<_> = registers.iter().copied().filter(|register| !(10..18).contains(&register.number)).collect();
-    code.location.clear();
-    for (index, block) in blocks.iter_mut().enumerate().filter(|_| !registers.is_empty()) {
-        let word = ir_type(code.word_type());
-        for &register in registers.iter().filter(|_| index == 0) {
-            code.write(format_args!("{} = alloca {word}", slot(register)), true);
-            take_in(register, code);
-        }
-        let mut is_leaving = false;
-        for instruction in std::mem::take(&mut block.instructions) {
-            let is_call = is_foreign_call(&instruction, code);
-            for &register in shared.iter().filter(|_| is_call || (instruction.opcode() == "ret" && !is_leaving)) {
-                let value = fetch(register, code);
-                code.write(format_args!("call void asm sideeffect \"\", \"{{{register}}}\"({value})"), true);
-            }
-            is_leaving |= instruction.body().starts_with("musttail");
-            let goes_on = is_call && instruction.opcode() == "call" && !is_leaving;
-            code.lines.push(Line { instruction, is_kept: true });
-            shared.iter().filter(|_| goes_on).for_each(|&register| take_in(register, code));
-        }
-        block.instructions = code.lines.drain(..).map(|line| line.instruction).collect();
+impl<'t> Carrier<'t> {
+    pub fn new(target: &'t Target, selected: &Selected) -> Self {
+        let meant = selected.calls.iter().flat_map(|&index| Register::among(target.intrinsic(index).defs.get()));
+        Self { target, meant: meant.collect(), left: FxHashMap::default(), marks: Vec::new() }
     }
-}
 
-fn take_in(register: Register, code: &mut Code) {
-    let word: Type = code.word_type();
-    let value = code.define(word, format_args!("call {} asm sideeffect \"\", \"={{{register}}}\"()", ir_type(word)));
-    store(register, &value, code);
-}
+    pub fn home(&self, register: Register) -> Option<Home> {
+        carried::home(self.target.backend, &self.target.features, register)
+    }
 
-/// A call of a function, or the user's own inline asm.
-fn is_foreign_call(instruction: &Instruction, code: &Code) -> bool {
-    let Operation::Call(call) = instruction.operation() else { return false };
-    !call.callee.starts_with("@llvm.") && !code.mnemonics.contains_key(instruction.text())
+    pub fn ty(&self, register: Register) -> Type {
+        carried::value_type(self.target.backend, &self.target.features, register)
+    }
+
+    fn mark(&mut self, register: Register, mark: Mark, code: &mut Code) {
+        code.variables.insert(register);
+        self.marks.push(mark.directive(register));
+    }
+
+    /// What an instruction must find in a register that it reads by name, unless that is there already.
+    pub fn read(&mut self, register: Register, code: &mut Code) -> Option<Held> {
+        if self.home(register)? == Home::Register {
+            self.mark(register, Mark::Reads, code);
+            return None;
+        }
+        if let Some(value) = self.left.get(&register) {
+            return Some(value.clone());
+        }
+        self.mark(register, Mark::Loads, code);
+        let (ty, variable) = (self.ty(register), carried::variable(register));
+        Some(code.define(ty, format_args!("load volatile {}, ptr @{variable}", ir_type(ty))))
+    }
+
+    /// Comes before an instruction that writes a register whose home is its variable.
+    pub fn announce(&mut self, register: Register, code: &mut Code) {
+        self.mark(register, if self.meant.contains(&register) { Mark::Stores } else { Mark::Overwrites }, code);
+    }
+
+    /// Comes after it.
+    pub fn write(&mut self, register: Register, value: Held, code: &mut Code) {
+        if self.meant.contains(&register) {
+            code.write(format_args!("store volatile {value}, ptr @{}", carried::variable(register)), true);
+        }
+        self.left.insert(register, value);
+    }
 }

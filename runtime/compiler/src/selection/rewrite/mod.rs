@@ -50,7 +50,6 @@ pub(crate) fn block(graph: &Graph<'_, '_>, code: &mut Code) -> Option<Rewritten>
 pub(super) fn finish(blocks: &mut [Block], code: &mut Code) {
     phis::widen(blocks, code);
     code.forget_removed(blocks);
-    implicit::keep(blocks, code);
 }
 
 impl Writer<'_, '_, '_> {

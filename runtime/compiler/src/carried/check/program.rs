@@ -1,0 +1,193 @@
+//! A linked program as functions of decoded instructions, with where each instruction may go next.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use isakit_runtime::{Backend, DecodeError, OperandKind, RawInst};
+use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionKind, SymbolKind, elf};
+use rustc_hash::FxHashMap;
+
+use crate::carried::{self, Mark};
+use crate::register::Register;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct FunctionId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Callee {
+    Function(FunctionId),
+    /// Any function whose address is taken.
+    Pointer,
+    /// Code that is not in the file, as in a shared library.
+    Outside,
+}
+
+/// Where control goes from an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exit {
+    Next,
+    /// To an address, or else to the next instruction.
+    Branch(u64),
+    Jump(u64),
+    Call(u64),
+    IndirectJump,
+    IndirectCall,
+    Return,
+}
+
+pub(super) struct Step {
+    pub address: u64,
+    /// `None` for a word that the definitions do not have.
+    pub inst: Option<RawInst>,
+    pub exit: Exit,
+}
+
+pub(super) struct Function {
+    pub name: String,
+    pub steps: Vec<Step>,
+    pub start: u64,
+    pub end: u64,
+    /// It has no size, so it may run on into the next.
+    pub is_label: bool,
+}
+
+pub(super) struct Program {
+    /// In order of address.
+    pub functions: Vec<Function>,
+    /// The addresses in code that the program holds as data, or computes.
+    pub taken: BTreeSet<u64>,
+    pub marks: FxHashMap<(u64, Register), Vec<Mark>>,
+}
+
+impl Function {
+    /// The step at an address.
+    pub fn index(&self, address: u64) -> Option<usize> {
+        self.steps.binary_search_by_key(&address, |step| step.address).ok()
+    }
+
+    /// The steps of its own that can come after one, but for those that a table of addresses leads to.
+    pub fn successors(&self, index: usize) -> impl Iterator<Item = usize> {
+        let (goes_on, target) = match self.steps[index].exit {
+            Exit::Next | Exit::Call(_) | Exit::IndirectCall => (true, None),
+            Exit::Branch(target) => (true, self.index(target)),
+            Exit::Jump(target) => (false, self.index(target)),
+            Exit::IndirectJump | Exit::Return => (false, None),
+        };
+        goes_on.then_some(index + 1).into_iter().chain(target)
+    }
+}
+
+impl Program {
+    /// The file has its symbols and its relocations, and was not relaxed.
+    pub fn read(backend: Backend, bytes: &[u8]) -> object::Result<Self> {
+        let file = object::File::parse(bytes)?;
+        let mut program = Self { functions: Vec::new(), taken: BTreeSet::new(), marks: FxHashMap::default() };
+        let calls = program.read_relocations(backend, &file)?;
+        for section in file.sections().filter(|section| section.kind() == SectionKind::Text) {
+            let (code, base) = (section.data()?, section.address());
+            let mut starts = BTreeMap::new();
+            for symbol in file.symbols().filter(|it| it.section_index() == Some(section.index())) {
+                let name = symbol.name()?;
+                let is_label =
+                    symbol.kind() == SymbolKind::Unknown && !name.starts_with(['.', '$']) && !name.is_empty();
+                if symbol.kind() == SymbolKind::Text || is_label {
+                    let known = starts.entry(symbol.address()).or_insert((name, 0));
+                    *known = if symbol.size() > known.1 { (name, symbol.size()) } else { *known };
+                }
+            }
+            let mut starts = starts.into_iter().peekable();
+            while let Some((start, (name, size))) = starts.next() {
+                while starts.next_if(|(inner, _)| *inner < start.saturating_add(size)).is_some() {}
+                let next = starts.peek().map_or(base.saturating_add(code.len() as u64), |(next, _)| *next);
+                let end = if size == 0 { next } else { start.saturating_add(size) };
+                let own =
+                    start.checked_sub(base).and_then(|from| code.get(from as usize..end.checked_sub(base)? as usize));
+                let steps = decode(backend, own.unwrap_or_default(), start, &calls);
+                program.functions.push(Function { name: name.to_owned(), steps, start, end, is_label: size == 0 });
+            }
+        }
+        program.functions.sort_by_key(|function| function.start);
+        Ok(program)
+    }
+
+    /// Gives the target of each `call` and `tail`, by the address of its first instruction.
+    fn read_relocations(&mut self, backend: Backend, file: &object::File<'_>) -> object::Result<FxHashMap<u64, u64>> {
+        let variables: FxHashMap<_, _> = carried::registers(backend).map(|it| (carried::variable(it), it)).collect();
+        let mut calls = FxHashMap::default();
+        let is_loaded = |section: &object::Section<'_, '_>| {
+            matches!(section.flags(), object::SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_ALLOC) != 0)
+                && !matches!(section.name(), Ok(".eh_frame" | ".gcc_except_table"))
+        };
+        for (address, relocation) in
+            file.sections().filter(is_loaded).flat_map(|it| it.relocations().collect::<Vec<_>>())
+        {
+            let (RelocationTarget::Symbol(index), RelocationFlags::Elf { r_type }) =
+                (relocation.target(), relocation.flags())
+            else {
+                continue;
+            };
+            let symbol = file.symbol_by_index(index)?;
+            let target = symbol.address().wrapping_add_signed(relocation.addend());
+            match r_type {
+                elf::R_RISCV_NONE => {
+                    let mark = Mark::ALL.into_iter().find(|&mark| mark as i64 == relocation.addend());
+                    if let Some((&register, mark)) = variables.get(symbol.name()?).zip(mark) {
+                        self.marks.entry((address, register)).or_default().push(mark);
+                    }
+                }
+                elf::R_RISCV_CALL | elf::R_RISCV_CALL_PLT => _ = calls.insert(address, target),
+                elf::R_RISCV_32
+                | elf::R_RISCV_64
+                | elf::R_RISCV_ADD32
+                | elf::R_RISCV_HI20
+                | elf::R_RISCV_PCREL_HI20
+                | elf::R_RISCV_GOT_HI20 => {
+                    // Only the start-up code calls `main`.
+                    self.taken.extend((symbol.name()? != "main").then_some(target));
+                }
+                _ => {}
+            }
+        }
+        Ok(calls)
+    }
+
+    /// The function that an address lies in.
+    pub fn at(&self, address: u64) -> Option<FunctionId> {
+        let index = self.functions.partition_point(|function| function.start <= address).checked_sub(1)?;
+        (address < self.functions[index].end).then_some(FunctionId(index))
+    }
+}
+
+fn decode(backend: Backend, code: &[u8], start: u64, calls: &FxHashMap<u64, u64>) -> Vec<Step> {
+    let (mut steps, mut offset) = (Vec::<Step>::new(), 0);
+    while offset < code.len() {
+        let address = start + offset as u64;
+        let decoded = backend.decode(&code[offset..]);
+        let called = steps.last().and_then(|before| calls.get(&before.address)).copied();
+        let exit = decoded.map_or(Exit::Next, |it| exit(backend, &it.inst, address, called));
+        steps.push(Step { address, inst: decoded.ok().map(|it| it.inst), exit });
+        offset += match decoded {
+            Ok(decoded) => decoded.size,
+            Err(DecodeError::Unknown { size }) => size.max(backend.parcel_size()),
+            Err(_) => code.len(),
+        };
+    }
+    steps
+}
+
+/// `called` is the target that the instruction before has begun to compute.
+fn exit(backend: Backend, inst: &RawInst, address: u64, called: Option<u64>) -> Exit {
+    let Some(instruction) = backend.instruction(inst.opcode) else { return Exit::Next };
+    let distance = instruction.operands().position(|operand| operand.kind() == OperandKind::PcRelative);
+    let target = distance.map(|index| address.wrapping_add_signed(inst.operands[index])).or(called);
+    // `ra` and `t0` are the link registers.
+    let through = |register| if matches!(register, 1 | 5) { Exit::Return } else { Exit::IndirectJump };
+    match (instruction.name(), inst.operands, target) {
+        ("JAL" | "JALR", [0, ..], Some(target)) | ("C_J", _, Some(target)) => Exit::Jump(target),
+        ("JAL" | "JALR" | "C_JAL", _, Some(target)) => Exit::Call(target),
+        ("JALR", [0, base, ..], None) | ("C_JR", [base, ..], None) => through(base),
+        ("JALR" | "C_JALR", _, None) => Exit::IndirectCall,
+        ("MRET" | "SRET", ..) => Exit::Return,
+        (_, _, Some(target)) => Exit::Branch(target),
+        _ => Exit::Next,
+    }
+}
