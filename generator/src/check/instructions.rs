@@ -10,7 +10,7 @@ use super::fields::Fields;
 use super::operands::OperandTable;
 use super::{layout, syntax};
 use crate::code::{Expect, Parameter, Pure, Width};
-use crate::model::{Extension, Flags, Instruction, InstructionId, Module, ModuleId, Syntax};
+use crate::model::{Extension, Flags, Instruction, InstructionId, Module, ModuleId, Properties, Syntax};
 
 #[derive(Default)]
 pub(super) struct Instructions<'a> {
@@ -90,6 +90,7 @@ fn instruction<'a>(
             may_store: flag("mayStore"),
             has_side_effects: flag("hasSideEffects"),
             is_branch: flag("isBranch"),
+            properties: Properties::of_fields(|field| record.flag(field)),
         },
         behaviour: None,
         narrower: Vec::new(),

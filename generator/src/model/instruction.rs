@@ -165,4 +165,74 @@ pub(crate) struct Flags {
     pub may_store: Option<bool>,
     pub has_side_effects: Option<bool>,
     pub is_branch: Option<bool>,
+    pub properties: Properties,
+}
+
+/// A bit of LLVM's `Instruction` that is never inferred, and that only the exports read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Property {
+    AsCheapAsAMove,
+    AsmParserOnly,
+    Barrier,
+    Call,
+    Commutable,
+    Compare,
+    CustomInserter,
+    IndirectBranch,
+    MoveImm,
+    MoveReg,
+    NoSchedulingInfo,
+    NotDuplicable,
+    PostIselHook,
+    RaisesFloatException,
+    Rematerializable,
+    Return,
+    Select,
+    Terminator,
+    Trap,
+}
+
+impl Property {
+    /// Each with its field.
+    const ALL: [(Self, &str); 19] = [
+        (Self::AsCheapAsAMove, "isAsCheapAsAMove"),
+        (Self::AsmParserOnly, "isAsmParserOnly"),
+        (Self::Barrier, "isBarrier"),
+        (Self::Call, "isCall"),
+        (Self::Commutable, "isCommutable"),
+        (Self::Compare, "isCompare"),
+        (Self::CustomInserter, "usesCustomInserter"),
+        (Self::IndirectBranch, "isIndirectBranch"),
+        (Self::MoveImm, "isMoveImm"),
+        (Self::MoveReg, "isMoveReg"),
+        (Self::NoSchedulingInfo, "hasNoSchedulingInfo"),
+        (Self::NotDuplicable, "isNotDuplicable"),
+        (Self::PostIselHook, "hasPostISelHook"),
+        (Self::RaisesFloatException, "mayRaiseFPException"),
+        (Self::Rematerializable, "isReMaterializable"),
+        (Self::Return, "isReturn"),
+        (Self::Select, "isSelect"),
+        (Self::Terminator, "isTerminator"),
+        (Self::Trap, "isTrap"),
+    ];
+}
+
+/// A set of them.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Properties(u32);
+
+impl Properties {
+    pub fn of_fields(is_set: impl Fn(&'static str) -> bool) -> Self {
+        let set = Property::ALL.into_iter().filter(|(_, field)| is_set(field));
+        Self(set.fold(0, |bits, (property, _)| bits | (1 << property as u32)))
+    }
+
+    pub fn has(self, property: Property) -> bool {
+        self.0 & (1 << property as u32) != 0
+    }
+
+    /// Each with its field.
+    pub fn iter(self) -> impl Iterator<Item = (Property, &'static str)> {
+        Property::ALL.into_iter().filter(move |&(property, _)| self.has(property))
+    }
 }

@@ -24,7 +24,7 @@ pub(crate) use behaviour::{Behaviour, Input, Location};
 pub(crate) use bits::{BitRange, Bits};
 pub(crate) use builtin::{Builtin, CType, Effects, Intrinsic, IntrinsicId};
 pub(crate) use implicit::Carried;
-pub(crate) use instruction::{Flags, Instruction, InstructionId, Operand, Piece, Port};
+pub(crate) use instruction::{Flags, Instruction, InstructionId, Operand, Piece, Port, Properties, Property};
 pub(crate) use operand::{
     Class, FileId, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, OperandTypeId, Operands,
     Register, RegisterFile, RegisterId, Storage,
