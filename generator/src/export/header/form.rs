@@ -13,6 +13,7 @@ use crate::model::{Alias, Arg, Instruction, Syntax, Token};
 #[derive(Serialize)]
 pub(super) struct Form {
     number: usize,
+    outcome: Outcome,
     comment: String,
     /// How many operands the assembler splits its line into. `None` if `cuts` must do that.
     arity: Option<usize>,
@@ -24,6 +25,17 @@ pub(super) struct Form {
     checks: Vec<Requirement>,
     label: Option<Label>,
     parts: Vec<Part>,
+}
+
+/// What becomes of a line that fits a form.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Outcome {
+    Encoded,
+    /// The assembler gets it, as the standard instruction that it is.
+    Standard,
+    /// It is custom under a standard mnemonic, so the assembler's own meaning may be the one that is wanted.
+    Ambiguous,
 }
 
 #[derive(Serialize)]
@@ -59,6 +71,8 @@ struct Read {
 enum Reader {
     Name,
     Number,
+    /// A distance that no relocation fits, so that the linker must not be able to change it.
+    Span,
     /// A number, or a label.
     Distance,
 }
@@ -124,6 +138,7 @@ pub(super) fn write(
     instruction: &Instruction,
     alias: &Alias,
     number: usize,
+    outcome: Outcome,
     report: &mut Report,
 ) -> Result<Form, String> {
     let (isa, syntax, prefix) = (scope.isa, &alias.syntax, format!(".Lisakit.{}", scope.name()));
@@ -166,7 +181,7 @@ pub(super) fn write(
                         "`{name}` is a number and never a label, since no relocation fits its bits"
                     )));
                 }
-                Reader::Number
+                if immediate.pc_relative && outcome == Outcome::Encoded { Reader::Span } else { Reader::Number }
             }
             _ => Reader::Name,
         };
@@ -198,6 +213,7 @@ pub(super) fn write(
     let part = |&(directive, part): &(Directive, _)| Part { bytes: directive.bytes(), value: printer.value(part) };
     Ok(Form {
         number,
+        outcome,
         comment: text::comment(&format!("{usage}, from {}", alias.place)),
         arity: is_plain.then_some(written.len()),
         cuts,
