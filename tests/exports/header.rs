@@ -1,6 +1,6 @@
 //! The C header under GCC and clang.
 
-use crate::{COMPILERS, HARD, ROOT, Sandbox, example};
+use crate::{COMPILERS, EFFECTS, HARD, ROOT, Sandbox, example};
 
 const PICOLIBC: &str = "/usr/lib/picolibc/riscv64-unknown-elf";
 
@@ -39,13 +39,17 @@ impl<'a> Bench<'a> {
     }
 
     fn run(&self, compiler: &[&str], options: &[&str], source: &str) -> String {
+        self.simulate(compiler, options, source).passed().stdout
+    }
+
+    fn simulate(&self, compiler: &[&str], options: &[&str], source: &str) -> crate::Run {
         let header = self.sandbox.file("", ".h");
         let fixed = ["-Wall", "-Wextra", "-Wshadow", "-Werror", "-include", &header, "-c", source, "-o", "main.o"];
         self.compile(compiler, &[options, &fixed].concat()).passed();
         let libraries = format!("-L{PICOLIBC}/lib/{}/{}", self.target.march, self.target.abi);
         self.compile(COMPILERS[0], &["-nostdlib", "main.o", "start.o", "system.o", &libraries, "-lc", "-lgcc"])
             .passed();
-        self.sandbox.isakit(&[&["run"], self.isa, &["a.out"]].concat()).passed().stdout
+        self.sandbox.isakit(&[&["run"], self.isa, &["a.out"]].concat())
     }
 }
 
@@ -78,9 +82,50 @@ fn every_kind_of_builtin_computes_what_plain_c_does() {
     ] {
         let bench = Bench::new(isa, target);
         for (compiler, way) in COMPILERS.iter().flat_map(|compiler| ways.map(|way| (compiler, way))) {
-            let way = [way[0], way[1], "-ffixed-x28"];
+            let way = Vec::from_iter(way.into_iter().chain((compiler.len() > 1).then_some("-ffixed-x28")));
             assert_eq!(bench.run(compiler, &way, &source), "0 failures\n", "{compiler:?} {way:?}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V, picolibc, clang-19 and clang-22"]
+fn traps_rounding_and_implicit_registers_survive_the_optimiser() {
+    let (bench, source) = (Bench::new(&[EFFECTS], RV32GC), format!("{ROOT}/tests/exports/effects.c"));
+    let for_clang = ["-ffixed-x18", "-ffixed-x19", "-ffixed-x28", "-ffixed-x29", "-Wno-inline-asm"];
+    for (compiler, level) in COMPILERS.iter().flat_map(|compiler| [(compiler, "-O0"), (compiler, "-O2")]) {
+        let options = [&[level][..], if compiler.len() > 1 { &for_clang } else { &[] }].concat();
+        let run = bench.simulate(compiler, &options, &source).says("breakpoint");
+        assert_eq!(run.stdout, "done\n", "{compiler:?} {level}");
+    }
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V and clang-22"]
+fn a_register_that_cannot_be_kept_is_refused_at_the_call() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[EFFECTS], "c-header").says("refuses each call of `__builtin_riscv_swap_a5`");
+    let [gcc, _, clang] = COMPILERS;
+    let (full, embedded) = (["-march=rv32gc", "-mabi=ilp32d"], ["-march=rv32e", "-mabi=ilp32e"]);
+    for (compiler, target, builtin, message) in [
+        (gcc, full, "swap_a5", Some("`a5` (`x15`), which calls pass arguments in; keep the value in a `State`")),
+        (gcc, full, "swap_t0", Some("`t0` (`x5`)")),
+        (gcc, embedded, "swap_t3", Some("`t3` (`x28`), and this target has 16 registers")),
+        (gcc, embedded, "pinned", Some("16 registers")),
+        (gcc, embedded, "pure", None),
+        (clang, full, "swap_ft3", Some("`ft3` (`f3`), which clang cannot reserve")),
+        (clang, full, "swap_t3", Some("non-reserved register \"x28\"")),
+        (clang, full, "pure", None),
+    ] {
+        sandbox.write(
+            "call.c",
+            format!("#include \"effects.h\"\nint f(int a) {{ return __builtin_riscv_{builtin}(a, a); }}"),
+        );
+        let quiet = if compiler == clang { "-fno-crash-diagnostics" } else { "-pedantic" };
+        let run =
+            sandbox.compile(compiler, &[&target[..], &[quiet, "-O2", "-Wall", "-Werror", "-c", "call.c"]].concat());
+        assert_eq!(run.status == Some(0), message.is_none(), "{builtin}\n{}", run.stderr);
+        run.says(message.unwrap_or_default());
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{HARD, ODDITIES, ROOT, Sandbox, example};
+use crate::{EFFECTS, HARD, ODDITIES, ROOT, Sandbox, example};
 
 const TINY16: &str = r#"include "llvm/Target/Target.td"
 include "Tiny16InstrInfo.td"
@@ -25,9 +25,10 @@ pub fn stand_in(isa: &[&str]) -> Sandbox {
     sandbox
 }
 
-pub fn tblgen(sandbox: &Sandbox, backend: &str) -> String {
+pub fn tblgen(sandbox: &Sandbox, options: &str) -> String {
     let here = format!("{ROOT}/tests/exports");
-    sandbox.tool("llvm-tblgen-22", &["-I/usr/include/llvm-22", "-I", &here, "target.td", backend])
+    let fixed = ["-I/usr/include/llvm-22", "-I", &here, "target.td"];
+    sandbox.tool("llvm-tblgen-22", &Vec::from_iter(fixed.into_iter().chain(options.split(' '))))
 }
 
 /// The word that the emitter's table starts each of the export's instructions from, in the order of their names.
@@ -131,4 +132,116 @@ fn clang_gets_its_builtins_checks_and_cases() {
     ] {
         assert!(sandbox.read(file).contains(part), "{}", sandbox.read(file));
     }
+}
+
+/// One target has all three, since LLVM's files are slow to read.
+#[test]
+#[ignore = "needs llvm-tblgen-22, llvm-22-dev and clang-22"]
+fn the_selector_and_the_header_compile() {
+    let (sandbox, mut target) = (Sandbox::new(), "include \"stand-in.td\"\n".to_owned());
+    for (name, isa) in [("Dsp", example("dsp").as_str()), ("Hard", HARD), ("Effects", EFFECTS)] {
+        sandbox.export(&[isa], "llvm");
+        target += &format!("include \"IntrinsicsRISCVX{name}.td\"\ninclude \"RISCVInstrInfoX{name}.td\"\n");
+    }
+    sandbox.write("target.td", target);
+    for options in [
+        "-gen-intrinsic-enums -intrinsic-prefix=riscv -o Intrinsics.inc",
+        "-gen-register-info -o Registers.inc",
+        "-gen-instr-info -o Instructions.inc",
+        "-gen-dag-isel -o Selector.inc",
+    ] {
+        tblgen(&sandbox, options);
+    }
+    let source = format!("{ROOT}/tests/exports/selector.cpp");
+    let folders = ["-I.", "-isystem/usr/include/llvm-22", "-isystem/usr/include/llvm-c-22"];
+    sandbox.tool("clang++-22", &[&folders[..], &["-std=c++17", "-fsyntax-only", &source]].concat());
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
+fn llvm_is_told_what_each_instruction_does() {
+    let sandbox = stand_in(&[EFFECTS]);
+    let table = tblgen(&sandbox, "-gen-instr-info");
+    for (name, flags) in [
+        ("PURE", ""),
+        ("BELOW", "UnmodeledSideEffects"),
+        ("PICK", "UnmodeledSideEffects"),
+        ("QUOTIENT", "UnmodeledSideEffects"),
+        ("SET_T4", "UnmodeledSideEffects"),
+        ("PLUS", "MayRaiseFPException UnmodeledSideEffects"),
+        ("CALL", "Call"),
+        ("RETURN", "Barrier Return Terminator UnmodeledSideEffects"),
+        ("LEAST", "Commutable Rematerializable"),
+        ("GATHER", ""),
+    ] {
+        let row =
+            table.lines().find(|row| row.contains("0x0ULL") && row.ends_with(&format!(" XEFFECTS_{name}"))).unwrap();
+        let mut found: Vec<_> = row.split("MCID::").skip(1).filter_map(|it| it.split(')').next()).collect();
+        found.retain(|flag| !flag.ends_with("RegAllocReq"));
+        found.sort();
+        assert_eq!(found.join(" "), flags, "{name}");
+    }
+    let records = tblgen(&sandbox, "-print-records");
+    let record = |name: &str| records.split(&format!("\ndef {name} ")).nth(1).unwrap().split("\n}").next().unwrap();
+    assert!(record("XEFFECTS_PLUS").contains("Uses = [FRM]"));
+    let builtins = sandbox.read("BuiltinsRISCVXEffects.td");
+    for (name, has_side_effects, returns) in [
+        ("pure", false, true),
+        ("pick", false, false),
+        ("below", true, false),
+        ("plus", true, false),
+        ("xor_t4", true, false),
+    ] {
+        let intrinsic = record(&format!("int_riscv_{name}"));
+        assert_eq!(intrinsic.contains("IntrHasSideEffects"), has_side_effects, "{name}");
+        assert_eq!(intrinsic.contains("DisableDefaultAttributes = 0"), returns, "{name}");
+        let builtin = builtins.split(&format!("def {name} ")).nth(1).unwrap().split('}').next().unwrap();
+        assert_eq!(builtin.contains("Const"), returns, "{name}");
+    }
+
+    let selector = tblgen(&sandbox, "-gen-dag-isel");
+    let source_of = |result: &str| {
+        let lines: Vec<_> = selector.lines().collect();
+        let pairs = lines.windows(2).filter(|pair| pair[1].contains(&format!("Dst: (XEFFECTS_{result}:")));
+        pairs.map(|pair| pair[0]).collect::<String>()
+    };
+    assert!(source_of("STRICT").contains("_align2") && selector.contains("getAlign() >= Align(2)"));
+    assert!(source_of("INDEXED").contains("(ld:") && !source_of("INDEXED").contains("_align"));
+    assert!(selector.contains("!Subtarget->isRegisterReservedByUser(RISCV::X19)"));
+
+    let matcher = tblgen(&sandbox, "-gen-asm-matcher");
+    for mnemonic in ["indexed", "at", "lw"] {
+        assert!(matcher.contains(&format!("/* {mnemonic} */, 2 /* 1 */, MCK_XEffectsGprOffset")), "{mnemonic}");
+    }
+    assert!(matcher.contains("return parseXEffectsOffset(Operands);"));
+    assert!(tblgen(&sandbox, "-gen-disassembler").contains("XEFFECTS_INDEXED"));
+}
+
+#[test]
+fn what_llvm_would_get_wrong_is_left_out() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.export(&[EFFECTS], "llvm");
+    for why in [
+        "its access of 4 bytes is aligned",
+        "it overwrites `X29`, which another instruction reads",
+        "`s0` (`x8`), which is the frame pointer",
+        "`a5` (`x15`), which calls pass arguments in",
+        "will not compress `INDEXED`",
+        "`isCommutable` of `GATHER` is left out",
+        "`usesCustomInserter` of `LEAST` is left out",
+    ] {
+        assert!(run.stderr.contains(why), "{why}\n{}", run.stderr);
+    }
+    assert!(!sandbox.read("RISCVInstrInfoXEffects.td").contains("zextloadi16"));
+    for (file, part) in [
+        ("RISCVXEffects.h", "{RISCV::F3_D, RISCV::X18, RISCV::X28, RISCV::X29}"),
+        ("RISCVXEffects.h", "Bit(31) == Bit(27)"),
+        ("README-XEffects.md", "markCarriers(*this, Reserved, true)"),
+        ("README-XEffects.md", "ParseStatus parseXEffectsOffset("),
+        ("CGBuiltinRISCVXEffects.inc", "return Builder.CreateIsNotNull(Builder.CreateTrunc("),
+        ("CGBuiltinRISCVXEffects.inc", "CreateStore(Builder.CreateZExt(Builder.CreateIsNotNull("),
+    ] {
+        assert!(sandbox.read(file).contains(part), "{part}\n{}", sandbox.read(file));
+    }
+    assert!(!sandbox.read("SemaRISCVXEffects.inc").contains("BuiltinConstantArgRange"));
 }

@@ -1,6 +1,6 @@
 //! The assembler macros under GNU as and LLVM's assembler.
 
-use crate::{COMPILERS, HARD, ODDITIES, ROOT, Run, Sandbox, example};
+use crate::{COMPILERS, EFFECTS, HARD, ODDITIES, ROOT, Run, Sandbox, example};
 
 fn assemble(sandbox: &Sandbox, compiler: &[&str], lines: &str) -> Run {
     sandbox.write("lines.s", format!(".include \"{}\"\n{lines}\n", sandbox.file("", ".inc")));
@@ -106,5 +106,71 @@ fn a_branch_reaches_its_label_after_relaxation() {
             let bytes: Vec<_> = word.iter().map(|byte| format!("{byte:#04x}")).collect();
             assert!(expected.contains(&bytes.join(",")), "{compiler:?} {bytes:?}\n{expected}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V, clang-19, clang-22 and llvm-22"]
+fn a_constant_is_never_taken_for_an_address() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[EFFECTS], "c-header");
+    for compiler in COMPILERS {
+        let late = "leap ra, LATE\nleap ra, NONE\n.equ LATE, 12\n.equ NONE, 0";
+        let errors = assemble(&sandbox, compiler, late).failed().stderr;
+        for distance in ["LATE", "NONE"] {
+            assert!(errors.contains(&format!("the distance `{distance}` is a constant")), "{compiler:?}\n{errors}");
+        }
+        for difference in ["2f-1b", "2f-."] {
+            assemble(&sandbox, compiler, &format!("1: leap ra, {difference}\n2: nop")).failed();
+        }
+        // The linker may shrink the call.
+        assemble(&sandbox, compiler, "1: call there\nhop a0, a1, 1b-.").failed();
+        for (line, word) in [("leap ra, 1b-.", 0xffdff0ab_u32), ("hop a0, a1, 1b-.", 0xffc5b50b)] {
+            assemble(&sandbox, compiler, &format!("1: .4byte 0\n{line}")).passed();
+            assert_eq!(code(&sandbox, "lines.o")[4..], word.to_le_bytes(), "{compiler:?}");
+        }
+    }
+}
+
+/// Its bits are those of `jal` under another opcode, so the assembler says what they should be.
+#[test]
+#[ignore = "needs GCC for RISC-V, clang-19, clang-22 and llvm-22"]
+fn a_jump_reaches_what_jal_reaches() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[EFFECTS], "c-header");
+    sandbox.write("strong.s", ".globl handler, outside\nnop\nhandler: nop\noutside: nop\n");
+    for compiler in COMPILERS {
+        let linked = |mnemonic: &str, last: &str| {
+            let targets = ["handler", "outside", "2+outside", "1f", last];
+            let jumps: String = targets.iter().map(|target| format!("{mnemonic} t0, {target}\n")).collect();
+            let rest = ".weak handler\n1: nop\nhandler: nop\n.equ LATE, 2";
+            assemble(&sandbox, compiler, &format!(".globl _start\n_start: call _start\n{jumps}{rest}")).passed();
+            sandbox
+                .compile(COMPILERS[0], &["-march=rv32gc", "-mabi=ilp32d", "-nostdlib", "lines.o", "strong.s"])
+                .passed();
+            let code = code(&sandbox, "a.out");
+            Vec::from_iter(code[2..].chunks(4).take(targets.len()).map(|word| word[1..].to_vec()))
+        };
+        // LLVM 22 refuses an offset that is yet to come.
+        let late = if compiler == COMPILERS[2] { "1f+2" } else { "1f+LATE" };
+        assert_eq!(linked("leap", late), linked("jal", "1f+2"), "{compiler:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs GCC for RISC-V, clang-19, clang-22 and llvm-22"]
+fn a_custom_line_under_a_standard_mnemonic_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[EFFECTS], "c-header");
+    let standard = "1: lw a0, 4(a1)\nlw a0, (a1)\nlw a0, %lo(x)(a0)\nlw a0, x\nsub a0, a1, a2";
+    sandbox.write("plain.s", standard);
+    for compiler in COMPILERS {
+        let errors = assemble(&sandbox, compiler, "neg a0, a1\nlw a0, 4(a1)\nlw a0, a2(a1)").failed().stderr;
+        for mnemonic in ["neg", "lw"] {
+            assert!(errors.contains(&format!("read this `{mnemonic}` as a custom")), "{compiler:?}\n{errors}");
+        }
+        assemble(&sandbox, compiler, standard).passed();
+        sandbox.compile(compiler, &["-march=rv32gc", "-mabi=ilp32d", "-c", "plain.s"]).passed();
+        assert_eq!(code(&sandbox, "lines.o"), code(&sandbox, "plain.o"), "{compiler:?}");
     }
 }

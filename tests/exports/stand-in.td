@@ -24,6 +24,7 @@ let Namespace = "RISCV" in {
   def sub_gpr_even : SubRegIndex<32>;
   def sub_gpr_odd : SubRegIndex<32, 32>;
   class Numbered<string name, int number> : Register<name> { let HWEncoding = number; }
+  def FRM : Register<"frm">;
   foreach i = 0...31 in {
     def X#i : Numbered<"x"#i, i>;
     def F#i#_F : Numbered<"f"#i, i>;

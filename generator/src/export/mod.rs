@@ -1,6 +1,7 @@
 //! The model in other tools' terms: LLVM's sources, a C header, a reference page and JSON.
 
 mod description;
+mod effects;
 mod formula;
 mod header;
 mod html;

@@ -59,6 +59,68 @@ pub(super) fn overlap(isa: &Isa, a: &Register, b: &Register) -> bool {
     halves(isa, a).iter().any(|half| others.iter().any(|other| half.spellings[0] == other.spellings[0]))
 }
 
+/// What RISC-V's tools use a register for, even if they are told to leave it alone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Duty {
+    /// `sp`, `gp` and `tp`, which hold nothing else.
+    Pointer,
+    FramePointer,
+    Argument,
+    /// `ra`, and the temporaries that prologues, tail calls and nested functions take.
+    Linkage,
+}
+
+impl Duty {
+    /// Of a register that [`is_standard`], and no pair.
+    pub fn of(register: &Register) -> Option<Self> {
+        match register.spellings[0].as_str() {
+            "sp" | "gp" | "tp" => Some(Self::Pointer),
+            "s0" => Some(Self::FramePointer),
+            "ra" | "t0" | "t1" | "t2" => Some(Self::Linkage),
+            name => name.trim_start_matches('f').starts_with('a').then_some(Self::Argument),
+        }
+    }
+
+    /// It reads on from "which".
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Pointer => "the ABI keeps a pointer in",
+            Self::FramePointer => "is the frame pointer",
+            Self::Argument => "calls pass arguments in",
+            Self::Linkage => "calls and prologues overwrite",
+        }
+    }
+}
+
+/// Whether every RISC-V compiler knows it.
+pub(super) fn is_standard(isa: &Isa, register: &Register) -> bool {
+    register.file.is_some_and(|file| Bank::of(isa, file).is_some())
+}
+
+pub(super) fn is_float(isa: &Isa, register: &Register) -> bool {
+    register.file.and_then(|file| Bank::of(isa, file)).is_some_and(Bank::is_float)
+}
+
+/// Whether RV32E and RV64E lack it.
+pub(super) fn is_high(isa: &Isa, register: &Register) -> bool {
+    !is_float(isa, register) && register.number >= 16
+}
+
+/// Whether LLVM takes it for a frame that is both realigned and of variable size, even if it is reserved.
+pub(super) fn is_base_pointer(register: &Register) -> bool {
+    register.spellings[0] == "s1"
+}
+
+/// As `x28`.
+pub(super) fn numbered(register: &Register) -> &str {
+    register.spellings.last().unwrap_or(&register.name)
+}
+
+/// As `` `t3` (`x28`) ``.
+pub(super) fn in_words(register: &Register) -> String {
+    format!("`{}` (`{}`)", register.spellings[0], numbered(register))
+}
+
 /// How dear it is to take a register from the compiler, by its ABI name. `None` if it has a duty, and cannot be taken.
 pub(super) fn cost(register: &Register) -> Option<usize> {
     match register.spellings[0].as_str() {

@@ -70,9 +70,15 @@ pub(super) fn bits_of(ty: &CType) -> u32 {
     ty.value.map_or(64, |value| value.width().bits().min(64))
 }
 
+/// Its register holds a byte, which is true unless it is zero.
+pub(super) fn is_bool(ty: &CType) -> bool {
+    ty.pointee.is_none() && ty.spelling.split(' ').any(|word| matches!(word, "bool" | "_Bool"))
+}
+
 /// The least and the greatest value of a C type, as 64-bit signed numbers.
 pub(super) fn range_of(ty: &CType) -> std::ops::RangeInclusive<i64> {
     match bits_of(ty) {
+        _ if is_bool(ty) => 0..=1,
         bits if ty.is_signed || bits == 64 => i64::MIN >> (64 - bits)..=i64::MAX >> (64 - bits),
         bits => 0..=Bits::low(bits) as i64,
     }

@@ -1,21 +1,41 @@
 //! One builtin: a function if it takes no constant, and else a macro that checks its constants and chooses a Pat.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use isakit_dsl::{Diagnostic, Report};
 use serde::Serialize;
 
+use super::registers::{Refusal, Reservation};
 use super::statement::Statement;
 use super::types;
 use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
+use crate::export::implicit::{self, Implicit};
 use crate::export::rule::{self, Argument, Rule, wants_constant};
-use crate::export::{Scope, implicit, riscv, text};
+use crate::export::{Scope, effects, riscv, text};
 use crate::model::{Builtin, CType, Pattern};
 
+/// What the header has for the builtins.
+#[derive(Default, Serialize)]
+pub(super) struct Builtins {
+    definitions: Vec<Definition>,
+    impossible: Vec<Impossible>,
+    reservations: BTreeSet<Reservation>,
+}
+
+/// A builtin whose every call is an error.
 #[derive(Serialize)]
-pub(super) struct Definition {
+struct Impossible {
+    name: String,
+    /// A string literal.
+    message: String,
+}
+
+#[derive(Serialize)]
+struct Definition {
     name: String,
     comments: Vec<String>,
+    refusals: Vec<Refusal>,
     /// `None` for a macro.
     function: Option<Function>,
     parameters: Vec<String>,
@@ -49,7 +69,27 @@ struct Writer<'f> {
     builtin: &'f Builtin,
 }
 
-pub(super) fn define(scope: &Scope<'_>, builtin: &Builtin, report: &mut Report) -> Option<Definition> {
+pub(super) fn define_all(scope: &Scope<'_>, report: &mut Report) -> Builtins {
+    let (isa, mut all) = (scope.isa, Builtins::default());
+    for builtin in scope.builtins() {
+        let implicit = Implicit::of_patterns(isa, effects::definitions(isa, builtin.intrinsic));
+        let Some(why) = implicit.refusal(isa) else {
+            all.definitions.extend(define(scope, builtin, &mut all.reservations, report));
+            continue;
+        };
+        let message = format!("the header refuses each call of `{}`: {why}", builtin.c_name);
+        all.impossible.push(Impossible { name: builtin.c_name.clone(), message: text::c_string(&message) });
+        report.push(Diagnostic::warning(builtin.place.span, message));
+    }
+    all
+}
+
+fn define(
+    scope: &Scope<'_>,
+    builtin: &Builtin,
+    reservations: &mut BTreeSet<Reservation>,
+    report: &mut Report,
+) -> Option<Definition> {
     let (isa, name) = (scope.isa, &builtin.c_name);
     if !riscv::is_riscv(isa) {
         report.push(Diagnostic::warning(
@@ -85,9 +125,8 @@ pub(super) fn define(scope: &Scope<'_>, builtin: &Builtin, report: &mut Report) 
     if let Some(caveat) = formula.caveat() {
         report.push(Diagnostic::warning(builtin.place.span, format!("`{name}` may take less in the header: {caveat}")));
     }
-    if let Some(message) = implicit::warning(isa, builtin.intrinsic, name) {
-        report.push(Diagnostic::warning(builtin.place.span, message));
-    }
+    let reserved = choices.iter().flat_map(|choice| &choice.statements).flat_map(Statement::reserved);
+    reservations.extend(reserved.map(|register| Reservation::new(isa, register)));
     Some(writer.definition(&roles, &choices))
 }
 
@@ -154,6 +193,7 @@ impl<'f> Writer<'f> {
         Definition {
             name: builtin.c_name.clone(),
             comments: self.comments(),
+            refusals: self.refusals(choices),
             function: (!is_macro).then(|| self.function()),
             parameters: (0..roles.len()).map(parameter).collect(),
             lines,
@@ -167,34 +207,38 @@ impl<'f> Writer<'f> {
         std::iter::once(prototype).chain(constants).map(|line| text::comment(&line)).collect()
     }
 
+    fn refusals(&self, choices: &[Choice<'f>]) -> Vec<Refusal> {
+        let (isa, name) = (self.scope.isa, &self.builtin.c_name);
+        let statements = || choices.iter().flat_map(|choice| &choice.statements);
+        let missing = statements().flat_map(Statement::named).find_map(|it| Refusal::of_missing(isa, name, it));
+        let reserved = implicit::distinct(isa, statements().flat_map(Statement::reserved));
+        missing.into_iter().chain(reserved.into_iter().filter_map(|it| Refusal::of_clang(isa, name, it))).collect()
+    }
+
     fn function(&self) -> Function {
-        let effects = self.scope.isa.intrinsics[self.builtin.intrinsic].effects;
-        let is_ordered = effects.may_store
-            || effects.may_touch_state
-            || implicit::of_intrinsic(self.scope.isa, self.builtin.intrinsic).next().is_some();
-        let attributes = match (self.results().count(), is_ordered, effects.may_load) {
-            (1, false, false) => ", __const__",
-            (1, false, true) => ", __pure__",
-            _ => "",
-        };
+        let is_speculatable = effects::is_speculatable(effects::of_call(self.scope.isa, self.builtin.intrinsic));
+        let attributes = if is_speculatable && self.results().count() == 1 { ", __const__" } else { "" };
         let name = format!("__isakit_{}_{}", self.scope.name(), self.builtin.c_name.trim_start_matches('_'));
         Function { name, result: types::unqualified(&self.builtin.result), attributes }
     }
 
     /// Declares an argument's constant. One that its parameter's type would cut short is none.
     fn constant(&self, index: usize, role: Role) -> Vec<String> {
-        let (position, bits) = (index + 1, rule::bits_of(&self.builtin.parameters[index]));
+        let (position, ty) = (index + 1, &self.builtin.parameters[index]);
+        let bits = rule::bits_of(ty);
+        let argument =
+            if rule::is_bool(ty) { format!("(__ISAKIT_BOOL)(__a{position})") } else { format!("__a{position}") };
         let fits = format!("__ISAKIT_FITS(__k{position}, {bits})");
         let message = format!("argument {position} of `{}` does not fit its type", self.builtin.c_name);
         match role {
             Role::Value => Vec::new(),
             Role::Constant => vec![
-                format!("__ISAKIT_DEFINE(__k{position}, (long long)((__a{position}) | 0));"),
+                format!("__ISAKIT_DEFINE(__k{position}, (long long)(({argument}) | 0));"),
                 format!("__ISAKIT_ASSERT({fits}, {});", text::c_string(&message)),
             ],
             Role::Either => vec![
-                format!("__ISAKIT_DEFINE(__k{position}, __ISAKIT_CONSTANT_OR_0(__a{position}));"),
-                format!("__ISAKIT_DEFINE(__is_k{position}, __ISAKIT_IS_CONSTANT(__a{position}) && {fits});"),
+                format!("__ISAKIT_DEFINE(__k{position}, __ISAKIT_CONSTANT_OR_0({argument}));"),
+                format!("__ISAKIT_DEFINE(__is_k{position}, __ISAKIT_IS_CONSTANT({argument}) && {fits});"),
             ],
         }
     }

@@ -3,6 +3,7 @@
 mod builtin;
 mod form;
 mod macros;
+mod registers;
 mod statement;
 mod types;
 
@@ -26,7 +27,7 @@ struct Header {
     /// The names of the integer and floating-point registers, in runs of `bank_size` from number 0.
     registers: Vec<String>,
     bank_size: usize,
-    builtins: Vec<builtin::Definition>,
+    builtins: builtin::Builtins,
 }
 
 #[derive(Serialize)]
@@ -46,7 +47,7 @@ pub(super) fn files(scope: &Scope<'_>, report: &mut Report) -> Vec<GeneratedFile
         constants: constants(scope),
         registers,
         bank_size,
-        builtins: scope.builtins().filter_map(|builtin| builtin::define(scope, builtin, report)).collect(),
+        builtins: builtin::define_all(scope, report),
         name: name.clone(),
     };
     report_the_rest(scope, report);

@@ -1,11 +1,14 @@
 //! One instruction as inline assembly. The compiler fills in the registers' names, and the assembler makes a word of them.
 
+use super::registers::{Borrowed, Reservation};
 use super::{Directive, types};
+use crate::code::Trapping;
 use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
+use crate::export::implicit::{self, Implicit};
 use crate::export::placement::{Freedom, Placement};
-use crate::export::riscv::{self, Bank};
+use crate::export::riscv::{self, Bank, Duty};
 use crate::export::rule::{self, Source, Step};
-use crate::export::{implicit, text};
+use crate::export::{effects, text};
 use crate::model::{Builtin, Effects, Instruction, Pattern, Register};
 
 /// What fills an operand.
@@ -30,6 +33,7 @@ pub(super) struct Statement<'f> {
     /// Its position among the Pat's.
     index: usize,
     effects: Effects,
+    implicit: Implicit<'f>,
     fillings: Vec<Filling<'f>>,
     freedom: Freedom,
     /// The operands' values, for one of the choices of registers that are all alike to its restrictions.
@@ -42,6 +46,9 @@ struct Parts {
     before: Vec<String>,
     outputs: Vec<String>,
     inputs: Vec<String>,
+    /// The assembly that fills borrowed registers before the instruction, and empties them after it.
+    moves_in: Vec<String>,
+    moves_out: Vec<String>,
     after: Vec<String>,
 }
 
@@ -85,9 +92,11 @@ impl<'f> Statement<'f> {
                 Err(number) => Filling::Number(number),
             });
         }
-        let effects = isa.intrinsics[builtin.intrinsic].effects;
+        let effects = effects::of_call(isa, builtin.intrinsic);
+        let named = step.sources.iter().filter_map(|it| if let Source::Register(id) = it { Some(*id) } else { None });
+        let implicit = Implicit::of(isa, instruction, named);
         let (index, freedom, values) = (earlier.len(), Freedom::Any, Vec::new());
-        let mut statement = Self { formula, instruction, index, effects, fillings, freedom, values };
+        let mut statement = Self { formula, instruction, index, effects, implicit, fillings, freedom, values };
         statement.place(&Placement::new(formula, &step))?;
         Ok(statement)
     }
@@ -108,7 +117,15 @@ impl<'f> Statement<'f> {
             bank != Bank::Pair
                 && variable(operand).len() == all.iter().filter(|&&id| !isa.operands.registers[id].is_constant).count()
         };
-        let needs_pin = |&operand: &usize| matches!(&self.fillings[operand], Filling::Register(held) if !has_letter(operand, held.bank));
+        // No list of clobbers may hold the frame pointer, so where there is none an output could be put in its register.
+        let takes_frame_pointer = self.borrowed().into_iter().any(Borrowed::is_frame_pointer);
+        let is_at_risk = |operand: usize, bank: Bank| {
+            takes_frame_pointer && !bank.is_float() && instruction.outputs.iter().any(|port| port.operand == operand)
+        };
+        let needs_pin = |&operand: &usize| match &self.fillings[operand] {
+            Filling::Register(held) => !has_letter(operand, held.bank) || is_at_risk(operand, held.bank),
+            Filling::Number(_) => false,
+        };
         let mut pinned: Vec<_> = (0..self.fillings.len()).filter(needs_pin).collect();
         let is_open = !placement.involved.iter().any(|operand| pinned.contains(operand));
         match is_open.then(|| placement.freedom(variable)).flatten() {
@@ -120,20 +137,15 @@ impl<'f> Statement<'f> {
                 self.values = placement.values.clone();
             }
         }
-        let is_implicit = |register: &Register| {
-            instruction
-                .uses
-                .iter()
-                .chain(&instruction.defs)
-                .any(|&id| riscv::overlap(isa, register, &isa.operands.registers[id]))
-        };
+        let Implicit { reads, writes, clobbers } = &self.implicit;
+        let is_implicit = |register| [reads, writes, clobbers].iter().any(|all| implicit::is_among(isa, register, all));
         let choices = |operand| {
             let cost = |register| {
                 riscv::halves(isa, register).into_iter().try_fold(0, |sum, half| Some(sum + riscv::cost(half)?))
             };
             let mut free: Vec<_> =
                 variable(operand).into_iter().filter(|it| cost(it).is_some() && !is_implicit(it)).collect();
-            free.sort_by_cached_key(|register| (implicit::is_carried(isa, register), cost(register)));
+            free.sort_by_cached_key(|register| (implicit::is_read(isa, register), cost(register)));
             free
         };
         let registers = placement.pin(&self.values, &pinned, choices);
@@ -145,6 +157,36 @@ impl<'f> Statement<'f> {
             }
         }
         Ok(())
+    }
+
+    /// The halves of its pinned registers.
+    fn pins(&self) -> impl Iterator<Item = &'f Register> {
+        let pinned =
+            self.fillings.iter().filter_map(|it| if let Filling::Register(held) = it { held.pinned } else { None });
+        pinned.flat_map(|register| riscv::halves(self.formula.isa, register))
+    }
+
+    /// In the order in which they are saved. The frame pointer is last, because another's spare may be that register.
+    fn borrowed(&self) -> Vec<Borrowed<'f>> {
+        let isa = self.formula.isa;
+        let clobbers = self.implicit.clobbers.iter().copied().filter(|it| riscv::is_standard(isa, it));
+        let pins = self.pins().filter(|half| Duty::of(half) != Some(Duty::Argument));
+        let registers = implicit::distinct(isa, clobbers.chain(pins));
+        let mut borrowed: Vec<_> = registers.into_iter().map(|register| Borrowed::new(isa, register)).collect();
+        borrowed.sort_by_key(|it| it.is_frame_pointer());
+        borrowed
+    }
+
+    /// The registers that it names, and which carry a value between builtins.
+    pub fn reserved(&self) -> Vec<&'f Register> {
+        let isa = self.formula.isa;
+        let pins = self.pins().filter(|half| Duty::of(half).is_none() && implicit::is_read(isa, half));
+        implicit::distinct(isa, self.implicit.reserved(isa).chain(pins))
+    }
+
+    /// All the registers that it names, and that a compiler could have chosen.
+    pub fn named(&self) -> impl Iterator<Item = &'f Register> {
+        self.reserved().into_iter().chain(self.borrowed().into_iter().map(|it| it.register)).chain(self.pins())
     }
 
     /// What its restrictions demand of the constants.
@@ -177,6 +219,12 @@ impl<'f> Statement<'f> {
     pub fn lines(&self, name: &str, printer: &Printer) -> Vec<String> {
         let (isa, instruction) = (self.formula.isa, self.instruction);
         let (mut declarations, mut parts, mut values) = (Vec::new(), Parts::default(), Vec::new());
+        let borrowed = self.borrowed();
+        for (index, register) in borrowed.iter().enumerate() {
+            let (declaration, output) = register.spare(&format!("__s{}_{index}", self.index));
+            declarations.push(declaration);
+            parts.outputs.push(output);
+        }
         // The outputs are the first operands, so each has its final number as soon as it is added.
         for (index, (operand, filling)) in instruction.operands.iter().zip(&self.fillings).enumerate() {
             let (ty, number) = (&isa.operands.types[operand.ty], parts.outputs.len() + parts.inputs.len());
@@ -197,24 +245,35 @@ impl<'f> Statement<'f> {
                 }
             });
         }
-        let Parts { mut before, outputs, inputs, after } = parts;
-        let Effects { may_load, may_store, may_touch_state, .. } = self.effects;
-        let is_ordered = implicit::registers(isa, instruction).next().is_some();
-        let volatile = if may_store || may_touch_state || is_ordered { " __volatile__" } else { "" };
-        let is_known =
-            |register: &&Register| !register.is_constant && register.file.is_some_and(|it| Bank::of(isa, it).is_some());
-        let written = instruction.defs.iter().map(|&id| &isa.operands.registers[id]).filter(is_known);
-        let written = written.flat_map(|register| riscv::halves(isa, register)).map(|half| half.spellings[0].as_str());
-        let clobbers =
-            written.chain((may_load || may_store || may_touch_state).then_some("memory")).map(text::c_string);
+        let Parts { mut before, outputs, inputs, moves_in, moves_out, after } = parts;
+        // Both compilers run an `asm` that is not volatile where the program would not have, even one that loads.
+        let is_free = effects::is_speculatable(self.effects) && !instruction.outputs.is_empty();
+        let volatile = if is_free { "" } else { " __volatile__" };
+        let Effects { may_load, may_store, may_touch_state, trapping, .. } = self.effects;
+        let sees_memory = may_load || may_store || may_touch_state || trapping == Trapping::Explicitly;
+        let reserved = self.reserved();
+        // clang would save a reserved one in the prologue, and so undo what the function's builtins put there.
+        let listed =
+            borrowed.iter().filter(|it| it.is_clobberable() && !implicit::is_among(isa, it.register, &reserved));
+        let clobbers = listed.map(|it| it.register.spellings[0].as_str());
+        let clobbers = clobbers.chain(sees_memory.then_some("memory")).map(text::c_string);
+        let saves = borrowed.iter().enumerate().map(|(spare, it)| it.copy_to(spare));
+        let restores =
+            borrowed.iter().enumerate().rev().map(|(spare, it)| (it.is_frame_pointer(), it.copy_from(spare)));
+        // An output may be the frame pointer's register, and so waits for that alone.
+        let (first, last): (Vec<_>, Vec<_>) = restores.partition(|(is_frame_pointer, _)| *is_frame_pointer);
+        let [first, last] = [first, last].map(|restores| restores.into_iter().map(|(_, line)| line));
+        let assembly =
+            saves.chain(moves_in).chain(self.template(name, &values)).chain(first).chain(moves_out).chain(last);
         let is_block = !before.is_empty();
         let syntax = instruction.syntax.fill(|index| instruction.operands[index].name.clone());
         before.push(format!("__asm__ __inline__{volatile}( /* {} */", text::comment(&syntax)));
-        before.extend(self.template(name, &values).iter().map(|line| format!("    {line}")));
+        before.extend(assembly.map(|line| format!("    {line}")));
         let lists =
             [outputs, inputs, clobbers.collect()].map(|list| format!(": {}", list.join(", ")).trim_end().to_owned());
         before.push(format!("    {});", lists.join(" ")));
         before.extend(after);
+        before.extend(reserved.iter().map(|register| Reservation::new(isa, register).mention()));
         if is_block {
             before = ["{".to_owned()]
                 .into_iter()
@@ -225,7 +284,7 @@ impl<'f> Statement<'f> {
         [declarations, before].concat()
     }
 
-    /// Adds an operand's variable to the lists, by way of register variables if it is pinned.
+    /// Adds an operand's variable to the lists, by way of a variable for each half if it is pinned.
     fn bind(&self, operand: usize, held: &Held<'f>, parts: &mut Parts) {
         let (isa, variable) = (self.formula.isa, self.variable(operand));
         let output = self.instruction.outputs.iter().find(|port| port.operand == operand);
@@ -247,8 +306,15 @@ impl<'f> Statement<'f> {
             }
         };
         let letter = if held.bank.is_float() { 'f' } else { 'r' };
-        let list = if output.is_some() { &mut parts.outputs } else { &mut parts.inputs };
-        let Some(register) = held.pinned else { return list.push(format!("\"{access}{letter}\"({variable})")) };
+        let add = |parts: &mut Parts, variable: &str| {
+            let list = if output.is_some() { &mut parts.outputs } else { &mut parts.inputs };
+            list.push(format!("\"{access}{letter}\"({variable})"));
+            parts.outputs.len() + parts.inputs.len() - 1
+        };
+        let Some(register) = held.pinned else {
+            add(parts, &variable);
+            return;
+        };
         let xlen = isa.target.word.bits();
         let whole = types::carrier(held.bank, xlen);
         let (carrier, mut joined) = (if held.bank == Bank::Pair { "unsigned long" } else { whole }, Vec::new());
@@ -256,8 +322,15 @@ impl<'f> Statement<'f> {
             let (own, name) = (format!("{variable}_{index}"), &half.spellings[0]);
             let value = if index == 0 { variable.clone() } else { format!("({variable} >> {xlen})") };
             let value = held.input.as_ref().map(|_| format!(" = ({carrier}){value}")).unwrap_or_default();
-            parts.before.push(format!("register {carrier} {own} __asm__(\"{name}\"){value};"));
-            list.push(format!("\"{access}{letter}\"({own})"));
+            let number = add(parts, &own);
+            if Duty::of(half) == Some(Duty::Argument) {
+                parts.before.push(format!("register {carrier} {own} __asm__(\"{name}\"){value};"));
+            } else {
+                let borrowed = Borrowed::new(isa, half);
+                parts.before.push(format!("{carrier} {own}{value};"));
+                parts.moves_in.extend(held.input.as_ref().map(|_| borrowed.copy_from(number)));
+                parts.moves_out.extend(output.map(|_| borrowed.copy_to(number)));
+            }
             joined.push(if index == 0 { own } else { format!("({whole}){own} << {xlen}") });
         }
         parts.after.extend(output.map(|_| format!("{variable} = {};", joined.join(" | "))));

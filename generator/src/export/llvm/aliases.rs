@@ -1,10 +1,11 @@
 //! `InstAlias` and `CompressPat` records.
 
 use super::instructions::{arguments, escape, hide_from_parser};
+use super::syntax::is_offset;
 use super::{Exporter, Record, names};
 use crate::export::riscv::Bank;
 use crate::export::text::tablegen_string;
-use crate::model::{Arg, Instruction, InstructionId, Operand, Place, Printed, Slot, Token};
+use crate::model::{Arg, Instruction, InstructionId, Operand, Place, Printed, Slot, Syntax, Token};
 
 /// The variables of one record.
 struct Variables<'v> {
@@ -12,6 +13,8 @@ struct Variables<'v> {
     names: Vec<String>,
     /// Those that are not written stand for their only values.
     is_bound: Vec<bool>,
+    /// The line that they are read from, if there is one.
+    syntax: Option<&'v Syntax>,
     place: &'v Place,
 }
 
@@ -23,21 +26,22 @@ impl Exporter<'_, '_> {
                 (0..alias.slots.len()).map(|slot| alias.syntax.tokens.contains(&Token::Operand(slot))).collect();
             let names = names::locals(alias.slots.iter().map(|slot| slot.name.as_str()));
             let line = format!("{} {}", escape(&alias.syntax.mnemonic), arguments(&alias.syntax, &names));
-            let result =
-                self.dag(id, &alias.args, &Variables { slots: &alias.slots, names, is_bound, place: &alias.place });
+            let (slots, syntax, place) = (&alias.slots, Some(&alias.syntax), &alias.place);
+            let result = self.dag(id, &alias.args, &Variables { slots, names, is_bound, syntax, place });
             let priority = if alias.printed == Printed::Never { 0 } else { alias.priority.clamp(1, i32::MAX.into()) };
-            let predicates = self.names.predicates(scope, [(id, &isa.instructions[id])].into_iter());
+            let predicates = self.names.predicates(scope, [(id, &isa.instructions[id])].into_iter(), None);
             let line = tablegen_string(line.trim_end());
             let mut record =
                 Record::new(format!(": InstAlias<{line}, {result}, {priority}>,\n      Requires<{predicates}>"));
             hide_from_parser(&alias.syntax, &mut record);
             self.output.aliases.push(record);
-            self.report_syntax(&alias.syntax, &alias.place);
+            let types: Vec<_> = slots.iter().map(|slot| slot.ty).collect();
+            self.report_syntax(&alias.syntax, &types, place);
         }
         for (id, narrow) in scope.instructions() {
             for expansion in &narrow.expansions {
                 let wide = &isa.instructions[expansion.to];
-                if let Some(why) = self.why_not_compressed(narrow) {
+                if let Some(why) = self.why_not_compressed(narrow, wide) {
                     self.omit(
                         &narrow.place,
                         format!("LLVM will not compress `{}` to `{}`: {why}", wide.name, narrow.name),
@@ -46,19 +50,21 @@ impl Exporter<'_, '_> {
                 }
                 let (slots, place) = (&expansion.slots, &narrow.place);
                 let names = names::locals(slots.iter().map(|slot| slot.name.as_str()));
-                let variables = Variables { slots, names, is_bound: vec![true; slots.len()], place };
+                let variables = Variables { slots, names, is_bound: vec![true; slots.len()], syntax: None, place };
                 let (input, output) =
                     (self.dag(expansion.to, &expansion.wide, &variables), self.dag(id, &expansion.narrow, &variables));
                 let mut record = Record::new(format!(": CompressPat<{input},\n                  {output}>"));
-                record
-                    .set("Predicates", self.names.predicates(scope, [(expansion.to, wide), (id, narrow)].into_iter()));
+                record.set(
+                    "Predicates",
+                    self.names.predicates(scope, [(expansion.to, wide), (id, narrow)].into_iter(), None),
+                );
                 record.body.extend((!expansion.printed).then(|| "let isCompressOnly = true;".to_owned()));
                 self.output.aliases.push(record);
             }
         }
     }
 
-    fn why_not_compressed(&self, narrow: &Instruction) -> Option<&'static str> {
+    fn why_not_compressed(&self, narrow: &Instruction, wide: &Instruction) -> Option<&'static str> {
         let types = &self.isa.operands.types;
         let is_folded = |operand: &Operand| {
             let ty = &types[operand.ty];
@@ -66,7 +72,11 @@ impl Exporter<'_, '_> {
                 operand.placed() != ty.varying || Bank::of(self.isa, class.file) == Some(Bank::Pair)
             })
         };
-        if narrow.operands.iter().any(is_folded) {
+        let has_offset_register = |it: &Instruction| {
+            let mut operands = it.operands.iter().enumerate();
+            operands.any(|(index, operand)| types[operand.ty].class().is_some() && is_offset(&it.syntax, index))
+        };
+        if narrow.operands.iter().any(is_folded) || has_offset_register(narrow) || has_offset_register(wide) {
             Some("a `CompressPat` takes only plain register classes")
         } else if narrow.condition.is_some() || !narrow.narrower.is_empty() {
             Some("a `CompressPat` cannot ask whether its operands are allowed together")
@@ -84,7 +94,11 @@ impl Exporter<'_, '_> {
                 Arg::Slot(slot) if variables.is_bound[slot] => {
                     let ty = variables.slots[slot].ty;
                     let record = match isa.operands.types[ty].class() {
-                        Some(class) => self.class(ty, class, variables.place),
+                        Some(class) => {
+                            let (whole, place) = ((ty, isa.operands.types[ty].varying), variables.place);
+                            let offset = variables.syntax.and_then(|it| self.offset_register(it, slot, whole, place));
+                            offset.unwrap_or_else(|| self.class(ty, class, place))
+                        }
                         None if ty == operand.ty => self.operand_of(instruction, index),
                         None => self.operand(ty, isa.operands.types[ty].varying, variables.place),
                     };

@@ -3,7 +3,8 @@
 use super::cxx::Case;
 use super::intrinsics::{effects, is_immediate, widened};
 use super::{Exporter, Record, names};
-use crate::export::rule::bits_of;
+use crate::code::Trapping;
+use crate::export::rule::{bits_of, is_bool};
 use crate::export::text::Namespace;
 use crate::model::{Builtin, CType, Effects, Isa, Pattern, ValueType};
 
@@ -24,7 +25,7 @@ fn spelling(isa: &Isa, ty: &CType) -> String {
     let longs = words.iter().filter(|word| **word == "long").count();
     let base = match bits_of(ty) {
         _ if ty.value.is_none() => return "void".to_owned(),
-        _ if words.contains(&"bool") || words.contains(&"_Bool") => return "bool".to_owned(),
+        _ if is_bool(ty) => return "bool".to_owned(),
         8 if words.contains(&"char") && !words.iter().any(|word| word.ends_with("signed")) => return "char".to_owned(),
         8 if ty.is_signed => "signed char",
         8 => "char",
@@ -74,17 +75,18 @@ impl Exporter<'_, '_> {
             let mut record =
                 Record::new(format!("{own} : RISCVBuiltin<\"{prototype}\", \"{features}\">")).from(&builtin.place);
             record.body.extend((own != name).then(|| format!("let Spellings = [\"{c_name}\"];")));
-            let Effects { may_load, may_store, may_touch_state, .. } = effects(isa, builtin.intrinsic);
-            let purity = match may_store || may_touch_state || builtin.parameters.len() > count {
-                true => "",
-                false => {
-                    if may_load {
-                        ", Pure"
-                    } else {
-                        ", Const"
+            let Effects { may_load, may_store, may_touch_state, trapping, .. } = effects(isa, builtin.intrinsic);
+            let purity =
+                match may_store || may_touch_state || trapping != Trapping::Never || builtin.parameters.len() > count {
+                    true => "",
+                    false => {
+                        if may_load {
+                            ", Pure"
+                        } else {
+                            ", Const"
+                        }
                     }
-                }
-            };
+                };
             record.set("Attributes", format!("[NoThrow{purity}]"));
             self.output.builtins.push(record);
             self.output.lowerings.push(self.lowering(builtin, &c_name, &intrinsic));
@@ -117,11 +119,17 @@ impl Exporter<'_, '_> {
             } else {
                 format!("Builder.CreateExtractValue(Call, {index})")
             };
-            if is_narrow(ty) { format!("Builder.CreateTrunc({value}, {ir_type})") } else { value }
+            match is_bool(ty) {
+                true => format!("Builder.CreateIsNotNull(Builder.CreateTrunc({value}, Int8Ty))"),
+                false if is_narrow(ty) => format!("Builder.CreateTrunc({value}, {ir_type})"),
+                false => value,
+            }
         };
         for (index, ty) in pointers.iter().filter_map(|pointer| pointer.pointee.as_deref()).enumerate() {
             let (ir_type, bytes) = (ir_type(ty), bits_of(ty) / 8);
-            lines.push(format!("Builder.CreateStore({},", result(index + 1, ty, &ir_type)));
+            let value = result(index + 1, ty, &ir_type);
+            let value = if is_bool(ty) { format!("Builder.CreateZExt({value}, {ir_type})") } else { value };
+            lines.push(format!("Builder.CreateStore({value},"));
             lines.push(format!(
                 "                    Address(Ops[{}], {ir_type}, CharUnits::fromQuantity({bytes})));",
                 own.len() + index

@@ -78,8 +78,12 @@ impl<'f> Constants<'f> {
     }
 
     /// The code for a fragment whose operands are the Pat's variables, if the rule ties several constants together.
+    /// It checks each by itself too: TableGen loses track of an operand that is an `ImmLeaf`.
     pub fn joint_predicate(&self, rule: &Rule<'f>) -> Option<String> {
-        let holds = Some(self.demands(rule, |needed| needed.len() > 1)).filter(|holds| !holds.is_true())?;
+        if self.demands(rule, |needed| needed.len() > 1).is_true() {
+            return None;
+        }
+        let holds = self.demands(rule, |_| true);
         let reads = holds.needs(&self.inputs).into_iter().flat_map(|index| {
             let operand = format!("Operands[{}]", self.ids[index].index());
             let read = format!("int64_t {} = cast<ConstantSDNode>({operand})->getSExtValue();", self.name(index));

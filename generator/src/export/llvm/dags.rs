@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::accesses::{self, Demand};
 use super::constants::Constants;
 use super::intrinsics::widened;
-use super::{Exporter, Record, names};
+use super::{Exporter, Record, cxx, names};
 use crate::export::rule::{self, Rule, Source};
 use crate::model::{Bits, InstructionId, Matched, Pattern, VariableId, VariableKind};
 
@@ -14,28 +15,44 @@ impl Exporter<'_, '_> {
         let pattern = writing.pattern;
         let root = if writing.names_root { ":$_root" } else { "" };
         match predicate {
-            None => self.matched(&pattern.from, root, &|id| writing.leaf(id)),
+            None => self.matched(writing, &pattern.from, root, &|id| writing.leaf(id)),
             Some(code) => {
                 let parameter = |id: VariableId| format!("node:${}", writing.names[id.index()]);
                 let list = |each: &dyn Fn(VariableId) -> String| {
                     pattern.variables.indices().map(each).collect::<Vec<_>>().join(", ")
                 };
-                let (parameters, body) = (list(&parameter), self.matched(&pattern.from, "", &parameter));
+                let (parameters, body) = (list(&parameter), self.matched(writing, &pattern.from, "", &parameter));
                 let mut fragment = Record::new(format!("PatFrag<(ops {parameters}), {body}, {code}>"));
                 fragment.set("PredicateCodeUsesOperands", 1);
-                format!("({}{root} {})", self.piece("fragment", fragment), list(&|id| writing.leaf(id)))
+                let word = self.isa.target.word_type();
+                let typed = |id: VariableId| match pattern.variables[id].kind {
+                    VariableKind::Value(_) => writing.leaf(id),
+                    VariableKind::Constant { .. } => format!("({word} {})", writing.leaf(id)),
+                };
+                format!("({}{root} {})", self.piece("fragment", fragment), list(&typed))
             }
         }
     }
 
     /// `name` goes after the operator.
-    fn matched(&self, matched: &Matched, name: &str, leaf: &dyn Fn(VariableId) -> String) -> String {
+    fn matched(
+        &mut self,
+        writing: &Writing<'_>,
+        matched: &Matched,
+        name: &str,
+        leaf: &dyn Fn(VariableId) -> String,
+    ) -> String {
         let list =
             |operands: Vec<String>| operands.iter().map(|operand| format!(" {operand}")).collect::<Vec<_>>().join(",");
         match matched {
             Matched::Node { name: node, result, operands, .. } => {
-                let dag =
-                    format!("({node}{name}{})", list(operands.iter().map(|it| self.matched(it, "", leaf)).collect()));
+                let size = accesses::size(self.isa, writing.pattern, matched);
+                let node = match size.filter(|_| writing.accesses == Demand::AlignedAndSimple) {
+                    Some(bytes) => self.aligned(node, operands.len(), bytes),
+                    None => node.clone(),
+                };
+                let operands = operands.iter().map(|it| self.matched(writing, it, "", leaf));
+                let dag = format!("({node}{name}{})", list(operands.collect()));
                 result.map_or(dag.clone(), |ty| format!("({ty} {dag})"))
             }
             Matched::Intrinsic { id, operands } => {
@@ -45,10 +62,11 @@ impl Exporter<'_, '_> {
                         (Matched::Literal { value, .. }, Some(ty)) if !ty.is_signed && rule::bits_of(ty) < 32 => {
                             format!("({} {})", self.isa.target.word_type(), rule::converted(*value, ty))
                         }
-                        _ => self.matched(operand, "", leaf),
+                        _ => self.matched(writing, operand, "", leaf),
                     }
                 });
-                format!("(int_{}{name}{})", self.names.intrinsics[id], list(operands.collect()))
+                let operands = list(operands.collect());
+                format!("(int_{}{name}{operands})", self.names.intrinsics[id])
             }
             Matched::Variable(id) => leaf(*id),
             Matched::Literal { value, ty } => {
@@ -56,6 +74,17 @@ impl Exporter<'_, '_> {
             }
             Matched::Type(ty) => ty.to_string(),
         }
+    }
+
+    /// The fragment for a load or a store that is aligned to its `bytes`, and neither volatile nor atomic.
+    fn aligned(&mut self, node: &str, operands: usize, bytes: u32) -> String {
+        let operands = ["node:$value", "node:$address"][2 - operands..].join(", ");
+        let code = cxx::block(&[
+            "auto *Access = cast<MemSDNode>(N);".to_owned(),
+            format!("return Access->isSimple() && Access->getAlign() >= Align({bytes});"),
+        ]);
+        let fragment = Record::new(format!("PatFrag<(ops {operands}), ({node} {operands}), {code}>"));
+        self.piece(&format!("{node}_align{bytes}"), fragment)
     }
 
     /// `ids` has the instruction of each step.
@@ -89,6 +118,7 @@ impl Exporter<'_, '_> {
 /// A Pat, as it is being written.
 pub(super) struct Writing<'p> {
     pub pattern: &'p Pattern,
+    accesses: Demand,
     /// These two have an entry for each variable.
     names: Vec<String>,
     pub leaves: Vec<String>,
@@ -99,11 +129,11 @@ pub(super) struct Writing<'p> {
 }
 
 impl<'p> Writing<'p> {
-    pub fn new(pattern: &'p Pattern) -> Self {
+    pub fn new(pattern: &'p Pattern, accesses: Demand) -> Self {
         let names = names::locals(
             pattern.variables.iter().map(|variable| if variable.name.is_empty() { "any" } else { &variable.name }),
         );
-        Self { pattern, names, leaves: Vec::new(), used: BTreeSet::new(), names_root: false }
+        Self { pattern, accesses, names, leaves: Vec::new(), used: BTreeSet::new(), names_root: false }
     }
 
     /// The name of a variable, for the result.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Exporter, Record, names};
 use crate::export::riscv::Relocation;
 use crate::export::text::{self, tablegen_string};
-use crate::model::{Content, Instruction, InstructionId, Place, Port, RegisterId, Syntax, Token};
+use crate::model::{Content, Instruction, InstructionId, Port, Syntax, Token};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(super) struct DecoderTable {
@@ -38,15 +38,6 @@ pub(super) fn hide_from_parser(syntax: &Syntax, record: &mut Record) {
     }
 }
 
-/// Whether RISC-V's parser can split the line: commas between operands, of which one may be `offset(base)` or `(base)`.
-fn is_parsable(syntax: &Syntax) -> bool {
-    let line = syntax.fill(|_| "#".to_owned());
-    let operands =
-        line[syntax.mnemonic.len()..].split(',').map(|operand| operand.split_whitespace().collect::<String>());
-    let is_word = |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "._".contains(it));
-    is_word(&syntax.mnemonic) && operands.into_iter().all(|it| matches!(it.as_str(), "" | "#" | "#(#)" | "(#)"))
-}
-
 impl Exporter<'_, '_> {
     pub(super) fn instructions(&mut self) {
         let layers = self.layers();
@@ -62,12 +53,9 @@ impl Exporter<'_, '_> {
                 namespace,
             });
             self.restrictions(id, instruction);
-            self.report_syntax(&instruction.syntax, &instruction.place);
-            if instruction.operands.iter().any(|operand| !operand.copies.is_empty()) {
-                let message =
-                    format!("LLVM's decoder does not check that the repeated bits of `{}` agree", instruction.name);
-                self.omit(&instruction.place, message);
-            }
+            self.copies(id, instruction);
+            let types: Vec<_> = instruction.operands.iter().map(|operand| operand.ty).collect();
+            self.report_syntax(&instruction.syntax, &types, &instruction.place);
         }
         for (_, wider) in self.isa.instructions.iter_enumerated().filter(|(id, _)| !self.scope.has(*id)) {
             for narrower in
@@ -77,16 +65,6 @@ impl Exporter<'_, '_> {
                     format!("LLVM's own `{}` still takes the operands that make it `{}`", wider.name, narrower.name);
                 self.omit(&narrower.place, message);
             }
-        }
-    }
-
-    pub(super) fn report_syntax(&mut self, syntax: &Syntax, place: &Place) {
-        if self.names.target.is_riscv && !is_parsable(syntax) {
-            let message = format!(
-                "`{}` is printed, but LLVM's parser needs C++ to read such a line",
-                syntax.fill(|_| "_".to_owned())
-            );
-            self.omit(place, message);
         }
     }
 
@@ -121,10 +99,11 @@ impl Exporter<'_, '_> {
         let operands: Vec<_> = (0..instruction.operands.len()).filter_map(name_of).collect();
         let (output_names, input_names) = ports.split_at(instruction.outputs.len());
         let mut list = |head: &str, ports: &[Port], names: &[String]| {
-            let entries = ports
-                .iter()
-                .zip(names)
-                .map(|(port, name)| format!(" {}:${name}", self.operand_of(instruction, port.operand)));
+            let entries = ports.iter().zip(names).map(|(port, name)| {
+                let (operand, Instruction { syntax, place, .. }) = (&instruction.operands[port.operand], instruction);
+                let offset = self.offset_register(syntax, port.operand, (operand.ty, operand.placed()), place);
+                format!(" {}:${name}", offset.unwrap_or_else(|| self.operand_of(instruction, port.operand)))
+            });
             format!("({head}{})", entries.collect::<Vec<_>>().join(","))
         };
         let (outs, ins) =
@@ -166,7 +145,7 @@ impl Exporter<'_, '_> {
         self.effects(id, instruction, &mut record);
         hide_from_parser(&instruction.syntax, &mut record);
         record.set("DecoderNamespace", tablegen_string(namespace));
-        record.set("Predicates", self.names.predicates(self.scope, [(id, instruction)].into_iter()));
+        record.set("Predicates", self.names.predicates(self.scope, [(id, instruction)].into_iter(), None));
         Record {
             comment: Some(text::comment(&format!("`{}`, from {}", instruction.name, instruction.place))),
             ..record
@@ -188,29 +167,6 @@ impl Exporter<'_, '_> {
         if instruction.soft_fail != 0 {
             let bits = 8 * instruction.size as usize;
             record.body.push(format!("field bits<{bits}> SoftFail = 0b{:0bits$b};", instruction.soft_fail));
-        }
-    }
-
-    /// TableGen insists that an instruction may do all that the intrinsics which select it may.
-    fn effects(&mut self, id: InstructionId, instruction: &Instruction, record: &mut Record) {
-        let (flags, demands) = (instruction.flags, self.demands.get(&id).copied());
-        let demanded = demands.unwrap_or_default().effects;
-        record.set(
-            "hasSideEffects",
-            u8::from(flags.has_side_effects.unwrap_or(demands.is_none()) || demanded.may_touch_state),
-        );
-        record.set("mayLoad", u8::from(flags.may_load == Some(true) || demanded.may_load));
-        record.set("mayStore", u8::from(flags.may_store == Some(true) || demanded.may_store));
-        if flags.is_branch == Some(true) {
-            record.set("isBranch", 1);
-            record.set("isTerminator", 1);
-        }
-        for (field, ids) in [("Uses", &instruction.uses), ("Defs", &instruction.defs)] {
-            let register = |&id: &RegisterId| self.register(&self.isa.operands.registers[id]);
-            let registers: Vec<_> = ids.iter().map(register).collect();
-            if !registers.is_empty() {
-                record.set(field, format!("[{}]", registers.join(", ")));
-            }
         }
     }
 }

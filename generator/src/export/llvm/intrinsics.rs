@@ -1,15 +1,15 @@
 //! The intrinsics. Each integer is a whole word there, since RISC-V's selector has no narrower type.
 
 use super::{Exporter, Record, names};
-use crate::export::implicit;
+use crate::code::Trapping;
+use crate::export::effects;
 use crate::export::rule::wants_constant;
 use crate::export::text::{Namespace, identifier};
 use crate::model::{CType, Effects, IntrinsicId, Isa, ValueType};
 
 /// Whether every Pat for a bare call wants a constant at `index`.
 pub(super) fn is_immediate(isa: &Isa, id: IntrinsicId, index: usize) -> bool {
-    let mut calls =
-        isa.patterns.iter().filter(|pattern| pattern.bare_call().is_some_and(|(own, _)| own == id)).peekable();
+    let mut calls = effects::definitions(isa, id).peekable();
     calls.peek().is_some() && calls.all(|pattern| wants_constant(pattern, index))
 }
 
@@ -22,14 +22,16 @@ pub(super) fn widened(isa: &Isa, ty: ValueType) -> ValueType {
 }
 
 /// What LLVM's properties will say of it. A call that had no result and no effect would be deleted.
+///
+/// IR has no other way than a side effect to keep a call in its place between changes of the rounding mode.
 pub(super) fn effects(isa: &Isa, id: IntrinsicId) -> Effects {
-    let intrinsic = &isa.intrinsics[id];
-    let Effects { may_load, may_store, may_touch_state, .. } = intrinsic.effects;
-    let may_touch_state = may_touch_state
-        || (intrinsic.results.is_empty() && !may_store)
-        || implicit::of_intrinsic(isa, id).next().is_some();
-    let may_store = may_store || (may_load && may_touch_state);
-    Effects { may_load: may_load || may_store, may_store, may_touch_state, ..intrinsic.effects }
+    let own = effects::of_call(isa, id);
+    let may_touch_state = own.may_touch_state
+        || (isa.intrinsics[id].results.is_empty() && !own.may_store)
+        || own.trapping == Trapping::Explicitly
+        || own.uses_float_environment;
+    let may_store = own.may_store || (own.may_load && may_touch_state);
+    Effects { may_load: own.may_load || may_store, may_store, may_touch_state, ..own }
 }
 
 fn types(isa: &Isa, types: &[CType]) -> String {
@@ -64,15 +66,14 @@ impl Exporter<'_, '_> {
                     format!("`{}` becomes `{ir_name}`, to fit among LLVM's own intrinsics", intrinsic.ir_name);
                 self.remark(isakit_dsl::Severity::Note, &intrinsic.place, message);
             }
-            if let Some(message) = implicit::warning(isa, id, &intrinsic.name) {
-                self.remark(isakit_dsl::Severity::Warning, &intrinsic.place, message);
-            }
-            let Effects { may_load, may_store, may_touch_state, .. } = effects(isa, id);
+            let Effects { may_load, may_store, may_touch_state, trapping, .. } = effects(isa, id);
             let memory = (!may_store).then_some(if may_load { "IntrReadMem" } else { "IntrNoMem" });
             let own = memory.into_iter().chain(may_touch_state.then_some("IntrHasSideEffects")).map(str::to_owned);
             let immediates = (0..intrinsic.parameters.len()).filter(|&index| is_immediate(isa, id, index));
             let properties: Vec<_> = own.chain(immediates.map(|index| format!("ImmArg<ArgIndex<{index}>>"))).collect();
-            let class = if may_store || may_touch_state { "Intrinsic" } else { "DefaultAttrsIntrinsic" };
+            // The default attributes promise that it returns.
+            let is_plain = !may_store && !may_touch_state && trapping == Trapping::Never;
+            let class = if is_plain { "DefaultAttrsIntrinsic" } else { "Intrinsic" };
             let (results, parameters) = (types(isa, &intrinsic.results), types(isa, &intrinsic.parameters));
             let indent = " ".repeat(class.len() + 7);
             let head =

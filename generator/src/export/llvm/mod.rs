@@ -2,11 +2,13 @@
 //!
 //! A target that is not RISC-V gets its registers, operands, instructions and Pats alone, for a backend of its own.
 
+mod accesses;
 mod aliases;
 mod builtins;
 mod constants;
 mod cxx;
 mod dags;
+mod flags;
 mod immediates;
 mod instructions;
 mod intrinsics;
@@ -14,8 +16,10 @@ mod legality;
 mod names;
 mod patterns;
 mod registers;
+mod reservations;
 mod sema;
 mod support;
+mod syntax;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -66,6 +70,8 @@ struct Output {
     /// The header's.
     functions: Vec<cxx::Function>,
     restrictions: Vec<cxx::Case>,
+    /// For each instruction that holds some bits twice.
+    copies: Vec<cxx::Case>,
     sema: Vec<cxx::Case>,
     lowerings: Vec<cxx::Case>,
     legal_nodes: BTreeSet<legality::LegalNode>,
@@ -73,6 +79,9 @@ struct Output {
     decoder_tables: BTreeSet<instructions::DecoderTable>,
     has_own_predicates: bool,
     has_named_values: bool,
+    has_offset_registers: bool,
+    /// The registers that carry values between intrinsics.
+    reserved: BTreeSet<String>,
     /// In Markdown.
     omissions: Vec<String>,
 }
@@ -92,6 +101,8 @@ struct Exporter<'a, 'r> {
     output: Output,
     /// The record for each operand type, by the bits of its field that an instruction holds.
     operands: FxHashMap<(OperandTypeId, u64), String>,
+    /// The same, for a register that is the offset in `offset(base)`.
+    offsets: FxHashMap<(OperandTypeId, u64), String>,
     classes: FxHashMap<OperandTypeId, String>,
     /// The name of each of [`Output::pieces`], by its text.
     pieces: FxHashMap<String, String>,
@@ -117,6 +128,7 @@ pub(super) fn files(scope: &Scope<'_>, report: &mut Report) -> Vec<GeneratedFile
         report,
         output: Output::default(),
         operands: FxHashMap::default(),
+        offsets: FxHashMap::default(),
         classes: FxHashMap::default(),
         pieces: FxHashMap::default(),
         demands: BTreeMap::new(),

@@ -126,8 +126,11 @@ impl Names {
 
     /// `None` if it has yet to be declared.
     pub fn register(&self, isa: &Isa, register: &Register) -> Option<String> {
-        let is_standard = register.file.is_some_and(|file| Bank::of(isa, file).is_some());
-        if is_standard { Some(register.name.clone()) } else { self.registers.get(&register.name).cloned() }
+        if riscv::is_standard(isa, register) {
+            Some(register.name.clone())
+        } else {
+            self.registers.get(&register.name).cloned()
+        }
     }
 
     pub fn declare(&mut self, register: &Register) -> String {
@@ -136,11 +139,12 @@ impl Names {
         name
     }
 
-    /// What a record that uses these instructions needs of the subtarget, as a list.
+    /// What a record that uses these instructions needs of the subtarget, and then `more`, as a list.
     pub fn predicates<'i>(
         &self,
         scope: &Scope<'_>,
         instructions: impl Iterator<Item = (InstructionId, &'i Instruction)>,
+        more: Option<String>,
     ) -> String {
         let isa = scope.isa;
         if !self.target.is_riscv {
@@ -164,6 +168,7 @@ impl Names {
                 all.extend((!all.contains(&name)).then_some(name));
             }
         }
+        all.extend(more);
         format!("[{}]", all.join(", "))
     }
 }

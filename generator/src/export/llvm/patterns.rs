@@ -1,11 +1,13 @@
 //! The Pats, with the leaves that LLVM's selector wants, and what they demand of their instructions.
 
+use super::accesses;
 use super::constants::Constants;
 use super::dags::Writing;
 use super::intrinsics::{effects, is_immediate, widened};
 use super::legality::legal_node;
 use super::{Exporter, Record};
 use crate::export::formula::Formula;
+use crate::export::implicit::Implicit;
 use crate::export::placement::{Freedom, Placement};
 use crate::export::rule::{self, Rule};
 use crate::model::{Effects, InstructionId, Matched, Pattern, VariableId, VariableKind};
@@ -37,6 +39,9 @@ impl<'a> Exporter<'a, '_> {
     fn pattern(&mut self, pattern: &'a Pattern) -> Result<Record, String> {
         self.check_types(pattern)?;
         let isa = self.isa;
+        let implicit = Implicit::of_patterns(isa, [pattern]);
+        self.check_registers(pattern, &implicit)?;
+        let accesses = accesses::demand(isa, pattern)?;
         let formula = Formula::new(isa);
         let constants = Constants::new(&formula, pattern);
         let mut rule = Rule::new(&formula, pattern, &|id, ty| constants.value(id, ty));
@@ -48,16 +53,20 @@ impl<'a> Exporter<'a, '_> {
         let own = ids.iter().rev().copied().find(|&id| self.scope.has(id));
         let demanded = self.demanded_effects(pattern, &ids, own)?;
 
-        let mut writing = Writing::new(pattern);
+        let mut writing = Writing::new(pattern, accesses);
+        let joint = constants.joint_predicate(&rule);
         for id in pattern.variables.indices() {
             let leaf = match pattern.variables[id].kind {
                 VariableKind::Value(_) => widened(isa, pattern.variables[id].ty).to_string(),
-                VariableKind::Constant { .. } => self.leaf(&constants, &rule, id, self.is_target_constant(pattern, id)),
+                VariableKind::Constant { .. } => match (&joint, self.is_target_constant(pattern, id)) {
+                    (Some(_), is_target) => if is_target { "timm" } else { "imm" }.to_owned(),
+                    (None, is_target) => self.leaf(&constants, &rule, id, is_target),
+                },
             };
             writing.leaves.push(leaf);
         }
         let to = self.produced(&mut writing, &constants, &rule, &ids, rule.steps.len() - 1)?;
-        let from = self.source(&writing, constants.joint_predicate(&rule));
+        let from = self.source(&writing, joint);
         if let Some(caveat) = formula.caveat() {
             self.omit(&pattern.place, format!("this Pat may match less: {caveat}"));
         }
@@ -70,7 +79,8 @@ impl<'a> Exporter<'a, '_> {
             demands.effects.may_touch_state |= extra.may_touch_state;
         }
         let mut record = Record::new(format!(": Pat<{from},\n          {to}>"));
-        record.set("Predicates", self.names.predicates(self.scope, ids.iter().map(|&id| (id, &isa.instructions[id]))));
+        let (instructions, registers) = (ids.iter().map(|&id| (id, &isa.instructions[id])), self.reserve(&implicit));
+        record.set("Predicates", self.names.predicates(self.scope, instructions, registers));
         record.body.extend(
             (pattern.added_complexity != 0).then(|| format!("let AddedComplexity = {};", pattern.added_complexity)),
         );

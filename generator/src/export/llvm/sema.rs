@@ -22,8 +22,9 @@ fn bounds(isa: &Isa, builtin: &Builtin, patterns: &[&Pattern], index: usize) -> 
         _ => None,
     });
     let (min, max) = each.reduce(|(a, b), (c, d)| (a.min(c), b.max(d)))?;
-    // It takes two `int`s, and reads the argument as a signed number.
-    let is_checkable = i32::try_from(min).is_ok() && max <= i64::MAX >> (64 - rule::bits_of(ty).min(32));
+    // It takes two `int`s, and reads the argument as a signed number, which makes -1 of `true`.
+    let is_checkable =
+        !rule::is_bool(ty) && i32::try_from(min).is_ok() && max <= i64::MAX >> (64 - rule::bits_of(ty).min(32));
     (is_checkable && min <= max && whole != (min..=max)).then_some(min..=max)
 }
 

@@ -107,6 +107,22 @@ impl Exporter<'_, '_> {
         self.function("std::optional<int64_t>", format!("find{name}"), "StringRef Name", lines)
     }
 
+    /// Adds the case that compares the bits which an instruction holds twice. LLVM's decoder does not.
+    pub(super) fn copies(&mut self, id: InstructionId, instruction: &Instruction) {
+        let tests = instruction.operands.iter().flat_map(|operand| {
+            let bits = operand.copies.iter().flat_map(|copy| (0..copy.field.width).map(move |bit| (copy, bit)));
+            bits.map(|(copy, bit)| {
+                format!("Bit({}) == Bit({})", copy.at + bit, operand.position_of(copy.field.low + bit))
+            })
+        });
+        let tests: Vec<_> = tests.collect();
+        if !tests.is_empty() {
+            let label = format!("{}::{}", self.names.target.target, self.names.instruction(self.isa, id));
+            let lines = vec![format!("return {};", tests.join(" &&\n           "))];
+            self.output.copies.push(Case { label, lines, is_block: false });
+        }
+    }
+
     /// Adds the case that refuses what an instruction's condition or a narrower instruction rules out.
     pub(super) fn restrictions(&mut self, id: InstructionId, instruction: &Instruction) {
         let formula = Formula::new(self.isa);
