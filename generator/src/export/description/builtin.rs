@@ -17,6 +17,8 @@ pub(super) struct Intrinsic<'a> {
     may_load: bool,
     may_store: bool,
     may_touch_state: bool,
+    trapping: &'static str,
+    uses_float_environment: bool,
 }
 
 #[derive(Serialize)]
@@ -98,6 +100,8 @@ impl<'a> From<&'a model::Intrinsic> for Intrinsic<'a> {
             may_load: intrinsic.effects.may_load,
             may_store: intrinsic.effects.may_store,
             may_touch_state: intrinsic.effects.may_touch_state,
+            trapping: super::trapping(intrinsic.effects.trapping),
+            uses_float_environment: intrinsic.effects.uses_float_environment,
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Decimal, Source};
 use crate::code::Pure;
 use crate::export::formula::Formula;
-use crate::export::{Scope, riscv, text};
+use crate::export::{Scope, effects, riscv, text};
 use crate::model::{self, Arg, BitRange, Cell, Content, InstructionId, Isa, Port, Printed, RegisterId, Slot};
 
 #[derive(Serialize)]
@@ -31,6 +31,9 @@ pub(in crate::export) struct Instruction<'a> {
     may_store: Option<bool>,
     has_side_effects: Option<bool>,
     is_branch: Option<bool>,
+    trapping: &'static str,
+    uses_float_environment: bool,
+    flags: Vec<&'static str>,
     semantics: Option<String>,
     semantics_of: Option<&'a str>,
     expansions: Vec<Expansion<'a>>,
@@ -166,6 +169,9 @@ impl<'a> Instruction<'a> {
             may_store: it.flags.may_store,
             has_side_effects: it.flags.has_side_effects,
             is_branch: it.flags.is_branch,
+            trapping: super::trapping(effects::trapping(it)),
+            uses_float_environment: effects::uses_float_environment(it),
+            flags: it.flags.properties.iter().map(|(_, field)| field).collect(),
             semantics: it.behaviour.as_ref().map(|behaviour| text::dedent(&behaviour.text)),
             semantics_of: it.behaviour.as_ref().map(|behaviour| name(behaviour.owner)),
             expansions: expansions.collect(),

@@ -15,6 +15,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Scope, text};
 use crate::GeneratedFile;
+use crate::code::Trapping;
 use crate::code::callees;
 use crate::model::{self, Place};
 pub(super) use builtin::Builtin;
@@ -140,4 +141,12 @@ fn used_functions(scope: &Scope<'_>) -> Vec<String> {
     let mut blocks: Vec<_> = called.into_iter().filter_map(|id| functions.helpers()[id].block.as_deref()).collect();
     blocks.dedup();
     blocks.into_iter().map(text::dedent).collect()
+}
+
+fn trapping(trapping: Trapping) -> &'static str {
+    match trapping {
+        Trapping::Never => "never",
+        Trapping::OnBadInput => "on_bad_input",
+        Trapping::Explicitly => "explicitly",
+    }
 }
