@@ -50,8 +50,11 @@ static void registers(void) {
   __builtin_riscv_swap_t3(11, 0);
   __builtin_riscv_swap_s2(12, 0);
   __builtin_riscv_set_t4(6, 0);
-#ifndef __clang__
   __builtin_riscv_swap_ft3(13, 0);
+  __builtin_riscv_swap_a5(15, 0);
+  __builtin_riscv_swap_t0(16, 0);
+  printf("%s%.0f", "", 0.0);
+#ifndef __clang__
   own_float = 2.5;
 #endif
   own = 14;
@@ -60,8 +63,9 @@ static void registers(void) {
   int kept = __builtin_riscv_swap_t3(0, 0) * 100 + __builtin_riscv_swap_s2(0, 0);
   __builtin_riscv_set_t4(9, 0);
   int second = __builtin_riscv_xor_t4(3);
-#ifndef __clang__
   SAME(__builtin_riscv_swap_ft3(0, 0), 13);
+  SAME(__builtin_riscv_swap_a5(0, 0) * 100 + __builtin_riscv_swap_t0(0, 0), 1516);
+#ifndef __clang__
   SAME(own_float, 2.5);
 #endif
   SAME(own, 14);

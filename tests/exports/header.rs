@@ -82,7 +82,6 @@ fn every_kind_of_builtin_computes_what_plain_c_does() {
     ] {
         let bench = Bench::new(isa, target);
         for (compiler, way) in COMPILERS.iter().flat_map(|compiler| ways.map(|way| (compiler, way))) {
-            let way = Vec::from_iter(way.into_iter().chain((compiler.len() > 1).then_some("-ffixed-x28")));
             assert_eq!(bench.run(compiler, &way, &source), "0 failures\n", "{compiler:?} {way:?}");
         }
     }
@@ -92,11 +91,11 @@ fn every_kind_of_builtin_computes_what_plain_c_does() {
 #[ignore = "needs GCC for RISC-V, picolibc, clang-19 and clang-22"]
 fn traps_rounding_and_implicit_registers_survive_the_optimiser() {
     let (bench, source) = (Bench::new(&[EFFECTS], RV32GC), format!("{ROOT}/tests/exports/effects.c"));
-    let for_clang = ["-ffixed-x18", "-ffixed-x19", "-ffixed-x28", "-ffixed-x29", "-Wno-inline-asm"];
+    let for_clang = ["-ffixed-x19", "-Wno-inline-asm"];
     for (compiler, level) in COMPILERS.iter().flat_map(|compiler| [(compiler, "-O0"), (compiler, "-O2")]) {
         let options = [&[level][..], if compiler.len() > 1 { &for_clang } else { &[] }].concat();
         let run = bench.simulate(compiler, &options, &source).says("breakpoint");
-        assert_eq!(run.stdout, "done\n", "{compiler:?} {level}");
+        assert_eq!(run.stdout, "0done\n", "{compiler:?} {level}");
     }
 }
 
@@ -104,26 +103,23 @@ fn traps_rounding_and_implicit_registers_survive_the_optimiser() {
 #[ignore = "needs GCC for RISC-V and clang-22"]
 fn a_register_that_cannot_be_kept_is_refused_at_the_call() {
     let sandbox = Sandbox::new();
-    sandbox.export(&[EFFECTS], "c-header").says("refuses each call of `__builtin_riscv_swap_a5`");
+    sandbox.export(&[EFFECTS], "c-header").says("refuses each call of `__builtin_riscv_swap_tp`");
     let [gcc, _, clang] = COMPILERS;
     let (full, embedded) = (["-march=rv32gc", "-mabi=ilp32d"], ["-march=rv32e", "-mabi=ilp32e"]);
     for (compiler, target, builtin, message) in [
-        (gcc, full, "swap_a5", Some("`a5` (`x15`), which calls pass arguments in; keep the value in a `State`")),
-        (gcc, full, "swap_t0", Some("`t0` (`x5`)")),
+        (gcc, full, "swap_tp", Some("`tp` (`x4`), which the ABI keeps a pointer in; keep the value in a `State`")),
         (gcc, embedded, "swap_t3", Some("`t3` (`x28`), and this target has 16 registers")),
         (gcc, embedded, "pinned", Some("16 registers")),
         (gcc, embedded, "pure", None),
-        (clang, full, "swap_ft3", Some("`ft3` (`f3`), which clang cannot reserve")),
-        (clang, full, "swap_t3", Some("non-reserved register \"x28\"")),
+        (clang, full, "swap_tp", Some("`tp` (`x4`)")),
         (clang, full, "pure", None),
     ] {
         sandbox.write(
             "call.c",
             format!("#include \"effects.h\"\nint f(int a) {{ return __builtin_riscv_{builtin}(a, a); }}"),
         );
-        let quiet = if compiler == clang { "-fno-crash-diagnostics" } else { "-pedantic" };
-        let run =
-            sandbox.compile(compiler, &[&target[..], &[quiet, "-O2", "-Wall", "-Werror", "-c", "call.c"]].concat());
+        let run = sandbox
+            .compile(compiler, &[&target[..], &["-pedantic", "-O2", "-Wall", "-Werror", "-c", "call.c"]].concat());
         assert_eq!(run.status == Some(0), message.is_none(), "{builtin}\n{}", run.stderr);
         run.says(message.unwrap_or_default());
     }

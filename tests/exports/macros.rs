@@ -125,6 +125,8 @@ fn a_constant_is_never_taken_for_an_address() {
         }
         // The linker may shrink the call.
         assemble(&sandbox, compiler, "1: call there\nhop a0, a1, 1b-.").failed();
+        assemble(&sandbox, compiler, "1: call there\n2: nudge a0, a1, 2b-1b").failed();
+        assemble(&sandbox, compiler, "1: .4byte 0\n2: nudge a0, a1, 2b-1b").passed();
         for (line, word) in [("leap ra, 1b-.", 0xffdff0ab_u32), ("hop a0, a1, 1b-.", 0xffc5b50b)] {
             assemble(&sandbox, compiler, &format!("1: .4byte 0\n{line}")).passed();
             assert_eq!(code(&sandbox, "lines.o")[4..], word.to_le_bytes(), "{compiler:?}");

@@ -2,17 +2,7 @@
 
 use super::implicit::Implicit;
 use crate::code::Trapping;
-use crate::model::{Effects, Instruction, IntrinsicId, Isa, Pattern, Property};
-
-/// By its semantics, or else by its record.
-pub(super) fn trapping(instruction: &Instruction) -> Trapping {
-    if instruction.flags.properties.has(Property::Trap) { Trapping::Explicitly } else { instruction.trapping() }
-}
-
-/// By its semantics, or else by its record.
-pub(super) fn uses_float_environment(instruction: &Instruction) -> bool {
-    instruction.uses_float_environment() || instruction.flags.properties.has(Property::RaisesFloatException)
-}
+use crate::model::{Effects, IntrinsicId, Isa, Pattern};
 
 /// The Pats that say what an intrinsic does.
 pub(super) fn definitions(isa: &Isa, id: IntrinsicId) -> impl Iterator<Item = &Pattern> {
@@ -23,10 +13,6 @@ pub(super) fn definitions(isa: &Isa, id: IntrinsicId) -> impl Iterator<Item = &P
 pub(super) fn of_call(isa: &Isa, id: IntrinsicId) -> Effects {
     let mut effects = isa.intrinsics[id].effects;
     effects.may_touch_state |= Implicit::of_patterns(isa, definitions(isa, id)).carries();
-    for (id, _) in definitions(isa, id).flat_map(|pattern| pattern.to.instructions()) {
-        effects.trapping = effects.trapping.max(trapping(&isa.instructions[id]));
-        effects.uses_float_environment |= uses_float_environment(&isa.instructions[id]);
-    }
     effects
 }
 

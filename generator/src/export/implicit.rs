@@ -22,14 +22,6 @@ fn fixed(inputs: &[Produced]) -> impl Iterator<Item = RegisterId> {
     inputs.iter().filter_map(|input| if let Produced::Register(id) = input { Some(*id) } else { None })
 }
 
-/// Whether an instruction or a Pat reads it by name. What a return or a branch reads is no builtin's concern.
-pub(super) fn is_read(isa: &Isa, register: &Register) -> bool {
-    let instructions = isa.instructions.iter().filter(|it| it.flags.is_branch != Some(true));
-    let inputs = isa.patterns.iter().flat_map(|pattern| pattern.to.instructions()).flat_map(|(_, it)| fixed(it));
-    let read = halves(isa, instructions.flat_map(|it| it.uses.iter().copied()).chain(inputs));
-    is_among(isa, register, &read)
-}
-
 pub(super) fn is_among(isa: &Isa, register: &Register, others: &[&Register]) -> bool {
     others.iter().any(|other| riscv::overlap(isa, register, other))
 }
@@ -47,7 +39,7 @@ impl<'a> Implicit<'a> {
     /// `operands` are the registers that a Pat gives it by name.
     pub fn of(isa: &'a Isa, instruction: &Instruction, operands: impl Iterator<Item = RegisterId>) -> Self {
         let written = halves(isa, instruction.defs.iter().copied());
-        let (writes, clobbers) = written.into_iter().partition(|register| is_read(isa, register));
+        let (writes, clobbers) = written.into_iter().partition(|register| isa.carried.has_whole(register));
         Self { reads: halves(isa, instruction.uses.iter().copied().chain(operands)), writes, clobbers }
     }
 
@@ -73,7 +65,7 @@ impl<'a> Implicit<'a> {
         all.filter(|register| riscv::is_standard(isa, register) && Duty::of(register).is_none())
     }
 
-    /// Why no compiler can keep their values, if that is so.
+    /// Why no compiler can reserve them, if that is so.
     pub fn refusal(&self, isa: &Isa) -> Option<String> {
         let reads = self.reads.iter().filter(|register| Duty::of(register) != Some(Duty::Pointer));
         let mut all = reads.chain(&self.writes).filter(|register| riscv::is_standard(isa, register));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Instruction, Operands, Pattern, Produced, Register, RegisterId};
+use super::{Instruction, Operands, Pattern, Produced, Property, Register, RegisterId};
 
 impl Operands {
     /// The register itself, or for one of several parts, those.
@@ -25,6 +25,16 @@ impl Register {
     }
 }
 
+impl Instruction {
+    fn is_call(&self) -> bool {
+        self.flags.properties.has(Property::Call)
+    }
+
+    fn is_return(&self) -> bool {
+        self.flags.properties.has(Property::Return)
+    }
+}
+
 impl Pattern {
     /// The registers that its result names as operands.
     pub fn named_operands(&self) -> impl Iterator<Item = RegisterId> {
@@ -43,14 +53,21 @@ impl Carried {
         let names = |ids: &mut dyn Iterator<Item = RegisterId>| -> BTreeSet<&str> {
             ids.filter(|&id| !operands.registers[id].is_constant).flat_map(|id| operands.asm_names(id)).collect()
         };
-        let written = names(&mut custom().flat_map(|it| &it.defs).copied());
+        // A return address is the calling convention's to keep.
+        let (writers, readers) = (custom().filter(|it| !it.is_call()), custom().filter(|it| !it.is_return()));
+        let written = names(&mut writers.flat_map(|it| &it.defs).copied());
         let named = patterns.iter().flat_map(Pattern::named_operands);
-        let read = names(&mut custom().flat_map(|it| &it.uses).copied().chain(named));
+        let read = names(&mut readers.flat_map(|it| &it.uses).copied().chain(named));
         Self(written.intersection(&read).map(|&name| name.to_owned()).collect())
     }
 
     /// Whether some of a register is carried.
     pub fn has(&self, operands: &Operands, id: RegisterId) -> bool {
         operands.asm_names(id).any(|name| self.0.contains(name))
+    }
+
+    /// The same for a register that is no pair.
+    pub fn has_whole(&self, register: &Register) -> bool {
+        self.0.contains(register.asm_name())
     }
 }

@@ -53,13 +53,18 @@ impl Instruction {
         self.value & self.mask()
     }
 
+    /// By its semantics, or by its record.
     pub fn trapping(&self) -> Trapping {
+        if self.flags.properties.has(Property::Trap) {
+            return Trapping::Explicitly;
+        }
         self.behaviour.as_ref().map_or(Trapping::Never, |behaviour| behaviour.semantics.effects.trapping)
     }
 
     /// Whether it raises IEEE 754 flags, and may read the rounding mode.
     pub fn uses_float_environment(&self) -> bool {
-        self.behaviour.as_ref().is_some_and(|behaviour| behaviour.semantics.effects.uses_float_environment)
+        self.flags.properties.has(Property::RaisesFloatException)
+            || self.behaviour.as_ref().is_some_and(|behaviour| behaviour.semantics.effects.uses_float_environment)
     }
 
     /// The outputs, then the inputs.
@@ -168,7 +173,7 @@ pub(crate) struct Flags {
     pub properties: Properties,
 }
 
-/// A bit of LLVM's `Instruction` that is never inferred, and that only the exports read.
+/// A bit of LLVM's `Instruction` that is never inferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Property {
     AsCheapAsAMove,

@@ -17,6 +17,8 @@
 
 mod backend;
 mod backend_pragma;
+#[doc(hidden)]
+pub mod carried;
 mod quantity;
 mod runtime;
 

@@ -6,8 +6,8 @@ use fastrand::Rng;
 
 /// Standard mnemonics and aliases that LLVM writes in most programs.
 const STANDARD: [&str; 6] = ["add", "sub", "neg", "mv", "not", "xor"];
-/// Those that a global register variable can hold, which the exported header needs.
-const CARRIERS: [&str; 8] = ["X28", "X29", "X30", "X31", "X18", "X27", "F3_D", "F29_D"];
+/// Temporaries, arguments and callee-saved registers of both banks.
+const CARRIERS: [&str; 12] = ["X1", "X6", "X9", "X10", "X15", "X18", "X28", "X31", "F3_D", "F8_D", "F10_D", "F29_D"];
 const OPERATORS: [&str; 4] = ["+", "-", "^", "|"];
 
 pub struct Set {
@@ -187,10 +187,12 @@ impl Maker {
         self.statements.push(format!("memory[h & 7] {operator}= b;"));
     }
 
-    /// No library is called until the last value has been read, since the header cannot stop one from overwriting it.
     fn program(&mut self, check: &str) -> String {
         let mut text = format!("{}#ifdef MODEL\n{}#endif\n", include_str!("start.c"), self.model);
-        self.statements.extend(["h += -a;", "h ^= ~b;", "h -= a;", "crowd();"].map(str::to_owned));
+        self.statements.extend(
+            ["h += -a;", "h ^= ~b;", "h -= a;", "crowd();", "h += snprintf(0, 0, \"%lx %g\", h, 0.5);"]
+                .map(str::to_owned),
+        );
         let mut deck = Vec::new();
         for function in 0..12 {
             let mut body = String::new();

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use isakit_dsl::{Diagnostic, Report};
 use serde::Serialize;
 
-use super::registers::{Refusal, Reservation};
+use super::registers::{self, Carrier, Refusal};
 use super::statement::Statement;
 use super::types;
 use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
-use crate::export::implicit::{self, Implicit};
+use crate::export::implicit::Implicit;
 use crate::export::rule::{self, Argument, Rule, wants_constant};
 use crate::export::{Scope, effects, riscv, text};
 use crate::model::{Builtin, CType, Pattern};
@@ -20,7 +20,7 @@ use crate::model::{Builtin, CType, Pattern};
 pub(super) struct Builtins {
     definitions: Vec<Definition>,
     impossible: Vec<Impossible>,
-    reservations: BTreeSet<Reservation>,
+    carriers: BTreeSet<Carrier>,
 }
 
 /// A builtin whose every call is an error.
@@ -35,7 +35,7 @@ struct Impossible {
 struct Definition {
     name: String,
     comments: Vec<String>,
-    refusals: Vec<Refusal>,
+    refusal: Option<Refusal>,
     /// `None` for a macro.
     function: Option<Function>,
     parameters: Vec<String>,
@@ -73,8 +73,8 @@ pub(super) fn define_all(scope: &Scope<'_>, report: &mut Report) -> Builtins {
     let (isa, mut all) = (scope.isa, Builtins::default());
     for builtin in scope.builtins() {
         let implicit = Implicit::of_patterns(isa, effects::definitions(isa, builtin.intrinsic));
-        let Some(why) = implicit.refusal(isa) else {
-            all.definitions.extend(define(scope, builtin, &mut all.reservations, report));
+        let Some(why) = registers::obstacle(isa, &implicit) else {
+            all.definitions.extend(define(scope, builtin, &mut all.carriers, report));
             continue;
         };
         let message = format!("the header refuses each call of `{}`: {why}", builtin.c_name);
@@ -87,7 +87,7 @@ pub(super) fn define_all(scope: &Scope<'_>, report: &mut Report) -> Builtins {
 fn define(
     scope: &Scope<'_>,
     builtin: &Builtin,
-    reservations: &mut BTreeSet<Reservation>,
+    carriers: &mut BTreeSet<Carrier>,
     report: &mut Report,
 ) -> Option<Definition> {
     let (isa, name) = (scope.isa, &builtin.c_name);
@@ -125,8 +125,8 @@ fn define(
     if let Some(caveat) = formula.caveat() {
         report.push(Diagnostic::warning(builtin.place.span, format!("`{name}` may take less in the header: {caveat}")));
     }
-    let reserved = choices.iter().flat_map(|choice| &choice.statements).flat_map(Statement::reserved);
-    reservations.extend(reserved.map(|register| Reservation::new(isa, register)));
+    let carried = choices.iter().flat_map(|choice| &choice.statements).flat_map(Statement::carried);
+    carriers.extend(carried.map(|register| Carrier::new(isa, register)));
     Some(writer.definition(&roles, &choices))
 }
 
@@ -193,7 +193,7 @@ impl<'f> Writer<'f> {
         Definition {
             name: builtin.c_name.clone(),
             comments: self.comments(),
-            refusals: self.refusals(choices),
+            refusal: self.refusal(choices),
             function: (!is_macro).then(|| self.function()),
             parameters: (0..roles.len()).map(parameter).collect(),
             lines,
@@ -207,12 +207,9 @@ impl<'f> Writer<'f> {
         std::iter::once(prototype).chain(constants).map(|line| text::comment(&line)).collect()
     }
 
-    fn refusals(&self, choices: &[Choice<'f>]) -> Vec<Refusal> {
-        let (isa, name) = (self.scope.isa, &self.builtin.c_name);
-        let statements = || choices.iter().flat_map(|choice| &choice.statements);
-        let missing = statements().flat_map(Statement::named).find_map(|it| Refusal::of_missing(isa, name, it));
-        let reserved = implicit::distinct(isa, statements().flat_map(Statement::reserved));
-        missing.into_iter().chain(reserved.into_iter().filter_map(|it| Refusal::of_clang(isa, name, it))).collect()
+    fn refusal(&self, choices: &[Choice<'f>]) -> Option<Refusal> {
+        let mut named = choices.iter().flat_map(|choice| &choice.statements).flat_map(Statement::named);
+        named.find_map(|register| Refusal::of_missing(self.scope.isa, &self.builtin.c_name, register))
     }
 
     fn function(&self) -> Function {

@@ -13,6 +13,7 @@ use crate::model::{Alias, Instruction, Isa, OperandKind, OperandTypeId, prose};
 struct File {
     name: String,
     title: String,
+    is_riscv: bool,
     names: Vec<Name>,
     mnemonics: Vec<Mnemonic>,
 }
@@ -137,6 +138,6 @@ pub(super) fn text(scope: &Scope<'_>, report: &mut Report) -> String {
         mnemonics.extend((!forms.is_empty()).then_some(Mnemonic { name, usage, is_standard, forms }));
     }
     let (name, title, names) = (scope.name(), text::comment(&isa.name), all_names.into_iter().collect());
-    let file = File { name, title, names, mnemonics };
+    let file = File { is_riscv: crate::export::riscv::is_riscv(scope.isa), name, title, names, mnemonics };
     render(include_str!("../../../templates/c-header/macros.inc.tera"), &file, Escape::Nothing)
 }

@@ -1,37 +1,40 @@
 //! The registers that a statement names itself, and which the compiler did not give it.
 
+use isakit_runtime::carried::Variable;
 use serde::Serialize;
 
+use crate::export::implicit::{self, Implicit};
 use crate::export::riscv::{self, Duty};
 use crate::export::text;
 use crate::model::{Isa, Register};
 
 const IS_EMBEDDED: &str = "defined(__riscv_32e) || defined(__riscv_64e)";
 
-/// A register that carries a value between builtins, and which a global register variable takes from the compiler.
+/// A register that carries a value between builtins. The value lives in a variable, as under `isakit cc`.
 #[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Reservation {
+pub(super) struct Carrier {
+    variable: String,
     is_float: bool,
-    number: i64,
-    name: String,
-    /// When the variable cannot be declared.
-    obstacle: Option<String>,
 }
 
-impl Reservation {
+impl Carrier {
     pub fn new(isa: &Isa, register: &Register) -> Self {
-        let (is_float, name) = (riscv::is_float(isa, register), riscv::numbered(register).to_owned());
-        let obstacle = match is_float {
-            true => Some("defined(__clang__) || !defined(__riscv_flen)"),
-            false => riscv::is_high(isa, register).then_some(IS_EMBEDDED),
-        };
-        Self { is_float, number: register.number, name, obstacle: obstacle.map(str::to_owned) }
+        Self { variable: Variable(register.asm_name()).to_string(), is_float: riscv::is_float(isa, register) }
     }
 
-    /// The statement that tells the compiler of a use.
-    pub fn mention(&self) -> String {
-        format!("__ISAKIT_KEEP{}(__isakit_{});", if self.is_float { "_FLOAT" } else { "" }, self.name)
+    /// The variable as an operand that is read and written.
+    pub fn operand(&self) -> String {
+        format!("{}({})", if self.is_float { "__ISAKIT_FLOAT_CARRIED" } else { "\"+&r\"" }, self.variable)
     }
+}
+
+/// Why a statement cannot move a value between such a register and its variable, if that is so.
+pub(super) fn obstacle(isa: &Isa, implicit: &Implicit<'_>) -> Option<String> {
+    let reads = implicit.reads.iter().filter(|it| isa.carried.has_whole(it) && Duty::of(it) != Some(Duty::Pointer));
+    reads.chain(&implicit.writes).filter(|it| riscv::is_standard(isa, it)).find_map(|register| {
+        let duty = Duty::of(register).filter(|duty| matches!(duty, Duty::Pointer | Duty::FramePointer))?;
+        Some(implicit::cannot_keep(register, duty.in_words()))
+    })
 }
 
 /// A target or a compiler under which a call is an error.
@@ -51,17 +54,6 @@ impl Refusal {
     pub fn of_missing(isa: &Isa, builtin: &str, register: &Register) -> Option<Self> {
         let why = format!("needs {}, and this target has 16 registers", riscv::in_words(register));
         riscv::is_high(isa, register).then(|| Self::new(IS_EMBEDDED, builtin, &why))
-    }
-
-    /// For one that it reserves.
-    pub fn of_clang(isa: &Isa, builtin: &str, register: &Register) -> Option<Self> {
-        let condition = match riscv::is_float(isa, register) {
-            true => "defined(__clang__) && defined(__riscv_flen)",
-            false => riscv::is_base_pointer(register).then_some("defined(__clang__)")?,
-        };
-        let register = riscv::in_words(register);
-        let why = format!("keeps a value in {register}, which clang cannot reserve; keep the value in a `State`");
-        Some(Self::new(condition, builtin, &why))
     }
 }
 

@@ -1,6 +1,8 @@
 //! One instruction as inline assembly. The compiler fills in the registers' names, and the assembler makes a word of them.
 
-use super::registers::{Borrowed, Reservation};
+use isakit_runtime::carried::Mark;
+
+use super::registers::{Borrowed, Carrier};
 use super::{Directive, types};
 use crate::code::Trapping;
 use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
@@ -145,7 +147,7 @@ impl<'f> Statement<'f> {
             };
             let mut free: Vec<_> =
                 variable(operand).into_iter().filter(|it| cost(it).is_some() && !is_implicit(it)).collect();
-            free.sort_by_cached_key(|register| (implicit::is_read(isa, register), cost(register)));
+            free.sort_by_cached_key(|register| cost(register));
             free
         };
         let registers = placement.pin(&self.values, &pinned, choices);
@@ -171,22 +173,39 @@ impl<'f> Statement<'f> {
         let isa = self.formula.isa;
         let clobbers = self.implicit.clobbers.iter().copied().filter(|it| riscv::is_standard(isa, it));
         let pins = self.pins().filter(|half| Duty::of(half) != Some(Duty::Argument));
-        let registers = implicit::distinct(isa, clobbers.chain(pins));
+        let registers = implicit::distinct(isa, clobbers.chain(self.carried()).chain(pins));
         let mut borrowed: Vec<_> = registers.into_iter().map(|register| Borrowed::new(isa, register)).collect();
         borrowed.sort_by_key(|it| it.is_frame_pointer());
         borrowed
     }
 
     /// The registers that it names, and which carry a value between builtins.
-    pub fn reserved(&self) -> Vec<&'f Register> {
-        let isa = self.formula.isa;
-        let pins = self.pins().filter(|half| Duty::of(half).is_none() && implicit::is_read(isa, half));
-        implicit::distinct(isa, self.implicit.reserved(isa).chain(pins))
+    pub fn carried(&self) -> Vec<&'f Register> {
+        let (isa, Implicit { reads, writes, .. }) = (self.formula.isa, &self.implicit);
+        let named = reads.iter().chain(writes).copied().filter(|it| riscv::is_standard(isa, it));
+        implicit::distinct(isa, named.filter(|it| isa.carried.has_whole(it) && Duty::of(it) != Some(Duty::Pointer)))
     }
 
     /// All the registers that it names, and that a compiler could have chosen.
     pub fn named(&self) -> impl Iterator<Item = &'f Register> {
-        self.reserved().into_iter().chain(self.borrowed().into_iter().map(|it| it.register)).chain(self.pins())
+        let read = self.implicit.reads.iter().copied().filter(|it| riscv::is_standard(self.formula.isa, it));
+        read.chain(self.borrowed().into_iter().map(|it| it.register)).chain(self.pins())
+    }
+
+    /// Adds each carried value's variable as an operand, with the moves to and from its register.
+    fn carry(&self, parts: &mut Parts) {
+        let isa = self.formula.isa;
+        for register in self.carried() {
+            let (borrowed, number) = (Borrowed::new(isa, register), parts.outputs.len());
+            let mark = |mark: Mark| text::c_string(&format!("{}\n", mark.directive(register.asm_name())));
+            parts.outputs.push(Carrier::new(isa, register).operand());
+            if implicit::is_among(isa, register, &self.implicit.reads) {
+                parts.moves_in.extend([mark(Mark::Loads), borrowed.copy_from(number)]);
+            }
+            if implicit::is_among(isa, register, &self.implicit.writes) {
+                parts.moves_out.extend([mark(Mark::Stores), borrowed.copy_to(number)]);
+            }
+        }
     }
 
     /// What its restrictions demand of the constants.
@@ -225,6 +244,7 @@ impl<'f> Statement<'f> {
             declarations.push(declaration);
             parts.outputs.push(output);
         }
+        self.carry(&mut parts);
         // The outputs are the first operands, so each has its final number as soon as it is added.
         for (index, (operand, filling)) in instruction.operands.iter().zip(&self.fillings).enumerate() {
             let (ty, number) = (&isa.operands.types[operand.ty], parts.outputs.len() + parts.inputs.len());
@@ -251,11 +271,7 @@ impl<'f> Statement<'f> {
         let volatile = if is_free { "" } else { " __volatile__" };
         let Effects { may_load, may_store, may_touch_state, trapping, .. } = self.effects;
         let sees_memory = may_load || may_store || may_touch_state || trapping == Trapping::Explicitly;
-        let reserved = self.reserved();
-        // clang would save a reserved one in the prologue, and so undo what the function's builtins put there.
-        let listed =
-            borrowed.iter().filter(|it| it.is_clobberable() && !implicit::is_among(isa, it.register, &reserved));
-        let clobbers = listed.map(|it| it.register.spellings[0].as_str());
+        let clobbers = borrowed.iter().filter(|it| it.is_clobberable()).map(|it| it.register.spellings[0].as_str());
         let clobbers = clobbers.chain(sees_memory.then_some("memory")).map(text::c_string);
         let saves = borrowed.iter().enumerate().map(|(spare, it)| it.copy_to(spare));
         let restores =
@@ -273,7 +289,6 @@ impl<'f> Statement<'f> {
             [outputs, inputs, clobbers.collect()].map(|list| format!(": {}", list.join(", ")).trim_end().to_owned());
         before.push(format!("    {});", lists.join(" ")));
         before.extend(after);
-        before.extend(reserved.iter().map(|register| Reservation::new(isa, register).mention()));
         if is_block {
             before = ["{".to_owned()]
                 .into_iter()

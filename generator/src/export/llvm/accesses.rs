@@ -134,7 +134,7 @@ pub(super) fn demand(isa: &Isa, pattern: &Pattern) -> Result<Demand, String> {
         }
     }
     let instructions = pattern.to.instructions().into_iter().map(|(id, _)| &isa.instructions[id]);
-    let traps = instructions.map(effects::trapping).max() == Some(Trapping::Explicitly);
+    let traps = instructions.map(Instruction::trapping).max() == Some(Trapping::Explicitly);
     // Without `Semantics` nothing is known of an instruction, and the Pat is taken at its word.
     let is_alike = made == matched || made == Accesses::default();
     let is_one = matched.0.values().all(|&count| count == 1) && matched.0.len() <= 1;

@@ -16,7 +16,7 @@ impl Exporter<'_, '_> {
         let (flags, demands) = (instruction.flags, self.demands.get(&id).copied());
         let demanded = demands.unwrap_or_default().effects;
         // LLVM hoists an instruction that has no side effects out of a loop, even from under a condition.
-        let stays = effects::trapping(instruction) != Trapping::Never
+        let stays = instruction.trapping() != Trapping::Never
             || Implicit::of(self.isa, instruction, std::iter::empty()).carries();
         record.set(
             "hasSideEffects",
@@ -27,7 +27,7 @@ impl Exporter<'_, '_> {
         for field in self.properties(instruction) {
             record.set(field, 1);
         }
-        let rounding = (self.names.target.is_riscv && effects::uses_float_environment(instruction)).then_some("FRM");
+        let rounding = (self.names.target.is_riscv && instruction.uses_float_environment()).then_some("FRM");
         for (field, ids, more) in [("Uses", &instruction.uses, rounding), ("Defs", &instruction.defs, None)] {
             let register = |&id: &RegisterId| self.register(&self.isa.operands.registers[id]);
             let registers: Vec<_> = ids.iter().map(register).chain(more.map(str::to_owned)).collect();

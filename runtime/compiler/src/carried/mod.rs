@@ -8,6 +8,8 @@ mod check;
 mod inline_asm;
 
 use isakit_runtime::Backend;
+pub(crate) use isakit_runtime::carried::Mark;
+use isakit_runtime::carried::Variable;
 use isakit_runtime::dag::Type;
 
 pub(crate) use self::check::check;
@@ -23,29 +25,6 @@ pub(crate) enum Home {
     Variable,
 }
 
-/// What a statement of compiled code does with a carried value. It stands in the object file as a relocation that
-/// changes nothing, against the register's variable, with this number as its addend.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mark {
-    /// It takes the value from the variable.
-    Loads,
-    /// Its result goes to the variable.
-    Stores,
-    /// It has the register in its `Defs`, but was selected for something else.
-    Overwrites,
-    /// It reads the register itself, as an operand.
-    Reads,
-}
-
-impl Mark {
-    const ALL: [Self; 4] = [Self::Loads, Self::Stores, Self::Overwrites, Self::Reads];
-
-    /// It applies to the instruction that follows.
-    pub fn directive(self, register: Register) -> String {
-        format!(".reloc ., R_RISCV_NONE, {}+{}", variable(register), self as u8)
-    }
-}
-
 pub(crate) fn registers(backend: Backend) -> impl Iterator<Item = Register> {
     Register::among(backend.catalogue().carried.get())
 }
@@ -58,7 +37,7 @@ pub(crate) fn home(backend: Backend, features: &Features, register: Register) ->
 
 /// The name of a register's variable.
 pub(crate) fn variable(register: Register) -> String {
-    format!("__isakit_{register}")
+    Variable(register).to_string()
 }
 
 /// The type that holds all of a register.

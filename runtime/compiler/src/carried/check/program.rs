@@ -129,7 +129,7 @@ impl Program {
             let target = symbol.address().wrapping_add_signed(relocation.addend());
             match r_type {
                 elf::R_RISCV_NONE => {
-                    let mark = Mark::ALL.into_iter().find(|&mark| mark as i64 == relocation.addend());
+                    let mark = Mark::from_addend(relocation.addend());
                     if let Some((&register, mark)) = variables.get(symbol.name()?).zip(mark) {
                         self.marks.entry((address, register)).or_default().push(mark);
                     }

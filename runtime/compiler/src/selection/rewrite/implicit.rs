@@ -36,7 +36,7 @@ impl<'t> Carrier<'t> {
 
     fn mark(&mut self, register: Register, mark: Mark, code: &mut Code) {
         code.variables.insert(register);
-        self.marks.push(mark.directive(register));
+        self.marks.push(mark.directive(register).to_string());
     }
 
     /// What an instruction must find in a register that it reads by name, unless that is there already.
