@@ -53,7 +53,8 @@ fn llvms_own_files_give_the_same_records() {
     let output = Command::new("llvm-config-22").arg("--includedir").output().expect("llvm-config-22 runs");
     let root = PathBuf::from(String::from_utf8(output.stdout).unwrap().trim());
     let options = including(&root);
-    let counts: BTreeMap<_, _> = files_below(&root, "td")
+    // Other packages, such as MLIR's, put folders beside this one whose files need include paths of their own.
+    let counts: BTreeMap<_, _> = files_below(&root.join("llvm"), "td")
         .into_iter()
         .map(|path| (path.clone(), compare(&path, &options).map(|run| run.records().defs().count())))
         .collect();
