@@ -12,7 +12,8 @@ use pest::iterators::Pairs;
 
 pub use ast::{BinaryOp, Block, Expr, ExprKind, Function, Name, Parameter, Statement, UnaryOp};
 
-use crate::{Diagnostic, Span};
+use crate::text::hidden_lines;
+use crate::{Diagnostic, Severity, Span};
 use grammar::{Grammar, Rule};
 
 mod grammar {
@@ -51,7 +52,25 @@ impl<'a> Source<'a> {
 
     fn parse(self, rule: Rule) -> Result<Pairs<'a, Rule>, Diagnostic> {
         brackets::check(self)?;
+        self.check_comments()?;
         Grammar::parse(rule, self.text).map_err(|error| expected::explain(self, rule, &error))
+    }
+
+    /// Refuses a comment that hides code behind a word processor's line break.
+    fn check_comments(self) -> Result<(), Diagnostic> {
+        let mut start = 0;
+        for line in self.text.split_inclusive('\n') {
+            if let Some(at) = line.find("//")
+                && let Some(error) = hidden_lines(&line[at..], |from| {
+                    self.place(start + at + from..start + line.trim_end().len().max(at + from))
+                })
+                && error.severity == Severity::Error
+            {
+                return Err(error);
+            }
+            start += line.len();
+        }
+        Ok(())
     }
 
     fn place(self, range: Range<usize>) -> Span {

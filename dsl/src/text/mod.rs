@@ -12,6 +12,6 @@ pub(crate) use cursor::is_word_byte;
 pub use encoding::decode_text;
 pub use include::{Input, Options};
 pub(crate) use map::{Place, SourceMap};
-pub(crate) use pasted::Lookalike;
+pub(crate) use pasted::{Lookalike, hidden_lines};
 pub use pasted::{document_kind, plain_text};
 pub(crate) use scan::splice;

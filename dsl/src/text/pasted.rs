@@ -1,5 +1,7 @@
 //! What word processors, PDF files and web pages make of plain text.
 
+use crate::{Diagnostic, Span};
+
 /// A character that passes for plain text, and is not.
 #[derive(Clone, Copy)]
 pub(crate) struct Lookalike {
@@ -65,6 +67,22 @@ impl Lookalike {
         };
         format!("U+{:04X} is {}, which pasted text often has: {remedy}", u32::from(self.character), self.name)
     }
+}
+
+/// What to say of a `//` comment that goes on past a word processor's line break. It is an error if the comment hides
+/// code. `span_from` gives the place of the comment's rest from an offset.
+pub(crate) fn hidden_lines(comment: &str, span_from: impl FnOnce(usize) -> Span) -> Option<Diagnostic> {
+    let line_break = |character| Lookalike::of(character).filter(|lookalike| lookalike.is_line_break());
+    let (at, first) = comment.char_indices().find_map(|(at, character)| Some((at, line_break(character)?)))?;
+    let is_code = |line: &str| {
+        let code = line.split("//").next().unwrap_or(line).trim();
+        ["#if", "#else", "#endif", "#define", "include \""].iter().any(|start| code.starts_with(start))
+            || code.ends_with([';', '{', '}'])
+            || code.contains('=')
+    };
+    let hides_code = comment[at..].split(|character| line_break(character).is_some()).any(is_code);
+    let diagnostic = if hides_code { Diagnostic::error } else { Diagnostic::warning };
+    Some(diagnostic(span_from(at), "this is still a part of the comment").help(first.help()))
 }
 
 /// `text` as it was before it was typeset. A doubtful character stays, and is spelt out if it cannot be seen.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::cursor::{Cursor, is_word_byte};
 use super::directive::{Directive, Regions};
 use super::include::{Loaded, Loader};
-use super::{Input, Lookalike, Options, SourceMap, plain_text};
+use super::{Input, Lookalike, Options, SourceMap, hidden_lines, plain_text};
 use crate::limits::Limit;
 use crate::{Diagnostic, FileId, Report, Sources, Span};
 
@@ -148,15 +148,13 @@ impl Splicer<'_> {
         Ok(())
     }
 
-    /// Warns of text that an editor may show on a line of its own, though the `//` comment at `start` hides it.
+    /// Reports text that an editor may show on a line of its own, though the `//` comment at `start` hides it.
     fn check_comment(&mut self, cursor: &Cursor, start: usize) {
         let comment = cursor.text[start..cursor.at].trim_end();
-        let mut lookalikes = comment.char_indices().filter_map(|(at, it)| Some((at, Lookalike::of(it)?)));
-        if comment.starts_with("//")
-            && let Some((at, line_break)) = lookalikes.find(|(_, lookalike)| lookalike.is_line_break())
-        {
-            let span = cursor.span(start + at, comment.len() - at);
-            self.report.push(Diagnostic::warning(span, "this is still a part of the comment").help(line_break.help()));
+        if comment.starts_with("//") {
+            hidden_lines(comment, |at| cursor.span(start + at, comment.len() - at))
+                .into_iter()
+                .for_each(|diagnostic| self.report.push(diagnostic));
         }
     }
 

@@ -37,10 +37,18 @@ fn strings_comments_and_skipped_text_may_hold_any_character() {
 
 #[test]
 fn a_line_break_that_does_not_end_a_comment_gets_a_warning() {
-    let run = Run::text("// one\u{2028}def a;\ndef b;", &Options::default());
+    let run = Run::text("// one\u{2028}and two\ndef b;", &Options::default());
     let [warning] = &run.diagnostics[..] else { panic!("{}", run.rendered()) };
     assert_eq!(warning.severity, Severity::Warning);
-    assert_eq!(run.quote(warning.span().unwrap()), "test.td:1: \u{2028}def a;");
+    assert_eq!(run.quote(warning.span().unwrap()), "test.td:1: \u{2028}and two");
+}
+
+#[test]
+fn code_that_such_a_comment_hides_is_an_error() {
+    for hidden in ["def a;", "let x = 1 in", "// two\u{b}#define A", "include \"a.td\""] {
+        let run = Run::text(&format!("// one\u{2028}{hidden}\ndef b;"), &Options::default());
+        assert!(run.only_error().message.contains("part of the comment"), "{hidden}");
+    }
 }
 
 #[test]
