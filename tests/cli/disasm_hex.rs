@@ -63,3 +63,24 @@ fn words_follow_the_targets_byte_order_and_soft_fail_is_flagged() {
     assert_eq!(run.says("warning").says("in bit 1").stdout, "\tput\tr1, #5\n\tput\tr1, #5\n\tfade\n");
     sandbox.fed(&["disasm", "toy.isa", "--hex", "--deny-warnings"], "0302").failed();
 }
+
+#[test]
+fn short_numbers_that_could_be_one_instruction_or_several_are_refused() {
+    let sandbox = Sandbox::new();
+    for text in [
+        "2503 8067",
+        "0x2503\n0x8067",
+        "0513,4519",
+        "8067 0513",
+        "2503\n0505",
+        "[0x8067, 0x8067]",
+        "4519 8067 2503",
+        "13\n73\n13\n13",
+    ] {
+        let run = sandbox.fed(&["disasm", FACTORIAL, "--hex"], text).failed();
+        assert_eq!(run.says("lost their leading zeros").stdout, "", "{text}");
+    }
+    for text in ["0x13,0x03,0x13,0x03", "13\n03\n13\n03"] {
+        assert_eq!(sandbox.fed(&["disasm", FACTORIAL, "--hex"], text).passed().stdout, "\taddi\tt1, t1, 49\n");
+    }
+}

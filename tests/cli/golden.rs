@@ -94,7 +94,8 @@ fn bits_under_a_fixup_are_open() {
     verify("lui a0, %hi(x) # encoding: [0x37,0bAAAA0101,A,A]\nj x # encoding: [0bAAAAAA01,0b101AAAAA]").passed();
     verify("lui a0, %hi(x) # encoding: [0x37,0bAAAA0100,A,A]").failed().says("bit 8 (rd)");
     verify("beq a0, a1, x # encoding: [0x63'A',A,0xb5'A',A]").passed().says("none is checked");
-    verify("beq a0, a1, x # encoding: [0x63'A',A,0xb4'A',A]").passed().says("warning").says("bit 16 (rs1)");
+    verify("beq a0, a1, x # encoding: [0x63'A',A,0xb4'A',A]").failed().says("bit 16 (rs1)");
+    verify("bnez a0, x # encoding: [0x81'A',0xe1'A']").failed();
     verify("bnez a0, x # encoding: [0x01'A',0xe1'A']").passed().says("none is checked");
     verify("j x # encoding: [0x6f,0x00,0x00,0x00]").failed().says("undefined label `x`");
 }

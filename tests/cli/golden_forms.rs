@@ -184,13 +184,58 @@ const HIDDEN_ROWS: &[(&str, u64)] = &[
     ("1;nop;14\n", 1),
     // Two tables side by side.
     ("ret;8067;;mac a0, a1, a2;00c5850b\n", 1),
+    ("ret;8067;flush;0600200b\n", 1),
+    ("ret;8067;c.foo;9c41\n", 1),
+    ("ret;00008067;flush;9c41\n", 1),
+    ("Asm;Word;Asm;Word\nret;8067;;\nnop;13;Flush;200b\n", 3),
+    // Two words for one instruction.
+    ("Asm;Old;New\naddi a0, a0, 1;00150513;7c39e2fb\naddi a0, a0, 2;00250513;1d08a45b\n", 2),
+    ("addi a0, a0, 1;00150513;\naddi a0, a0, 2;00250513;0025257b\n", 2),
+    ("Asm;Old;New\nc.li a0, 1;4505;8105\nc.li a0, 2;4509;9e0d\n", 2),
+    ("c.li a0, 1;4505;4585\nc.li a0, 2;4509;4589\n", 1),
+    ("Asm;Word;RTL output\naddi a0, a0, 1;00150513;00151513\n", 2),
+    ("Asm;Word;Word in rev B\naddi a0, a0, 1;00150513;7c39e2f0\n", 2),
+    ("addi a0, a0, 1;00150513;0x00151513 (new)\n", 1),
+    ("addi a0, a0, 1;00150513;000000000001 01010 001 01010 0010011\n", 1),
+    ("addi a0, a0, 1;00150513;1377555\naddi a0, a0, 2;00250513;1377555\n", 2),
+    ("Asm;A;B\nadd a0, a1, a2;00c58533;852e\n", 2),
+    ("Asm;Old;New\nnop;13;73\nret;8067;9067\n", 2),
+    // Ids that start as comments do.
+    ("a;ret;8067\n#fix-3;nop;14\n", 2),
+    ("#fix-3;nop;14\n#fix-4;ret;8067\n", 1),
+    ("a;ret;8067\n#see 3;flush;0600200b\n", 2),
     // First rows, which could pass for titles.
+    ("Asm;Word\nflush;06O0200b\nret;8067\n", 2),
+    ("Flush;0x0600200b, since rev 2\nret;8067\n", 1),
+    ("flush;0b 20 00 06 (new)\nret;8067\n", 1),
+    ("flush;0000011_00000_00000_010_00000_0001011\nret;8067\n", 1),
+    ("flush;32'b00000110000000000010000000001011\nret;8067\n", 1),
+    ("flush;now 0600200b\nret;8067\n", 1),
+    ("flush;;0600200b\nret;8067\n", 1),
+    ("flush,0600200b\nret;8067\nnop;13\n", 1),
+    ("flush;TBD\nret;8067\n", 1),
+    ("c.flush;\nret;8067\n", 1),
+    ("add a0 a1 a2;later\nret;8067\n", 1),
     ("mac a0, a1, a2;TBD\nret;8067\n", 1),
     ("mac a0;\nret;8067\n", 1),
     ("rett;8.07E+03\nret;8067\n", 1),
     ("n\u{200b}op;0000\u{200b}0014\nret;8067\n", 1),
     ("\u{201c}nop\u{201d},\u{201c}00000014\u{201d}\nret,8067\n", 1),
     ("| **nop** | **00000014** |\n| ret | 8067 |\n", 1),
+    // More bytes, and vectors on lines that claim nothing.
+    ("nop # encoding: [0x13,0,0,0] or [0x14,0,0,0]\n", 1),
+    ("nop # encoding: [0x13,0,0,0] = 0x00000033\n", 1),
+    ("nop # encoding: [0x13,0,0,0] [0x1g,0,0,0]\n", 1),
+    ("nop # encoding: [0x13,0,0,0] flush 9c41\n", 1),
+    ("nop # encoding: [0x13,0,0,0] # encoding: [0x14,0,0,0]\n", 1),
+    ("nop # encoding: [0x13,0,0,0] # error: reserved\n", 1),
+    ("# CHECK: [0x13,0,0,0] [0x14,0,0,0]\nnop\n", 1),
+    ("# CHECK-OBJ: 00000033 nop\n# CHECK: [0x13,0,0,0]\nnop\n", 1),
+    ("# CHECK: nop # encoding: [0x33,0,0,0]\n.insn 0x33\n", 1),
+    (".option norvc; nop # encoding: [0x14,0,0,0]\n", 1),
+    ("```nop # encoding: [0x14,0,0,0]```\n", 1),
+    ("Disassembly of section .text: 0: 0002 nop\n2: 0001 nop\n", 1),
+    ("0: 000080e7 jalr ra # 0 <f> 4: 0002 nop\n", 1),
     // Line breaks that are lost, or that only a word processor knows.
     ("ret # encoding: [0x67,0x80,0,0]nop # encoding: [0x14,0,0,0]\nli a0, 6 # encoding: [0x19,0x45]\n", 1),
     ("li a0, 6 # encoding: [0x19,0x45]\n[0,0] # error: zerosnop # encoding: [0x14,0,0,0]\n", 2),
@@ -227,8 +272,12 @@ fn a_spoilt_table_is_refused_for_its_cause() {
         ("addi a0, a0, 1;1377555\n", "in decimal"),
         ("addi a0, a0, 1;000000000001 01010 000 01010 0010011\n", "in binary"),
         ("addi;a0, a0, 1;00150513\n", "spread over several cells"),
-        ("addi a0, a0, 1;00150513;00 15 05 13\n", "this column is not checked"),
-        ("addi a0, a0, 1;00150513;00151513\n", "this column is not checked"),
+        ("addi a0, a0, 1;00150513;00 15 05 13\n", "`00150513` in column 2 and `00 15 05 13` in column 3"),
+        (
+            "Asm;B;A\naddi a0, a0, 1;00151513;00150513\n",
+            "`00151513` in column 2 (`B`) and `00150513` in column 3 (`A`)",
+        ),
+        ("Asm;Word;Note\naddi a0, a0, 1;00150513;00151513\n", "this column is not checked"),
         ("addi a0, a0, \u{ad}1;00150513\n", "not `\\`"),
     ];
     for (found, (text, cause)) in complaints(&cases.map(|(text, _)| text)).iter().zip(cases) {
@@ -249,6 +298,60 @@ fn remarks_headings_and_other_columns_are_no_vectors() {
         b"addi\xa0sp, sp, \x9616;1141;caf\xe9\nret;8067;\"as\nret\"\n",
         b"li a0, 6 # encoding: [0x19,0x45] # was encoding: [0x19,0x47]\n\xef\xbb\xbfc.nop # encoding: [1,0] ok\n",
     ];
+    let run = verify_all(&files, &["--deny-warnings"]).passed();
+    assert_eq!(run.stdout.matches(": 2 golden lines passed").count(), files.len(), "{}", run.stdout);
+}
+
+#[test]
+fn titles_addresses_ids_and_results_are_no_vectors() {
+    let (long, short) = (["addi a0, a0, 1;00150513", "add a0, a1, a2;00c58533"], ["c.li a0, 6;4519", "c.nop;0001"]);
+    let titles = [
+        "Vectors for custom-0;opcode 0x0b",
+        "Date;2026-03-14",
+        "exported;2026-03-14T09:30:00Z",
+        "Date;14.03.2026",
+        "Time;10:30:00",
+        "version;1.2",
+        "Vectors from the RTL team;commit 3fa9c1e0",
+        "Assembly;Word[31:0]\n(text);(hex)",
+        "asm;32-bit word",
+        "Instruction;Opcode32",
+        "Assembly;Word\nLoads and stores;",
+        "c.li and c.nop;",
+        "RV32IMAC, rev. 2;",
+    ];
+    let columns = [
+        ("", ["80000000", "80000004"]),
+        ("", ["1000", "1002"]),
+        ("", ["0x0001016a", "0x00010020"]),
+        ("", ["1003", "1004"]),
+        ("", ["4711", "1234"]),
+        ("", ["20260313", "20260314"]),
+        ("", ["00000007", "fffffffb"]),
+        ("", ["#bug-1", "#bug-2"]),
+        ("", ["was 00151513", "clobbers a0"]),
+        ("Id", ["7c39e2fb", "1d08a45b"]),
+        ("Result (hex)", ["7c39e2fb", "1d08a45b"]),
+        ("Mask", ["0000707f", "fe00707f"]),
+        ("Opcode", ["0010011", "0110011"]),
+        ("Opcode (hex)", ["0x1b", "0x3b"]),
+    ];
+    let mut files: Vec<_> = titles.iter().map(|title| format!("{title}\n{}\n", long.join("\n"))).collect();
+    for ((heading, [a, b]), [first, second]) in columns.iter().flat_map(|column| [(column, long), (column, short)]) {
+        let head = |line: String| if heading.is_empty() { String::new() } else { line };
+        files.push(head(format!("{heading};Asm;Word\n")) + &format!("{a};{first}\n{b};{second}\n"));
+        files.push(head(format!("Asm;Word;{heading}\n")) + &format!("{first};{a}\n{second};{b}\n"));
+    }
+    files.extend(
+        [
+            "1;nop;13\n# 2;nop;14\n#;;\n#remark;;\n3;ret;8067\n",
+            "0x13;nop;1\n#0x14;nop;2\n0x8067;ret;3\n",
+            "addi a0, a0, 1;00150513;000000000001 01010 000 01010 0010011;1377555\nc.li a0, 6;4519;0100010100011001;17689\n",
+            "c.li a0, 6;4519;00600513\nc.nop;0001;00000013\n",
+            "nop # encoding: [0x13,0,0,0] = 0x00000013 [rev 2]\nc.nop # encoding: [1,0] at 80000004, in 2021\n",
+        ]
+        .map(str::to_owned),
+    );
     let run = verify_all(&files, &["--deny-warnings"]).passed();
     assert_eq!(run.stdout.matches(": 2 golden lines passed").count(), files.len(), "{}", run.stdout);
 }
@@ -300,7 +403,8 @@ fn the_text_of_a_check_line_must_agree_with_its_bytes() {
 fn fixups_that_hide_bits_are_reported() {
     let sandbox = Sandbox::new();
     let verify = |golden: &str| sandbox.fed(&["verify", FACTORIAL, "-"], golden);
-    verify("add a0, a1, a2 # encoding: [0x33,0x85,0xc5,A]").passed().says("warning").says("names no symbol");
+    verify("add a0, a1, a2 # encoding: [0x33,0x85,0xc5,A]").failed().says("names no symbol");
+    verify("j .+8 # encoding: [0x6f,0bAAAA0000,A,A]").passed().says("warning").says("names no symbol");
     assert!(!verify("lui a0, %hi(x) # encoding: [0x37,0bAAAA0101,A,A]").passed().stderr.contains("names no symbol"));
     let open = "jal x # encoding: [A,A,A,A]\n";
     verify(open).failed().says("checks no bit");

@@ -9,7 +9,9 @@ use isakit_runtime::{Backend, Encoding, ParseErrorKind, ParseOptions, Parsed, Pr
 use crate::directive::Directive;
 use crate::located::span_of;
 use crate::notation::{exact, inline};
-use crate::statement::{self, blank_block_comments, first_word, is_directive, split_comment, split_label};
+use crate::statement::{
+    self, blank_block_comments, first_word, has_separator, is_directive, split_comment, split_label,
+};
 use crate::{ByteList, Located, Refused};
 
 /// What a text assembles to.
@@ -60,6 +62,9 @@ pub enum AssemblyError {
     /// A directive that makes data, or that changes which lines are read.
     #[error("this `{0}` cannot be assembled: only instructions, labels, sections and plain alignment can")]
     Directive(String),
+    /// A `;` would start another statement in an assembler, or a comment in some others.
+    #[error("a `;` starts another statement: give that a line of its own, or make it a comment with `//`")]
+    Separator,
     /// A `/*` has no `*/`.
     #[error("this comment is never closed")]
     UnclosedComment,
@@ -122,12 +127,20 @@ impl<'a> Program<'a> {
         let mut program = Self { backend, text, items: Vec::new(), labels: HashMap::new(), errors: Vec::new() };
         let mut section = ".text";
         for line in text.lines() {
-            let (mut code, _) = split_comment(line, backend.comment());
+            let (mut code, comment) = split_comment(line, backend.comment());
+            if line.trim_start().starts_with(';') && backend.comment() != ";" {
+                let statement = split_comment(comment, backend.comment()).0;
+                if program.attempt(statement, 0, 0, |_| Symbol::Open).result.is_ok() {
+                    program.fail(line.trim(), AssemblyError::Separator);
+                }
+            }
             while let Some((label, rest)) = split_label(code) {
                 program.define(label, section);
                 code = rest;
             }
-            if is_directive(backend, code) {
+            if is_directive(backend, code) && has_separator(code) {
+                program.fail(code, AssemblyError::Separator);
+            } else if is_directive(backend, code) {
                 match Directive::read(code) {
                     Some(Directive::Inert) => {}
                     Some(Directive::Section(name)) => section = name,

@@ -27,6 +27,9 @@ pub enum HexError {
     /// A word is shorter than the instruction that it starts, and what follows it is not the rest.
     #[error("this word is too short for the instruction that it starts: write its leading zeros")]
     ShortWord,
+    /// Numbers are one instruction together, and also one each if their leading zeros are lost.
+    #[error("these numbers may be the parts of one instruction, or words that have lost their leading zeros")]
+    Ambiguous,
     /// A bracket has no partner.
     #[error("this bracket has no partner")]
     Bracket,
@@ -41,6 +44,29 @@ pub(crate) fn is_digits(text: &str) -> bool {
 pub(crate) fn has_odd_digits(token: &str) -> bool {
     let digits = token.strip_prefix("0x").or(token.strip_prefix("0X")).unwrap_or(token);
     is_digits(digits) && digits.len() % 2 == 1
+}
+
+/// How many hex digits some numbers are written with.
+pub(crate) fn digit_count(text: &str) -> usize {
+    let digits = |token: &str| token.rsplit(['x', 'X', '\'']).next().unwrap_or(token).matches(is_digit).count();
+    tokens(text).map(digits).sum()
+}
+
+fn is_digit(character: char) -> bool {
+    character.is_ascii_hexdigit()
+}
+
+/// `text` with digits for the letters that are typed or scanned in their place, and with no underscores.
+pub(crate) fn mend(text: &str) -> String {
+    text.replace(['O', 'o'], "0").replace(['l', 'I'], "1").replace('_', "")
+}
+
+/// The value of some whole bytes in binary, maybe in fields, and the number of their digits.
+pub(crate) fn in_binary(text: &str) -> Option<(u64, usize)> {
+    let digits = text.split_once("'b").map_or(text.trim_start_matches("0b"), |(_, digits)| digits);
+    let digits = digits.replace([' ', '_', '|'], "");
+    let value = u64::from_str_radix(&digits, 2).ok()?;
+    (digits.len().is_multiple_of(8) && digits.len() <= 64).then_some((value, digits.len()))
 }
 
 fn is_decimal(text: &str) -> bool {

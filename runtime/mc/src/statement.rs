@@ -55,6 +55,12 @@ pub(crate) fn is_directive(backend: Backend, text: &str) -> bool {
     text.starts_with('.') && !starts_with_mnemonic(backend, text)
 }
 
+/// Whether a `;` outside any string starts another statement in `code`.
+pub(crate) fn has_separator(code: &str) -> bool {
+    let code = code.replace("\\\\", "").replace("\\\"", "");
+    code.trim_end_matches([';', ' ']).split('"').step_by(2).any(|outside| outside.contains(';'))
+}
+
 /// A line without its comment, and the comment without what starts it. Both are trimmed.
 ///
 /// Beside the target's own `leader`, `//` starts a comment, and so do `#` and `;` at the start of a line. Elsewhere

@@ -31,6 +31,9 @@ pub fn hex_error(file: FileId, error: &Located<HexError>) -> Diagnostic {
     let diagnostic = Diagnostic::error(Span::new(file, error.span.clone()), error.value.to_string());
     match error.value {
         HexError::NotHex(_) => diagnostic.help("write bytes as `0x2b,0x75` or `2b 75`, and a word as `09f5752b`"),
+        HexError::Ambiguous => diagnostic.help(
+            "write each instruction as one word with all its digits, such as `00008067`, or as bytes on one line",
+        ),
         _ => diagnostic,
     }
 }

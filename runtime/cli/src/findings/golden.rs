@@ -59,6 +59,9 @@ impl GoldenFile<'_> {
                 error
             }
             Fault::Mismatch(mismatch) | Fault::OneWay(mismatch) => self.explain(error, mismatch),
+            Fault::Disagreement(_) => error.help(
+                "delete the column that is wrong. If one holds no instructions, say so in its heading: `Address`, `Id`, `Mask` or `Note`",
+            ),
             Fault::OtherReason { refused, .. } => error.note(format!("the message is: {refused}")),
             _ => error,
         }

@@ -1,6 +1,6 @@
 //! Holds one vector against the backend, both ways.
 
-use isakit_runtime::{Backend, Encoding, Parsed, RawInst, Symbol};
+use isakit_runtime::{Backend, Encoding, Instruction, OperandKind, Parsed, RawInst, Symbol};
 
 use super::pattern::Pattern;
 use super::vector::{Statement, Vector};
@@ -16,12 +16,17 @@ pub(super) fn vector(
 ) -> Result<(), Located<Fault>> {
     match vector {
         Vector::Encodes(statement, pattern) => {
-            let caution = Check::new(backend, statement, pattern)?.run(coverage).map_err(|it| statement.with(it))?;
+            let check = Check::new(backend, statement, pattern)?;
+            let caution = check.run(coverage).map_err(|it| statement.with(it))?;
             let stands_alone = |it: &Statement| statement::try_parse(backend, &it.text, &it.options).is_some();
             if let Some(echo) = statement.echo.as_deref().filter(|echo| stands_alone(echo)) {
                 Check::new(backend, echo, pattern)?.run(coverage).map_err(|it| echo.with(it))?;
             }
             if pattern.has_fixup() && stands_alone(statement) {
+                // llvm-mc leaves a target such as `.+8` to a fixup too.
+                if target_bits(backend, &check.parsed.inst) == 0 {
+                    return Err(statement.with(Fault::NeedlessFixup));
+                }
                 cautions.push(statement.with(Caution::FixupWithoutSymbol));
             }
             cautions.extend(caution.map(|caution| statement.with(caution)));
@@ -41,6 +46,12 @@ fn refused(backend: Backend, statement: &Statement, words: &str) -> Result<(), F
         Err(error) if error.value.reason.to_lowercase().contains(&words.to_lowercase()) => Ok(()),
         Err(error) => Err(Fault::OtherReason { expected: words.to_owned(), refused: error.value }),
     }
+}
+
+/// The bits of an instruction's branch target.
+pub(super) fn target_bits(backend: Backend, inst: &RawInst) -> u64 {
+    let operands = backend.instruction(inst.opcode).into_iter().flat_map(Instruction::operands);
+    operands.filter(|it| it.kind() == OperandKind::PcRelative).fold(0, |bits, it| bits | it.bits())
 }
 
 /// Bytes as text, with branch targets written as `statement` would write them.
@@ -77,6 +88,11 @@ impl<'a> Check<'a> {
         if encoding.as_bytes().len() != self.pattern.size() || differing & checked != 0 {
             return Err(Fault::Mismatch(mismatch(checked)));
         }
+        let is_own = inst == self.parsed.inst;
+        let filled = target_bits(self.backend, &inst) | if is_own { self.parsed.open_bits } else { 0 };
+        if differing & hinted & !filled != 0 && (is_own || filled != 0) {
+            return Err(Fault::Mismatch(mismatch(checked | (hinted & !filled))));
+        }
         let back = self.backend.decode(encoding.as_bytes());
         if !back.is_ok_and(|back| back.inst == inst && back.size == self.pattern.size()) {
             return Err(Fault::OneWay(mismatch(checked)));
@@ -84,7 +100,7 @@ impl<'a> Check<'a> {
         if checked != 0 {
             coverage.record(inst.opcode, bytes.word(), checked);
         }
-        let hinted = if inst == self.parsed.inst { hinted & !self.parsed.open_bits } else { hinted };
+        let hinted = hinted & !filled;
         Ok(if differing & hinted != 0 {
             Some(Caution::UnderFixup(mismatch(checked | hinted)))
         } else {

@@ -2,16 +2,21 @@
 
 use isakit_runtime::Backend;
 
+use super::check::target_bits;
 use super::comment::{ListComment, split_prefix, strip_keyword};
 use super::pairing::{self, Half, LoneBytes};
 use super::pattern::Pattern;
 use super::vector::{Reading, Statement, Vector};
 use super::{Fault, listing};
-use crate::Located;
 use crate::located::span_of;
-use crate::statement::{first_word, is_directive, split_comment, split_label};
+use crate::statement::{first_word, has_separator, is_directive, split_comment, split_label, try_parse};
+use crate::{Located, hex};
 
-const MARKDOWN_FENCE: &str = "```";
+/// Markdown's fence, with a language and attributes such as `title=a.s`, and with no instruction on its line.
+fn is_fence(code: &str) -> bool {
+    let info = code.strip_prefix("```").map(|info| first_word(info.trim_start_matches('`')).1);
+    info.is_some_and(|rest| rest.is_empty() || rest.contains(['=', '{']))
+}
 
 pub(super) struct Lines {
     pub reading: Reading,
@@ -36,19 +41,21 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn line(&mut self, line: &str) {
-        if line.trim().is_empty() || line.trim_start().starts_with(MARKDOWN_FENCE) {
+        let (code, comment) = split_comment(line, self.backend.comment());
+        if line.trim().is_empty() || (is_fence(code) && comment.is_empty()) {
             return self.halves.push(Half::Blank);
         }
-        let (code, comment) = split_comment(line, self.backend.comment());
         let mut statement = code;
         while let Some((_, rest)) = split_label(statement) {
             statement = rest;
         }
         if statement.is_empty() {
             self.lone_comment(comment);
-        } else if self.has_second_vector(comment) {
+        } else if let Some(fault) = self.surplus(comment) {
             self.marked = true;
-            self.reading.faults.push(Located::at(self.text, line.trim(), Fault::SecondVector));
+            self.reading.faults.push(Located::at(self.text, line.trim(), fault));
+        } else if is_directive(self.backend, statement) && has_separator(statement) {
+            self.reading.faults.push(Located::at(self.text, statement, Fault::NotUnderstood));
         } else if let Some(words) = strip_keyword(comment, "error:") {
             self.marked = true;
             self.refusal(statement, words);
@@ -61,6 +68,9 @@ impl Reader<'_> {
         } else if let Some(row) = listing::Row::split(self.backend, code) {
             self.marked |= row.address.is_some() || row.names_a_symbol();
             match row.statement(self.backend, self.text) {
+                Ok(_) if listing::has_a_later_row(comment) => {
+                    self.reading.faults.push(Located::at(self.text, line.trim(), Fault::SecondVector));
+                }
                 Ok(statement) => self.reading.pair(self.backend, statement, self.pattern(row.bytes)),
                 Err(fault) => self.reading.faults.push(fault),
             }
@@ -70,24 +80,63 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether a line break has been lost after a vector, as when a file with no final one is joined to another.
-    fn has_second_vector(&self, comment: &str) -> bool {
+    /// The fault of a comment that goes on after its claim with another. A line break may have been lost, as when a
+    /// file with no final one is joined to another.
+    fn surplus(&self, comment: &str) -> Option<Fault> {
         let leader = self.backend.comment();
-        let after_bytes = |list: ListComment<'_>| &comment[span_of(comment, list.bytes).end..];
-        let rest = strip_keyword(comment, "error:").or_else(|| ListComment::find(comment, leader).map(after_bytes));
-        let (code, comment) = split_comment(rest.unwrap_or(""), leader);
-        !code.is_empty() && (strip_keyword(comment, "error:").is_some() || ListComment::find(comment, leader).is_some())
+        let list = ListComment::find(comment, leader);
+        let refusal = strip_keyword(comment, "error:");
+        let rest = refusal.or_else(|| Some(&comment[span_of(comment, list.as_ref()?.bytes).end..]))?;
+        let (code, remark) = split_comment(rest, leader);
+        let later = ListComment::find(remark, leader);
+        let is_claim = strip_keyword(remark, "error:").is_some();
+        if !code.is_empty() && (is_claim || later.is_some()) {
+            return Some(Fault::SecondVector);
+        }
+        let own = self.pattern(list.filter(|_| refusal.is_none())?.bytes).ok()?;
+        let differs = |bytes: &str| !self.pattern(bytes).is_ok_and(|other| other.bytes == own.bytes);
+        let is_word = |token: &&str| {
+            let word = self.pattern(token).ok().and_then(|pattern| pattern.announced(self.backend));
+            word.is_some_and(|word| {
+                let is_long = word.size() > self.backend.parcel_size();
+                hex::digit_count(token) == 2 * word.size() && (is_long || token.starts_with(char::is_numeric))
+            })
+        };
+        let is_list = |text: &&str| {
+            let first = hex::tokens(text).next().unwrap_or("");
+            (first.starts_with("0x") && hex::digit_count(first) <= 2)
+                || (hex::tokens(text).count() > 1 && self.pattern(text).is_ok())
+        };
+        let lists = code.split(['[', ']']).filter(is_list);
+        let words = code.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| it.parse::<u16>().is_err());
+        let restated = later.filter(|later| later.statement.is_empty()).map(|later| later.bytes);
+        (is_claim || lists.chain(words.filter(is_word)).chain(restated).any(differs)).then_some(Fault::SecondBytes)
     }
 
     /// Only a `CHECK` line holds bytes. Any other comment may be a vector that someone has switched off.
     fn lone_comment(&mut self, comment: &str) {
-        let Some((prefix, _)) = split_prefix(comment) else { return };
-        let list = ListComment::find(comment, self.backend.comment());
-        if let Some(list) = list.filter(|_| !prefix.ends_with("-NOT") && !matches!(prefix, "COM" | "RUN")) {
+        let Some((prefix, rest)) = split_prefix(comment) else { return };
+        if prefix.ends_with("-NOT") || matches!(prefix, "COM" | "RUN") {
+            return;
+        }
+        let Some(list) = ListComment::find(comment, self.backend.comment()) else {
+            return self.checked_listing(prefix, rest);
+        };
+        self.marked = true;
+        let surplus = self.surplus(comment).map(|fault| Located::at(self.text, comment, fault));
+        let bytes = Located::at(self.text, list.bytes, surplus.map_or_else(|| self.pattern(list.bytes), Err));
+        let own = (!list.statement.is_empty()).then(|| self.statement(list.statement));
+        self.halves.push(Half::Bytes(LoneBytes { bytes, own }));
+    }
+
+    /// A `CHECK` line for a disassembler's output is a vector by itself. A branch in it needs its address.
+    fn checked_listing(&mut self, prefix: &str, text: &str) {
+        let Some(row) = listing::Row::split(self.backend, text).filter(|_| prefix.contains("CHECK")) else { return };
+        let Ok(statement) = row.statement(self.backend, self.text) else { return };
+        let Some(parsed) = try_parse(self.backend, &statement.text, &statement.options) else { return };
+        if row.address.is_some() || target_bits(self.backend, &parsed.inst) == 0 {
             self.marked = true;
-            let bytes = Located::at(self.text, list.bytes, self.pattern(list.bytes));
-            let own = (!list.statement.is_empty()).then(|| self.statement(list.statement));
-            self.halves.push(Half::Bytes(LoneBytes { bytes, own }));
+            self.reading.pair(self.backend, statement, self.pattern(row.bytes));
         }
     }
 

@@ -17,7 +17,17 @@ pub(super) fn is_furniture(line: &str) -> bool {
     let is_relocation = first.strip_suffix(':').is_some_and(hex::is_digits) && rest.starts_with("r_");
     let is_heading = ["disassembly of section ", "in archive "].iter().any(|heading| line.starts_with(heading))
         || line.split_once("file format ").is_some_and(|(name, _)| name.trim_end().ends_with(':'));
-    is_symbol || is_relocation || is_heading || line == "..." || line == "…"
+    ((is_symbol || is_relocation || is_heading) && !has_a_later_row(rest)) || line == "..." || line == "…"
+}
+
+/// Whether `text` has `ADDRESS: BYTES INSTRUCTION` in it, as the rest of a line has when a line break is lost.
+pub(super) fn has_a_later_row(text: &str) -> bool {
+    let words: Vec<_> = text.split_whitespace().collect();
+    words.windows(3).any(|words| {
+        words[0].strip_suffix(':').is_some_and(hex::is_digits)
+            && hex::is_digits(words[1])
+            && words[1].len().is_multiple_of(2)
+    })
 }
 
 /// `ADDRESS: BYTES INSTRUCTION`, where the address may be missing.

@@ -14,7 +14,7 @@ mod table;
 mod vector;
 
 use isakit_runtime::Backend;
-pub use outcome::{Caution, Fault, Mismatch, Outcome};
+pub use outcome::{Caution, ColumnWord, Fault, Mismatch, Outcome};
 
 use crate::Coverage;
 use vector::{Reading, Vector};

@@ -1,5 +1,7 @@
 //! What checking a golden file finds.
 
+use std::fmt;
+
 use isakit_runtime::{DecodeError, Encoding};
 
 use crate::{ByteList, Coverage, Field, HexError, Located, Refused};
@@ -91,6 +93,34 @@ pub enum Fault {
     /// Fixups cover all the bytes of a file, and it has no line that must be refused.
     #[error("this file checks no bit, as all its bytes are under fixups: add a line with a number for its symbol")]
     NoBitChecked,
+    /// A row of a table has two words for its instruction.
+    #[error("two columns of instruction words disagree: {} and {}", .0[0], .0[1])]
+    Disagreement(Box<[ColumnWord; 2]>),
+    /// Bytes are followed by more.
+    #[error("this line has a second list of bytes: keep one, or put a remark in a comment of its own")]
+    SecondBytes,
+    /// The bytes have fixup letters, and the instruction has nothing that a fixup could fill.
+    #[error("this line has fixup letters but names no symbol: write each byte as two hex digits")]
+    NeedlessFixup,
+}
+
+/// A word in one column of a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ColumnWord {
+    /// The column, counted from 1.
+    pub number: usize,
+    /// The title over the column.
+    pub heading: Option<String>,
+    /// The word as it is written.
+    pub word: String,
+}
+
+impl fmt::Display for ColumnWord {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` in column {}", self.word, self.number)?;
+        self.heading.as_ref().map_or(Ok(()), |heading| write!(f, " (`{heading}`)"))
+    }
 }
 
 impl Fault {
@@ -128,15 +158,15 @@ pub enum Caution {
     /// A fixup lies over the whole word.
     #[error("every bit of this line is under a fixup, so none is checked")]
     NothingChecked,
-    /// A byte such as `0x0b'A'` differs in bits that the symbol does not fill.
+    /// A byte such as `0x01'A'` of a compressed instruction differs in bits that the symbol may not fill.
     #[error("`{}` differs from its golden bytes under a fixup, in bits that the symbol does not fill", .0.text)]
     UnderFixup(Box<Mismatch>),
-    /// The bytes have fixup letters, and the instruction has no symbol that would explain them.
+    /// The bytes of a branch have fixup letters, and its target is no symbol.
     #[error(
         "this line has fixup letters but names no symbol, and the bits under them are not checked: write them in hex"
     )]
     FixupWithoutSymbol,
-    /// A table has another column of words that are like its instructions', and mostly not theirs.
-    #[error("this column is not checked, as most of its words differ from those of their instructions")]
+    /// A column's heading says that it holds no instruction words, and its numbers are much like them.
+    #[error("this column is not checked, as its heading says that it holds no instruction words")]
     UncheckedColumn,
 }

@@ -71,7 +71,7 @@ impl Pattern {
         })
     }
 
-    fn exactly(bytes: Encoding) -> Self {
+    pub fn exactly(bytes: Encoding) -> Self {
         Self { bytes, checked: u64::MAX >> (64 - 8 * bytes.as_bytes().len()), hinted: 0 }
     }
 
@@ -96,6 +96,11 @@ impl Pattern {
 
     /// The same number at the length that it announces, since spreadsheets drop and add leading zeros.
     pub fn at_own_length(self, backend: Backend) -> Self {
+        self.announced(backend).unwrap_or(self)
+    }
+
+    /// The same, or `None` if the number does not fit in the length that it announces.
+    pub fn announced(self, backend: Backend) -> Option<Self> {
         let word = self.bytes.word();
         let announces_itself = |candidate: &Encoding| {
             let size = match backend.decode(candidate.as_bytes()) {
@@ -106,7 +111,7 @@ impl Pattern {
         };
         let sizes = std::iter::once(self.size()).chain(1..=8);
         let own = sizes.map(|size| Encoding::new(word, size, backend.byte_order())).find(announces_itself);
-        own.filter(|_| !self.has_fixup()).map_or(self, Self::exactly)
+        own.filter(|_| !self.has_fixup()).map(Self::exactly)
     }
 }
 

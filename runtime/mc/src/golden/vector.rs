@@ -8,7 +8,7 @@ use isakit_runtime::{Backend, ParseOptions};
 use super::pattern::Pattern;
 use super::{Caution, Fault};
 use crate::Located;
-use crate::statement::{is_directive, try_parse};
+use crate::statement::{is_directive, starts_with_mnemonic, try_parse};
 
 /// How many vectors or rows are enough to tell a file's form.
 pub(super) const SAMPLE: usize = 200;
@@ -74,7 +74,13 @@ impl Reading {
     /// Adds an instruction with its bytes. Disassemblers write what they do not know as data, which proves nothing.
     pub fn pair(&mut self, backend: Backend, statement: Statement, bytes: Result<Pattern, Located<Fault>>) {
         if statement.text.eq_ignore_ascii_case("<unknown>") || is_directive(backend, &statement.text) {
-            return self.cautions.push(statement.with(Caution::NoInstruction));
+            // The `CHECK` line of an `.insn` may say which instruction that is.
+            return match statement.echo {
+                Some(echo) if starts_with_mnemonic(backend, &echo.text) && !echo.text.contains("{{") => {
+                    self.pair(backend, *echo, bytes);
+                }
+                _ => self.cautions.push(statement.with(Caution::NoInstruction)),
+            };
         }
         match bytes {
             Ok(pattern) => self.vectors.push(Vector::Encodes(statement, pattern)),

@@ -5,15 +5,25 @@ use std::ops::Range;
 
 use isakit_runtime::{Backend, ParseOptions, Parsed};
 
+use super::guess::has_the_shape_of_assembly;
 use crate::golden::Fault;
 use crate::golden::pattern::Pattern;
 use crate::statement::{first_word, split_comment, starts_with_mnemonic, try_parse};
 use crate::{HexError, Located, hex};
 
-/// More columns than this are not searched.
+/// More columns than this are not searched for the assembly and its hex.
 const WIDEST: usize = 64;
 
 pub(super) type Cell<'a> = Located<Cow<'a, str>>;
+
+/// Whether a row is a comment.
+#[derive(Clone, Copy)]
+pub(super) enum Comment {
+    No,
+    /// It starts as `#bug-12` does, so its columns must tell.
+    OrAnId,
+    Certain,
+}
 
 pub(super) struct Row<'a> {
     backend: Backend,
@@ -30,6 +40,10 @@ impl<'a> Row<'a> {
         0..self.cells.len().min(WIDEST)
     }
 
+    pub fn width(&self) -> usize {
+        self.cells.len()
+    }
+
     /// `None` if it is empty.
     pub fn cell(&self, column: usize) -> Option<&Cell<'a>> {
         self.cells.get(column).filter(|cell| !cell.value.is_empty())
@@ -39,15 +53,18 @@ impl<'a> Row<'a> {
         Located::new(self.line.span.clone(), fault)
     }
 
-    /// Whether the row is empty, a comment or a rule.
-    pub fn is_blank(&self) -> bool {
-        let is_rule = |cell: &Cell<'_>| cell.value.chars().all(|character| "-=:+".contains(character));
-        self.is_comment() || self.cells.iter().all(is_rule)
+    /// Whether the row is empty or a rule.
+    pub fn is_rule(&self) -> bool {
+        self.cells.iter().all(|cell| cell.value.chars().all(|character| "-=:+".contains(character)))
     }
 
-    fn is_comment(&self) -> bool {
-        let Some(first) = self.cell(0) else { return false };
-        first.value.starts_with(['#', '/']) && self.code(0) == Some("") && !self.starts_with_a_value()
+    pub fn comment(&self) -> Comment {
+        let first = self.cell(0).map_or("", |cell| &cell.value);
+        if !first.starts_with(['#', '/']) || self.code(0) != Some("") || self.starts_with_a_value() {
+            return Comment::No;
+        }
+        let is_id = first.trim_start_matches('#').starts_with(|next: char| !next.is_whitespace() && next != '/');
+        if is_id { Comment::OrAnId } else { Comment::Certain }
     }
 
     /// A row's number such as `#12` is no comment. Nor is what a spreadsheet shows in place of a value: `#NAME?`,
@@ -140,6 +157,25 @@ impl<'a> Row<'a> {
         const NAMES_TRIED: usize = 4;
         let is_register = |name| is_register(self.backend, name);
         self.code(column).is_some_and(|text| text.contains(',') || names(text).take(NAMES_TRIED).any(is_register))
+    }
+
+    /// Whether a cell has what no title has, though it may not assemble.
+    pub fn is_like_an_instruction(&self, column: usize) -> bool {
+        let Some(code) = self.code(column) else { return false };
+        let operand = first_word(code).1.split([' ', ',']).next().unwrap_or("");
+        let is_operand = || operand.parse::<i64>().is_ok() || (is_name(operand) && is_register(self.backend, operand));
+        self.starts_with_register(column)
+            || (has_the_shape_of_assembly(code) && self.has_mnemonic(column) && is_operand())
+            || (self.has_kindred_mnemonic(column) && (operand.is_empty() || is_operand()))
+    }
+
+    /// Whether a cell starts as `acc.clear` does where there is an `acc.get`.
+    pub fn has_kindred_mnemonic(&self, column: usize) -> bool {
+        let Some((family, member)) = self.code(column).and_then(|code| first_word(code).0.split_once('.')) else {
+            return false;
+        };
+        let is_kin = |known: &str| known.split_once('.').is_some_and(|(own, _)| own.eq_ignore_ascii_case(family));
+        member.starts_with(char::is_alphabetic) && self.backend.mnemonics().any(is_kin)
     }
 
     /// Whether a cell is a word, a register, and then a comma or nothing: unlike any title.
