@@ -100,3 +100,19 @@ fn random_branches_between_labels_match_llvm_mc() {
     let bytes: Vec<u8> = ours.split("0x").skip(1).map(|rest| u8::from_str_radix(&rest[..2], 16).unwrap()).collect();
     assert_eq!(bytes, std::fs::read(sandbox.path("a.bin")).unwrap());
 }
+
+#[test]
+fn a_hint_never_wraps_a_distance_or_a_decimal_number() {
+    let far = format!("beq a0, a1, far\n{}far: beq a0, a1, 0x1800\n", "nop\n".repeat(1500));
+    let text = format!("{far}addi a0, a0, 4000\naddi a0, a0, 0x7ff + 1\n");
+    let run = Sandbox::new().fed(&["asm", FACTORIAL], text).failed();
+    assert_eq!((run.stderr.matches("is out of range").count(), run.stderr.contains("did you mean")), (4, false));
+    Sandbox::new().fed(&["asm", FACTORIAL], "addi a0, a0, 0xff0").failed().says("did you mean -16?");
+}
+
+#[test]
+fn no_statement_is_lost_behind_a_semicolon() {
+    let text = ".globl f; nop\n.section .text; ret\n; c.nop\n; a remark\n.file \"a;b.c\"\n.option rvc;\n";
+    let run = Sandbox::new().fed(&["asm", FACTORIAL, "--message-format=json"], text).failed();
+    assert_eq!(run.says("starts another statement").lines_of("error"), [1, 2, 3]);
+}

@@ -88,15 +88,11 @@ impl OperandType {
             None if (self.min..=self.max).contains(&value) => write!(f, "{value} is not allowed")?,
             None => write!(f, "{value} is out of range")?,
         }
-        write!(f, " for {subject}: it must be {legal}")?;
-        match self.signed_twin(value) {
-            Some(twin) => write!(f, "; did you mean {twin}?"),
-            None => Ok(()),
-        }
+        write!(f, " for {subject}: it must be {legal}")
     }
 
     /// The negative value that `value` is the bit pattern of, in the field's width or in 32 bits.
-    fn signed_twin(&self, value: i64) -> Option<i64> {
+    pub(super) fn signed_twin(&self, value: i64) -> Option<i64> {
         let own = self.min.checked_mul(-2)?;
         [own, 1 << 32]
             .into_iter()

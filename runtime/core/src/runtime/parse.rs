@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 use core::ops::Range;
 
 use super::description::{Isa, RawInst, Spelling, Values, MAX_OPERANDS};
-use super::encoding::Encoding;
+use super::encoding::{EncodeError, Encoding};
 use super::expression::{is_word, Cursor, Reader, Symbol, Value};
 use super::form::{fill, Arg, Piece};
 use super::operand::{Operand, OperandKind};
@@ -189,7 +189,7 @@ impl Line<'_> {
             match value {
                 Ok(value) => reading.values[index] = value,
                 Err(problem) => {
-                    let error = ParseError::new(problem, span);
+                    let error = ParseError::new(with_hint(problem, &self.text[span.clone()]), span);
                     reading.illegal.get_or_insert(Failure { progress: Progress::Values(position), error });
                 }
             }
@@ -249,6 +249,15 @@ impl Line<'_> {
         operand.ty.encode(operand.name, value).map_err(Problem::Encode)?;
         Ok(value)
     }
+}
+
+/// Offers the negative number whose bits were `written` out. A decimal number, a sum or a distance is meant as it
+/// stands, and wrapping it would change what the program does.
+fn with_hint(problem: Problem, written: &str) -> Problem {
+    let Problem::Encode(error @ EncodeError::Operand { value, ty, .. }) = problem else { return problem };
+    let is_bits = matches!(written.as_bytes(), [b'0', b'x' | b'X' | b'b' | b'B', ..]) && written.chars().all(is_word);
+    let twin = ty.signed_twin(value).filter(|_| is_bits && ty.kind == OperandKind::Immediate);
+    twin.map_or(problem, |twin| Problem::BitPattern(error, twin))
 }
 
 fn starts_alike(text: &str, syntax: &str) -> bool {

@@ -34,6 +34,8 @@ pub(super) enum Problem {
     TooLarge,
     Label(&'static Operand),
     Encode(EncodeError),
+    /// A number in hex or binary is out of range, and has the bits of this negative one.
+    BitPattern(EncodeError, i64),
 }
 
 /// Why a line of assembly is refused.
@@ -55,7 +57,9 @@ impl ParseError {
         match self.problem {
             Problem::UnknownMnemonic => ParseErrorKind::UnknownMnemonic,
             Problem::Undefined => ParseErrorKind::UndefinedSymbol,
-            Problem::TooLarge | Problem::Label(_) | Problem::Encode(_) => ParseErrorKind::Value,
+            Problem::TooLarge | Problem::Label(_) | Problem::Encode(_) | Problem::BitPattern(..) => {
+                ParseErrorKind::Value
+            }
             _ => ParseErrorKind::Syntax,
         }
     }
@@ -75,6 +79,7 @@ impl ParseError {
             Problem::TooLarge => return f.write_str("this number is out of range: no operand is that wide"),
             Problem::Label(operand) => return write!(f, "`{}` takes a number, not a label", operand.name),
             Problem::Encode(error) => return write!(f, "{error}"),
+            Problem::BitPattern(error, meant) => return write!(f, "{error}; did you mean {meant}?"),
             Problem::Text(text) => write!(f, "expected `{text}`")?,
             Problem::Trailing => f.write_str("expected the end of the line")?,
             Problem::Operand(Operand { name, ty, .. }) => {
