@@ -96,8 +96,7 @@ fn text_conversions(scope: &mut Scope) {
     let display = scope.new_impl("Inst").impl_trait("core::fmt::Display").new_fn("fmt").arg_ref_self();
     display.doc("The mnemonic, a tab and the operands. An alias is used where one fits, except by `{:#}`.");
     display.arg("f", "&mut core::fmt::Formatter<'_>").ret("core::fmt::Result");
-    display.line("let mut options = PrintOptions::NO_ALIASES; options.aliases = !f.alternate();");
-    display.line("tables::ISA.print(&self.to_raw(), &options, f)");
+    display.line("tables::ISA.display(&self.to_raw(), f)");
 
     let parse =
         scope.new_impl("Inst").impl_trait("core::str::FromStr").associate_type("Err", "ParseError").new_fn("from_str");

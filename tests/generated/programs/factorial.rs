@@ -6,6 +6,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     assert_eq!(inst.encode()?.as_bytes(), [0x2b, 0x75, 0xf5, 0x09]);
     assert_eq!(decode(&[0x2b, 0x75, 0xf5, 0x09])?, (inst, 4));
     assert_eq!(inst.to_string(), "factorial\ta0, a0");
+    let text = inst.to_string();
+    assert_eq!(
+        format!("{inst:20}|{inst:>20}|{inst:é^21}|{inst:4}|{inst:8.3}"),
+        format!("{text:20}|{text:>20}|{text:é^21}|{text:4}|{text:8.3}")
+    );
+    assert_eq!(format!("{:>#20}", "nop".parse::<Inst>()?), "  addi\tzero, zero, 0");
     assert_eq!("FACTORIAL x10, a0".parse::<Inst>()?, inst);
 
     // The encoder, the parser and Sema give the same answers.

@@ -46,7 +46,48 @@ impl Default for PrintOptions {
     }
 }
 
+/// Writes a text as [`fmt::Formatter::pad`] does, with no room to keep it in: a first run measures it.
+pub(super) fn pad(f: &mut fmt::Formatter<'_>, text: impl Fn(&mut dyn Write) -> fmt::Result) -> fmt::Result {
+    if f.width().is_none() && f.precision().is_none() {
+        return text(f);
+    }
+    let most = f.precision().unwrap_or(usize::MAX);
+    let mut measure = Clipped { out: None, room: most };
+    text(&mut measure)?;
+    let spare = f.width().unwrap_or(0).saturating_sub(most - measure.room);
+    let before = match f.align() {
+        Some(fmt::Alignment::Right) => spare,
+        Some(fmt::Alignment::Center) => spare / 2,
+        Some(fmt::Alignment::Left) | None => 0,
+    };
+    let fill = f.fill();
+    (0..before).try_for_each(|_| f.write_char(fill))?;
+    text(&mut Clipped { out: Some(f), room: most })?;
+    (before..spare).try_for_each(|_| f.write_char(fill))
+}
+
+/// Passes on the characters that there is room for, or only counts them.
+struct Clipped<'a> {
+    out: Option<&'a mut dyn Write>,
+    room: usize,
+}
+
+impl Write for Clipped<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.chars().take(self.room).try_for_each(|character| {
+            self.room -= 1;
+            self.out.as_mut().map_or(Ok(()), |out| out.write_char(character))
+        })
+    }
+}
+
 impl Isa {
+    /// Prints for `Display`: with the formatter's width, fill and alignment, and under `{:#}` with no alias.
+    pub fn display(&self, inst: &RawInst, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let options = PrintOptions { aliases: !f.alternate(), ..PrintOptions::NO_ALIASES };
+        pad(f, |out| self.print(inst, &options, out))
+    }
+
     /// Writes the mnemonic, a tab and the operands.
     pub fn print(&self, inst: &RawInst, options: &PrintOptions, out: &mut dyn Write) -> fmt::Result {
         let own = self.instructions.get(inst.opcode).ok_or(fmt::Error)?;
