@@ -158,7 +158,7 @@ impl Emitter<'_> {
         scope.push_impl(methods);
         scope.raw(format!(
             "impl fmt::Display for {} {{ fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {{ \
-             NodeText::write(f, |node| self.write_metadata(node)) }} }}",
+             NodeText::display(f, |node| self.write_metadata(node)) }} }}",
             self.pragma_type("'_")
         ));
     }
@@ -217,7 +217,7 @@ fn keyword_enums(scope: &mut Scope, Subject { pragma, names }: Subject<'_>) {
             .ret("&'static str")
             .line(format!("match self {{ {arms} }}"));
         scope.raw(format!(
-            "impl fmt::Display for {} {{ fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {{ f.write_str(self.word()) }} }}",
+            "impl fmt::Display for {} {{ fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {{ f.pad(self.word()) }} }}",
             keywords.name
         ));
     }

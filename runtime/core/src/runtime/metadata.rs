@@ -20,12 +20,14 @@ pub struct NodeText<'w> {
     separator: &'static str,
 }
 
-impl<'w> NodeText<'w> {
-    pub fn write(out: &'w mut dyn Write, operands: impl FnOnce(&mut Self) -> fmt::Result) -> fmt::Result {
-        out.write_str("!{")?;
-        let mut node = Self { out, separator: "" };
-        operands(&mut node)?;
-        node.out.write_str("}")
+impl NodeText<'_> {
+    /// Writes a node with the formatter's width, fill and alignment.
+    pub fn display(f: &mut fmt::Formatter<'_>, operands: impl Fn(&mut NodeText<'_>) -> fmt::Result) -> fmt::Result {
+        super::print::pad(f, |out| {
+            out.write_str("!{")?;
+            operands(&mut NodeText { out, separator: "" })?;
+            out.write_str("}")
+        })
     }
 }
 
