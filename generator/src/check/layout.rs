@@ -7,7 +7,7 @@ use isakit_dsl::{Bit, Diagnostic, Record, Value};
 use super::constraints::{Declared, Signature};
 use super::context::Context;
 use super::fields::Fields;
-use crate::model::{BitRange, Bits, Operand, OperandKind, OperandType, Operands, Piece, prose};
+use crate::model::{BitRange, Bits, Operand, OperandKind, OperandType, Operands, Piece, Port, prose};
 
 pub(super) struct Layout {
     pub size: u32,
@@ -165,8 +165,30 @@ impl<'a> Reader<'_, 'a> {
             spare if spare.is_empty() => format!("{subject} no field"),
             spare => format!("{subject} no field, and no operand fills {spare}"),
         };
-        self.errors
-            .push(self.error(message).help("an operand goes in the field of its own name, whatever its position"));
+        let ties: Vec<_> = unnamed.iter().filter_map(|declared| self.likely_tie(declared, fields.is_empty())).collect();
+        self.errors.push(self.error(message).help(match ties.is_empty() {
+            true => "an operand goes in the field of its own name, whatever its position".to_owned(),
+            false => {
+                format!("to read and write one register, tie the two with `let Constraints = \"{}\";`", ties.join(", "))
+            }
+        }));
+    }
+
+    /// The constraint that would give an operand the field of another. Unless the word `is_full`, so that there is no
+    /// other place for it, one's name must start with the other's.
+    fn likely_tie(&self, homeless: &Declared<'_>, is_full: bool) -> Option<String> {
+        let Signature { operands, outputs, inputs } = self.signature;
+        let file = |port: &Port| self.operands.types[operands[port.operand].ty].class().map(|class| class.file);
+        let pairs = inputs.iter().flat_map(|input| outputs.iter().map(move |output| [input, output]));
+        let pairs = pairs.filter(|ports @ [input, output]| {
+            file(input) == file(output)
+                && ports.iter().all(|port| operands[port.operand].names.len() == 1)
+                && ports.iter().any(|port| port.name == homeless.names[0])
+                && ports.iter().any(|port| self.record.field(&port.name).is_some())
+        });
+        let are_akin = |[a, b]: &[&Port; 2]| a.name.starts_with(&b.name) || b.name.starts_with(&a.name);
+        let [input, output] = pairs.filter(|pair| is_full || are_akin(pair)).min_by_key(|pair| !are_akin(pair))?;
+        Some(format!("${} = ${}", input.name, output.name))
     }
 
     /// An operand whose field is there, and is nowhere in the word.
