@@ -15,6 +15,7 @@
 //!
 //! Items that this documentation hides serve isakit's other crates, and are no part of the API.
 
+mod advice;
 #[doc(hidden)]
 pub mod code;
 mod diagnostic;
@@ -28,6 +29,8 @@ mod store;
 mod syntax;
 mod text;
 
+#[doc(hidden)]
+pub use advice::{Adviser, Missing};
 pub use diagnostic::{Diagnostic, Label, Note, Report, Severity};
 pub use records::{Bit, Bits, Dag, DagArg, Field, List, Record, Records, Text, Unresolved, Value};
 pub use render::Style;
@@ -55,7 +58,7 @@ pub fn evaluate_partly(
 ) -> Option<Records> {
     let run = || {
         let (text, map) = text::splice(input, options, sources, report)?;
-        let store = read::read(&text, options.yielding_class, eval::Faults::new(&map, sources, report))?;
+        let store = read::read(&text, options, eval::Faults::new(&map, sources, report))?;
         Some(Records::new(store, map))
     };
     let outcome = std::thread::scope(|scope| {

@@ -26,12 +26,13 @@ mod build_script;
 mod check;
 mod code;
 mod export;
+mod library;
 mod model;
 mod rust;
 
 use std::path::Path;
 
-use isakit_dsl::{Input, Options, Report, Sources, Span};
+use isakit_dsl::{Diagnostic, Input, Options, Origin, Report, Sources, Span};
 
 pub use build_script::{BuildError, build};
 #[doc(hidden)]
@@ -55,6 +56,7 @@ pub fn options() -> Options {
     let mut options = Options::default();
     options.library = isakit_defs::FILES;
     options.yielding_class = Some("IsakitYielding");
+    options.adviser = Some(library::advise);
     options
 }
 
@@ -62,17 +64,22 @@ pub fn options() -> Options {
 pub fn check(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Model> {
     let records = isakit_dsl::evaluate_partly(input, options, sources, report)?;
     let name = input.path().file_stem().unwrap_or_default().to_string_lossy();
-    check::build(&name, &records, sources, report).map(Model)
+    check::build(&name, &records, sources, report).map(|(isa, dropped)| Model(isa, dropped))
 }
 
 /// An instruction set that has passed every check.
 #[derive(Debug)]
-pub struct Model(model::Isa);
+pub struct Model(model::Isa, Vec<Diagnostic>);
 
 impl Model {
     /// The entry file's name, without its extension.
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// Notes that name the user's records which are left out, as under a `Predicate` that fails, and say why.
+    pub fn dropped(&self) -> &[Diagnostic] {
+        &self.1
     }
 
     /// The files of the generated crate. The same definitions give the same bytes on every machine.
@@ -87,6 +94,16 @@ impl Model {
     }
 }
 
+/// How many records of each kind there are.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub instructions: usize,
+    pub builtins: usize,
+    pub pragmas: usize,
+    pub patterns: usize,
+}
+
 /// What the `isakit` command reports.
 #[doc(hidden)]
 impl Model {
@@ -95,19 +112,17 @@ impl Model {
         self.0.instructions.len()
     }
 
-    /// How many builtins there are.
-    pub fn builtin_count(&self) -> usize {
-        self.0.builtins.len()
-    }
-
-    /// How many patterns there are.
-    pub fn pattern_count(&self) -> usize {
-        self.0.patterns.len()
-    }
-
-    /// How many loop pragmas there are.
-    pub fn pragma_count(&self) -> usize {
-        self.0.pragmas.len()
+    /// How many records come from the user's files, or from the library.
+    pub fn counts(&self, origin: Origin) -> Counts {
+        let count = |places: Vec<&model::Place>| {
+            places.iter().filter(|place| place.is_in_library() == (origin == Origin::Library)).count()
+        };
+        Counts {
+            instructions: count(self.0.instructions.iter().map(|it| &it.place).collect()),
+            builtins: count(self.0.builtins.iter().map(|it| &it.place).collect()),
+            pragmas: count(self.0.pragmas.iter().map(|it| &it.place).collect()),
+            patterns: count(self.0.patterns.iter().map(|it| &it.place).collect()),
+        }
     }
 
     /// Where the instruction with this opcode in the generated code was declared.

@@ -78,8 +78,9 @@ fn instructions_do_what_their_specifications_say() {
         writeln!(manifest, "{name} = {{ path = \"{name}\" }}").unwrap();
 
         let summary = succeed(&mut isakit("check", &isa));
-        let count = summary.split_once(" instructions").unwrap().0.rsplit(' ').next().unwrap();
-        cargo.env(format!("INSTRUCTIONS_{name}"), count);
+        let counts = summary.match_indices(" instruction").map(|(at, _)| summary[..at].rsplit(' ').next().unwrap());
+        let count: usize = counts.map(|count| count.parse::<usize>().unwrap()).sum();
+        cargo.env(format!("INSTRUCTIONS_{name}"), count.to_string());
     }
     fs::write(project.path().join("Cargo.toml"), manifest).unwrap();
     cargo.current_dir(project.path()).env("CARGO_TARGET_DIR", project.path().join("target"));

@@ -22,11 +22,13 @@ use crate::limits::Limit;
 use crate::store::{Name, RecordId, Store, Type, Val};
 use crate::syntax::{Mistake, Parts, Rule, Statements, Syntax};
 use crate::text::Place;
+use crate::{Adviser, Options};
 
 /// Evaluates a spliced text. A record that has an error is left out. `None` if an error ended the run.
-pub(crate) fn read(text: &str, yielding_class: Option<&'static str>, faults: Faults) -> Option<Store> {
+pub(crate) fn read(text: &str, options: &Options, faults: Faults) -> Option<Store> {
     let mut reader = Reader {
-        eval: Evaluator::new(yielding_class, faults),
+        eval: Evaluator::new(options.yielding_class, faults),
+        adviser: options.adviser,
         source: Statements::new(text),
         scopes: Vec::new(),
         globals: FxHashMap::default(),
@@ -54,6 +56,7 @@ struct Multiclass {
 
 struct Reader<'t> {
     eval: Evaluator<'t>,
+    adviser: Option<Adviser>,
     source: Statements<'t>,
     scopes: Vec<Scope>,
     /// The outermost `defvar`s, and the `defset`s.

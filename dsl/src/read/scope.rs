@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Reader;
+use crate::Missing;
+use crate::diagnostic::closest;
 use crate::eval::{Eval, Fault, within};
 use crate::limits::Limit;
 use crate::store::{Kind, Name, Node, Op, RecordId, Shape, Type, Val};
@@ -109,7 +111,13 @@ impl<'t> Reader<'t> {
         } else if self.eval.defs.contains_key(&name) {
             fault.note(format!("`{text}` is a record"))
         } else {
-            fault.suggest(text, known.iter().map(|&name| &self.eval.names[name]))
+            let guess = closest(text, known.iter().map(|&name| &self.eval.names[name]));
+            let has_class =
+                |class: &str| self.eval.names.get(class).is_some_and(|it| self.eval.classes.contains_key(&it));
+            Missing::Name { name: text, guess, has_class: &has_class }
+                .help(self.adviser)
+                .into_iter()
+                .fold(fault, Fault::help)
         }
     }
 

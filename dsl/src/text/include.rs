@@ -8,8 +8,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{decode_text, document_kind};
+use crate::diagnostic::closest;
 use crate::limits::Limit;
-use crate::{Diagnostic, FileId, Lookup, Origin, Severity, Sources, Span};
+use crate::{Adviser, Diagnostic, FileId, Lookup, Missing, Origin, Severity, Sources, Span};
 
 /// Where includes are found, and which preprocessor names are set.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +25,9 @@ pub struct Options {
     /// A def or a class that names this class last among its parents gives its name up to a later one.
     #[doc(hidden)]
     pub yielding_class: Option<&'static str>,
+    /// Says what to do about a name or a file that is missing.
+    #[doc(hidden)]
+    pub adviser: Option<Adviser>,
 }
 
 /// The file to evaluate.
@@ -146,7 +150,8 @@ impl<'a> Loader<'a> {
             .flat_map(|entries| entries.flatten().take(1000))
             .map(|entry| Path::new(path).with_file_name(entry.file_name()).display().to_string())
             .collect();
-        error.suggest(path, neighbours.iter().map(String::as_str).chain(self.library_paths()))
+        let guess = closest(path, neighbours.iter().map(String::as_str).chain(self.library_paths()));
+        Missing::File { path, guess }.help(self.options.adviser).into_iter().fold(error, Diagnostic::help)
     }
 
     fn library_paths(&self) -> impl Iterator<Item = &str> {

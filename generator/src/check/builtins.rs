@@ -49,10 +49,22 @@ pub(super) fn read<'a>(
     builtins
 }
 
+pub(super) fn c_name(builtin: Record<'_>) -> String {
+    format!("__builtin_{}_{}", builtin.text("TargetPrefix"), builtin.text("Name"))
+}
+
+/// The intrinsic that a builtin names, or else the one that names the builtin, or else the one that is named like it.
+pub(super) fn intrinsic_of<'a>(cx: &Context<'a>, builtin: Record<'a>) -> Option<Record<'a>> {
+    let c_name = c_name(builtin);
+    let claimant = || cx.clang_builtins.get(c_name.as_str()).copied();
+    let named = || cx.records.def(&c_name.replacen("__builtin", "int", 1));
+    builtin.record("IntrinsicDef").or_else(claimant).or_else(named).filter(|record| record.is_a("Intrinsic"))
+}
+
 impl<'a> Reader<'_, 'a> {
     fn builtin(&self, record: Record<'a>) -> Result<Builtin, Fault> {
         let (target, name) = (record.text("TargetPrefix"), record.text("Name"));
-        let c_name = format!("__builtin_{target}_{name}");
+        let c_name = c_name(record);
         let error = |message: String| self.cx.places.error(record, message);
         if name.is_empty() || !c_name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_') {
             return Err(error(format!("{c_name:?} is not a name in C")).into());
@@ -61,8 +73,7 @@ impl<'a> Reader<'_, 'a> {
         let prototype = prototype::read(text, self.cx.target.word);
         let prototype = prototype.map_err(|problem| error(format!("the prototype of `{c_name}` {problem}")))?;
         let wanted = format!("int_{target}_{name}");
-        let named = || self.cx.records.def(&wanted).filter(|record| record.is_a("Intrinsic"));
-        let Some(intrinsic) = record.record("IntrinsicDef").or_else(named) else {
+        let Some(intrinsic) = intrinsic_of(self.cx, record) else {
             if !self.cx.is_whole {
                 return Err(Fault::Reported);
             }

@@ -1,9 +1,10 @@
 //! What every stage of checking needs: the records that count, their places, the target and the helper functions.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use isakit_dsl::{Diagnostic, Origin, Record, Records, Report, Sources, Span, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fields::Fields;
 use super::{states, target};
@@ -60,8 +61,12 @@ pub(super) struct Context<'a> {
     pub functions: Functions,
     /// False if TableGen reported an error. Whatever then seems to be missing may be a record that it left out.
     pub is_whole: bool,
+    /// The intrinsics that name a builtin with `ClangBuiltin`, by that name. One whose predicates hold is preferred.
+    pub clang_builtins: FxHashMap<&'a str, Record<'a>>,
     /// The predicates that an included extension makes true.
     provided: FxHashSet<Record<'a>>,
+    /// The fields that `pure` has been asked for, by their records' names.
+    checked: RefCell<FxHashSet<(String, &'static str)>>,
 }
 
 impl<'a> Context<'a> {
@@ -85,7 +90,18 @@ impl<'a> Context<'a> {
         functions
             .add_csrs(&kept("CSR").into_iter().map(|record| states::csr(record, places)).collect::<Vec<_>>(), report);
         let target = target::read(record, word, places, &functions, report)?;
-        Some(Self { records, places, target, functions, is_whole, provided })
+        let claimants = records.instances_of("ClangBuiltin").chain(kept("ClangBuiltin"));
+        let clang_builtins = claimants.map(|record| (record.text("ClangBuiltinName"), record)).collect();
+        Some(Self {
+            records,
+            places,
+            target,
+            functions,
+            is_whole,
+            clang_builtins,
+            provided,
+            checked: RefCell::default(),
+        })
     }
 
     /// The first of a record's `Predicates` that fails.
@@ -109,18 +125,24 @@ impl<'a> Context<'a> {
     pub fn pure(
         &self,
         record: Record<'a>,
-        field: &str,
+        field: &'static str,
         parameters: &[Parameter],
         expect: Expect,
         report: &mut Report,
     ) -> Result<Option<Pure>, Reported> {
         let Some(source) = self.places.code(record, field) else { return Ok(None) };
+        self.checked.borrow_mut().insert((record.name().to_owned(), field));
         let constants = |name: &str| match record.value(name) {
             Value::Int(value) => Some(value.into()),
             _ => self.register_named(name)?.int("HWEncoding").map(i128::from),
         };
         let scope = Scope { parameters, constants: &constants };
         self.functions.pure(source, &scope, expect, report).map(Some).ok_or(Reported)
+    }
+
+    /// Whether some stage has checked a field's pure code.
+    pub fn is_checked(&self, record: Record<'a>, field: &'static str) -> bool {
+        self.checked.borrow().contains(&(record.name().to_owned(), field))
     }
 
     /// The register whose record is `name`, or `name` in capitals.

@@ -5,6 +5,7 @@ mod behaviour;
 mod builtins;
 mod constraints;
 mod context;
+mod dropped;
 mod fields;
 mod immediates;
 mod instructions;
@@ -12,6 +13,7 @@ mod intrinsics;
 mod layout;
 mod legal;
 mod length;
+mod llvm_fields;
 mod opcode_space;
 mod operands;
 mod overlap;
@@ -19,6 +21,7 @@ mod patterns;
 mod pragmas;
 mod promises;
 mod prototype;
+mod references;
 mod registers;
 mod search;
 mod states;
@@ -26,17 +29,25 @@ mod storage;
 mod syntax;
 mod target;
 mod trials;
+mod unused;
 mod words;
 
-use isakit_dsl::{Records, Report, Sources};
+use isakit_dsl::{Diagnostic, Records, Report, Sources};
 
 use self::context::Context;
 use crate::model::{Carried, Isa};
 
-/// Checks the records and resolves them into the model that every emitter reads.
-pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &mut Report) -> Option<Isa> {
+/// Checks the records and resolves them into the model that every emitter reads. Beside it come notes on the
+/// records that are left out, which go into `report` if there is no model.
+pub(crate) fn build(
+    name: &str,
+    records: &Records,
+    sources: &Sources,
+    report: &mut Report,
+) -> Option<(Isa, Vec<Diagnostic>)> {
     let cx = Context::new(records, sources, report)?;
     cx.functions.limit_slow_code();
+    llvm_fields::check(&cx, report);
     let operands = operands::read(&cx, report);
     let mut instructions = instructions::read(&cx, &operands, report);
     length::check(&cx, &instructions.all, report);
@@ -50,8 +61,14 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
     let pragmas = pragmas::read(&cx, &operands, report);
     let carried = Carried::new(&operands.model, &instructions.all.raw, &patterns);
     let trials = trials::plan(&cx, &operands.model, &instructions, &intrinsics.all, &patterns, &carried);
+    unused::check(&cx, report);
     cx.functions.lift_limit(report);
-    report.is_clean().then(|| Isa {
+    let dropped = dropped::notes(&cx);
+    if !report.is_clean() {
+        dropped.into_iter().for_each(|note| report.push(note));
+        return None;
+    }
+    let isa = Isa {
         name: name.to_owned(),
         target: cx.target,
         functions: cx.functions,
@@ -64,5 +81,6 @@ pub(crate) fn build(name: &str, records: &Records, sources: &Sources, report: &m
         trials,
         builtins,
         pragmas,
-    })
+    };
+    Some((isa, dropped))
 }

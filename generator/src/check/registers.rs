@@ -29,10 +29,10 @@ pub(super) fn read<'a>(cx: &Context<'a>, table: &mut OperandTable<'a>, report: &
     for record in cx.records.instances_of("RegisterClass") {
         classes.extend(Fault::report(class(cx, record, &classes, table), report));
     }
-    let mut largest = Vec::new();
+    let mut members = Vec::new();
     for group in groups(&classes) {
         if let Some(file) = report.ok(file(cx, &group, table)) {
-            largest.push((file, group[0].record));
+            members.push((file, group.iter().map(|class| class.record).collect::<Vec<_>>()));
             for class in group {
                 let ty = operand_type(class, file, table);
                 table.types.insert(class.record, table.model.types.push(ty));
@@ -49,8 +49,9 @@ pub(super) fn read<'a>(cx: &Context<'a>, table: &mut OperandTable<'a>, report: &
         };
         register.file = Some(files.push(alone));
     }
-    for (file, class) in largest {
-        let storage = Fault::report(storage::read(cx, &table.model, file, class, report), report);
+    for (file, classes) in members {
+        let storage = Fault::report(storage::read(cx, &table.model, file, classes[0], report), report);
+        storage.iter().for_each(|storage| storage::check_boxing(cx, storage, &classes, report));
         table.model.files[file].storage = storage.unwrap_or(Storage::Own);
     }
 }

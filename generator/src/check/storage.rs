@@ -3,7 +3,7 @@
 use isakit_dsl::{Record, Report};
 
 use super::context::{Context, Fault};
-use crate::code::{Expect, Parameter};
+use crate::code::{Expect, Parameter, Source};
 use crate::model::{FileId, Operands, Register, RegisterFile, Storage};
 
 /// `class` is the file's largest. The files that its registers are parts of must have their own storage.
@@ -49,4 +49,19 @@ pub(super) fn read<'a>(
     };
     let (boxing, unboxing) = (code("Box", "Part", file.width, whole), code("Unbox", "Whole", whole, file.width));
     Ok(Storage::Inside { home, boxing: boxing?.map(Box::new), unboxing: unboxing?.map(Box::new) })
+}
+
+/// Refuses a `Box` or an `Unbox` that would never run. `classes` are those of one file, with the largest first.
+pub(super) fn check_boxing(cx: &Context<'_>, storage: &Storage, classes: &[Record<'_>], report: &mut Report) {
+    let code = |class, field| cx.places.code(class, field).map(Source::one_line);
+    for (&class, field) in classes.iter().flat_map(|class| [(class, "Box"), (class, "Unbox")]) {
+        let Some(own) = code(class, field) else { continue };
+        let why = match storage {
+            Storage::Inside { .. } if code(classes[0], field) == Some(own) => continue,
+            Storage::Inside { .. } => format!("its registers take that of `{}`", classes[0].name()),
+            _ => "its registers are not each the one part of a wider register".to_owned(),
+        };
+        let message = format!("the `{field}` of `{}` would never run: {why}", class.name());
+        report.push(cx.places.field_error(class, field, message));
+    }
 }

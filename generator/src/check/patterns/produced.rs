@@ -267,7 +267,7 @@ impl<'c, 'a> Reader<'c, 'a> {
     fn computed(
         &self,
         record: Record<'a>,
-        field: &str,
+        field: &'static str,
         parameters: &[Parameter],
         arguments: Vec<VariableId>,
         input: Input<'c>,

@@ -1,20 +1,27 @@
 //! `isakit check`: every static check.
 
+use isakit_dsl::{Input, Origin};
+use isakit_generator::Counts;
+
 use crate::arguments::Isa;
 use crate::definitions::Definitions;
 use crate::session::{Outcome, Session};
-use crate::wording::count;
+use crate::wording::{count, list};
 
 pub fn run(session: &mut Session, isa: &Isa) -> Outcome {
     let definitions = Definitions::new(isa)?;
     let model = definitions.check(session)?.model;
-    let pragmas = Some(model.pragma_count()).filter(|&pragmas| pragmas > 0);
-    let pragmas = pragmas.map_or_else(String::new, |pragmas| format!(", {}", count(pragmas, "pragma")));
-    session.say(format_args!(
-        "{}: {}, {}{pragmas} and {} checked",
-        definitions.name,
-        count(model.instruction_count(), "instruction"),
-        count(model.builtin_count(), "builtin"),
-        count(model.pattern_count(), "pattern"),
-    ))
+    let (name, own, library) = (&definitions.name, model.counts(Origin::User), model.counts(Origin::Library));
+    session.say(match definitions.input {
+        Input::Library(_) => format!("{name}: {} checked", in_words(library)),
+        _ if library == Counts::default() => format!("{name}: {} checked", in_words(own)),
+        _ => format!("{name}: {} checked, beside the library's {}", in_words(own), in_words(library)),
+    })
+}
+
+fn in_words(Counts { instructions, builtins, pragmas, patterns }: Counts) -> String {
+    let mut parts = vec![count(instructions, "instruction"), count(builtins, "builtin")];
+    parts.extend((pragmas > 0).then(|| count(pragmas, "pragma")));
+    parts.push(count(patterns, "pattern"));
+    list(&parts)
 }

@@ -39,7 +39,22 @@ impl Definitions {
         Ok(Self { input, options: options(&isa.preprocessor), name: isa.entry.display().to_string() })
     }
 
+    /// Runs every static check, and says which of the user's records are left out.
     pub fn check(&self, session: &mut Session) -> Outcome<Checked> {
+        let checked = self.check_quietly(session)?;
+        session.report_all(checked.model.dropped().iter().cloned());
+        Ok(checked)
+    }
+
+    /// Says which of the user's records are left out, after a program has failed that may have named one.
+    pub fn explain_failure(&self, session: &mut Session) -> Stop {
+        let model = isakit_generator::check(&self.input, &self.options, &mut session.sources, &mut Report::default());
+        session.report_all(model.iter().flat_map(Model::dropped).cloned());
+        Stop::Reported
+    }
+
+    /// Runs every static check for a command that only uses the definitions.
+    pub fn check_quietly(&self, session: &mut Session) -> Outcome<Checked> {
         let mut report = Report::default();
         let model = isakit_generator::check(&self.input, &self.options, &mut session.sources, &mut report);
         if let (None, Input::File(path)) = (&model, &self.input) {
