@@ -3,6 +3,7 @@
 mod asm;
 mod bench;
 mod cache;
+mod check;
 mod command_line;
 mod disasm_elf;
 mod disasm_hex;

@@ -105,7 +105,7 @@ fn cached(definitions: &Definitions, profile: Profile, pats: Pats) -> Option<Loa
 }
 
 fn evaluated(session: &mut Session, definitions: &Definitions, profile: Profile, pats: Pats) -> Outcome<Loaded> {
-    let checked = definitions.check(session)?;
+    let checked = definitions.check_quietly(session)?;
     let tested = if pats == Pats::Used { require_right_pats(session, definitions, &checked)? } else { None };
     let backend = match tested.filter(|_| profile == Profile::Quick) {
         Some(backend) => backend,

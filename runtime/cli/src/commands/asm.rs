@@ -17,5 +17,5 @@ pub fn run(session: &mut Session, arguments: &Asm) -> Outcome {
     for error in assembly.errors {
         session.report(findings::assembly_error(backend, &session.sources, file, error));
     }
-    Ok(())
+    session.require_clean().map_err(|_| definitions.explain_failure(session))
 }

@@ -16,9 +16,13 @@ use crate::wording::io_error;
 
 pub fn run(session: &mut Session, arguments: &Cc) -> Outcome {
     let isa = Isa { entry: located(arguments.isa()), preprocessor: arguments.preprocessor.clone() };
-    let loaded = backend::for_compiler(session, &Definitions::new(&isa)?)?;
+    let definitions = Definitions::new(&isa)?;
+    let loaded = backend::for_compiler(session, &definitions)?;
     let _temporaries = folder_for_temporaries()?;
-    compiler(loaded.backend).definitions(loaded.files).run(arguments.for_clang()).map_err(|_| Stop::Reported)
+    compiler(loaded.backend)
+        .definitions(loaded.files)
+        .run(arguments.for_clang())
+        .map_err(|_| definitions.explain_failure(session))
 }
 
 /// The program that one source file makes.

@@ -71,7 +71,7 @@ fn load(session: &mut Session, arguments: &Run, output: &WatchedOutput) -> Outco
     let program = match parsed {
         Some(program) => program,
         None => {
-            file = cc::executable(backend, path)?;
+            file = cc::executable(backend, path).inspect_err(|_| drop(definitions.explain_failure(session)))?;
             Program::parse(&file).map_err(refuse)?
         }
     };
