@@ -82,5 +82,7 @@ fn resembles_a_word(run: &str) -> bool {
         _ if is_numeric => length / 2,
         _ => 1,
     };
-    strays <= allowed && run.contains(|it: char| it.is_ascii_digit()) && (is_numeric || length > 6 || mended == run)
+    let decimals = run.chars().filter(char::is_ascii_digit).count();
+    // A heading such as `Opcode32` is nearly hex once it is mended.
+    strays <= allowed && decimals > 0 && (is_numeric || mended == run || 2 * decimals >= length)
 }
