@@ -25,7 +25,8 @@ pub(super) fn check(
             let effects = &mut intrinsic.effects;
             effects.trapping = effects.trapping.max(instruction.trapping());
             effects.uses_float_environment |= instruction.uses_float_environment();
-            effects.may_touch_state |= is_inferred && instruction.flags.has_side_effects == Some(true);
+            // What the record says beyond the semantics is no contradiction, but a compiler must still heed it.
+            effects.may_touch_state |= !touches_state && instruction.flags.has_side_effects == Some(true);
             let mut broken = None;
             for (is_allowed, is_done, deed, help) in [
                 (

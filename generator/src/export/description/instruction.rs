@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Decimal, Source};
 use crate::code::Pure;
 use crate::export::formula::Formula;
-use crate::export::{Scope, effects, riscv, text};
+use crate::export::{Scope, riscv, text};
 use crate::model::{self, Arg, BitRange, Cell, Content, InstructionId, Isa, Port, Printed, RegisterId, Slot};
 
 #[derive(Serialize)]

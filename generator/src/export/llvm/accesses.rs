@@ -11,7 +11,7 @@ use crate::code::Trapping;
 use crate::code::effect::Effect;
 use crate::code::typed::{Body, Kind, Node};
 use crate::export::effects;
-use crate::model::{Isa, Matched, Pattern};
+use crate::model::{Instruction, Isa, Matched, Pattern};
 
 /// What a Pat demands of the loads and stores that it matches.
 #[derive(Clone, Copy, PartialEq, Eq)]

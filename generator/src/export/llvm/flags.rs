@@ -6,7 +6,6 @@ use isakit_dsl::Severity;
 
 use super::{Exporter, Record};
 use crate::code::Trapping;
-use crate::export::effects;
 use crate::export::implicit::Implicit;
 use crate::model::{Instruction, InstructionId, Property, RegisterId};
 
