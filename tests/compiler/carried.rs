@@ -84,6 +84,6 @@ fn linked_code_that_loses_a_value_is_refused_by_name() {
         build(flags, body).failed().says(message).says("`State`");
         assert!(!cc.path("a.out").exists());
     }
-    cc.write("b.c", "#include <stdio.h>\nint main(void) { __builtin_riscv_set_argument(1); puts(\"\"); return __builtin_riscv_add_argument(1); }");
+    cc.write("b.c", "#include <stdio.h>\nint main(void) { __builtin_riscv_set_argument(1); puts(\"so\"); return __builtin_riscv_add_argument(1); }");
     cc.cc(&["-ffixed-x15", "-O2", "b.c"]).failed().says("`puts` overwrites x15 (a5)");
 }

@@ -81,7 +81,7 @@ impl Maker {
         let record = self.instruction(fields, semantics);
         let names = if semantics.contains("rs2") { &["rs1", "rs2"][..] } else { &["rs1"] };
         let each = |spell: &dyn Fn(&str) -> String| names.iter().map(|it| spell(it)).collect::<Vec<_>>().join(", ");
-        let name = record.to_lowercase();
+        let name = format!("call_{}", record.to_lowercase());
         let _ = writeln!(
             self.definitions,
             "def {name} : RISCVBuiltin<\"unsigned long({})\">;\n\
