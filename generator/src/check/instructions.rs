@@ -78,6 +78,7 @@ fn instruction<'a>(
         fixed: layout.fixed,
         value: layout.value,
         soft_fail: layout.soft_fail,
+        ignored_when_run: layout.ignored_when_run,
         operands: layout.operands,
         outputs: signature.outputs,
         inputs: signature.inputs,

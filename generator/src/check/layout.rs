@@ -14,6 +14,7 @@ pub(super) struct Layout {
     pub fixed: u64,
     pub value: u64,
     pub soft_fail: u64,
+    pub ignored_when_run: u64,
     pub operands: Vec<Operand>,
 }
 
@@ -49,7 +50,7 @@ pub(super) fn read<'a>(
         ]);
     };
     let size = size(cx, record, bits.len()).map_err(|error| vec![error])?;
-    let layout = Layout { size, fixed: 0, value: 0, soft_fail: 0, operands: Vec::new() };
+    let layout = Layout { size, fixed: 0, value: 0, soft_fail: 0, ignored_when_run: 0, operands: Vec::new() };
     let mut reader = Reader { cx, record, name, operands, signature, layout, errors: Vec::new() };
     let mut fields: BTreeMap<&str, Vec<Placement>> = BTreeMap::new();
     let mut unset = 0;
@@ -70,7 +71,8 @@ pub(super) fn read<'a>(
                 .help(format!("fix {} with `let Inst{{...}} = ...;`", Bits(unset).verb("it", "them"))),
         );
     }
-    reader.soft_fail(bits.len(), unset);
+    reader.layout.soft_fail = reader.fixed_mask("SoftFail", bits.len(), unset);
+    reader.layout.ignored_when_run = reader.fixed_mask("IgnoredWhenRun", bits.len(), unset);
     reader.bind(fields);
     if reader.errors.is_empty() { Ok(reader.layout) } else { Err(reader.errors) }
 }
@@ -110,20 +112,22 @@ impl<'a> Reader<'_, 'a> {
         self.layout.value |= u64::from(one) << at;
     }
 
-    fn soft_fail(&mut self, width: usize, unset: u64) {
-        let Value::Bits(bits) = self.record.value("SoftFail") else { return };
+    /// The ones of a field that marks some of the fixed bits.
+    fn fixed_mask(&mut self, field: &str, width: usize, unset: u64) -> u64 {
+        let Value::Bits(bits) = self.record.value(field) else { return 0 };
         let ones = || bits.iter().enumerate().filter(|(_, bit)| matches!(bit, Bit::One)).map(|(at, _)| at);
-        self.layout.soft_fail = ones().filter(|&at| at < width).fold(0, |mask, at| mask | (1 << at));
-        let problem = match Bits(self.layout.soft_fail & !self.layout.fixed & !unset) {
+        let mask = ones().filter(|&at| at < width).fold(0, |mask, at| mask | (1 << at));
+        let problem = match Bits(mask & !self.layout.fixed & !unset) {
             _ if ones().any(|at| at >= width) => "has bits beyond its `Inst`".to_owned(),
-            Bits(0) => return,
+            Bits(0) => return mask,
             bits => format!("has {bits}, which {} not fixed", bits.verb("is", "are")),
         };
         self.errors.push(self.cx.places.field_error(
             self.record,
-            "SoftFail",
-            format!("the `SoftFail` of `{}` {problem}", self.name),
+            field,
+            format!("the `{field}` of `{}` {problem}", self.name),
         ));
+        mask
     }
 
     fn bind(&mut self, mut fields: BTreeMap<&'a str, Vec<Placement>>) {

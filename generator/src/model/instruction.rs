@@ -22,6 +22,8 @@ pub(crate) struct Instruction {
     pub value: u64,
     /// The fixed bits that the decoder does not look at.
     pub soft_fail: u64,
+    /// The fixed bits in which a word that does not decode may differ, and still run as this instruction.
+    pub ignored_when_run: u64,
     /// The outputs', then the inputs'. A tied pair has one.
     pub operands: Vec<Operand>,
     pub outputs: Vec<Port>,

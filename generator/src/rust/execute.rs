@@ -5,6 +5,7 @@ use index_vec::IndexVec;
 
 use super::calls::narrowed;
 use super::code::{self, Machine};
+use super::extension::compare;
 use super::names::InstructionNames;
 use super::{Emitter, MOST_ARGUMENTS, commas, tidy};
 use crate::model::{Arg, Behaviour, Input, Instruction, InstructionId, ModuleId};
@@ -162,16 +163,47 @@ impl Emitter<'_> {
         let leaves = |instruction: &Instruction| {
             instruction.behaviour.as_ref().is_some_and(|behaviour| behaviour.semantics.always_leaves())
         };
+        let decoded = self.decoded_to_run(&mut scope);
         scope.raw(format!(
             "impl Semantics for State {{ type Operands = Inst; type Counts = [u64; {}]; \
              const BANKS: &'static [Bank] = state::BANKS; const ADDRESS_MASK: u64 = {address_mask:#x}; \
              fn initial() -> Self {{ Self::new() }} fn make_constant(&mut self) {{ self.settle(); }} \
-             fn prepare(bytes: &[u8]) -> Result<Prepared<Self>, DecodeError> {{ let (inst, size) = decoder::decode(bytes)?; \
+             fn prepare(bytes: &[u8]) -> Result<Prepared<Self>, DecodeError> {{ let (inst, size) = {decoded}?; \
              let step = {step}; let falls_through = {}; Ok(Prepared {{ step, opcode: inst.to_raw().opcode, size, falls_through }}) }} }}",
             self.isa.instructions.len(),
             self.is_none_of("inst", leaves),
         ));
         scope
+    }
+
+    /// What `bytes` run as. The function that it may call goes in `scope`.
+    ///
+    /// ```text
+    /// fn decode_loosely(bytes: &[u8]) -> Option<(Inst, usize)> {
+    ///     let word = ByteOrder::Little.read::<4>(bytes).ok().filter(|word| word & 0x0000707f == 0x0000000f);
+    ///     if let Some(inst) = word.and_then(i::decode_fence) { return Some((inst, 4)); }
+    ///     None
+    /// }
+    /// ```
+    fn decoded_to_run(&self, scope: &mut Scope) -> &'static str {
+        let mut function = Function::new("decode_loosely");
+        function.arg("bytes", "&[u8]").ret("Option<(Inst, usize)>");
+        function.doc("The instruction from which a word differs only in `IgnoredWhenRun` bits.");
+        let loose: Vec<_> =
+            self.isa.instructions.iter_enumerated().filter(|(_, it)| it.ignored_when_run != 0).collect();
+        if loose.is_empty() {
+            return "decoder::decode(bytes)";
+        }
+        for (id, instruction) in loose {
+            let (order, size) = (self.byte_order(), instruction.size);
+            let test = compare("word", instruction, instruction.mask() & !instruction.ignored_when_run);
+            let filter = test.map_or(String::new(), |test| format!(".filter(|&word| {test})"));
+            let decoder = self.item_path(id, None, |snake| format!("decode_{snake}"));
+            function.line(format!("let word = {order}.read::<{size}>(bytes).ok(){filter};"));
+            function.line(format!("if let Some(inst) = word.and_then({decoder}) {{ return Some((inst, {size})); }}"));
+        }
+        scope.push_fn(function.line("None").clone());
+        "decoder::decode(bytes).or_else(|error| decode_loosely(bytes).ok_or(error))"
     }
 
     /// A `match` that calls each instruction's function of a kind, with `context` before its operands.
