@@ -31,6 +31,20 @@ fn a_word_that_nothing_decodes_is_shown_with_the_nearest_instruction() {
     }
 }
 
+/// The unprivileged manual: "base implementations shall ignore these fields".
+#[test]
+fn the_reserved_fields_of_a_fence_are_ignored_when_it_runs() {
+    // `fence` with rd, rs1 and fm; `fence.tso` with rd, and with other sets; `fence.i` with imm, rs1 and rd.
+    let fences = [0x0330_0f8f, 0x033f_800f, 0x7330_000f, 0x8330_008f, 0x8ff0_000f, 0xffff_9f8f];
+    for width in Width::BOTH {
+        let run = run_words(width, &["--stats-json", "-"], &[&fences[..], &[CHOOSE_EXIT, ECALL]].concat());
+        let counts: serde_json::Value = serde_json::from_str(&run.passed().stdout).unwrap();
+        assert_eq!(counts["by_mnemonic"], serde_json::json!({"fence": 5, "fence.i": 1, "addi": 1, "ecall": 1}));
+        // funct3 is not reserved in that way.
+        run_words(width, &[], &[0x0000_300f]).ended(132);
+    }
+}
+
 #[test]
 fn the_limit_on_steps_is_exact() {
     let endless = run_words(Width::Rv32, &["--max-steps", "100001"], &[0x0000_0013, 0xffdf_f06f]);
