@@ -56,7 +56,7 @@ fn the_c_library_works() {
 #[ignore = "needs GCC with picolibc, and qemu-user"]
 fn pages_and_rewritten_code_behave_as_on_linux() {
     for width in Width::BOTH {
-        agree(&on_picolibc("pages", width), width, &[]).passed().prints("code: 1 2 3");
+        agree(&on_picolibc("pages", width), width, &[]).passed().prints("code: 1 2 3 4 5 6 7 8 9");
     }
 }
 

@@ -76,7 +76,11 @@ impl Memory {
 
     /// Valid until `self` is next used.
     pub fn guest(&mut self) -> Guest {
-        Guest { bytes: self.bytes.as_mut_ptr(), permissions: self.permissions.as_ptr(), page_count: self.size() / PAGE }
+        Guest {
+            bytes: self.bytes.as_mut_ptr(),
+            permissions: self.permissions.as_mut_ptr(),
+            page_count: self.size() / PAGE,
+        }
     }
 
     /// The pages that hold some bytes, if all lie in the address space.
@@ -217,7 +221,8 @@ impl Memory {
             let byte = own | quick(page::READ, page::QUICK_READ) | quick(page::WRITE, quick_write);
             if byte != old {
                 self.permissions[index] = byte;
-                self.code_changed |= (byte ^ old) & page::EXECUTE != 0;
+                // The backend may have taken a quick bit, to see the stores to code here or in the next page.
+                self.code_changed |= (byte | old | next) & page::EXECUTE != 0;
             }
             next = own;
         }

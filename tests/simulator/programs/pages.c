@@ -8,11 +8,13 @@
 enum { WRITE = 64, MUNMAP = 215, MMAP = 222, MPROTECT = 226, MADVISE = 233, FLUSH_ICACHE = 259 };
 enum { PAGE = 4096, SIZE = 100 * PAGE, ANONYMOUS = 0x22, FIXED = 0x10, DONT_NEED = 4, RW = 3, RWX = 7 };
 
-static int call_returning(volatile uint32_t *code, int value, int by_system_call) {
+enum { BY_FENCE, BY_SYSTEM_CALL, UNANNOUNCED };
+
+static int call_returning(volatile uint32_t *code, int value, int how) {
   code[0] = 0x00000513 | value << 20;  // li a0, value
   code[1] = 0x00008067;                // ret
-  if (by_system_call) ecall(FLUSH_ICACHE, (long)code, (long)(code + 2), 0, 0, 0, 0);
-  else __asm__ volatile("fence.i" : : : "memory");
+  if (how == BY_SYSTEM_CALL) ecall(FLUSH_ICACHE, (long)code, (long)(code + 2), 0, 0, 0, 0);
+  if (how == BY_FENCE) __asm__ volatile("fence.i" : : : "memory");
   return ((int (*)(void))code)();
 }
 
@@ -37,6 +39,12 @@ int main(void) {
 
   printf("protect: %ld\n", ecall(MPROTECT, base, PAGE, RWX, 0, 0, 0));
   printf("code:");
-  for (int value = 1; value <= 3; value++) printf(" %d", call_returning((uint32_t *)base, value, value == 3));
+  for (int value = 1; value <= 6; value++) printf(" %d", call_returning((uint32_t *)base, value, (value - 1) / 2));
+  // Beside a page that may be written, stores take the quick path.
+  ecall(MPROTECT, base + 70 * PAGE, PAGE, RWX, 0, 0, 0);
+  for (int value = 7; value <= 9; value++) {
+    if (value == 9) ecall(MPROTECT, base + 71 * PAGE, PAGE, RW, 0, 0, 0);
+    printf(" %d", call_returning((uint32_t *)(base + 70 * PAGE), value, UNANNOUNCED));
+  }
   printf("\n");
 }

@@ -6,7 +6,7 @@ use core::ptr::null_mut;
 
 use super::encoding::DecodeError;
 use super::ffi::{Maybe, Text};
-use super::guest::page;
+use super::guest::{page, CodeMarks};
 use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop};
 use super::step::{enter, Exit, Op, Step};
 
@@ -55,6 +55,7 @@ pub(super) struct Engine<S: Semantics> {
     pub trapped_in: *mut Op<S>,
     used: usize,
     counts: S::Counts,
+    pub marks: CodeMarks,
     /// The heads of blocks by their address. A block that loses its slot is still reached by links.
     pub table: [*mut Op<S>; TABLE_SLOTS],
     ops: MaybeUninit<[Op<S>; OPS]>,
@@ -126,6 +127,7 @@ impl<S: Semantics> Engine<S> {
                     Err(stop) if count == 0 => return Err(stop),
                     Err(_) => break,
                 };
+                (*this).marks.watch((*this).hart.memory, pc, prepared.size);
                 head.add(count).write(op(prepared.step, pc, prepared.opcode as u32));
                 count += 1;
                 pc = pc.wrapping_add(prepared.size as u64) & S::ADDRESS_MASK;

@@ -20,6 +20,7 @@ pub mod page {
 pub struct Guest {
     /// `page_count` pages. The last has no quick bit.
     pub bytes: *mut u8,
+    /// The engine takes `QUICK_WRITE` from pages that hold code. Whoever gives it back must flush.
     pub permissions: *const u8,
     pub page_count: u64,
 }
@@ -39,5 +40,46 @@ impl Guest {
     pub(super) unsafe fn allows(self, address: u64, size: usize, permission: u8) -> bool {
         // SAFETY: the caller's promise. The sum cannot wrap once the first byte is known to be in range.
         unsafe { self.has(address, permission) && self.has(address + size as u64 - 1, permission) }
+    }
+}
+
+/// Addresses that are this far apart share a mark, which costs at worst a needless flush.
+const MARKS: usize = 1 << 24;
+
+/// A mark for each writable byte that has been decoded, so that a store to one makes the engine decode afresh. The marks of
+/// the first page are repeated at the end.
+#[repr(C)]
+pub(super) struct CodeMarks([u8; MARKS + page::SIZE]);
+
+impl CodeMarks {
+    /// Marks an instruction's bytes, and sends the stores that could reach them down the slow path.
+    ///
+    /// # Safety
+    /// The bytes lie in `memory`, whose permissions may be written.
+    pub unsafe fn watch(&mut self, memory: Guest, start: u64, size: usize) {
+        // SAFETY: the caller's promise.
+        for address in (start..start + size as u64).filter(|&address| unsafe { memory.has(address, page::WRITE) }) {
+            let (index, page) = (address as usize % MARKS, address as usize / page::SIZE);
+            self.0[index] = 1;
+            if index < page::SIZE {
+                self.0[index + MARKS] = 1;
+            }
+            // A store that starts in the page before may end in this one.
+            for page in page.saturating_sub(1)..=page {
+                // SAFETY: as above.
+                unsafe { *memory.permissions.cast_mut().add(page) &= !page::QUICK_WRITE };
+            }
+        }
+    }
+
+    /// Whether any of the `N` bytes at `address` has a mark. None has afterwards.
+    #[inline(always)]
+    pub fn take<const N: usize>(&mut self, address: u64) -> bool {
+        let marks = &mut self.0[address as usize % MARKS..][..N];
+        let is_marked = *marks != [0; N];
+        if is_marked {
+            marks.fill(0);
+        }
+        is_marked
     }
 }

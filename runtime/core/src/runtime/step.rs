@@ -5,7 +5,7 @@
 use core::mem::MaybeUninit;
 
 use super::engine::{Engine, Semantics};
-use super::guest::{page, Guest};
+use super::guest::{page, CodeMarks, Guest};
 use super::hart::{Hart, Stop, Stored};
 use super::machine::{Machine, Trap};
 
@@ -101,9 +101,8 @@ impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Hand
         // SAFETY: `Step::new` stored an `F` beside this function. The op is in a block of the engine, so another follows.
         unsafe {
             let closure = &*(*op).step.closure.as_ptr().cast::<F>();
-            let hart = &mut (*engine).hart;
-            let mut core =
-                Core { hart, memory, pc: &(*op).pc, fuel, remaining: &(*op).remaining, target: None, syncs: false };
+            let (hart, marks, remaining) = (&mut (*engine).hart, &mut (*engine).marks, &(*op).remaining);
+            let mut core = Core { hart, marks, memory, pc: &(*op).pc, fuel, remaining, target: None, syncs: false };
             let outcome = closure(&mut (*engine).state, &mut core);
             let Core { target, syncs, .. } = core;
             let unspent = fuel + i64::from((*op).remaining);
@@ -173,6 +172,7 @@ fn cold() {}
 #[doc(hidden)]
 pub struct Core<'a> {
     hart: &'a mut Hart,
+    marks: &'a mut CodeMarks,
     memory: Guest,
     pc: &'a u64,
     /// While handlers run, `Hart::retired` counts as spent their fuel, and what remains of the block.
@@ -220,6 +220,7 @@ impl Machine for Core<'_> {
                 }
                 self.hart.log[self.hart.logged as usize % self.hart.log.len()] = Stored { address, size: N as u64 };
                 self.hart.logged = self.hart.logged.wrapping_add(1);
+                self.syncs |= self.marks.take::<N>(address);
             }
             self.memory.bytes.add(address as usize).cast::<[u8; N]>().write(bytes);
         }
