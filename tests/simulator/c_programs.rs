@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use wait4::Wait4;
 
-use crate::elf::simulate;
+use crate::elf::{CUSTOM, simulate};
 use crate::sandbox::{ISAKIT, Run, Sandbox};
 use crate::toolchain::{Width, build};
 
@@ -67,6 +67,38 @@ fn files_behave_as_on_linux() {
 }
 
 #[test]
+#[ignore = "needs GCC with glibc, and qemu-user"]
+fn descriptors_and_modes_behave_as_on_linux() {
+    agree(&on_glibc("descriptors", "-static"), Width::Rv64, &[]).passed().prints("modes 100640 100777 40773");
+}
+
+#[test]
+#[ignore = "needs GCC with glibc, and qemu-user"]
+fn signals_behave_as_on_linux() {
+    let sandbox = on_glibc("signals", "-static");
+    agree(&sandbox, Width::Rv64, &[]).passed().prints("emulated 42").prints("kept 10, rounding 0");
+    simulate(&sandbox, Width::Rv64, &["program", "pause"]).ended(137).says("none can come");
+    let (silent, _writer) = std::io::pipe().unwrap();
+    Run::of(sandbox.command(ISAKIT, &["run", "-D", "rv64gc", CUSTOM, "program", "read"]).stdin(silent)).passed();
+}
+
+#[test]
+#[ignore = "needs GCC with glibc"]
+fn no_call_reaches_past_the_given_folder() {
+    let sandbox = on_glibc("confined", "-static");
+    sandbox.write("data/inside", "in");
+    sandbox.write("outside", "out");
+    for (name, target) in [("link", "../outside"), ("up", ".."), ("dangling", "../made"), ("near", "inside")] {
+        std::os::unix::fs::symlink(target, sandbox.path("data").join(name)).unwrap();
+    }
+    let state = || (sandbox.snapshot(""), sandbox.path("outside").metadata().unwrap().permissions());
+    let before = state();
+    let mut command = sandbox.command(ISAKIT, &["run", "-D", "rv64gc", CUSTOM, "--dir", "data", "program"]);
+    Run::of(command.stdin(File::open(sandbox.path("")).unwrap())).passed();
+    assert!(state() == before);
+}
+
+#[test]
 #[ignore = "needs GCC with picolibc"]
 fn the_calls_of_newlib_work() {
     for width in Width::BOTH {
@@ -101,6 +133,8 @@ fn only_the_given_folder_is_reached() {
         show(path).ended(13).says("was refused the path");
     }
     show("absent").ended(2);
+    let mut command = sandbox.command(ISAKIT, &["run", "-D", "rv32gc", CUSTOM, "--dir", "data", "program", "inside"]);
+    Run::of(command.stdout(File::create("/dev/full").unwrap())).says("cannot write to standard output: no space left");
     simulate(&sandbox, Width::Rv32, &["program", "outside"]).ended(13).says("`--dir`");
 }
 

@@ -1,7 +1,7 @@
 //! What a program sees of the host: its arguments, its standard streams and one folder.
 
 use std::ffi::OsStr;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
@@ -9,16 +9,16 @@ use cap_std::fs::Dir;
 /// A program's surroundings. At first it has the host's standard streams, and no files.
 pub struct Environment {
     pub(crate) arguments: Vec<Vec<u8>>,
-    pub(crate) input: Stream<dyn Read>,
-    pub(crate) output: Stream<dyn Write>,
-    pub(crate) errors: Stream<dyn Write>,
+    pub(crate) streams: Streams,
     pub(crate) folder: Option<Folder>,
 }
 
-pub(crate) struct Stream<T: ?Sized> {
-    pub host: Box<T>,
-    /// C libraries buffer a terminal by lines.
-    pub is_terminal: bool,
+/// What takes the place of each of the host's standard streams. The program sees it as a pipe.
+#[derive(Default)]
+pub(crate) struct Streams {
+    pub input: Option<Box<dyn Read>>,
+    pub output: Option<Box<dyn Write>>,
+    pub errors: Option<Box<dyn Write>>,
 }
 
 pub(crate) struct Folder {
@@ -32,9 +32,7 @@ impl Environment {
     pub fn new(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         Self {
             arguments: arguments.into_iter().map(|it| it.as_ref().as_encoded_bytes().to_vec()).collect(),
-            input: Stream { host: Box::new(io::stdin()), is_terminal: io::stdin().is_terminal() },
-            output: Stream { host: Box::new(io::stdout()), is_terminal: io::stdout().is_terminal() },
-            errors: Stream { host: Box::new(io::stderr()), is_terminal: io::stderr().is_terminal() },
+            streams: Streams::default(),
             folder: None,
         }
     }
@@ -49,18 +47,18 @@ impl Environment {
     /// Replaces standard input.
     #[must_use]
     pub fn stdin(self, reader: impl Read + 'static) -> Self {
-        Self { input: Stream { host: Box::new(reader), is_terminal: false }, ..self }
+        Self { streams: Streams { input: Some(Box::new(reader)), ..self.streams }, ..self }
     }
 
     /// Replaces standard output.
     #[must_use]
     pub fn stdout(self, writer: impl Write + 'static) -> Self {
-        Self { output: Stream { host: Box::new(writer), is_terminal: false }, ..self }
+        Self { streams: Streams { output: Some(Box::new(writer)), ..self.streams }, ..self }
     }
 
     /// Replaces standard error.
     #[must_use]
     pub fn stderr(self, writer: impl Write + 'static) -> Self {
-        Self { errors: Stream { host: Box::new(writer), is_terminal: false }, ..self }
+        Self { streams: Streams { errors: Some(Box::new(writer)), ..self.streams }, ..self }
     }
 }

@@ -38,6 +38,8 @@ pub enum Cause {
     Unknown,
     /// The program got the signal with this Linux number, as it does from `abort`.
     Signal(u8),
+    /// The program waits for a signal or another thread, and none can come.
+    Deadlock,
 }
 
 impl Cause {
@@ -49,6 +51,7 @@ impl Cause {
             Self::Trap(Trap::Breakpoint) => signal::TRAP,
             Self::Trap(_) | Self::Unknown => signal::ILL,
             Self::Signal(number) => number,
+            Self::Deadlock => signal::KILL,
         }
     }
 }
@@ -62,6 +65,7 @@ impl fmt::Display for Fault {
             (Cause::Trap(trap), _) => write!(f, "{trap}"),
             (Cause::Fetch, _) => f.write_str("segmentation fault: cannot fetch an instruction"),
             (Cause::Unknown, _) => f.write_str("illegal instruction: nothing decodes the word"),
+            (Cause::Deadlock, _) => f.write_str("the program waits for a signal or another thread, and none can come"),
             (Cause::Signal(signal::ABRT), _) => f.write_str("the program aborted"),
             (Cause::Signal(number), _) => write!(f, "the program got signal {number}"),
         }?;

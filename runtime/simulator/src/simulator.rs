@@ -23,7 +23,7 @@ pub enum Status {
     Paused,
     /// The program ended with this status. It runs no further.
     Exited(u8),
-    /// An instruction cannot finish. The next run tries it again, unless the cause is a signal.
+    /// An instruction cannot finish. The next run tries it again, unless the cause is a signal or a deadlock.
     Faulted(Box<Fault>),
 }
 
@@ -74,7 +74,7 @@ impl Simulator {
         }
         let mut hart = Hart::new(backend.execution().ok_or(LoadError::NoSemantics)?).map_err(LoadError::Host)?;
         let mut memory = Memory::new(program.word_bits).map_err(LoadError::Host)?;
-        let process = Process::start(program, environment, &mut hart, &mut memory)?;
+        let process = Process::start(backend, program, environment, &mut hart, &mut memory)?;
         Ok(Self { backend, hart, memory, process, symbols: program.symbols.clone(), served: HashMap::new(), end: None })
     }
 
@@ -85,12 +85,15 @@ impl Simulator {
             let before = self.instructions();
             let stop = match &self.end {
                 Some(end) => return end.clone(),
-                None => self.hart.run(&mut self.memory, budget),
+                None => self.hart.run(&mut self.memory, budget.min(self.process.time_slice())),
             };
             if let Some(status) = self.settle(stop) {
                 return status;
             }
             budget -= self.instructions() - before;
+            if budget == 0 {
+                return Status::Paused;
+            }
         }
     }
 
@@ -101,25 +104,30 @@ impl Simulator {
 
     /// Serves the reason that the backend came back. `None` says that the program goes on.
     pub(crate) fn settle(&mut self, stop: Stop) -> Option<Status> {
-        let fetched = self.fetch();
+        let pc = self.pc();
+        let fetched = if stop == Stop::Budget { None } else { self.fetch() };
         let cause = match (stop, fetched) {
-            (Stop::Budget, _) => return Some(Status::Paused),
-            (Stop::Trap(Trap::EnvCall), Some(Fetched { pc, word, inst: Some(inst) })) => {
-                let end = self.process.serve(&mut self.hart, &mut self.memory);
+            (Stop::Budget, _) => None,
+            (Stop::Trap(Trap::EnvCall), Some(Fetched { word, inst: Some(inst), .. })) => {
                 *self.served.entry(inst.opcode).or_default() += 1;
                 self.hart.head_mut().retired += 1;
                 self.set_pc(pc + word.as_bytes().len() as u64);
-                self.end = end.map(|end| match end {
-                    End::Exit(status) => Status::Exited(status),
-                    End::Signal(number) => self.fault(Cause::Signal(number), pc, fetched),
-                });
-                return self.end.clone();
+                self.process.serve(pc, &mut self.hart, &mut self.memory);
+                None
             }
-            (Stop::Trap(trap), _) => Cause::Trap(trap),
-            (Stop::Fetch, _) => Cause::Fetch,
-            (Stop::Unknown, _) => Cause::Unknown,
+            (Stop::Trap(trap), _) => Some(Cause::Trap(trap)),
+            (Stop::Fetch, _) => Some(Cause::Fetch),
+            (Stop::Unknown, _) => Some(Cause::Unknown),
         };
-        Some(self.fault(cause, self.pc(), fetched))
+        if let Some(cause) = cause {
+            let is_caught = self.process.catch(cause, &mut self.hart, &mut self.memory);
+            return (!is_caught).then(|| self.fault(cause, pc, fetched));
+        }
+        self.end = self.process.resume(&mut self.hart, &mut self.memory).map(|end| match end {
+            End::Exit(status) => Status::Exited(status),
+            End::Killed(cause) => self.fault(cause, pc, fetched),
+        });
+        self.end.clone()
     }
 
     pub(crate) fn fetch(&self) -> Option<Fetched> {
@@ -184,6 +192,11 @@ impl Simulator {
     /// The last path that the program was refused because it has no folder, or the path leads out of it.
     pub fn refused_path(&self) -> Option<&std::path::Path> {
         self.process.refused_path()
+    }
+
+    /// Why the last write to the host's standard output that failed did so. Few programs look at what `printf` returns.
+    pub fn output_error(&self) -> Option<&std::io::Error> {
+        self.process.output_error()
     }
 
     /// How many instructions have finished, each `ecall` among them.

@@ -13,17 +13,16 @@ impl Simulator {
     pub fn trace(&mut self, budget: u64, out: &mut impl Write) -> io::Result<Status> {
         self.memory.log_stores(true);
         let (mut status, mut before) = (self.end.clone().unwrap_or(Status::Paused), Vec::new());
-        for _ in 0..budget {
-            if status != Status::Paused {
-                break;
-            }
+        let mut left = budget;
+        while left > 0 && status == Status::Paused {
             let (fetched, retired, logged) = (self.fetch(), self.instructions(), self.hart.head().logged);
             self.hart.snapshot(&mut before);
             let stop = self.hart.run(&mut self.memory, 1);
             if stop != Stop::Budget {
                 out.flush()?;
-                status = self.settle(stop).unwrap_or(Status::Paused);
             }
+            status = self.settle(stop).unwrap_or(Status::Paused);
+            left -= self.instructions() - retired;
             if let Some(fetched) = fetched.filter(|_| self.instructions() > retired) {
                 self.write_line(&fetched, &before, logged, out)?;
             }

@@ -14,8 +14,10 @@ impl Errno {
     pub const PERM: Self = Self(1);
     pub const NOENT: Self = Self(2);
     pub const SRCH: Self = Self(3);
+    pub const INTR: Self = Self(4);
     pub const IO: Self = Self(5);
     pub const BADF: Self = Self(9);
+    pub const AGAIN: Self = Self(11);
     pub const NOMEM: Self = Self(12);
     pub const ACCES: Self = Self(13);
     pub const FAULT: Self = Self(14);
@@ -32,6 +34,11 @@ impl Errno {
     pub const NAMETOOLONG: Self = Self(36);
     pub const NOSYS: Self = Self(38);
     pub const NOTEMPTY: Self = Self(39);
+    pub const TIMEDOUT: Self = Self(110);
+    /// No program sees it. A signal has come, and its action decides between `EINTR` and making the call again.
+    pub const RESTART: Self = Self(512);
+    /// No program sees it. Nothing could ever end the wait.
+    pub const DEADLOCK: Self = Self(513);
 
     pub fn negated(self) -> u64 {
         u64::from(self.0).wrapping_neg()
@@ -54,6 +61,17 @@ impl From<io::Error> for Errno {
             _ => Self::IO,
         })
     }
+}
+
+impl From<rustix::io::Errno> for Errno {
+    fn from(error: rustix::io::Errno) -> Self {
+        io::Error::from(error).into()
+    }
+}
+
+/// An `int` argument, whatever the rest of its register holds.
+pub fn int(word: u64) -> i32 {
+    word as i32
 }
 
 pub struct Call<'a> {
@@ -87,6 +105,10 @@ impl Call<'_> {
         Ok(self.input(address, size as u64 * count)?.chunks(size).map(integer).collect())
     }
 
+    pub fn integer(&self, address: u64, size: usize) -> Answer {
+        Ok(self.integers(address, size, 1)?[0])
+    }
+
     pub fn string(&self, address: u64) -> Answer<&[u8]> {
         const PATH_MAX: u64 = 4096;
         for size in 0..PATH_MAX {
@@ -106,8 +128,8 @@ impl Call<'_> {
         self.put(address, &pack(values.iter().map(|&value| (size, value))))
     }
 
-    pub fn clear_unless_null(&mut self, address: u64, size: usize) -> Answer {
-        if address == 0 { Ok(0) } else { self.put(address, &vec![0; size]) }
+    pub fn put_unless_null(&mut self, address: u64, bytes: &[u8]) -> Answer {
+        if address == 0 { Ok(0) } else { self.put(address, bytes) }
     }
 }
 

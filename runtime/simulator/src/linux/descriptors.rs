@@ -1,176 +1,168 @@
-//! Open files and the standard streams, and the system calls that take their numbers.
+//! The table of open files, and the system calls that take their numbers.
 
-use std::cell::RefCell;
-use std::io::{Read, Seek, SeekFrom, Write};
-use std::rc::Rc;
+use std::io::{self, ErrorKind};
+use std::os::fd::AsFd;
+use std::rc::{Rc, Weak};
+use std::time::Duration;
 
-use cap_std::fs::{Dir, File};
-
-use super::call::{Answer, Call, Errno};
-use super::paths::Flags;
-use super::status::Status;
-use crate::environment::Stream;
+use super::call::{Answer, Call, Errno, int};
+use super::open_file::OpenFile;
+use super::open_flags::OpenFlags;
+use crate::environment::Streams;
 
 pub const MOST: usize = 1024;
 
-pub enum Open {
-    Input(RefCell<Stream<dyn Read>>),
-    Output(RefCell<Stream<dyn Write>>),
-    File(File, Flags),
-    Folder(Dir),
+/// Whose numbers and arguments a system call has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Convention {
+    Linux,
+    Newlib,
 }
 
-pub struct Descriptors(Vec<Option<Rc<Open>>>);
+#[derive(Clone)]
+pub struct Descriptor {
+    pub file: Rc<OpenFile>,
+    /// Nothing is ever executed, so it is only kept.
+    pub closes_on_exec: bool,
+    /// That of the call that opened it.
+    pub convention: Convention,
+}
 
-/// A descriptor is an `int`, whatever the rest of its register holds.
+pub struct Descriptors {
+    table: Vec<Option<Descriptor>>,
+    /// The host's standard output.
+    output: Weak<OpenFile>,
+    pub output_error: Option<io::Error>,
+}
+
 fn index(number: u64) -> usize {
     number as u32 as usize
 }
 
+fn standard(stream: impl AsFd) -> Option<OpenFile> {
+    Some(OpenFile::Standard(stream.as_fd().try_clone_to_owned().ok()?.into()))
+}
+
 impl Descriptors {
-    pub fn new(input: Stream<dyn Read>, output: Stream<dyn Write>, errors: Stream<dyn Write>) -> Self {
-        let streams = [Open::Input(input.into()), Open::Output(output.into()), Open::Output(errors.into())];
-        let mut slots = Vec::from(streams.map(|stream| Some(Rc::new(stream))));
-        slots.resize(MOST, None);
-        Self(slots)
+    pub fn new(Streams { input, output, errors }: Streams) -> Self {
+        let streams = [
+            input.map(|it| OpenFile::Reader(it.into())).or_else(|| standard(io::stdin())),
+            output.map(|it| OpenFile::Writer(it.into())).or_else(|| standard(io::stdout())),
+            errors.map(|it| OpenFile::Writer(it.into())).or_else(|| standard(io::stderr())),
+        ];
+        let describe = |file| Descriptor { file: Rc::new(file), closes_on_exec: false, convention: Convention::Linux };
+        let mut table = Vec::from(streams.map(|stream| stream.map(describe)));
+        let output = table[1].iter().map(|it| &it.file).find(|file| matches!(***file, OpenFile::Standard(_)));
+        let output = output.map_or_else(Weak::new, Rc::downgrade);
+        table.resize(MOST, None);
+        Self { table, output, output_error: None }
     }
 
-    pub fn get(&self, number: u64) -> Answer<&Rc<Open>> {
-        self.0.get(index(number)).and_then(Option::as_ref).ok_or(Errno::BADF)
+    fn descriptor(&self, number: u64) -> Answer<&Descriptor> {
+        self.table.get(index(number)).and_then(Option::as_ref).ok_or(Errno::BADF)
+    }
+
+    pub fn get(&self, number: u64) -> Answer<&OpenFile> {
+        Ok(&self.descriptor(number)?.file)
     }
 
     /// Gives a file the first free number from `least` on.
-    pub fn add(&mut self, open: Rc<Open>, least: usize) -> Answer {
-        let number = (least..MOST).find(|&number| self.0[number].is_none()).ok_or(Errno::MFILE)?;
-        self.0[number] = Some(open);
+    pub fn add(&mut self, descriptor: Descriptor, least: usize) -> Answer {
+        let number = (least..MOST).find(|&number| self.table[number].is_none()).ok_or(Errno::MFILE)?;
+        self.table[number] = Some(descriptor);
         Ok(number as u64)
     }
 
     pub fn close(&mut self, number: u64) -> Answer {
-        self.0.get_mut(index(number)).and_then(Option::take).map(|_| 0).ok_or(Errno::BADF)
+        self.table.get_mut(index(number)).and_then(Option::take).map(|_| 0).ok_or(Errno::BADF)
     }
 
-    pub fn duplicate(&mut self, number: u64, least: u64) -> Answer {
-        self.add(self.get(number)?.clone(), index(least))
+    pub fn duplicate(&mut self, number: u64, least: u64, closes_on_exec: bool) -> Answer {
+        let copy = Descriptor { closes_on_exec, ..self.descriptor(number)?.clone() };
+        if index(least) < MOST { self.add(copy, index(least)) } else { Err(Errno::INVAL) }
     }
 
-    pub fn duplicate_to(&mut self, number: u64, new: u64) -> Answer {
-        let open = self.get(number)?.clone();
-        *self.0.get_mut(index(new)).ok_or(Errno::BADF)? = Some(open);
-        Ok(new)
+    /// `dup3`.
+    pub fn duplicate_to(&mut self, number: u64, new: u64, flags: u64) -> Answer {
+        if index(number) == index(new) || flags & !OpenFlags::CLOSE_ON_EXEC.bits() != 0 {
+            return Err(Errno::INVAL);
+        }
+        let copy = Descriptor { closes_on_exec: flags != 0, ..self.descriptor(number)?.clone() };
+        *self.table.get_mut(index(new)).ok_or(Errno::BADF)? = Some(copy);
+        Ok(index(new) as u64)
     }
 
-    /// `fcntl`. Nothing is ever executed, so close-on-exec means nothing.
+    /// `fcntl`.
     pub fn control(&mut self, number: u64, command: u64, argument: u64) -> Answer {
-        const DUPLICATE: u64 = 0;
-        const GET_CLOSE_ON_EXEC: u64 = 1;
-        const SET_CLOSE_ON_EXEC: u64 = 2;
-        const GET_FLAGS: u64 = 3;
-        const DUPLICATE_CLOSE_ON_EXEC: u64 = 1030;
-        match (command, &**self.get(number)?) {
-            (DUPLICATE | DUPLICATE_CLOSE_ON_EXEC, _) => self.duplicate(number, argument),
-            (GET_FLAGS, Open::File(_, flags)) => Ok(flags.bits),
-            (GET_FLAGS, Open::Output(_)) => Ok(Flags::WRITE_ONLY),
-            (GET_FLAGS | GET_CLOSE_ON_EXEC | SET_CLOSE_ON_EXEC, _) => Ok(0),
+        const DUPLICATE: i32 = 0;
+        const GET_CLOSE_ON_EXEC: i32 = 1;
+        const SET_CLOSE_ON_EXEC: i32 = 2;
+        const GET_FLAGS: i32 = 3;
+        const SET_FLAGS: i32 = 4;
+        const DUPLICATE_CLOSE_ON_EXEC: i32 = 1030;
+        let descriptor = self.table.get_mut(index(number)).and_then(Option::as_mut).ok_or(Errno::BADF)?;
+        match int(command) {
+            DUPLICATE => self.duplicate(number, argument, false),
+            DUPLICATE_CLOSE_ON_EXEC => self.duplicate(number, argument, true),
+            GET_CLOSE_ON_EXEC => Ok(descriptor.closes_on_exec.into()),
+            SET_CLOSE_ON_EXEC => {
+                descriptor.closes_on_exec = argument & 1 != 0;
+                Ok(0)
+            }
+            GET_FLAGS => Ok(descriptor.file.flags()?.bits()),
+            SET_FLAGS => descriptor.file.set_flags(OpenFlags::from_bits_truncate(argument)),
             _ => Err(Errno::INVAL),
         }
     }
 
-    /// `ioctl`, as far as `isatty` needs it.
-    pub fn terminal_control(&self, call: &mut Call<'_>) -> Answer {
-        const GET_SETTINGS: u64 = 0x5401;
-        const SETTINGS_SIZE: usize = 36;
-        let [number, request, address, ..] = call.arguments;
-        let answers = self.is_terminal(number)? && request == GET_SETTINGS;
-        if answers { call.put(address, &[0; SETTINGS_SIZE]) } else { Err(Errno::NOTTY) }
-    }
-
-    pub fn read(&self, number: u64, bytes: &mut [u8]) -> Answer {
-        Ok(match &**self.get(number)? {
-            Open::Input(stream) => stream.borrow_mut().host.read(bytes)?,
-            Open::File(file, _) => Read::read(&mut &*file, bytes)?,
-            Open::Output(_) => return Err(Errno::BADF),
-            Open::Folder(_) => return Err(Errno::ISDIR),
-        } as u64)
-    }
-
-    pub fn write(&self, number: u64, bytes: &[u8]) -> Answer {
-        match &**self.get(number)? {
-            Open::Output(stream) => {
-                // Flushing each write keeps the order between the two streams.
-                let host = &mut stream.borrow_mut().host;
-                host.write_all(bytes).and_then(|()| host.flush())?;
-                Ok(bytes.len() as u64)
-            }
-            Open::File(file, _) => Ok(Write::write(&mut &*file, bytes)? as u64),
-            Open::Input(_) | Open::Folder(_) => Err(Errno::BADF),
+    pub fn write(&mut self, call: &Call<'_>, address: u64, size: u64) -> Answer {
+        let file = &self.descriptor(call.arguments[0])?.file;
+        let error = match file.write(call.input(address, size)?)? {
+            Ok(written) => return Ok(written as u64),
+            Err(error) => error,
+        };
+        if Rc::as_ptr(file) == self.output.as_ptr() && error.kind() != ErrorKind::WouldBlock {
+            self.output_error = error.raw_os_error().map(io::Error::from_raw_os_error);
         }
+        Err(error.into())
     }
 
+    /// Once it has some bytes, it waits for no more.
     pub fn read_vector(&self, call: &mut Call<'_>) -> Answer {
-        each_buffer(call, |call, address, size| self.read(call.arguments[0], call.output(address, size)?))
+        let (file, mut has_some) = (self.get(call.arguments[0])?, false);
+        each_buffer(call, |call, address, size| {
+            if has_some && file.is_readable(Duration::ZERO) != Some(true) {
+                return Ok(0);
+            }
+            has_some |= size > 0;
+            file.read(call.output(address, size)?)
+        })
     }
 
-    pub fn write_vector(&self, call: &mut Call<'_>) -> Answer {
-        each_buffer(call, |call, address, size| self.write(call.arguments[0], call.input(address, size)?))
-    }
-
-    /// Makes a transfer at an offset, and leaves the file's position as it was.
-    pub fn at_offset(&self, number: u64, offset: u64, transfer: impl FnOnce(&Self) -> Answer) -> Answer {
-        let mut file = self.file(number, Errno::SPIPE)?.0;
-        let position = file.stream_position()?;
-        file.seek(SeekFrom::Start(offset))?;
-        let answer = transfer(self);
-        file.seek(SeekFrom::Start(position))?;
-        answer
+    pub fn write_vector(&mut self, call: &mut Call<'_>) -> Answer {
+        self.get(call.arguments[0])?;
+        each_buffer(call, |call, address, size| self.write(call, address, size))
     }
 
     /// On RV32 the number is Linux's `llseek`, but newlib's plain `lseek`.
     pub fn seek(&self, call: &mut Call<'_>) -> Answer {
         let [number, a1, a2, result, a4, _] = call.arguments;
-        let (mut file, flags) = self.file(number, Errno::SPIPE)?;
-        let is_split = call.word_size == 4 && !flags.is_newlib && result != 0;
-        let (offset, whence) = if is_split { (((a1 << 32) | a2) as i64, a4) } else { (call.signed(a1), a2) };
-        let position = file.seek(match whence {
-            0 => SeekFrom::Start(offset.try_into().map_err(|_| Errno::INVAL)?),
-            1 => SeekFrom::Current(offset),
-            2 => SeekFrom::End(offset),
-            _ => return Err(Errno::INVAL),
-        })?;
-        if is_split { call.put_integers(result, 8, &[position]) } else { Ok(position) }
+        let Descriptor { file, convention, .. } = self.descriptor(number)?;
+        if call.word_size == 4 && *convention == Convention::Linux && result != 0 {
+            call.put_integers(result, 8, &[file.seek(((a1 << 32) | a2) as i64, int(a4))?])
+        } else {
+            file.seek(call.signed(a1), int(a2))
+        }
     }
 
-    pub fn truncate(&self, number: u64, size: u64) -> Answer {
-        Ok(self.file(number, Errno::INVAL)?.0.set_len(size).map(|()| 0)?)
-    }
-
-    pub fn sync(&self, number: u64) -> Answer {
-        Ok(self.file(number, Errno::INVAL)?.0.sync_all().map(|()| 0)?)
-    }
-
-    pub fn status(&self, number: u64) -> Answer<Status> {
-        Ok(match &**self.get(number)? {
-            Open::File(file, _) => Status::of_file(&file.metadata()?),
-            Open::Folder(dir) => Status::of_file(&dir.dir_metadata()?),
-            Open::Input(_) | Open::Output(_) => Status::of_stream(self.is_terminal(number)?),
-        })
-    }
-
-    fn is_terminal(&self, number: u64) -> Answer<bool> {
-        Ok(match &**self.get(number)? {
-            Open::Input(stream) => stream.borrow().is_terminal,
-            Open::Output(stream) => stream.borrow().is_terminal,
-            Open::File(..) | Open::Folder(_) => false,
-        })
-    }
-
-    fn file(&self, number: u64, otherwise: Errno) -> Answer<(&File, Flags)> {
-        if let Open::File(file, flags) = &**self.get(number)? { Ok((file, *flags)) } else { Err(otherwise) }
+    pub fn list(&self, call: &mut Call<'_>) -> Answer {
+        let OpenFile::Folder(folder, listing) = self.get(call.arguments[0])? else { return Err(Errno::NOTDIR) };
+        listing.borrow_mut().read(folder, call)
     }
 }
 
 /// Transfers the buffers of an `iovec` array in turn, until one falls short.
-fn each_buffer(call: &mut Call<'_>, transfer: impl Fn(&mut Call<'_>, u64, u64) -> Answer) -> Answer {
+fn each_buffer(call: &mut Call<'_>, mut transfer: impl FnMut(&mut Call<'_>, u64, u64) -> Answer) -> Answer {
     const MOST_BUFFERS: u64 = 1024;
     let [_, array, count, ..] = call.arguments;
     if count > MOST_BUFFERS {

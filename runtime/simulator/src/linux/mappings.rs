@@ -2,33 +2,85 @@
 
 use std::ops::Range;
 
-use super::call::{Answer, Call, Errno};
+use super::call::{Answer, Call, Errno, int};
 use crate::memory::{Access, Memory, PAGE};
+use crate::ranges::Ranges;
 
-pub struct Heap {
-    pub start: u64,
-    end: u64,
+pub struct Mappings {
+    /// The program's own segments lie below it.
+    pub heap_start: u64,
+    heap_end: u64,
+    /// The pages that were last mapped with `MAP_SHARED`.
+    shared: Ranges,
 }
 
-impl Heap {
-    pub fn new(start: u64) -> Self {
-        Self { start, end: start }
+impl Mappings {
+    pub fn new(heap_start: u64) -> Self {
+        Self { heap_start, heap_end: heap_start, shared: Ranges::default() }
     }
 
     /// `brk`, which fails by returning the old end.
-    pub fn move_end(&mut self, memory: &mut Memory, end: u64) -> u64 {
-        if (self.start..memory.size()).contains(&end) {
-            let (old, new) = (self.end.next_multiple_of(PAGE), end.next_multiple_of(PAGE));
+    pub fn move_heap_end(&mut self, memory: &mut Memory, end: u64) -> u64 {
+        if (self.heap_start..memory.size()).contains(&end) {
+            let (old, new) = (self.heap_end.next_multiple_of(PAGE), end.next_multiple_of(PAGE));
             if new <= old {
                 memory.unmap(new..old);
             } else if memory.is_free(&(old..new)) {
                 memory.grant(old..new, Access::DATA);
             } else {
-                return self.end;
+                return self.heap_end;
             }
-            self.end = end;
+            self.heap_end = end;
         }
-        self.end
+        self.heap_end
+    }
+
+    pub fn map(&mut self, call: &mut Call<'_>) -> Answer {
+        let is_shared = match call.arguments[3] & 0xf {
+            1 => true,
+            2 => false,
+            _ => return Err(Errno::INVAL),
+        };
+        let pages = map(call)?;
+        self.shared.remove(pages.clone());
+        if is_shared {
+            self.shared.insert(pages.clone());
+        }
+        Ok(pages.start)
+    }
+
+    pub fn unmap(&mut self, call: &mut Call<'_>) -> Answer {
+        let pages = pages(call).ok().filter(|pages| !pages.is_empty()).ok_or(Errno::INVAL)?;
+        self.shared.remove(pages.clone());
+        call.memory.unmap(pages);
+        Ok(0)
+    }
+
+    pub fn remap(&mut self, call: &mut Call<'_>) -> Answer {
+        let (old, start) = (pages(call), remap(call)?);
+        if !self.shared.remove(old?).is_empty() {
+            self.shared.insert(start..start + call.arguments[2].next_multiple_of(PAGE));
+        }
+        Ok(start)
+    }
+
+    /// Of the advice that is taken, only `MADV_DONTNEED` changes what a program sees: private pages become zero.
+    pub fn advise(&self, call: &mut Call<'_>) -> Answer {
+        const DONT_NEED: i32 = 4;
+        let pages = mapped_pages(call)?;
+        match int(call.arguments[2]) {
+            // Linux would read the program's file again.
+            DONT_NEED if pages.start < self.heap_start && !pages.is_empty() => return Err(Errno::INVAL),
+            DONT_NEED => {
+                let mut private = Ranges::default();
+                private.insert(pages);
+                self.shared.iter().for_each(|shared| drop(private.remove(shared)));
+                private.iter().for_each(|pages| call.memory.clear(&pages));
+            }
+            0..=3 | 8 | 10..=23 => {}
+            _ => return Err(Errno::INVAL),
+        }
+        Ok(0)
     }
 }
 
@@ -46,7 +98,7 @@ fn mapped_pages(call: &Call<'_>) -> Answer<Range<u64>> {
     Some(pages(call)?).filter(|pages| call.memory.is_mapped(pages)).ok_or(Errno::NOMEM)
 }
 
-pub fn map(call: &mut Call<'_>) -> Answer {
+fn map(call: &mut Call<'_>) -> Answer<Range<u64>> {
     const FIXED: u64 = 0x10;
     const ANONYMOUS: u64 = 0x20;
     const FIXED_NOREPLACE: u64 = 0x10_0000;
@@ -61,16 +113,10 @@ pub fn map(call: &mut Call<'_>) -> Answer {
     };
     call.memory.unmap(pages.clone());
     call.memory.grant(pages.clone(), access(protection));
-    Ok(pages.start)
+    Ok(pages)
 }
 
-pub fn unmap(call: &mut Call<'_>) -> Answer {
-    let pages = pages(call).ok().filter(|pages| !pages.is_empty()).ok_or(Errno::INVAL)?;
-    call.memory.unmap(pages);
-    Ok(0)
-}
-
-pub fn remap(call: &mut Call<'_>) -> Answer {
+fn remap(call: &mut Call<'_>) -> Answer {
     const MAY_MOVE: u64 = 1;
     let [address, old_size, size, flags, ..] = call.arguments;
     if old_size == 0 || size == 0 || flags & !MAY_MOVE != 0 || address % PAGE != 0 {
@@ -94,18 +140,13 @@ pub fn remap(call: &mut Call<'_>) -> Answer {
 }
 
 pub fn protect(call: &mut Call<'_>) -> Answer {
+    const KNOWN: u64 = 0xf;
+    const GROWS_DOWN: u64 = 0x100_0000;
+    if call.arguments[2] & !(KNOWN | GROWS_DOWN) != 0 {
+        return Err(Errno::INVAL);
+    }
     let pages = mapped_pages(call)?;
     call.memory.protect(&pages, access(call.arguments[2]));
-    Ok(0)
-}
-
-/// Only `MADV_DONTNEED` changes what a program sees.
-pub fn advise(call: &mut Call<'_>) -> Answer {
-    const DONT_NEED: u64 = 4;
-    let pages = mapped_pages(call)?;
-    if call.arguments[2] == DONT_NEED {
-        call.memory.clear(&pages);
-    }
     Ok(0)
 }
 

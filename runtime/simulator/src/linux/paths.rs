@@ -1,13 +1,21 @@
 //! The system calls that take a path. cap-std resolves each, so that none leaves the program's folder.
 
+use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use cap_std::fs::{Dir, OpenOptions};
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt};
+use cap_primitives::fs::{AccessModes, AccessType};
+use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use rustix::fs::OFlags;
 
-use super::call::{Answer, Call, Errno};
-use super::descriptors::{Descriptors, Open};
+use super::call::{Answer, Call, Errno, int};
+use super::descriptors::{Convention, Descriptor, Descriptors};
+use super::modes::{self, CreationMask};
+use super::open_file::OpenFile;
+use super::open_flags::OpenFlags;
 use super::status::Status;
 use crate::environment::Folder;
 
@@ -15,43 +23,12 @@ use crate::environment::Folder;
 pub const WORKING_FOLDER: u64 = -100_i64 as u64;
 /// `AT_SYMLINK_NOFOLLOW`.
 pub const NO_FOLLOW: u64 = 0x100;
-
-/// How a file is opened.
-#[derive(Clone, Copy)]
-pub struct Flags {
-    /// As Linux numbers them.
-    pub bits: u64,
-    pub is_newlib: bool,
-}
-
-impl Flags {
-    pub const WRITE_ONLY: u64 = 1;
-    const ACCESS: u64 = 3;
-    const CREATE: u64 = 0o100;
-    const EXCLUSIVE: u64 = 0o200;
-    const TRUNCATE: u64 = 0o1000;
-    const APPEND: u64 = 0o2000;
-    const FOLDER: u64 = 0o200_000;
-
-    pub fn linux(bits: u64) -> Self {
-        Self { bits, is_newlib: false }
-    }
-
-    /// Some builds of newlib pass Linux's flags, and others their own, in which `CREATE`'s bit is never set.
-    pub fn newlib(bits: u64) -> Self {
-        const OWN: [(u64, u64); 4] =
-            [(0x8, Flags::APPEND), (0x200, Flags::CREATE), (0x400, Flags::TRUNCATE), (0x800, Flags::EXCLUSIVE)];
-        let translated = OWN.iter().filter(|(own, _)| bits & own != 0).fold(bits & Self::ACCESS, |all, it| all | it.1);
-        Self { bits: if bits & Self::CREATE == 0 { translated } else { bits }, is_newlib: true }
-    }
-
-    fn has(self, flag: u64) -> bool {
-        self.bits & flag != 0
-    }
-}
+/// `AT_EMPTY_PATH`.
+const EMPTY_PATH: u64 = 0x1000;
 
 pub struct Paths {
     folder: Option<Folder>,
+    pub mask: CreationMask,
     pub refused: Option<PathBuf>,
 }
 
@@ -63,35 +40,49 @@ pub struct Location {
 
 impl Paths {
     pub fn new(folder: Option<Folder>) -> Self {
-        Self { folder, refused: None }
+        Self { folder, mask: CreationMask::default(), refused: None }
     }
 
     /// The path at `address`, from the folder with the descriptor `base`.
     pub fn at(&mut self, files: &Descriptors, call: &Call<'_>, base: u64, address: u64) -> Answer<Location> {
-        let path = host_path(call.string(address)?)?;
+        let text = Some(call.string(address)?).filter(|text| !text.is_empty()).ok_or(Errno::NOENT)?;
+        self.locate(files, base, Path::new(OsStr::from_bytes(text)))
+    }
+
+    fn locate(&mut self, files: &Descriptors, base: u64, path: &Path) -> Answer<Location> {
         let Some(folder) = &self.folder else { return Err(self.refuse(path)) };
         let location = if let Some(inside) = folder.paths.iter().find_map(|root| path.strip_prefix(root).ok()) {
-            Location { dir: folder.dir.try_clone()?, path: Path::new(".").join(inside) }
-        } else if base as i32 == WORKING_FOLDER as i32 {
+            let mut inside = Path::new(".").join(inside);
+            inside.extend(path.as_os_str().as_bytes().ends_with(b"/").then_some(""));
+            Location { dir: folder.dir.try_clone()?, path: inside }
+        } else if int(base) == int(WORKING_FOLDER) {
             Location { dir: folder.dir.try_clone()?, path: path.to_owned() }
-        } else if let Open::Folder(dir) = &**files.get(base)? {
-            Location { dir: dir.try_clone()?, path: path.to_owned() }
+        } else if let OpenFile::Folder(dir, _) = files.get(base)? {
+            Location { dir: Dir::from_std_file(dir.try_clone()?), path: path.to_owned() }
         } else {
             return Err(Errno::NOTDIR);
         };
         Ok(location)
     }
 
-    pub fn open(&mut self, files: &mut Descriptors, call: &Call<'_>, base: u64, address: u64, flags: Flags) -> Answer {
-        let location = self.at(files, call, base, address)?;
-        match location.open(flags) {
-            Ok(open) => files.add(Rc::new(open), 0),
-            // The host's own refusals have a number, and cap-std's have none.
-            Err(error) if error.kind() == ErrorKind::PermissionDenied && error.raw_os_error().is_none() => {
-                Err(self.refuse(&location.path))
-            }
-            Err(error) => Err(error.into()),
+    pub fn open(&mut self, at: &Location, flags: OpenFlags, mode: u64, convention: Convention) -> Answer<Descriptor> {
+        let is_temporary = flags.contains(OpenFlags::TEMPORARY);
+        let creates = is_temporary || flags.contains(OpenFlags::CREATE);
+        let mode = if creates { self.mask.apply(modes::checked(mode)?) } else { 0 };
+        let lacks_bits = self.mask.lost(mode) != 0 && (is_temporary || !at.dir.exists(&at.path));
+
+        let mut options = OpenOptions::new();
+        options.read(flags.reads()).write(flags.writes()).mode(mode);
+        options.follow(FollowSymlinks::follow(!flags.contains(OpenFlags::NO_FOLLOW)));
+        // Rust's own options allow fewer of their combinations than Linux does.
+        let terminal = if flags.contains(OpenFlags::PATH) { OFlags::empty() } else { OFlags::NOCTTY };
+        options.custom_flags((flags.for_host() | terminal).bits() as i32);
+        let file = self.attempt(at, at.dir.open_with(&at.path, &options))?;
+        if lacks_bits {
+            file.set_permissions(Permissions::from_mode(mode))?;
         }
+        let closes_on_exec = flags.contains(OpenFlags::CLOSE_ON_EXEC);
+        Ok(Descriptor { file: Rc::new(OpenFile::new(file.into_std())?), closes_on_exec, convention })
     }
 
     pub fn status(
@@ -102,70 +93,76 @@ impl Paths {
         address: u64,
         flags: u64,
     ) -> Answer<Status> {
-        const EMPTY_PATH: u64 = 0x1000;
-        if flags & EMPTY_PATH != 0 && (address == 0 || call.string(address)?.is_empty()) {
-            return files.status(base);
-        }
-        let Location { dir, path } = self.at(files, call, base, address)?;
-        Ok(Status::of_file(&if flags & NO_FOLLOW == 0 { dir.metadata(path) } else { dir.symlink_metadata(path) }?))
+        let at = match flags & EMPTY_PATH != 0 && (address == 0 || call.string(address)?.is_empty()) {
+            true if int(base) != int(WORKING_FOLDER) => return files.get(base)?.status(),
+            true => self.locate(files, base, Path::new("."))?,
+            false => self.at(files, call, base, address)?,
+        };
+        let found = if flags & NO_FOLLOW == 0 { at.dir.metadata(&at.path) } else { at.dir.symlink_metadata(&at.path) };
+        Ok(Status::of_file(&self.attempt(&at, found)?))
     }
 
     pub fn rename(&mut self, files: &Descriptors, call: &Call<'_>, flags: u64) -> Answer {
         let [from_base, from, to_base, to, ..] = call.arguments;
         let (from, to) = (self.at(files, call, from_base, from)?, self.at(files, call, to_base, to)?);
-        if flags == 0 { done(from.dir.rename(from.path, &to.dir, to.path)) } else { Err(Errno::INVAL) }
+        if int(flags) != 0 {
+            return Err(Errno::INVAL);
+        }
+        self.attempt(&from, from.dir.symlink_metadata(&from.path))?;
+        self.attempt(&to, from.dir.rename(&from.path, &to.dir, &to.path)).map(|()| 0)
+    }
+
+    pub fn make_folder(&mut self, at: &Location, mode: u64) -> Answer {
+        let mode = self.mask.apply(mode as u32 & 0o1777);
+        self.attempt(at, at.dir.create_dir_with(&at.path, DirBuilder::new().mode(mode)))?;
+        if self.mask.lost(mode) != 0 {
+            let given = at.dir.metadata(&at.path)?.permissions().mode();
+            at.dir.set_permissions(&at.path, Permissions::from_mode(given | mode))?;
+        }
+        Ok(0)
+    }
+
+    pub fn change_mode(&mut self, at: &Location, mode: u64) -> Answer {
+        self.attempt(at, at.dir.set_permissions(&at.path, Permissions::from_mode(modes::checked(mode)?))).map(|()| 0)
+    }
+
+    pub fn remove(&mut self, at: &Location, flags: u64) -> Answer {
+        const FOLDER: i32 = 0x200;
+        match int(flags) {
+            0 => self.attempt(at, at.dir.remove_file(&at.path)).map(|()| 0),
+            FOLDER => self.attempt(at, at.dir.remove_dir(&at.path)).map(|()| 0),
+            _ => Err(Errno::INVAL),
+        }
+    }
+
+    pub fn check_access(&mut self, at: &Location, mode: u64, flags: u64) -> Answer {
+        let wanted = match int(mode) {
+            0 => AccessType::Exists,
+            1..=7 => AccessType::Access(AccessModes {
+                readable: mode & 4 != 0,
+                writable: mode & 2 != 0,
+                executable: mode & 1 != 0,
+            }),
+            _ => return Err(Errno::INVAL),
+        };
+        // cap-std's `access` would follow a last link out of the folder.
+        let allowed = match flags & NO_FOLLOW {
+            0 => at.dir.canonicalize(&at.path).and_then(|path| at.dir.access(path, wanted)),
+            _ => at.dir.access_symlink(&at.path, wanted),
+        };
+        self.attempt(at, allowed).map(|()| 0)
+    }
+
+    fn attempt<T>(&mut self, at: &Location, outcome: io::Result<T>) -> Answer<T> {
+        outcome.map_err(|error| {
+            // The host's own refusals have a number, and cap-std's have none.
+            let leads_out = error.kind() == ErrorKind::PermissionDenied && error.raw_os_error().is_none();
+            if leads_out { self.refuse(&at.path) } else { error.into() }
+        })
     }
 
     fn refuse(&mut self, path: &Path) -> Errno {
         self.refused = Some(path.to_owned());
         Errno::ACCES
     }
-}
-
-impl Location {
-    pub fn make_folder(&self) -> Answer {
-        done(self.dir.create_dir(&self.path))
-    }
-
-    pub fn remove(&self, flags: u64) -> Answer {
-        const FOLDER: u64 = 0x200;
-        done(if flags & FOLDER == 0 { self.dir.remove_file(&self.path) } else { self.dir.remove_dir(&self.path) })
-    }
-
-    pub fn check_access(&self, mode: u64) -> Answer {
-        const WRITE: u64 = 2;
-        let is_read_only = self.dir.metadata(&self.path)?.permissions().readonly();
-        if is_read_only && mode & WRITE != 0 { Err(Errno::ACCES) } else { Ok(0) }
-    }
-
-    fn open(&self, flags: Flags) -> io::Result<Open> {
-        let Self { dir, path } = self;
-        let (reads, writes) = (flags.bits & Flags::ACCESS != Flags::WRITE_ONLY, flags.has(Flags::ACCESS));
-        if flags.has(Flags::FOLDER) || !writes && dir.is_dir(path) {
-            return dir.open_dir(path).map(Open::Folder);
-        }
-        let is_new = flags.has(Flags::CREATE) && flags.has(Flags::EXCLUSIVE);
-        // Rust creates only a file that it may write, and truncates none that it appends to.
-        let creates = is_new || flags.has(Flags::CREATE) && (writes || !dir.exists(path));
-        let (appends, truncates) = (writes && flags.has(Flags::APPEND), writes && flags.has(Flags::TRUNCATE));
-        let mut options = OpenOptions::new();
-        options.read(reads).write(writes || creates).append(appends).truncate(truncates && !appends);
-        let file = dir.open_with(path, options.create(creates).create_new(is_new))?;
-        if truncates && appends {
-            file.set_len(0)?;
-        }
-        Ok(Open::File(file, flags))
-    }
-}
-
-fn done(outcome: io::Result<()>) -> Answer {
-    Ok(outcome.map(|()| 0)?)
-}
-
-fn host_path(bytes: &[u8]) -> Answer<&Path> {
-    #[cfg(unix)]
-    let text = Some(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes));
-    #[cfg(not(unix))]
-    let text = str::from_utf8(bytes).ok();
-    text.filter(|text| !text.is_empty()).map(Path::new).ok_or(Errno::NOENT)
 }

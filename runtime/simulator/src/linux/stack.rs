@@ -1,7 +1,9 @@
 //! The initial stack: `argc`, `argv`, an empty environment and the auxiliary vector.
 
-use super::IDENTITY;
+use isakit_runtime::Backend;
+
 use super::call::pack;
+use super::system;
 use crate::memory::{Access, Memory, PAGE};
 use crate::program::Program;
 
@@ -22,13 +24,14 @@ enum Key {
     EffectiveUser = 12,
     Group = 13,
     EffectiveGroup = 14,
+    Extensions = 16,
     ClockTicks = 17,
     Secure = 23,
     Random = 25,
 }
 
 /// Maps the stack, fills its top, and returns the stack pointer.
-pub fn build(program: &Program<'_>, arguments: &[Vec<u8>], memory: &mut Memory) -> Option<u64> {
+pub fn build(backend: Backend, program: &Program<'_>, arguments: &[Vec<u8>], memory: &mut Memory) -> Option<u64> {
     let pages = memory.find_free(GUARD + SIZE)?;
     memory.grant(pages.clone(), Access::NONE);
     memory.protect(&(pages.start + GUARD..pages.end), program.stack);
@@ -51,10 +54,11 @@ pub fn build(program: &Program<'_>, arguments: &[Vec<u8>], memory: &mut Memory) 
         (Key::HeaderCount, headers.count),
         (Key::PageSize, PAGE),
         (Key::Entry, program.entry),
-        (Key::User, IDENTITY),
-        (Key::EffectiveUser, IDENTITY),
-        (Key::Group, IDENTITY),
-        (Key::EffectiveGroup, IDENTITY),
+        (Key::User, system::user()),
+        (Key::EffectiveUser, system::user()),
+        (Key::Group, system::group()),
+        (Key::EffectiveGroup, system::group()),
+        (Key::Extensions, extensions(backend)),
         (Key::ClockTicks, super::time::TICKS_PER_SECOND),
         (Key::Secure, 0),
         // These seed the stack protector. They are fixed so that two traces of one program are the same.
@@ -63,4 +67,12 @@ pub fn build(program: &Program<'_>, arguments: &[Vec<u8>], memory: &mut Memory) 
     ];
     words.extend(auxiliary.into_iter().flat_map(|(key, value)| [key as u64, value]));
     push(&pack(words.into_iter().map(|word| (program.word_bits as usize / 8, word))), 16)
+}
+
+/// A bit for each extension whose name is one letter.
+fn extensions(backend: Backend) -> u64 {
+    backend.instructions().filter_map(|it| it.extension()).fold(0, |all, name| match name.as_bytes() {
+        [letter @ b'a'..=b'z'] => all | 1 << (letter - b'a'),
+        _ => all,
+    })
 }

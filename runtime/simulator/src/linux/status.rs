@@ -1,75 +1,78 @@
 //! What `stat` and `statx` say of a file.
 
-use std::io;
-use std::time::Duration;
-
-use cap_std::fs::Metadata;
-use cap_std::time::SystemTime;
+use cap_std::fs::{Metadata, MetadataExt};
+use rustix::fs::{major, minor};
 
 use super::call::{Answer, Call, pack};
-use super::{IDENTITY, time};
+use super::system;
 use crate::memory::PAGE;
 
-const PIPE: u64 = 0o010_000;
-const TERMINAL: u64 = 0o020_000;
-const FOLDER: u64 = 0o040_000;
-const REGULAR: u64 = 0o100_000;
-const LINK: u64 = 0o120_000;
-const SECTOR: u64 = 512;
+/// Seconds and nanoseconds.
+type Time = [i64; 2];
 
 #[derive(Default)]
 pub struct Status {
-    mode: u64,
+    device: u64,
     inode: u64,
+    mode: u64,
+    links: u64,
+    user: u64,
+    group: u64,
+    /// The device that the file stands for.
+    special: u64,
     size: u64,
-    accessed: Duration,
-    modified: Duration,
+    block_size: u64,
+    blocks: u64,
+    accessed: Time,
+    modified: Time,
+    changed: Time,
 }
 
 impl Status {
-    pub fn of_stream(is_terminal: bool) -> Self {
-        Self { mode: if is_terminal { TERMINAL } else { PIPE } | 0o600, ..Self::default() }
+    pub fn of_pipe() -> Self {
+        const PIPE: u64 = 0o010_000;
+        let (user, group) = (system::user(), system::group());
+        Self { mode: PIPE | 0o600, links: 1, user, group, block_size: PAGE, ..Self::default() }
     }
 
-    pub fn of_file(metadata: &Metadata) -> Self {
-        let mode = match metadata.file_type() {
-            kind if kind.is_dir() => FOLDER | 0o755,
-            kind if kind.is_symlink() => LINK | 0o777,
-            kind if !kind.is_file() => PIPE | 0o600,
-            _ if metadata.permissions().readonly() => REGULAR | 0o444,
-            _ => REGULAR | 0o644,
-        };
-        #[cfg(unix)]
-        let inode = cap_std::fs::MetadataExt::ino(metadata);
-        #[cfg(not(unix))]
-        let inode = 0;
-        let time = |time: io::Result<SystemTime>| time.map_or(Duration::ZERO, |it| time::since_epoch(it.into_std()));
+    pub fn of_file(found: &Metadata) -> Self {
         Self {
-            mode,
-            inode,
-            size: metadata.len(),
-            accessed: time(metadata.accessed()),
-            modified: time(metadata.modified()),
+            device: found.dev(),
+            inode: found.ino(),
+            mode: found.mode().into(),
+            links: found.nlink(),
+            user: found.uid().into(),
+            group: found.gid().into(),
+            special: found.rdev(),
+            size: found.size(),
+            block_size: found.blksize(),
+            blocks: found.blocks(),
+            accessed: [found.atime(), found.atime_nsec()],
+            modified: [found.mtime(), found.mtime_nsec()],
+            changed: [found.ctime(), found.ctime_nsec()],
         }
     }
 
     /// RV64's `struct stat`. Linux has none on RV32, where newlib uses the same layout.
     pub fn write_stat(&self, call: &mut Call<'_>, address: u64) -> Answer {
-        let identity = [(8, 0), (8, self.inode), (4, self.mode), (4, 1), (4, IDENTITY), (4, IDENTITY), (16, 0)];
-        let sizes = [(8, self.size), (8, PAGE), (8, self.size.div_ceil(SECTOR))];
-        let times = [self.accessed, self.modified, self.modified].into_iter().flat_map(timestamp);
+        let identity =
+            [(8, self.device), (8, self.inode), (4, self.mode), (4, self.links), (4, self.user), (4, self.group)];
+        let sizes = [(16, self.special), (8, self.size), (8, self.block_size), (8, self.blocks)];
+        let times = timestamps([self.accessed, self.modified, self.changed]);
         call.put(address, &pack(identity.into_iter().chain(sizes).chain(times).chain([(8, 0)])))
     }
 
     pub fn write_statx(&self, call: &mut Call<'_>, address: u64) -> Answer {
         const BASIC_FIELDS: u64 = 0x7ff;
-        let identity = [(4, BASIC_FIELDS), (4, PAGE), (8, 0), (4, 1), (4, IDENTITY), (4, IDENTITY), (4, self.mode)];
-        let sizes = [(8, self.inode), (8, self.size), (8, self.size.div_ceil(SECTOR)), (8, 0)];
-        let times = [self.accessed, Duration::ZERO, self.modified, self.modified].into_iter().flat_map(timestamp);
-        call.put(address, &pack(identity.into_iter().chain(sizes).chain(times).chain([(128, 0)])))
+        let identity = [(4, BASIC_FIELDS), (12, self.block_size), (4, self.links), (4, self.user), (4, self.group)];
+        let sizes = [(4, self.mode), (8, self.inode), (8, self.size), (16, self.blocks)];
+        let times = timestamps([self.accessed, Time::default(), self.changed, self.modified]);
+        let devices =
+            [self.special, self.device].into_iter().flat_map(|it| [(4, major(it).into()), (4, minor(it).into())]);
+        call.put(address, &pack(identity.into_iter().chain(sizes).chain(times).chain(devices).chain([(112, 0)])))
     }
 }
 
-fn timestamp(time: Duration) -> [(usize, u64); 2] {
-    [(8, time.as_secs()), (8, time.subsec_nanos().into())]
+fn timestamps(times: impl IntoIterator<Item = Time>) -> impl Iterator<Item = (usize, u64)> {
+    times.into_iter().flatten().map(|field| (8, field as u64))
 }
