@@ -1,9 +1,8 @@
 //! `isakit run`: simulates a program, and passes its exit status on.
 
 mod statistics;
-mod watched_output;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::time::Instant;
 
 use isakit_dsl::Diagnostic;
@@ -17,7 +16,6 @@ use crate::session::{Outcome, Session, Stop};
 use crate::wording::{io_error, note};
 use crate::{findings, input, streams};
 use statistics::Statistics;
-use watched_output::WatchedOutput;
 
 /// The extensions of the files that are compiled first.
 const SOURCES: [&str; 6] = ["c", "cc", "cpp", "cxx", "s", "S"];
@@ -31,15 +29,14 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
     if session.is_interactive() {
         session.report_all(late_option(arguments));
     }
-    let output = WatchedOutput::default();
-    let mut simulator = load(session, arguments, &output)?;
+    let mut simulator = load(session, arguments)?;
 
     let start = Instant::now();
     let status = simulate(&mut simulator, arguments)?;
     let time = start.elapsed();
 
     let code = conclude(session, &simulator, status);
-    session.report_all(output.loss());
+    session.report_all(simulator.output_error().and_then(|cause| streams::loss("standard output", cause)));
     if arguments.stats {
         let written = io::stderr().write_all(Statistics::new(&mut simulator, time).table().as_bytes());
         session.report_all(written.err().and_then(|cause| streams::loss("standard error", &cause)));
@@ -58,11 +55,11 @@ fn late_option(arguments: &Run) -> Option<Diagnostic> {
     Some(note(format!("`{late}` goes to the program")).help(format!("if it is for isakit, put it before `{program}`")))
 }
 
-fn load(session: &mut Session, arguments: &Run, output: &WatchedOutput) -> Outcome<Simulator> {
+fn load(session: &mut Session, arguments: &Run) -> Outcome<Simulator> {
     let (definitions, path) = (Definitions::new(&arguments.isa)?, arguments.program());
     let refuse = |cause| findings::load_error(path, &cause);
     let mut file = input::read_bytes(session, path)?;
-    let environment = environment(arguments, output)?;
+    let environment = environment(arguments)?;
     let is_source = path.extension().is_some_and(|extension| SOURCES.iter().any(|it| extension == *it));
     // An optimised backend takes a while to build, so a file that is no program is refused first.
     let parsed = (!is_source).then(|| Program::parse(&file).map_err(refuse)).transpose()?;
@@ -78,12 +75,8 @@ fn load(session: &mut Session, arguments: &Run, output: &WatchedOutput) -> Outco
     Ok(Simulator::load(backend, &program, environment).map_err(refuse)?)
 }
 
-fn environment(arguments: &Run, output: &WatchedOutput) -> Result<Environment, Diagnostic> {
-    let mut environment = Environment::new(&arguments.command);
-    // A terminal cannot fill up, and the program must see that it is one.
-    if !io::stdout().is_terminal() {
-        environment = environment.stdout(output.clone());
-    }
+fn environment(arguments: &Run) -> Result<Environment, Diagnostic> {
+    let environment = Environment::new(&arguments.command);
     match &arguments.dir {
         Some(dir) => environment.folder(dir).map_err(|cause| io_error("open the folder", dir, &cause)),
         None => Ok(environment),
