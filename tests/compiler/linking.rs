@@ -1,5 +1,7 @@
 //! Hosted programs, and the user's control over the link.
 
+use std::process::Command;
+
 use crate::harness::{CUSTOM, Cc, each, twice};
 use crate::sandbox::Run;
 
@@ -16,6 +18,95 @@ fn a_hosted_program_runs_here_and_under_qemu() {
         assert_eq!(cc.run(&["--dir", ".", "a.out", "word"]).ended(3).stdout, expected);
         assert_eq!(cc.read("unclosed"), "left open");
         cc.run(&["--dir", ".", "a.out", "one", "two"]).ended(128 + 6).prints("3 one").says("count == 2");
+    });
+}
+
+/// Runs a program in a fresh folder, with a file as its standard input and another as its standard output.
+fn observe(cc: &Cc, simulator: &Command, program: &str) -> (Option<i32>, String) {
+    cc.write("input", "one\ntwo\nlast");
+    let script = "umask 022; cd \"$(mktemp -dp .)\"; \"$@\" <../input >../output; exit";
+    let mut command = cc.command("sh", &["-c", script, "sh"]);
+    command.arg(simulator.get_program()).args(simulator.get_args()).arg(format!("../{program}"));
+    (Run::of(&mut command).status, cc.read("output"))
+}
+
+#[test]
+#[ignore = "needs clang, lld, picolibc, GCC with glibc, and qemu-user"]
+fn the_start_up_files_do_what_glibc_does() {
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/programs/standard.c");
+    let reference = Cc::new(CUSTOM, 22, 64);
+    reference.tool("riscv64-linux-gnu-gcc", &["-static", "-w", source]);
+    let expected = observe(&reference, &Command::new("qemu-riscv64"), "a.out");
+    assert!(expected.0 == Some(134) && expected.1.ends_with("aborting\n"), "{expected:?}");
+    twice(CUSTOM, |cc| {
+        cc.cc(&["-w", source]).passed();
+        assert_eq!(observe(cc, &Command::new(format!("qemu-riscv{}", cc.bits)), "a.out"), expected);
+        assert_eq!(observe(cc, &cc.verb("run", &["--dir", "."]), "a.out"), expected);
+        // With no folder, there is no temporary file.
+        cc.run(&["--max-steps", "1000000", "a.out", "temporary"]).ended(13);
+    });
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn destructors_run_in_the_order_of_the_standard() {
+    let cc = Cc::new(CUSTOM, 22, 32);
+    cc.write("a.cpp", include_str!("programs/destructors.cpp"));
+    assert_eq!(cc.run(&["a.cpp"]).passed().stdout, "thread local atexit 300 first");
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn what_clang_calls_and_libgcc_lacks_is_linked() {
+    twice(CUSTOM, |cc| {
+        cc.write("a.c", include_str!("programs/support.c"));
+        cc.build_and_run(&["-O1", "-fPIC", "a.c"]).passed();
+    });
+}
+
+#[test]
+#[ignore = "needs clang, lld, picolibc and GCC for RISC-V"]
+fn firmware_gets_no_system_call() {
+    twice(CUSTOM, |cc| {
+        let script = "SECTIONS { . = 0x80000000; .text : { *(.text*) } . = ALIGN(0x1000); .data : { *(.data*) }
+                      .bss : { *(.sbss* .bss*) __heap_start = .; . += 0x1000; __heap_end = .; } }";
+        cc.write("board.ld", script);
+        cc.write("entry.ld", format!("ENTRY(reset) {script}"));
+        // It stops at a breakpoint once both bytes have reached `write`, with no flush.
+        let main = "#include <stdio.h>\n#include <stdlib.h>\nint sent; void *volatile block;
+            void ENTRY(void) { block = malloc(9); puts(\"a\"); if (block && sent == 2) __builtin_debugtrap(); }";
+        cc.write("main.c", main);
+        cc.write(
+            "port.c",
+            "extern int sent; long write(int file, const char *bytes, long size) { return sent += size, size; }",
+        );
+        cc.cc(&["-mcmodel=medany", "-DENTRY=_start", "-c", "main.c", "port.c"]).passed();
+        let ways: [&[&str]; 4] = [
+            &["main.o", "-Tboard.ld", "-nostartfiles"],
+            &["main.o", "-Wl,--script=board.ld", "-s"],
+            &["-mcmodel=medany", "-DENTRY=reset", "main.c", "-T", "entry.ld"],
+            &["main.o", "-Tboard.ld", "-nostartfiles", "-Wl,--no-relax", "--ld-path=riscv64-unknown-elf-ld"],
+        ];
+        for way in ways {
+            cc.cc(&[way, &["port.o"]].concat()).passed();
+            assert!(!cc.disasm("a.out").contains("ecall"), "{way:?}");
+            cc.run(&["a.out"]).ended(133);
+        }
+        cc.write("bare.ld", "SECTIONS { . = 0x1000; .text : { *(.text*) } }");
+        cc.write("bare.cpp", "struct A { virtual ~A() {} }; extern \"C\" void _start() { static A no_heap; }");
+        cc.cc(&["bare.cpp", "-Tbare.ld"]).passed();
+        cc.cc(ways[0]).failed().says("undefined symbol: write").says("define 'write', or add '-lisakit-linux'");
+        cc.cc(&[ways[0], &["-lisakit-linux"]].concat()).passed();
+        assert!(cc.disasm("a.out").contains("ecall"));
+    });
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn no_flag_that_leaves_something_out_is_called_unused() {
+    twice(CUSTOM, |cc| {
+        cc.write("a.c", "void _start(void) {}");
+        cc.cc(&["-Werror", "-nolibc", "-nostartfiles", "-nodefaultlibs", "-static-libgcc", "a.c"]).passed();
     });
 }
 

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::OnceLock;
+
+use tempfile::NamedTempFile;
 
 const GUEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/runtime/compiler/start-up");
 const PICOLIBC: &str = "/usr/lib/picolibc/riscv64-unknown-elf";
@@ -23,6 +26,14 @@ impl Width {
         }
     }
 
+    /// The `-march` and the ABI of its build of picolibc.
+    fn libraries(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Rv32 => ("rv32imafdc", "ilp32d"),
+            Self::Rv64 => ("rv64imafdc", "lp64d"),
+        }
+    }
+
     pub fn qemu(self) -> &'static str {
         match self {
             Self::Rv32 => "qemu-riscv32",
@@ -31,22 +42,46 @@ impl Width {
     }
 }
 
+/// GCC for a width, on picolibc's headers.
+fn gcc(width: Width) -> Command {
+    let mut gcc = Command::new("riscv64-unknown-elf-gcc");
+    gcc.args([format!("-march={}", width.target()), format!("-mabi={}", width.libraries().1)]);
+    gcc.args(["-O2", "-nostdlib", "-ftls-model=local-exec", "-isystem", &format!("{PICOLIBC}/include"), "-I", GUEST]);
+    gcc
+}
+
+fn run(gcc: &mut Command) -> Vec<u8> {
+    let output = gcc.output().expect("GCC is missing: run `tests/run --install`");
+    assert!(output.status.success(), "{gcc:?}\n{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+/// The start-up files as one object.
+fn start_up(width: Width) -> &'static [u8] {
+    static OBJECTS: [OnceLock<Vec<u8>>; 2] = [OnceLock::new(), OnceLock::new()];
+    OBJECTS[width as usize].get_or_init(|| {
+        let (names, object) = ("start system signals streams input stdio", NamedTempFile::new().unwrap());
+        let sources = names.split(' ').map(|name| format!("{GUEST}/{name}.c"));
+        run(gcc(width).args(["-r", "-ffunction-sections", "-o"]).arg(object.path()).args(sources));
+        std::fs::read(object.path()).unwrap()
+    })
+}
+
 /// Compiles and links `sources`, which are C or assembly, into `output`. `flags` come after `-O2` and `-march`, and so
 /// override them.
 pub fn build(width: Width, sources: &[&Path], flags: &[&str], output: &Path) {
-    let (abi, libraries) = match width {
-        Width::Rv32 => ("ilp32d", "rv32imafdc/ilp32d"),
-        Width::Rv64 => ("lp64d", "rv64imafdc/lp64d"),
-    };
-    let mut gcc = Command::new("riscv64-unknown-elf-gcc");
-    gcc.args([format!("-march={}", width.target()), format!("-mabi={abi}")]);
-    // Asked before `flags`, because GCC has no libgcc for a `-march` with more extensions.
-    let libgcc = Command::new(gcc.get_program()).args(gcc.get_args()).arg("-print-libgcc-file-name").output();
-    let libgcc = String::from_utf8(libgcc.expect("GCC is missing: run `tests/run --install`").stdout).unwrap();
-    gcc.args(["-O2", "-static", "-nostdlib", "-ftls-model=local-exec", "-Wl,--gc-sections,--no-warn-rwx-segments"]);
-    gcc.args(["-isystem", &format!("{PICOLIBC}/include"), "-I", GUEST]).args(flags).args(sources);
-    gcc.args([format!("{GUEST}/start.c"), format!("{GUEST}/system.c"), format!("-L{PICOLIBC}/lib/{libraries}")]);
-    gcc.args(["-Wl,--start-group", "-lc", libgcc.trim(), "-Wl,--end-group"]);
-    let built = gcc.arg("-o").arg(output).output().unwrap();
-    assert!(built.status.success(), "{gcc:?}\n{}", String::from_utf8_lossy(&built.stderr));
+    let (object, (march, abi)) = (output.with_extension("start-up.o"), width.libraries());
+    std::fs::write(&object, start_up(width)).unwrap();
+    // Asked without `flags`, because GCC has no libgcc for a `-march` with more extensions.
+    let libgcc = String::from_utf8(run(gcc(width).arg("-print-libgcc-file-name"))).unwrap();
+    let mut gcc = gcc(width);
+    gcc.args(["-static", "-Wl,--gc-sections,--no-warn-rwx-segments"]).args(flags).args(sources).arg(object);
+    gcc.args([
+        &format!("-L{PICOLIBC}/lib/{march}/{abi}"),
+        "-Wl,--start-group",
+        "-lc",
+        libgcc.trim(),
+        "-Wl,--end-group",
+    ]);
+    run(gcc.arg("-o").arg(output));
 }

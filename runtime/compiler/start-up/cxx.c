@@ -1,37 +1,19 @@
-// What C++ needs when it has no library: new and delete on malloc, and guards for one thread.
+// What C++ needs beside `new` when it has no library: `delete`, and guards for one thread.
 
-#include <stdlib.h>
+#include "cxx.h"
 
-#if __riscv_xlen == 64
-#define SIZE "m"
-#else
-#define SIZE "j"
-#endif
+// Every virtual destructor calls `delete`, even in firmware that has no heap.
+OPTIONAL void free(void *block);
 
-// A function under its mangled name, which a program may define for itself.
-#define REPLACEABLE(declaration, name) declaration __asm__(name) __attribute__((weak)); declaration
-
-static void *or_abort(void *block) {
-  if (!block) abort();
-  return block;
+static void release(void *block) {
+  if (LINKED(free)) LINKED(free)(block);
 }
 
-REPLACEABLE(void *new_object(size_t size), "_Znw" SIZE) { return or_abort(malloc(size ? size : 1)); }
-REPLACEABLE(void *new_array(size_t size), "_Zna" SIZE) { return new_object(size); }
-REPLACEABLE(void delete_object(void *block), "_ZdlPv") { free(block); }
+REPLACEABLE(void delete_object(void *block), "_ZdlPv") { release(block); }
 REPLACEABLE(void delete_array(void *block), "_ZdaPv") { delete_object(block); }
 REPLACEABLE(void delete_sized_object(void *block, size_t size), "_ZdlPv" SIZE) { delete_object(block); }
 REPLACEABLE(void delete_sized_array(void *block, size_t size), "_ZdaPv" SIZE) { delete_array(block); }
-
-#define ALIGNED "St11align_val_t"
-
-REPLACEABLE(void *new_aligned_object(size_t size, size_t alignment), "_Znw" SIZE ALIGNED) {
-  return or_abort(aligned_alloc(alignment, size ? size : alignment));
-}
-REPLACEABLE(void *new_aligned_array(size_t size, size_t alignment), "_Zna" SIZE ALIGNED) {
-  return new_aligned_object(size, alignment);
-}
-REPLACEABLE(void delete_aligned_object(void *block, size_t alignment), "_ZdlPv" ALIGNED) { free(block); }
+REPLACEABLE(void delete_aligned_object(void *block, size_t alignment), "_ZdlPv" ALIGNED) { release(block); }
 REPLACEABLE(void delete_aligned_array(void *block, size_t alignment), "_ZdaPv" ALIGNED) {
   delete_aligned_object(block, alignment);
 }
@@ -42,13 +24,7 @@ REPLACEABLE(void delete_sized_aligned_array(void *block, size_t size, size_t ali
   delete_aligned_array(block, alignment);
 }
 
-__attribute__((weak)) int __cxa_guard_acquire(char *guard) { return !*guard; }
-__attribute__((weak)) void __cxa_guard_release(char *guard) { *guard = 1; }
-__attribute__((weak)) void __cxa_pure_virtual(void) { abort(); }
-__attribute__((weak)) void __cxa_deleted_virtual(void) { abort(); }
-
-int __cxa_atexit(void (*destructor)(void *), void *object, void *library);
-
-__attribute__((weak)) int __cxa_thread_atexit(void (*destructor)(void *), void *object, void *library) {
-  return __cxa_atexit(destructor, object, library);
-}
+WEAK int __cxa_guard_acquire(char *guard) { return !*guard; }
+WEAK void __cxa_guard_release(char *guard) { *guard = 1; }
+WEAK void __cxa_pure_virtual(void) { fail(); }
+WEAK void __cxa_deleted_virtual(void) { fail(); }

@@ -1,54 +1,135 @@
-// picolibc keeps no list of its open streams, so `exit` would lose what they hold. `fopen` and `tmpfile` come through here.
+// Opens streams, and temporary files.
+
+#define _GNU_SOURCE
 
 #include <errno.h>
-#include <stdio-bufio.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-// picolibc frees the whole of it when it closes the stream.
-static struct file {
-  struct __file_bufio stream;
-  struct file *next;
+#include "linkage.h"
+#include "stream.h"
+
+// From system.c: checks that a descriptor allows the flags' access, and gives it their `O_APPEND`.
+OPTIONAL int __isakit_adopt(int descriptor, int flags);
+
+// Without these, the link fails.
+__attribute__((used)) static void *const needed[] = {read, lseek};
+
+struct file {
+  struct stream stream;
   char buffer[BUFSIZ];
-} *files;
+};
 
-#ifndef __BFALL
-#define __BFALL 0
-#endif
-
-static int close_file(FILE *stream) {
-  struct file **link = &files;
-  while ((FILE *)*link != stream) link = &(*link)->next;
-  *link = (*link)->next;
-  return __bufio_close(stream);
+static int invalid(void) {
+  errno = EINVAL;
+  return -1;
 }
 
-__attribute__((weak)) FILE *fdopen(int descriptor, const char *mode) {
-  if (*mode != 'r' && *mode != 'w' && *mode != 'a') {
-    errno = EINVAL;
-    return NULL;
+// The flags of `open` for a mode of `fopen`.
+static int flags_of(const char *mode) {
+  if (*mode != 'r' && *mode != 'w' && *mode != 'a') return invalid();
+  int flags = *mode == 'r' ? O_RDONLY : O_WRONLY | O_CREAT | (*mode == 'w' ? O_TRUNC : O_APPEND);
+  while (*++mode && *mode != ',') {
+    if (*mode == '+') flags = (flags & ~O_ACCMODE) | O_RDWR;
+    if (*mode == 'x') flags |= O_EXCL;
+    if (*mode == 'e') flags |= O_CLOEXEC;
   }
-  struct file *file = malloc(sizeof *file);
-  if (!file) return NULL;
-  int access = strchr(mode, '+') ? __SRD | __SWR : *mode == 'r' ? __SRD : __SWR;
-  file->stream =
-      (struct __file_bufio)FDEV_SETUP_BUFIO(descriptor, file->buffer, BUFSIZ, read, write, lseek, close, access, __BFALL);
-  file->stream.xfile.cfile.close = close_file;
-  file->next = files;
-  files = file;
-  __bufio_lock_init((FILE *)file);
-  if (*mode == 'a') fseek((FILE *)file, 0, SEEK_END);
-  return (FILE *)file;
+  return flags;
 }
 
-int __isakit_flush_files(void) {
-  int result = 0;
-  for (struct file *file = files; file; file = file->next)
-    if (((FILE *)file)->flags & __SWR) result |= fflush((FILE *)file);
+static FILE *attach(struct stream *stream, int descriptor, int flags) {
+  int access = flags & O_ACCMODE;
+  stream->descriptor = descriptor;
+  stream->access = (access == O_WRONLY ? 0 : __SRD) | (access == O_RDONLY ? 0 : __SWR);
+  stream->direction = 0;
+  // As in glibc, "a" starts at the end, and "a+" reads from the start. A pipe has neither.
+  if (flags & O_APPEND && access == O_WRONLY) {
+    int before = errno;
+    lseek(descriptor, 0, SEEK_END);
+    errno = before;
+  }
+  clearerr((FILE *)stream);
+  return (FILE *)stream;
+}
+
+static int close_and_free(FILE *file) {
+  int result = __isakit_close(file);
+  free(file);
   return result;
 }
 
-// The lowest priority runs last.
-__attribute__((destructor(101))) static void flush_at_exit(void) { __isakit_flush_files(); }
+static FILE *new_stream(int descriptor, int flags) {
+  struct file *file = malloc(sizeof *file);
+  if (!file) return NULL;
+  file->stream = (struct stream)STREAM(descriptor, 0, BY_DEVICE, file->buffer, close_and_free);
+  return attach(&file->stream, descriptor, flags);
+}
+
+// The stream owns the descriptor even if it cannot be made.
+static FILE *owning_stream(int descriptor, int flags) {
+  if (descriptor < 0) return NULL;
+  FILE *file = new_stream(descriptor, flags);
+  if (!file) close(descriptor);
+  return file;
+}
+
+static int adopt(int descriptor, int flags) {
+  return LINKED(__isakit_adopt) ? LINKED(__isakit_adopt)(descriptor, flags) : 0;
+}
+
+WEAK FILE *fopen(const char *path, const char *mode) {
+  int flags = flags_of(mode);
+  return flags < 0 ? NULL : owning_stream(open(path, flags, 0666), flags);
+}
+
+WEAK FILE *fdopen(int descriptor, const char *mode) {
+  int flags = flags_of(mode);
+  return flags < 0 || adopt(descriptor, flags) ? NULL : new_stream(descriptor, flags);
+}
+
+WEAK FILE *freopen(const char *path, const char *mode, FILE *file) {
+  struct stream *stream = (struct stream *)file;
+  if (file->put != __isakit_put) {
+    errno = EBADF;
+    return NULL;
+  }
+  int flags = flags_of(mode);
+  if (!path) {
+    fflush(file);
+    return flags < 0 || adopt(stream->descriptor, flags) ? NULL : attach(stream, stream->descriptor, flags);
+  }
+  // Closing comes first, so a standard stream gets its number again.
+  if (stream->access) __isakit_close(file);
+  int descriptor = flags < 0 ? -1 : open(path, flags, 0666);
+  if (descriptor < 0) return NULL;
+  stream->buffering = descriptor == 2 ? _IONBF : BY_DEVICE;
+  return attach(stream, descriptor, flags);
+}
+
+// Fills in the six `X` before a suffix until no file has the name, and opens it with the flags. picolibc goes on even
+// after `EACCES`, through all 300 million names.
+static int open_unique(char *name, int suffix, int flags) {
+  enum { LETTERS = 6 };
+  static unsigned long tried;
+  int length = strlen(name);
+  if (suffix < 0 || length - suffix < LETTERS) return invalid();
+  char *letters = name + length - suffix - LETTERS;
+  if (memcmp(letters, "XXXXXX", LETTERS)) return invalid();
+  for (;;) {
+    unsigned long number = tried++;
+    for (int at = 0; at < LETTERS; at++, number /= 26) letters[at] = 'a' + number % 26;
+    int descriptor = open(name, flags, 0600);
+    if (flags & O_CREAT ? descriptor >= 0 || errno != EEXIST : descriptor < 0) return descriptor;
+    if (descriptor >= 0) close(descriptor);
+  }
+}
+
+WEAK int mkostemps(char *name, int suffix, int flags) {
+  return open_unique(name, suffix, (flags & ~O_ACCMODE) | O_RDWR | O_CREAT | O_EXCL);
+}
+
+WEAK int mkstemps(char *name, int suffix) { return mkostemps(name, suffix, 0); }
+WEAK int mkstemp(char *name) { return mkostemps(name, 0, 0); }
+WEAK char *mktemp(char *name) { return open_unique(name, 0, O_RDONLY) < 0 && errno == ENOENT ? name : NULL; }

@@ -24,6 +24,10 @@ int main(int count, char **) {
   Shape *volatile shape = new Square<5>;
   long *volatile numbers = new long[count]{once(count + 6)};
   printf("%ld %ld %ld %ld\n", global.area(), shape->area(), numbers[0] + once(count), (long)shape % 64);
+  for (int size = 8; size < 64; size += 8) {
+    void *volatile blocks[] = {new char[size], new long double};
+    if ((long)blocks[1] % alignof(long double)) return 1;
+  }
   delete shape;
   delete[] numbers;
 }

@@ -40,6 +40,8 @@ impl Library {
         if self.is_default {
             // There is no C++ library that could support them.
             flags.extend(["-fno-exceptions", "-fno-rtti", "-nostdlibinc"].map(Into::into));
+            // picolibc's `malloc` gives no more, so a type that needs more must use the aligned `new`.
+            flags.push("-fnew-alignment=8".into());
             if !arguments.no_library_headers {
                 flags.extend(["-idirafter".into(), self.root.join("include").into()]);
             }

@@ -1,17 +1,20 @@
-//! Links a hosted program: clang's own command for lld, with the start-up files and the libraries added.
+//! Links a program: clang's own command for lld, with the start-up files and the libraries added.
 
+mod archives;
+mod firmware;
 mod inspection;
 mod library;
+mod rule;
 mod start_up;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) use self::library::Library;
 use self::library::Multilib;
+use self::start_up::{Part, System};
 use crate::driver::Driver;
-use crate::files;
-use crate::messages::{Diagnostic, Outcome, error};
+use crate::messages::{Diagnostic, Outcome, Stop, error};
 use crate::toolchain::quoting::after;
 use crate::toolchain::{self, Job, Plan, install};
 
@@ -28,34 +31,76 @@ pub(crate) fn link(driver: &Driver<'_>, job: &Job) -> Outcome {
     let multilib = if has_libc || !arguments.no_start_files { Some(multilib?) } else { multilib.ok() };
     let Some(multilib) = multilib else { return run(driver, &job) };
 
-    if driver.library.is_picolibc() {
-        // Its mathematics is in libc, and lld refuses its empty libm. Its `sbrk` must come after ours.
-        let replaced: Vec<&str> = ["m", "c"].into_iter().filter(|name| !has_own(&job, name)).collect();
-        let is_replaced = |it: &OsString| after(it, "-l").is_some_and(|name| replaced.iter().any(|it| name == *it));
-        let is_asked_for = job.arguments.iter().any(is_replaced);
-        job.arguments.retain(|argument| !is_replaced(argument));
-        add_start_up(driver, &multilib, has_libc, &mut job)?;
-        job.arguments.extend((is_asked_for && !has_libc).then(|| "-lc".into()));
-    } else if !arguments.no_start_files {
-        job.arguments.extend(Some(multilib.folder.join("crt0.o")).filter(|it| it.is_file()).map(Into::into));
+    let libraries = libraries(driver, &multilib, has_libc)?;
+    let complete = |system| {
+        let mut job = with_start_up(driver, &multilib, system, has_libc, job.clone())?;
+        job.arguments.extend(libraries.iter().cloned());
+        Outcome::Ok(job)
+    };
+    let may_be_firmware = has_libc && driver.library.is_picolibc() && firmware::has_script(&job);
+    let hosted = (!may_be_firmware || !arguments.no_start_files).then(|| complete(System::Linux)).transpose()?;
+    match hosted {
+        Some(hosted) if !may_be_firmware || firmware::takes_our_start(driver, &hosted)? => run(driver, &hosted),
+        _ if job.has(firmware::LINUX) => run(driver, &complete(System::Linux)?),
+        _ => finish(driver, &complete(System::None)?, firmware::explanation),
     }
+}
+
+/// Adds the start-up files that come before the C library.
+fn with_start_up(
+    driver: &Driver<'_>,
+    multilib: &Multilib,
+    system: System,
+    has_libc: bool,
+    mut job: Job,
+) -> Outcome<Job> {
+    let (arguments, is_picolibc) = (driver.arguments, driver.library.is_picolibc());
+    let mut parts = Vec::new();
+    if !arguments.no_default_libraries || job.has("-lgcc") {
+        parts.push(Part::Support);
+    }
+    if !is_picolibc {
+        let crt0 = Some(multilib.folder.join("crt0.o")).filter(|it| !arguments.no_start_files && it.is_file());
+        job.arguments.extend(crt0.map(Into::into));
+        return start_up::add(driver, multilib, system, &parts, job);
+    }
+    parts.extend((!arguments.no_start_files && system == System::Linux).then_some(Part::Start));
+    parts.extend(has_libc.then_some(Part::Library));
+    parts.extend((has_libc && system == System::Linux).then_some(Part::SystemCalls));
+    // Its mathematics is in libc, and lld refuses its empty libm. Its `sbrk` must come after ours.
+    let replaced: Vec<&str> = ["m", "c"].into_iter().filter(|name| !has_own(&job, name)).collect();
+    let is_replaced = |it: &OsString| after(it, "-l").is_some_and(|name| replaced.iter().any(|it| name == *it));
+    let is_asked_for = job.arguments.iter().any(is_replaced);
+    job.arguments.retain(|argument| !is_replaced(argument) && argument != firmware::LINUX);
+    let mut job = start_up::add(driver, multilib, system, &parts, job)?;
+    job.arguments.extend((is_asked_for && !has_libc).then(|| "-lc".into()));
+    Ok(job)
+}
+
+/// The linker's arguments for the C library and libgcc.
+fn libraries(driver: &Driver<'_>, multilib: &Multilib, has_libc: bool) -> Outcome<Vec<OsString>> {
     let libgcc = multilib.libgcc();
-    job.arguments.extend([&multilib.folder].into_iter().chain(&libgcc).flat_map(|it| ["-L".into(), it.into()]));
-    if !arguments.no_default_libraries {
-        if libgcc.is_none() && arguments.sysroot.is_none() {
+    let mut flags =
+        Vec::from_iter([&multilib.folder].into_iter().chain(&libgcc).flat_map(|it| ["-L".into(), it.into()]));
+    if !driver.arguments.no_default_libraries {
+        if libgcc.is_none() && driver.arguments.sysroot.is_none() {
             return Err(error(format!("libgcc is not installed: {}", install("gcc-riscv64-unknown-elf"))));
         }
         let has = |name| multilib.folder.join(format!("lib{name}.a")).is_file();
         let libraries =
             [("-lc", has_libc), ("-lgloss", has_libc && has("gloss")), ("-lgcc", libgcc.is_some() || has("gcc"))];
         let libraries = libraries.into_iter().filter_map(|(flag, is_linked)| is_linked.then_some(flag));
-        job.arguments.extend(["--start-group"].into_iter().chain(libraries).chain(["--end-group"]).map(Into::into));
+        flags.extend(["--start-group"].into_iter().chain(libraries).chain(["--end-group"]).map(OsString::from));
     }
-    run(driver, &job)
+    Ok(flags)
 }
 
-/// The linker names the objects that were compiled on the way, which the user knows by their sources.
 fn run(driver: &Driver<'_>, job: &Job) -> Outcome {
+    finish(driver, job, |_| None)
+}
+
+/// Runs the linker. It names the objects that were compiled on the way, which the user knows by their sources.
+fn finish(driver: &Driver<'_>, job: &Job, explain: fn(&str) -> Option<Diagnostic>) -> Outcome {
     let mut finished = driver.runner.run(job)?;
     let mut messages = String::from_utf8_lossy(&finished.output.stderr).into_owned();
     let made = driver.plan.jobs.iter().rev().filter(|job| job.output().starts_with(driver.scratch.folder()));
@@ -63,8 +108,9 @@ fn run(driver: &Driver<'_>, job: &Job) -> Outcome {
         messages = messages.replace(&*job.output().to_string_lossy(), &job.name());
     }
     finished.output.stderr = messages.replace(&*driver.scratch.folder().to_string_lossy(), "<isakit>").into_bytes();
-    finished.report()?;
-    inspection::inspect(driver, job)
+    finished.report().map_err(|Stop(diagnostics)| Stop(diagnostics.into_iter().chain(explain(&messages)).collect()))?;
+    inspection::inspect(driver, job)?;
+    rule::forget_temporaries(job, driver.scratch.folder())
 }
 
 fn multilib(driver: &Driver<'_>) -> Outcome<Multilib> {
@@ -92,33 +138,7 @@ fn target_query(driver: &Driver<'_>) -> Vec<OsString> {
 
 /// Whether one of the user's `-L` folders has the library.
 fn has_own(job: &Job, name: &str) -> bool {
-    let joined = job.arguments.iter().filter_map(|it| after(it, "-L")).filter(|folder| !folder.is_empty());
-    let mut folders = joined.map(PathBuf::from).chain(job.values("-L").map(PathBuf::from));
-    folders.any(|folder| folder.join(format!("lib{name}.a")).is_file() && !folder.join("crt0-hosted.o").is_file())
-}
-
-/// All that these objects define is weak, and lld takes each only if it is needed, so the user's own definitions win.
-fn add_start_up(driver: &Driver<'_>, multilib: &Multilib, has_libc: bool, job: &mut Job) -> Outcome {
-    let mut objects = Vec::new();
-    if !driver.arguments.no_start_files {
-        objects.push(start_up::object(driver, multilib, start_up::START)?);
-    }
-    if has_libc {
-        let system = start_up::object(driver, multilib, start_up::SYSTEM)?;
-        let is_archive = |it: &OsString| after(it, "-l").is_some() || Path::new(it).extension() == Some("a".as_ref());
-        if job.arguments.iter().any(is_archive) {
-            // A definition in the user's archive would be passed over, if only the C library asked for it.
-            let names = start_up::weak_symbols(&files::read(&system)?);
-            job.arguments.splice(0..0, names.iter().map(|name| format!("--undefined={name}").into()));
-        }
-        objects.push(system);
-        for source in [start_up::FILES, start_up::CXX] {
-            objects.push(start_up::object(driver, multilib, source)?);
-        }
-    }
-    let is_lld = job.program.file_name().is_some_and(|name| name.to_string_lossy().contains("lld"));
-    job.arguments.extend(is_lld.then(|| "--start-lib".into()));
-    job.arguments.extend(objects.into_iter().map(Into::into));
-    job.arguments.extend(is_lld.then(|| "--end-lib".into()));
-    Ok(())
+    let has =
+        |folder: PathBuf| folder.join(format!("lib{name}.a")).is_file() && !folder.join("crt0-hosted.o").is_file();
+    archives::folders(job).any(has)
 }

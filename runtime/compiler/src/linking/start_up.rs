@@ -1,14 +1,37 @@
-//! Our own start-up file and system calls for picolibc, built once for each multilib.
+//! Our own start-up files: their sources, and their objects, which are built once for each set of flags.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use object::{Object, ObjectSymbol};
 
+use super::archives;
 use super::library::Multilib;
 use crate::driver::Driver;
 use crate::files;
 use crate::messages::{Outcome, failure};
 use crate::toolchain::Job;
+
+/// What a program runs on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum System {
+    Linux,
+    /// It is firmware.
+    None,
+}
+
+/// The start-up files that are linked, or left out, together.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    /// `_start`.
+    Start,
+    /// What picolibc lacks of C and C++.
+    Library,
+    SystemCalls,
+    /// What libgcc lacks.
+    Support,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Source {
@@ -16,44 +39,127 @@ pub(super) struct Source {
     text: &'static str,
 }
 
-pub(super) const START: Source = Source { name: "start.c", text: include_str!("../../start-up/start.c") };
-pub(super) const SYSTEM: Source = Source { name: "system.c", text: include_str!("../../start-up/system.c") };
-pub(super) const FILES: Source = Source { name: "files.c", text: include_str!("../../start-up/files.c") };
-pub(super) const CXX: Source = Source { name: "cxx.c", text: include_str!("../../start-up/cxx.c") };
-const ECALL: Source = Source { name: "ecall.h", text: include_str!("../../start-up/ecall.h") };
+macro_rules! sources {
+    ($($name:literal),*) => {
+        [$(Source { name: $name, text: include_str!(concat!("../../start-up/", $name)) }),*]
+    };
+}
 
-/// A copy of the object of `source` that lasts as long as the link. In the cache it follows its checksum, and gets
-/// there whole, so runs that share the cache need no lock.
-pub(super) fn object(driver: &Driver<'_>, multilib: &Multilib, source: Source) -> Outcome<PathBuf> {
-    let include = driver.library.root.join("include");
-    let flags = [driver.target[0].clone(), format!("-march={}", multilib.march), format!("-mabi={}", multilib.abi)];
-    let configuration = std::fs::read(include.join("picolibc.h")).unwrap_or_default();
-    let key =
-        [source.text, ECALL.text, &driver.plan.banner, &flags.join(" "), &String::from_utf8_lossy(&configuration)];
-    let name = format!("{}.start-up", &blake3::hash(key.join("\0").as_bytes()).to_hex()[..32]);
-    let entry = driver.compiler.cache.as_ref().map(|folder| folder.join(name));
+pub(super) const START: Source = sources!("start.c")[0];
+const HEADERS: [Source; 5] = sources!("cxx.h", "ecall.h", "linkage.h", "linux.h", "stream.h");
+/// GNU's, which comes with libgcc.
+const ARCHIVER: &str = "riscv64-unknown-elf-ar";
 
-    // Its name shows in the linker's messages.
-    let path = driver.scratch.folder().join(source.name).with_extension("o");
-    if let Some(object) = entry.as_deref().and_then(cached) {
-        std::fs::write(&path, object).map_err(failure("write", &path))?;
-        return Ok(path);
+impl Part {
+    fn sources(self) -> &'static [Source] {
+        match self {
+            Self::Start => &[START],
+            Self::Library => &sources!("exit.c", "stdio.c", "streams.c", "input.c", "files.c", "cxx.c", "new.c"),
+            Self::SystemCalls => &sources!("system.c", "signals.c"),
+            Self::Support => &sources!("support.c"),
+        }
     }
-    for Source { name, text } in [source, ECALL] {
+}
+
+/// Adds the objects of `parts` to a link. All that they define is weak, and lld takes each only if it is needed, so the
+/// user's own definitions win.
+pub(super) fn add(
+    driver: &Driver<'_>,
+    multilib: &Multilib,
+    system: System,
+    parts: &[Part],
+    mut job: Job,
+) -> Outcome<Job> {
+    let sources: Vec<Source> = parts.iter().flat_map(|part| part.sources()).copied().collect();
+    if sources.is_empty() {
+        return Ok(job);
+    }
+    build(driver, &flags(driver, multilib, system), &sources)?;
+    let objects: Vec<PathBuf> = sources.iter().map(|&source| path(driver, source)).collect();
+
+    // A definition in the user's archive would be passed over, if only one of ours or the C library asked for it.
+    let mut weak = BTreeSet::new();
+    for object in objects.iter().filter(|object| **object != path(driver, START)) {
+        weak.extend(weak_symbols(&files::read(object)?));
+    }
+    let own = archives::defining(&job, &multilib.folder, &weak);
+    job.arguments.splice(0..0, own.iter().map(|name| format!("--undefined={name}").into()));
+
+    let objects = objects.into_iter().map(OsString::from);
+    if job.program.file_name().is_some_and(|name| name.to_string_lossy().contains("lld")) {
+        job.arguments.extend(["--start-lib".into()].into_iter().chain(objects).chain(["--end-lib".into()]));
+    } else if system == System::Linux {
+        job.arguments.extend(objects);
+    } else {
+        // Firmware need not have what the objects that it does not use would call.
+        let archive = OsString::from(driver.scratch.path("start-up.a"));
+        driver.run(&Job::new(ARCHIVER, ["rcs".into(), archive.clone()].into_iter().chain(objects)))?;
+        job.arguments.extend(["--start-group".into(), archive, "-lc".into(), "--end-group".into()]);
+    }
+    Ok(job)
+}
+
+/// Where the object of `source` lies during the link. Its name shows in the linker's messages.
+pub(super) fn path(driver: &Driver<'_>, source: Source) -> PathBuf {
+    driver.scratch.folder().join(source.name).with_extension("o")
+}
+
+fn flags(driver: &Driver<'_>, multilib: &Multilib, system: System) -> Vec<OsString> {
+    let target = [driver.target[0].clone(), format!("-march={}", multilib.march), format!("-mabi={}", multilib.abi)];
+    let mut flags = Vec::from(target.map(OsString::from));
+    // A script may put an RV64 program above 2 GiB.
+    flags.extend((driver.backend.word_bits() == 64).then(|| "-mcmodel=medany".into()));
+    flags.extend((system == System::None).then(|| "-DFIRMWARE".into()));
+    // Another model would need a GOT, which few scripts place.
+    flags.push("-ftls-model=local-exec".into());
+    flags.extend(["-O2", "-w", "-ffunction-sections", "-fdata-sections", "-nostdlibinc", "-c"].map(Into::into));
+    if driver.library.is_picolibc() {
+        flags.extend(["-idirafter".into(), driver.library.root.join("include").into()]);
+    } else {
+        flags.push("-ffreestanding".into());
+    }
+    flags
+}
+
+/// Puts each object at its [`path`]. In the cache it follows its checksum, and gets there whole, so runs that share the
+/// cache need no lock.
+fn build(driver: &Driver<'_>, flags: &[OsString], sources: &[Source]) -> Outcome {
+    let configuration = std::fs::read(driver.library.root.join("include/picolibc.h")).unwrap_or_default();
+    let mut key = vec![driver.plan.banner.as_bytes(), &configuration];
+    key.extend(flags.iter().map(|flag| flag.as_encoded_bytes()).chain(HEADERS.map(|header| header.text.as_bytes())));
+    let key = blake3::hash(&key.join(&0));
+
+    let mut missing = Vec::new();
+    for &source in sources {
+        let name = &blake3::keyed_hash(key.as_bytes(), source.text.as_bytes()).to_hex()[..32];
+        let entry = driver.compiler.cache.as_ref().map(|folder| folder.join(format!("{name}.start-up")));
+        let path = path(driver, source);
+        match entry.as_deref().and_then(cached) {
+            Some(object) => std::fs::write(&path, object).map_err(failure("write", &path))?,
+            None => missing.push((source, path, entry)),
+        }
+    }
+    if missing.is_empty() {
+        return Ok(());
+    }
+    for Source { name, text } in missing.iter().map(|it| it.0).chain(HEADERS) {
         files::write(&driver.scratch.folder().join(name), text.as_bytes())?;
     }
-    let mut job = Job::new(&driver.clang, flags);
-    job.arguments.extend(["-O2", "-w", "-ffunction-sections", "-fdata-sections", "-nostdlibinc", "-c"].map(Into::into));
-    job.arguments.extend([Path::new("-idirafter"), &include, "-o".as_ref(), &path].map(Into::into));
-    job.arguments.push(path.with_extension("c").into());
-    driver.run(&job)?;
-    if let Some(entry) = entry {
-        let object = files::read(&path)?;
-        // The cache only saves time.
-        let _ = entry.parent().map(std::fs::create_dir_all);
-        let _ = files::write(&entry, &[blake3::hash(&object).as_bytes(), &object[..]].concat());
+    let start = |path: &Path| {
+        let files = ["-o".into(), path.into(), path.with_extension("c").into()];
+        driver.runner.start(&Job::new(&driver.clang, flags.iter().cloned().chain(files)))
+    };
+    let running: Vec<_> = missing.iter().map(|(_, path, _)| start(path)).collect::<Outcome<_>>()?;
+    for (running, (_, path, entry)) in running.into_iter().zip(missing) {
+        driver.report(running.finish()?)?;
+        if let Some(entry) = entry {
+            let object = files::read(&path)?;
+            // The cache only saves time.
+            let _ = entry.parent().map(std::fs::create_dir_all);
+            let _ = files::write(&entry, &[blake3::hash(&object).as_bytes(), &object[..]].concat());
+        }
     }
-    Ok(path)
+    Ok(())
 }
 
 fn cached(entry: &Path) -> Option<Vec<u8>> {
@@ -62,9 +168,8 @@ fn cached(entry: &Path) -> Option<Vec<u8>> {
     (blake3::hash(object).as_bytes() == checksum).then(|| object.to_vec())
 }
 
-/// What an object defines, and lets the user define otherwise.
-pub(super) fn weak_symbols(object: &[u8]) -> Vec<String> {
+/// What an object lets the user define otherwise, or does without.
+fn weak_symbols(object: &[u8]) -> Vec<String> {
     let Ok(file) = object::File::parse(object) else { return Vec::new() };
-    let weak = file.symbols().filter(|symbol| symbol.is_weak() && !symbol.is_undefined());
-    weak.filter_map(|symbol| Some(symbol.name().ok()?.to_owned())).collect()
+    file.symbols().filter(ObjectSymbol::is_weak).filter_map(|symbol| Some(symbol.name().ok()?.to_owned())).collect()
 }

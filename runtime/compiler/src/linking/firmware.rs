@@ -1,0 +1,54 @@
+//! Tells firmware from a program for Linux: it has both a linker script and an entry of its own.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::start_up;
+use crate::driver::Driver;
+use crate::messages::{Diagnostic, Outcome, Severity};
+use crate::toolchain::Job;
+
+/// Gives firmware Linux's system calls all the same.
+pub(super) const LINUX: &str = "-lisakit-linux";
+
+/// What picolibc may ask of the system below it.
+const NEEDS: &str = "__heap_start __heap_end _exit close fstat getentropy getpid gettimeofday kill lseek open read \
+                     sigprocmask stat times unlink write";
+
+pub(super) fn has_script(job: &Job) -> bool {
+    let is_script = |argument: &OsString| {
+        let text = argument.to_string_lossy();
+        match text.split('=').next().unwrap_or_default() {
+            "-Ttext" | "-Tdata" | "-Tbss" | "-Ttext-segment" | "-Trodata-segment" | "-Tldata-segment" => false,
+            "--script" | "-script" | "--default-script" | "-dT" => true,
+            flag if flag.starts_with('-') => flag.starts_with("-T"),
+            _ => Path::new(argument).extension().is_some_and(|it| it == "ld" || it == "lds"),
+        }
+    };
+    job.arguments.iter().any(is_script)
+}
+
+/// Whether the link starts at our `_start`. An object, an archive or the script may have another entry, so a trial link tells.
+pub(super) fn takes_our_start(driver: &Driver<'_>, hosted: &Job) -> Outcome<bool> {
+    let mut trial = hosted.clone();
+    trial.arguments.extend(["--trace-symbol=_start".into(), "-o".into(), driver.scratch.path("trial").into()]);
+    let output = driver.runner.run(&trial)?.output;
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let mut definers = printed.lines().filter_map(|line| line.strip_suffix(": definition of _start")).peekable();
+    let ours = start_up::path(driver, start_up::START);
+    Ok(definers.peek().is_some() && definers.all(|file| file.contains(&*ours.to_string_lossy())))
+}
+
+/// A note for the linker's `messages`, if they miss something that an operating system gives.
+pub(super) fn explanation(messages: &str) -> Option<Diagnostic> {
+    let is_undefined = |name: &&str| {
+        let ends = [format!("undefined symbol: {name}"), format!("undefined reference to `{name}'")];
+        messages.lines().any(|line| ends.iter().any(|end| line.ends_with(end)))
+    };
+    let missing: Vec<String> = NEEDS.split_whitespace().filter(is_undefined).map(|name| format!("'{name}'")).collect();
+    let message = format!(
+        "firmware, which has a linker script and an entry of its own, gets no Linux system calls: define {}, or add '{LINUX}'",
+        missing.join(", ")
+    );
+    (!missing.is_empty()).then(|| Diagnostic::new(Severity::Note, None, message))
+}
