@@ -26,8 +26,10 @@ impl<'a> Bench<'a> {
     fn new(isa: &'a [&'a str], target: Target) -> Self {
         let bench = Self { sandbox: Sandbox::new(), isa, target };
         bench.sandbox.export(isa, "c-header");
-        let sources = ["start", "system"].map(|name| format!("{ROOT}/runtime/compiler/start-up/{name}.c"));
-        bench.compile(COMPILERS[0], &["-O1", "-c", "-ftls-model=local-exec", &sources[0], &sources[1]]).passed();
+        let sources = ["start", "system", "streams"].map(|name| format!("{ROOT}/runtime/compiler/start-up/{name}.c"));
+        bench
+            .compile(COMPILERS[0], &["-O1", "-c", "-ftls-model=local-exec", &sources[0], &sources[1], &sources[2]])
+            .passed();
         bench
     }
 
@@ -47,8 +49,11 @@ impl<'a> Bench<'a> {
         let fixed = ["-Wall", "-Wextra", "-Wshadow", "-Werror", "-include", &header, "-c", source, "-o", "main.o"];
         self.compile(compiler, &[options, &fixed].concat()).passed();
         let libraries = format!("-L{PICOLIBC}/lib/{}/{}", self.target.march, self.target.abi);
-        self.compile(COMPILERS[0], &["-nostdlib", "main.o", "start.o", "system.o", &libraries, "-lc", "-lgcc"])
-            .passed();
+        self.compile(
+            COMPILERS[0],
+            &["-nostdlib", "main.o", "start.o", "system.o", "streams.o", &libraries, "-lc", "-lgcc"],
+        )
+        .passed();
         self.sandbox.isakit(&[&["run"], self.isa, &["a.out"]].concat())
     }
 }
