@@ -71,7 +71,7 @@ fn command_line(arguments: &Arguments, target: &[String], library: &Library) -> 
         line.push("-fcolor-diagnostics".into());
     }
     line.push("--end-no-unused-arguments".into());
-    line.extend(arguments.clang.iter().cloned());
+    line.extend(arguments.clang.iter().filter(|flag| !library.takes(flag)).cloned());
     line
 }
 

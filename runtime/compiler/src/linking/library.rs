@@ -1,6 +1,6 @@
 //! The C library and the compiler's support library, and which of their builds fits a target.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -47,6 +47,11 @@ impl Library {
             }
         }
         flags
+    }
+
+    /// Whether only [`link`](super::link) acts on one of the user's flags. Beside our `-nostdlib`, clang would call it unused.
+    pub fn takes(&self, flag: &OsStr) -> bool {
+        !self.is_clangs && ["-nolibc", "-nostartfiles", "-nodefaultlibs", "-static-libgcc"].iter().any(|it| flag == *it)
     }
 
     pub(super) fn is_picolibc(&self) -> bool {
