@@ -116,11 +116,8 @@ impl Driver<'_> {
             _ => self.run(&job),
         };
         if let Some((draft, path)) = rule.filter(|(draft, _)| draft.exists()) {
-            let definitions = &self.compiler.definitions;
-            files::write(
-                &path,
-                &dependencies::rewritten(&files::read(&draft)?, HeaderFile::NAME, definitions, job.has("-MP")),
-            )?;
+            let rule = dependencies::rewritten(&files::read(&draft)?, HeaderFile::NAME, self.compiler, job.has("-MP"));
+            files::write(&path, &rule)?;
         }
         outcome
     }
