@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use isakit_runtime::Backend;
@@ -29,6 +29,10 @@ impl HeaderFile {
             .and_then(|it| it.set_modified(UNIX_EPOCH + Duration::from_secs(seconds)))
             .map_err(failure("write", &path))?;
         Ok(Some(Self(path)))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
     }
 
     /// Like clang's own builtins, ours are not declared in the output of `-E`, and are there when that is compiled.

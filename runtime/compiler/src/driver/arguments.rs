@@ -30,6 +30,7 @@ pub(crate) struct Arguments {
     /// With response files read, and without isakit's own.
     pub clang: Vec<OsString>,
     pub no_auto_select: bool,
+    pub scans_modules: bool,
     pub remarks: bool,
     pub dump_dags: Option<PathBuf>,
     pub pragma_report: Option<PathBuf>,
@@ -56,6 +57,8 @@ impl Arguments {
             let flag = word.to_string_lossy().into_owned();
             if flag == "--no-auto-select" {
                 arguments.no_auto_select = true;
+            } else if flag == "--scan-modules" {
+                arguments.scans_modules = true;
             } else if let Some(folder) = value("--dump-dags", &word, &mut words)? {
                 arguments.dump_dags = Some(folder.into());
             } else if let Some(file) = value("--pragma-report", &word, &mut words)? {

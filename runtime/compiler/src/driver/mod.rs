@@ -4,6 +4,7 @@ mod arguments;
 mod dependencies;
 pub(crate) mod graphs;
 mod march;
+mod module_scan;
 
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -51,6 +52,9 @@ pub(crate) fn run(compiler: &Compiler, arguments: &Arguments) -> Outcome {
     }
     if plan.jobs.is_empty() || arguments.dry_run {
         return Finished::of(&clang, &line)?.report();
+    }
+    if arguments.scans_modules {
+        return module_scan::run(compiler, &clang, &line, &plan, &scratch);
     }
     if arguments.verbose {
         say(&plan.banner);

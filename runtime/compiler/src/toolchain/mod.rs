@@ -9,6 +9,6 @@ pub(crate) mod target;
 
 pub(crate) use self::job::{Job, Kind, Product};
 pub(crate) use self::plan::Plan;
-pub(crate) use self::programs::{clang, install, lld};
+pub(crate) use self::programs::{clang, install, lld, scanner};
 pub(crate) use self::runner::{Finished, Runner, Running};
 pub(crate) use self::target::Features;

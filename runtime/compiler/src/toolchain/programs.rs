@@ -1,4 +1,4 @@
-//! Finds clang and lld, and says how to install what is missing.
+//! Finds clang and its tools, and says how to install what is missing.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -32,6 +32,13 @@ pub(crate) fn lld(clang: &Path, major: u32) -> Outcome<PathBuf> {
     let beside = clang.canonicalize().ok().map(|clang| clang.with_file_name("ld.lld")).filter(|lld| lld.is_file());
     let missing = || error(format!("the linker lld is not installed: {}", install(&format!("lld-{major}"))));
     beside.or_else(|| newest("ld.lld")).ok_or_else(missing)
+}
+
+/// The clang-scan-deps that belongs to `clang`.
+pub(crate) fn scanner(clang: &Path, major: u32) -> Outcome<PathBuf> {
+    let beside = clang.canonicalize().ok().map(|it| it.with_file_name("clang-scan-deps")).filter(|it| it.is_file());
+    let missing = || error(format!("clang-scan-deps is not installed: {}", install(&format!("clang-tools-{major}"))));
+    which::which(format!("clang-scan-deps-{major}")).ok().or(beside).ok_or_else(missing)
 }
 
 /// The major version in what `clang --version` prints, if isakit can use it.
