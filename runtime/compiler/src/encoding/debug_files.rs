@@ -44,6 +44,14 @@ impl<'a> File<'a> {
     }
 }
 
+/// A line that gives a file the name `root` gets another spelling of that path.
+fn apart_from(root: Option<&[u8]>, line: &[u8]) -> Vec<u8> {
+    let before = after_names(line).and_then(|rest| line[..line.len() - rest.len()].strip_suffix(root?));
+    let Some(before) = before else { return line.to_vec() };
+    let path = &line[before.len() + 1..];
+    [before, if path.starts_with(b"/") { b"\"/." } else { b"\"./" }, path].concat()
+}
+
 /// The assembly with one path for each file that has the root file's name, and with all checksums or none.
 pub(crate) fn mended(assembly: &[u8]) -> Vec<u8> {
     let lines = || assembly.split_inclusive(|&byte| byte == b'\n');
@@ -60,6 +68,8 @@ pub(crate) fn mended(assembly: &[u8]) -> Vec<u8> {
         let file = File::parse(line);
         match &file {
             Some(file) if !file.is_root && root == Some(file.name) => text.extend(without_checksum(&file.joined())),
+            // With no checksum to tell them apart, a file with no folder is taken for the root too.
+            None if is_mixed => text.extend(without_checksum(&apart_from(root, line))),
             _ if is_mixed => text.extend(without_checksum(line)),
             _ => text.extend(line),
         }
