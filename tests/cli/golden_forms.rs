@@ -277,6 +277,8 @@ fn a_spoilt_table_is_refused_for_its_cause() {
             "Asm;B;A\naddi a0, a0, 1;00151513;00150513\n",
             "`00151513` in column 2 (`B`) and `00150513` in column 3 (`A`)",
         ),
+        ("Asm;Word;Target word\naddi a0, a0, 1;00150513;00151513\n", "`00151513` in column 3 (`Target word`)"),
+        ("Asm;Word;Hex number\naddi a0, a0, 1;00150513;00151513\n", "`00151513` in column 3 (`Hex number`)"),
         ("Asm;Word;Note\naddi a0, a0, 1;00150513;00151513\n", "this column is not checked"),
         ("addi a0, a0, \u{ad}1;00150513\n", "not `\\`"),
     ];

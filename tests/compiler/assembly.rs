@@ -49,7 +49,7 @@ fn a_distance_between_labels_and_a_later_constant_are_immediates() {
 #[ignore = "needs clang, lld and picolibc"]
 fn what_only_the_linker_knows_is_refused() {
     twice(CUSTOM, |cc| {
-        let lines = ["skipeq a0, a0, outside", "skipeq a0, a0, data", "skipeq a0, a0, weak", "plusi a0, a0, %lo(data)"];
+        let lines = ["skipeq a0, a0, outside", "skipeq a0, a0, data", "skipeq a0, a0, weak", "plusi a0, a0, %hi(data)"];
         cc.write("a.s", format!("{}\nplusi a0, a0, data\n.weak weak\nweak: ret\n.data\ndata:\n", lines.join("\n")));
         cc.write("a.o", "stale");
         let run = cc.cc(&["-c", "a.s"]).failed().says("a.s:1:16: error: `outside` is not a label of this section");

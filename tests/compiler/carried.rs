@@ -46,7 +46,7 @@ fn linked_code_that_loses_a_value_is_refused_by_name() {
     cc.cc(&["-c", "library.s"]).passed();
     let fixed = ["-ffixed-x28", "-ffixed-x18", "-ffixed-x29"];
     let build = |flags: &[&str], body: &str| {
-        let declarations = "#define B(name) __builtin_riscv_##name\n\
+        let declarations = "#include <setjmp.h>\n#define B(name) __builtin_riscv_##name\n\
             long careless(long), passing_on(long), careful(long), calling_back(long (*)()), set_by_hand(long), add_by_hand(long);\n\
             static inline long reads() { return B(add_saved)(0); }\n\
             static inline long sets() { return B(set_saved)(0); }\n";
@@ -79,6 +79,17 @@ fn linked_code_that_loses_a_value_is_refused_by_name() {
             "set_by_hand(1); return B(add_temporary)(n);",
             "`main` does not get the value that `set_by_hand` gives x28",
         ),
+        (
+            &[],
+            r#"B(set_temporary)(1); asm volatile(".insn r 0x0b, 0, 16, zero, %0, x0" :: "r"(n) : "t3"); return B(add_temporary)(n);"#,
+            "assembly in `main` reaches x28 (t3) by a directive or a macro",
+        ),
+        (
+            &fixed,
+            "static jmp_buf to; if (!setjmp(to)) B(set_saved)(n), longjmp(to, 1); return B(add_saved)(n);",
+            "longjmp` overwrites x18",
+        ),
+        (&[], r#"asm volatile("add.frame %0, %0" : "+r"(n)); return n;"#, "cannot share `x8`"),
         (&[], "B(set_temporary)(1); return add_by_hand(n);", "compile every file with '-ffixed-x28'"),
     ] {
         build(flags, body).failed().says(message).says("`State`");
@@ -86,4 +97,30 @@ fn linked_code_that_loses_a_value_is_refused_by_name() {
     }
     cc.write("b.c", "#include <stdio.h>\nint main(void) { __builtin_riscv_set_argument(1); puts(\"so\"); return __builtin_riscv_add_argument(1); }");
     cc.cc(&["-ffixed-x15", "-O2", "b.c"]).failed().says("`puts` overwrites x15 (a5)");
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn code_that_sets_no_value_links_in_every_way() {
+    let cc = Cc::new(EFFECTS, 22, 32);
+    cc.write("start.s", ".globl _start\n_start: li t3, 0\ncall main\nli a7, 93\necall\n");
+    cc.write(
+        "a.c",
+        r#"__attribute__((noinline)) void other(void) { asm volatile(".insn r 0x7b, 0, 0, a0, a0, a0" ::: "a0"); }
+        __attribute__((interrupt)) void handler(void) { __builtin_riscv_set_temporary(1); }
+        int main(void) { static volatile int never; __builtin_riscv_gather(40); if (never) other(); return __builtin_riscv_gather(2) + 2; }"#,
+    );
+    cc.write("binary.ld", "OUTPUT_FORMAT(binary) SECTIONS { . = 0x10000; .text : { *(.text*) } }");
+    let link = |flags: &[&str]| cc.cc(&[&["-O2", "-nostdlib", "start.s", "a.c"], flags].concat());
+    for flag in ["-O0", "-ffixed-x28", "-Wl,-strip-all"] {
+        link(&[flag]).passed();
+        cc.run(&["a.out"]).ended(42);
+    }
+    link(&["-Tbinary.ld"]).passed();
+    assert!(!cc.bytes("a.out").starts_with(b"\x7fELF"));
+    link(&["-Wl,--version"]).passed().prints("LLD");
+    link(&["--target=riscv32-linux-gnu", "-static"]).failed().says("never sets `tp`");
+
+    let ir = cc.cc(&["-O2", "-S", "-emit-llvm", "a.c", "-o", "-"]).passed().stdout;
+    assert!(ir.contains("store volatile i32 %__isakit_x28.saved, ptr @__isakit_x28"), "{ir}");
 }

@@ -17,7 +17,9 @@ fn gaps(command: &mut Command) -> String {
     let output = command.args(["--deny-warnings", "-I"]).arg(defs("")).output().unwrap();
     let notes = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{notes}");
-    notes
+    // Each width leaves out the other's records, which is no gap.
+    let is_gap = |note: &&str| !note.lines().next().is_some_and(|line| line.contains(" left out, as "));
+    notes.split("\n\n").filter(is_gap).collect::<Vec<_>>().join("\n\n")
 }
 
 #[test]

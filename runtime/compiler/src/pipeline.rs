@@ -81,7 +81,9 @@ impl Unit<'_> {
         let has_pragmas = with_pragmas.is_some();
         let (mut module, messages) = with_pragmas.map_or_else(|| self.front_end(self.job), |it| Ok((it, None)))?;
         if self.job.language().contains("c++") && sema::needs_folding(backend, &module) {
-            let job = self.job.clone().again().with(["-w", "-D", FOLD]);
+            // New clangs expand no macro in text that has been preprocessed.
+            let language = self.job.language().trim_end_matches("-cpp-output");
+            let job = self.job.clone().again().with(["-w", "-D", FOLD, "-x", language]);
             module = pragma::again(self.driver, &job)?.map_or_else(|| self.front_end(&job).map(|it| it.0), Ok)?;
         }
         let (before, features) = (module.to_string(), self.job.features());

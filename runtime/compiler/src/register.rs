@@ -20,7 +20,10 @@ pub(crate) struct Register {
 }
 
 impl Register {
+    pub const RETURN_ADDRESS: Self = Self { bank: Bank::Integer, number: 1 };
     pub const STACK_POINTER: Self = Self { bank: Bank::Integer, number: 2 };
+    pub const THREAD_POINTER: Self = Self { bank: Bank::Integer, number: 4 };
+    pub const FRAME_POINTER: Self = Self { bank: Bank::Integer, number: 8 };
 
     /// From an `AsmName`, such as `x10` or `f3`.
     pub fn named(name: &str) -> Option<Self> {
@@ -57,6 +60,11 @@ impl Register {
 
     pub fn is_argument(self) -> bool {
         (10..18).contains(&self.number)
+    }
+
+    /// Whether compiled code keeps a return address, a pointer of its own or an argument in it.
+    pub fn has_duty(self) -> bool {
+        self.is_argument() || (self.bank != Bank::Float && matches!(self.number, 0..=4 | 8))
     }
 
     pub fn is_callee_saved(self) -> bool {

@@ -21,16 +21,22 @@ pub enum Mark {
     Loads,
     /// Its result goes to the variable.
     Stores,
-    /// It has the register in its `Defs`, but was selected for something else.
+    /// It has a value in the register that is not the carried one.
     Overwrites,
     /// It reads the register itself.
     Reads,
+    /// From here on, the register stands for the variable.
+    Opens,
+    /// Up to here.
+    Closes,
 }
 
 impl Mark {
     /// The mark that a relocation's addend stands for.
     pub fn from_addend(addend: i64) -> Option<Self> {
-        [Self::Loads, Self::Stores, Self::Overwrites, Self::Reads].into_iter().find(|&mark| mark as i64 == addend)
+        [Self::Loads, Self::Stores, Self::Overwrites, Self::Reads, Self::Opens, Self::Closes]
+            .into_iter()
+            .find(|&mark| mark as i64 == addend)
     }
 
     /// The directive that marks the next instruction.

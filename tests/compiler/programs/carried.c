@@ -65,6 +65,35 @@ int main(void) {
   B(set_temporary)(40), B(set_argument)(50), crowd();
   __asm__ volatile("add.argument %0, t3 # both" : "=r"(read));
   EXPECT(read == 90);
+
+  /* A register that a statement writes and then reads is its scratch, and one that it leaves written is set. */
+  __asm__ volatile("mv t3, %1\n add %0, t3, t3" : "=r"(read) : "r"(five) : "t3");
+  EXPECT(read == 10 && B(add_temporary)(2) == 42);
+  __asm__ goto("li t3, 1\n beq t3, %0, %l[on]" :: "r"(five) : "t3" : on);
+on:
+  __asm__ volatile("mv a5, %0" :: "r"(five) : "a5");
+  crowd();
+  __asm__ volatile("mv %0, a5" : "=r"(read));
+  EXPECT(read == 5 && B(add_argument)(1) == 6 && B(add_temporary)(2) == 42);
+  __asm__ volatile("mv %0, fp" : "=r"(read));
+  EXPECT(read == (long)__builtin_frame_address(0));
+  {
+    register long k __asm__("t3") = 7;
+    __asm__ volatile("gather %0, %2" : "=&r"(read), "+&r"(k) : "r"(five));
+    EXPECT(read == 7 && B(add_temporary)(0) == 12);
+    k = 20;
+    __asm__ volatile("" :: "r"(k));
+    crowd();
+    EXPECT(B(add_temporary)(1) == 21);
+    __asm__ volatile("" : "=r"(k));
+    read = k;
+    EXPECT(read == 20);
+  }
+
+  /* A register that is only in `Uses`, and an operand whose class has it too. */
+  __asm__ volatile("mv t6, %0" :: "r"(five) : "t6");
+  crowd();
+  EXPECT(B(biased)(three, 100) == 108);
 }
 
 #endif

@@ -128,7 +128,7 @@ impl Writer {
         let boxing = format!(
             "let Box = [{{ let {local} = Part; concat(~{local}, {local}) }}]; let Unbox = [{{ trunc(Whole, {bits}) }}];"
         );
-        let fields = self.dice.pick(&["", &boxing]);
+        let fields = if bits > 1 && count == 1 { self.dice.pick(&["", &boxing]) } else { "" };
         let parts = self.registers(ValueType::Int(bits), &numbers, &[], fields).legal;
         if bits > 1 && count <= parts.len().min(2) {
             let parts: Vec<_> = parts.chunks_exact(count).collect();

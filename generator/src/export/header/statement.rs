@@ -199,6 +199,8 @@ impl<'f> Statement<'f> {
             let (borrowed, number) = (Borrowed::new(isa, register), parts.outputs.len());
             let mark = |mark: Mark| text::c_string(&format!("{}\n", mark.directive(register.asm_name())));
             parts.outputs.push(Carrier::new(isa, register).operand());
+            parts.moves_in.push(mark(Mark::Opens));
+            parts.moves_out.push(mark(Mark::Closes));
             if implicit::is_among(isa, register, &self.implicit.reads) {
                 parts.moves_in.extend([mark(Mark::Loads), borrowed.copy_from(number)]);
             }

@@ -5,113 +5,91 @@
 
 use isakit_runtime::Backend;
 use isakit_runtime::dag::Type;
-use isakit_runtime::rule::Implicit;
-use rustc_hash::FxHashSet;
 
-use super::{Home, Mark};
+use super::Mark;
+use super::sharing::{Asm, Needs, Vocabulary};
 use crate::encoding::inline_asm;
 use crate::ir::{Instruction, Module, Operation, words};
 use crate::messages::Diagnostic;
 use crate::register::Register;
+use crate::selection::{Frame, is_stack_loose};
 use crate::toolchain::Features;
 
-/// A register whose value is in its variable, and the words of assembly that touch it.
+/// A register whose value is in its variable.
 struct Watched {
     register: Register,
     ty: Type,
-    names: Vec<&'static str>,
-    /// The mnemonics that have it in their `Uses`, in lower case.
-    readers: FxHashSet<String>,
-    writers: FxHashSet<String>,
 }
 
-/// What a statement of inline assembly needs.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Needs {
-    load: bool,
-    store: bool,
-}
-
-/// `module` is not optimised, so the optimiser learns of the accesses.
-pub(crate) fn connect(backend: Backend, features: &Features, module: &mut Module) -> Result<(), Vec<Diagnostic>> {
-    let is_in_variable = |&register: &Register| super::home(backend, features, register) == Some(Home::Variable);
-    let registers: FxHashSet<_> = super::registers(backend).filter(is_in_variable).collect();
-    let mut registers = Vec::from_iter(registers);
-    registers.sort_unstable();
-    let mut errors = Vec::new();
-    for watched in registers.into_iter().map(|register| Watched::new(backend, features, register)) {
-        let (mut functions, mut is_used) = (std::mem::take(&mut module.functions), false);
-        // The body of a naked function is plain assembly.
-        let compiled = functions.iter_mut().filter(|it| !words::words(module.attributes(it)).any(is_naked));
-        for instruction in compiled.flat_map(|it| &mut it.blocks).flat_map(|it| &mut it.instructions) {
-            let needs = watched.needs(instruction);
-            if needs.store && instruction.opcode() == "callbr" {
-                let message = format!("`asm goto` cannot set `{}` for a later builtin", watched.register);
-                errors.push(Diagnostic::error(module.place(instruction), message));
-            } else if let Some(text) = watched.connected(instruction, needs) {
-                (*instruction, is_used) = (Instruction::new(text), true);
-            }
-        }
-        module.functions = functions;
-        if is_used {
-            super::define(module, watched.register);
+/// Gives the errors.
+pub(super) fn connect(
+    backend: Backend,
+    features: &Features,
+    module: &mut Module,
+    register: Register,
+) -> Vec<Diagnostic> {
+    if module.instructions().all(|instruction| inline_asm::template(instruction).is_none()) {
+        return Vec::new();
+    }
+    let watched = Watched { register, ty: super::value_type(backend, features, register) };
+    let (vocabulary, mut errors) = (Vocabulary::new(backend, features, register), Vec::new());
+    let (mut functions, mut is_used) = (std::mem::take(&mut module.functions), false);
+    // The body of a naked function is plain assembly.
+    for function in functions.iter_mut().filter(|it| !words::words(module.attributes(it)).any(is_naked)) {
+        // The function may be inlined into one that has a frame pointer.
+        let is_frames = register == Register::FRAME_POINTER
+            || Frame::of(function, module.attributes(function), is_stack_loose(module)).takes(register);
+        for instruction in function.blocks.iter_mut().flat_map(|it| &mut it.instructions) {
+            let needs = watched.asm(instruction).map(|asm| vocabulary.needs(&asm));
+            let Some(needs) = needs.filter(|&needs| needs != Needs::default()) else { continue };
+            let refusal = if is_frames {
+                format!(
+                    "inline assembly cannot share `{register}` with builtins, since the frame may be kept there: call a builtin, or keep the value in `State`"
+                )
+            } else if needs.store && instruction.opcode() == "callbr" {
+                format!("`asm goto` cannot set `{register}` for a later builtin")
+            } else {
+                if let Some(text) = watched.connected(instruction, needs) {
+                    (*instruction, is_used) = (Instruction::new(text), true);
+                }
+                continue;
+            };
+            errors.push(Diagnostic::error(module.place(instruction), refusal));
         }
     }
-    if errors.is_empty() { Ok(()) } else { Err(errors) }
+    module.functions = functions;
+    if is_used {
+        super::define(module, register);
+    }
+    errors
 }
 
 fn is_naked(attributes: &str) -> bool {
     attributes.split(' ').any(|word| word == "naked")
 }
 
+fn constraints(quoted: &str) -> impl Iterator<Item = &str> {
+    quoted.trim_matches('"').split(',').filter(|it| !it.is_empty())
+}
+
 impl Watched {
-    fn new(backend: Backend, features: &Features, register: Register) -> Self {
-        let mnemonics = |pick: fn(&isakit_runtime::rule::Usage) -> &[Implicit]| {
-            let usages = backend.catalogue().implying.get().iter();
-            let touching = usages.filter(|usage| Register::among(pick(usage)).any(|it| it == register));
-            let opcodes: FxHashSet<_> = touching.map(|usage| usage.opcode).collect();
-            let spellings =
-                backend.spellings().filter(|(_, it)| opcodes.contains(&it.opcode()) && !features.is_native(*it));
-            spellings.map(|(mnemonic, _)| mnemonic.to_ascii_lowercase()).collect()
-        };
-        Self {
-            register,
-            ty: super::value_type(backend, features, register),
-            // Assembly that names an argument register is passing an argument, as to a system call.
-            names: if register.is_argument() { Vec::new() } else { super::names(backend, register) },
-            readers: mnemonics(|usage| usage.uses.get()),
-            writers: mnemonics(|usage| usage.defs.get()),
-        }
+    /// `None` unless it is inline assembly that does not see to the variable itself, as the exported header's does.
+    fn asm<'i>(&self, instruction: &'i Instruction) -> Option<Asm<'i>> {
+        let (range, text) = (inline_asm::template(instruction)?, instruction.text());
+        let is_volatile = text[..range.start].contains(" asm sideeffect ");
+        let quoted = words::words(&text[range.end + 1..]).find(|word| word.starts_with('"'))?;
+        let constraints = constraints(quoted[1..].split('"').next()?).collect();
+        let asm = Asm { template: &text[range], constraints, is_volatile };
+        (!asm.template.contains(&format!("{}+", super::variable(self.register)))).then_some(asm)
     }
 
-    fn needs(&self, instruction: &Instruction) -> Needs {
-        let mut needs = Needs::default();
-        let Some(template) = inline_asm::template(instruction).map(|range| &instruction.text()[range]) else {
-            return needs;
-        };
-        if template.contains(&format!("{}+", super::variable(self.register))) {
-            return needs;
-        }
-        for statement in inline_asm::statements(template) {
-            let mnemonic = statement.name().to_ascii_lowercase();
-            let mut operands = statement.operands().split(|it: char| !it.is_ascii_alphanumeric() && !"_.".contains(it));
-            let is_named = operands.any(|word| self.names.iter().any(|name| name.eq_ignore_ascii_case(word)));
-            // A branch may skip what wrote the register earlier, so that does not spare the load.
-            needs.load |= is_named || self.readers.contains(&mnemonic);
-            needs.store |= is_named || self.writers.contains(&mnemonic);
-        }
-        needs
-    }
-
-    /// The statement with the accesses that it needs, if there are any.
+    /// The statement with the accesses that it needs.
     fn connected(&self, instruction: &Instruction, needs: Needs) -> Option<String> {
-        let range = inline_asm::template(instruction).filter(|_| needs != Needs::default())?;
+        let range = inline_asm::template(instruction)?;
         let Operation::Call(call) = instruction.operation() else { return None };
         let (text, register) = (instruction.text(), self.register);
-        let mut constraints: Vec<String> =
-            call.callee.trim_matches('"').split(',').filter(|it| !it.is_empty()).map(str::to_owned).collect();
+        let mut constraints: Vec<_> = constraints(call.callee).map(str::to_owned).collect();
         let pin = format!("{{{register}}}");
-        let is_pinned_input = constraints.iter().any(|it| *it == pin);
         if !constraints.iter().any(|it| it.ends_with(&pin)) {
             constraints.push(format!("~{pin}"));
         }
@@ -132,8 +110,10 @@ impl Watched {
             format!("{}; {prefix}{letter}{suffix} {register}, 0(${{{address}}})", mark.directive(register))
         };
         // On the first line, so that every line keeps its place.
-        let load = if needs.load && !is_pinned_input { access(Mark::Loads, 'l') + "; " } else { String::new() };
-        let store = if needs.store { format!("\\0A\\09{}", access(Mark::Stores, 's')) } else { String::new() };
+        let load = if needs.load { access(Mark::Loads, 'l') + "; " } else { String::new() };
+        let store = if needs.store { format!("; {}", access(Mark::Stores, 's')) } else { String::new() };
+        let load = format!("{}; {load}", Mark::Opens.directive(register));
+        let store = format!("\\0A\\09{}{store}", Mark::Closes.directive(register));
 
         let before =
             text[..range.start].replacen(" asm sideeffect ", " asm ", 1).replacen(" asm ", " asm sideeffect ", 1);

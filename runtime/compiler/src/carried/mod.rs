@@ -6,6 +6,10 @@
 
 mod check;
 mod inline_asm;
+mod interrupts;
+mod sharing;
+
+use std::collections::BTreeSet;
 
 use isakit_runtime::Backend;
 pub(crate) use isakit_runtime::carried::Mark;
@@ -13,8 +17,8 @@ use isakit_runtime::carried::Variable;
 use isakit_runtime::dag::Type;
 
 pub(crate) use self::check::check;
-pub(crate) use self::inline_asm::connect;
 use crate::ir::Module;
+use crate::messages::Diagnostic;
 use crate::register::{Bank, Register};
 use crate::toolchain::Features;
 
@@ -25,8 +29,24 @@ pub(crate) enum Home {
     Variable,
 }
 
+/// Assembly can set a register that is only in `Uses`, so that is carried too, unless the calling convention fills it.
 pub(crate) fn registers(backend: Backend) -> impl Iterator<Item = Register> {
-    Register::among(backend.catalogue().carried.get())
+    let catalogue = backend.catalogue();
+    let is_custom = |opcode| backend.instruction(opcode).is_some_and(|it| it.extension().is_none());
+    let custom = catalogue.implying.get().iter().filter(|usage| is_custom(usage.opcode));
+    let read = custom.flat_map(|usage| Register::among(usage.uses.get())).filter(|it| !it.has_duty());
+    read.chain(Register::among(catalogue.carried.get())).collect::<BTreeSet<_>>().into_iter()
+}
+
+/// Joins inline assembly and interrupt handlers to the variables. `module` is not optimised, so the optimiser learns
+/// of the accesses.
+pub(crate) fn connect(backend: Backend, features: &Features, module: &mut Module) -> Result<(), Vec<Diagnostic>> {
+    let mut errors = Vec::new();
+    for register in registers(backend).filter(|register| !register.is_reserved(features)) {
+        errors.extend(inline_asm::connect(backend, features, module, register));
+        interrupts::preserve(module, register, value_type(backend, features, register));
+    }
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
 }
 
 /// `None` unless the register is carried.

@@ -15,15 +15,29 @@ pub(super) fn inspect(driver: &Driver<'_>, job: &Job) -> Outcome {
     }
     let copy = driver.scratch.path("inspected");
     let with_values = ["-Map", "--Map", "--dependency-file", "--oformat", "--retain-symbols-file", "--why-extract"];
-    let mut job = job.clone().without_pairs(&with_values).without(&["-s", "--strip-all", "-x", "--discard-all", "-X"]);
-    let is_joined =
-        |it: &OsString| with_values.iter().any(|flag| it.to_string_lossy().starts_with(&format!("{flag}=")));
-    job.arguments.retain(|argument| !is_joined(argument));
+    let mut job = job.clone().without_pairs(&with_values).without(&["-s", "-x", "-X"]);
+    let is_unwanted = |argument: &OsString| {
+        let argument = argument.to_string_lossy();
+        let flag = argument.split('=').next().unwrap_or_default().trim_start_matches('-');
+        let unwanted = with_values.iter().map(|it| it.trim_start_matches('-')).chain(["strip-all", "discard-all"]);
+        argument.starts_with('-') && { unwanted }.any(|it| it == flag)
+    };
+    job.arguments.retain(|argument| !is_unwanted(argument));
+    for keyword in job.arguments.iter_mut().filter(|it| **it == "nosectionheader") {
+        *keyword = "sectionheader".into();
+    }
+    // Of the scripts' formats, the first counts.
+    let format = format!("OUTPUT_FORMAT(elf{}-littleriscv)", driver.backend.word_bits());
+    job.arguments.insert(0, driver.scratch.write("format.ld", format.as_bytes())?.into());
     job.arguments.extend(["--emit-relocs", "--no-relax", "--discard-none", "--noinhibit-exec", "-o"].map(Into::into));
     job.arguments.push(copy.clone().into());
     let finished = driver.runner.run(&job)?;
     if !finished.succeeded() {
         return finished.report();
+    }
+    // As under `--version`, it may have linked nothing.
+    if !copy.exists() {
+        return Ok(());
     }
     carried::check(driver.backend, &files::read(&copy)?)
 }

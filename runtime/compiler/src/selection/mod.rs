@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use self::dag::{Facts, Graph};
 pub(crate) use self::dot::Drawing;
 pub(crate) use self::hint::hint;
-use self::registers::Frame;
+pub(crate) use self::registers::{Frame, is_stack_loose};
 use self::rewrite::{Code, Taken};
 use self::target::Target;
 use crate::builtins::intrinsic::PRIVATE;

@@ -1,9 +1,9 @@
 //! What each instruction of a function does to one carried register.
 
-use isakit_runtime::{Backend, OperandKind, RawInst};
+use isakit_runtime::{Backend, OperandKind};
 use rustc_hash::FxHashMap;
 
-use super::program::{Function, Program};
+use super::program::{Function, Program, Step};
 use crate::carried::Mark;
 use crate::register::Register;
 
@@ -18,6 +18,8 @@ pub(super) enum Event {
     Read,
     /// The register is an output like any other.
     Write,
+    /// It gets a return address or zero, or may be the output of a word that cannot be read. That sets no value.
+    Clobber,
     /// An instruction leaves a carried value in the register.
     Def,
     /// It leaves it in the variable.
@@ -64,29 +66,32 @@ impl Finder {
     pub fn events(&mut self, program: &Program, function: &Function) -> Events {
         let register = self.register;
         let marks = |address| program.marks.get(&(address, register)).map_or(&[][..], Vec::as_slice);
-        // In such a function, the other instructions that name the register are inline assembly between such marks.
         let has_variable = function.steps.iter().flat_map(|step| marks(step.address)).any(|&it| it != Mark::Reads);
-        let mut steps = Vec::new();
+        let (mut steps, mut open) = (Vec::new(), 0);
         for step in &function.steps {
-            // A word that cannot be read may write any register that is not reserved.
-            let mut events = step.inst.map_or(vec![Event::Write], |inst| self.of(&inst));
-            if has_variable {
+            let (marks, mut events) = (marks(step.address), self.of(step));
+            let count = |wanted| marks.iter().filter(|&&mark| mark == wanted).count().cast_signed();
+            open += count(Mark::Opens) - count(Mark::Closes);
+            if open > 0 || marks.iter().any(|mark| matches!(mark, Mark::Loads | Mark::Stores | Mark::Overwrites)) {
                 events.retain(|&event| event != Event::Use);
                 events.iter_mut().filter(|it| **it == Event::Def).for_each(|event| *event = Event::Write);
             }
-            events.extend(marks(step.address).iter().map(|mark| match mark {
-                Mark::Loads => Event::Load,
-                Mark::Stores => Event::Store,
-                Mark::Overwrites => Event::Write,
-                Mark::Reads => Event::Use,
+            events.extend(marks.iter().filter_map(|mark| match mark {
+                Mark::Loads => Some(Event::Load),
+                Mark::Stores => Some(Event::Store),
+                Mark::Overwrites => Some(Event::Write),
+                Mark::Reads => Some(Event::Use),
+                Mark::Opens | Mark::Closes => None,
             }));
             events.sort_unstable();
             steps.push(events);
         }
         let has = |wanted| steps.iter().flatten().any(|&event| event == wanted);
-        let writes = if has(Event::Use) || has(Event::Def) {
+        let writes = if has_variable {
+            Writes::AsScratch
+        } else if has(Event::Use) || has(Event::Def) {
             Writes::OnPurpose
-        } else if register.is_argument() || has_variable {
+        } else if register.is_argument() {
             Writes::AsScratch
         } else if !has(Event::Read) {
             Writes::ForOthers
@@ -98,11 +103,23 @@ impl Finder {
         Events { steps, writes }
     }
 
-    fn of(&mut self, inst: &RawInst) -> Vec<Event> {
+    /// Whether any instruction of the program has the register as an output.
+    pub fn is_written(&mut self, program: &Program) -> bool {
+        let mut steps = program.functions.iter().flat_map(|function| &function.steps);
+        steps.any(|step| self.of(step).contains(&Event::Write))
+    }
+
+    fn of(&mut self, step: &Step) -> Vec<Event> {
         let (backend, register) = (self.backend, self.register);
+        let inst = match step.inst {
+            Ok(inst) => inst,
+            Err(word) => return Vec::from_iter(word.may_write(register).then_some(Event::Clobber)),
+        };
         let shape = self.shapes.entry(inst.opcode).or_insert_with(|| Shape::new(backend, register, inst.opcode));
         let named = shape.operands.iter().filter(|&&(index, _)| inst.operands[index] == register.number);
-        named.map(|&(_, event)| event).chain(shape.implicit.iter().copied()).collect()
+        let sets_nothing = step.is_linkage || inst.operands[1..].iter().all(|&operand| operand == 0);
+        let events = named.map(|&(_, event)| event).chain(shape.implicit.iter().copied());
+        events.map(|event| if event == Event::Write && sets_nothing { Event::Clobber } else { event }).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::{Event, Events, Writes};
 use super::program::{Callee, Exit, FunctionId, Program};
-use crate::register::Register;
+use crate::register::{Bank, Register};
 
 /// Where the latest value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,6 +73,8 @@ struct Flow<'p> {
     program: &'p Program,
     events: &'p [Events],
     register: Register,
+    /// The function that makes `setjmp` return again, if that puts an earlier value back in the register.
+    longjmp: Option<FunctionId>,
     summaries: FxHashMap<Call, Summary>,
     callers: FxHashMap<Call, FxHashSet<Call>>,
     waiting: VecDeque<Call>,
@@ -83,7 +85,10 @@ struct Flow<'p> {
 pub(super) fn first_fault(program: &Program, events: &[Events], register: Register) -> Option<Fault> {
     let roots = || (0..events.len()).map(|index| (Callee::Function(FunctionId(index)), State::Unset));
     let (summaries, callers, waiting, is_waiting) = Default::default();
-    let mut flow = Flow { program, events, register, summaries, callers, waiting, is_waiting };
+    let is_set = events.iter().flat_map(|it| it.steps.iter().flatten()).any(|&event| event == Event::Def);
+    let longjmp = program.functions.iter().position(|function| function.name.ends_with("longjmp")).map(FunctionId);
+    let longjmp = longjmp.filter(|_| is_set && register.is_callee_saved());
+    let mut flow = Flow { program, events, register, longjmp, summaries, callers, waiting, is_waiting };
     roots().for_each(|root| flow.enqueue(root));
     while let Some(call) = flow.waiting.pop_front() {
         flow.is_waiting.remove(&call);
@@ -117,7 +122,13 @@ impl Flow<'_> {
         let (callee, entry) = call;
         let mut summary = Summary::default();
         match callee {
-            Callee::Function(id) => return self.walk(id, entry),
+            Callee::Function(id) => {
+                summary = self.walk(id, entry);
+                let is_setjmp = self.program.functions[id.0].name.ends_with("setjmp");
+                if let (true, Some(longjmp), State::Unset | State::InRegister) = (is_setjmp, self.longjmp, entry) {
+                    summary.exits.entry(State::Overwritten).or_insert(Cause::Function(longjmp));
+                }
+            }
             Callee::Outside if entry == State::InRegister && !self.register.is_callee_saved() => {
                 summary.exits.insert(State::Overwritten, Cause::Caller);
             }
@@ -212,6 +223,14 @@ impl Flow<'_> {
     /// `None` if the event changes nothing.
     fn after(&self, event: Event, state: State, writes: Writes) -> Option<State> {
         use State::{InRegister, InVariable, Intruding, Overwritten, Saved, Unset};
+        let is_link = self.register.bank == Bank::Integer && matches!(self.register.number, 1 | 5);
+        let event = match (event, writes) {
+            (Event::Clobber | Event::Write, Writes::ForOthers) if event == Event::Clobber || is_link => {
+                return matches!(state, InRegister | Intruding).then_some(Overwritten);
+            }
+            (Event::Clobber, _) => Event::Write,
+            _ => event,
+        };
         Some(match (event, writes, state) {
             (Event::Store, ..) => InVariable,
             (Event::Def, ..) | (Event::Write, Writes::OnPurpose, _) => InRegister,

@@ -7,13 +7,12 @@ mod events;
 mod flow;
 mod program;
 
-use std::collections::BTreeSet;
-
 use isakit_runtime::Backend;
 
 use self::events::{Event, Events, Finder};
 use self::flow::{Cause, Fault, Problem};
 use self::program::{FunctionId, Program};
+use crate::carried::Mark;
 use crate::messages::{Diagnostic, Outcome, Severity, error};
 use crate::register::{Bank, Register};
 
@@ -21,8 +20,19 @@ use crate::register::{Bank, Register};
 pub(crate) fn check(backend: Backend, file: &[u8]) -> Outcome {
     let program =
         Program::read(backend, file).map_err(|cause| error(format!("the linker's output cannot be read: {cause}")))?;
+    let has_variable = program.marks.values().flatten().any(|&mark| mark != Mark::Reads);
+    if has_variable
+        && program.must_set_thread_pointer
+        && !Finder::new(backend, Register::THREAD_POINTER).is_written(&program)
+    {
+        return Err(error(
+            "carried values are thread-local on Linux, and this program never sets `tp`: link libc's start-up code, \
+             use a bare-metal target, or keep the values in `State`",
+        )
+        .into());
+    }
     // Every function moves the stack pointer, and puts it back.
-    let registers: BTreeSet<_> = super::registers(backend).filter(|&it| it != Register::STACK_POINTER).collect();
+    let registers = super::registers(backend).filter(|&it| it != Register::STACK_POINTER);
     let mut errors = Vec::new();
     for register in registers {
         let mut finder = Finder::new(backend, register);
@@ -68,9 +78,15 @@ fn explain(backend: Backend, program: &Program, register: Register, fault: Fault
             format!("leave it to builtins, with no '-ffixed-{register}'"),
         ),
         Problem::OnlyInRegister | Problem::OnlyInVariable => (
-            format!(
-                "{user} does not get the value that {culprit} gives {shown}: one of them keeps it in the register, and the other in a variable"
-            ),
+            if user == culprit {
+                format!(
+                    "assembly in {user} reaches {shown} by a directive or a macro, which hides it from the builtins"
+                )
+            } else {
+                format!(
+                    "{user} does not get the value that {culprit} gives {shown}: one of them keeps it in the register, and the other in a variable"
+                )
+            },
             if can_be_fixed {
                 format!("compile every file with '-ffixed-{register}'")
             } else {

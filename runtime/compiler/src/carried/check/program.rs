@@ -36,9 +36,24 @@ pub(super) enum Exit {
 
 pub(super) struct Step {
     pub address: u64,
-    /// `None` for a word that the definitions do not have.
-    pub inst: Option<RawInst>,
+    pub inst: Result<RawInst, UnknownWord>,
     pub exit: Exit,
+    /// It is part of a call, so what it writes is a code address.
+    pub is_linkage: bool,
+}
+
+/// The first parcel of a word that the definitions do not have.
+#[derive(Clone, Copy)]
+pub(super) struct UnknownWord(u16);
+
+impl UnknownWord {
+    /// Whether the register's number stands where the standard formats have an output.
+    pub fn may_write(self, register: Register) -> bool {
+        let field = |low: u32, bits: u32| i64::from((self.0 >> low) & ((1 << bits) - 1));
+        let is_compressed = field(0, 2) != 3;
+        register.number == field(7, 5)
+            || (is_compressed && [2, 7].iter().any(|&low| register.number == 8 + field(low, 3)))
+    }
 }
 
 pub(super) struct Function {
@@ -50,12 +65,15 @@ pub(super) struct Function {
     pub is_label: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Program {
     /// In order of address.
     pub functions: Vec<Function>,
     /// The addresses in code that the program holds as data, or computes.
     pub taken: BTreeSet<u64>,
     pub marks: FxHashMap<(u64, Register), Vec<Mark>>,
+    /// It has a variable that is thread-local, and no loader that could set the thread pointer.
+    pub must_set_thread_pointer: bool,
 }
 
 impl Function {
@@ -80,7 +98,7 @@ impl Program {
     /// The file has its symbols and its relocations, and was not relaxed.
     pub fn read(backend: Backend, bytes: &[u8]) -> object::Result<Self> {
         let file = object::File::parse(bytes)?;
-        let mut program = Self { functions: Vec::new(), taken: BTreeSet::new(), marks: FxHashMap::default() };
+        let mut program = Self::default();
         let calls = program.read_relocations(backend, &file)?;
         for section in file.sections().filter(|section| section.kind() == SectionKind::Text) {
             let (code, base) = (section.data()?, section.address());
@@ -112,7 +130,7 @@ impl Program {
     /// Gives the target of each `call` and `tail`, by the address of its first instruction.
     fn read_relocations(&mut self, backend: Backend, file: &object::File<'_>) -> object::Result<FxHashMap<u64, u64>> {
         let variables: FxHashMap<_, _> = carried::registers(backend).map(|it| (carried::variable(it), it)).collect();
-        let mut calls = FxHashMap::default();
+        let (mut calls, is_static) = (FxHashMap::default(), file.section_by_name(".dynamic").is_none());
         let is_loaded = |section: &object::Section<'_, '_>| {
             matches!(section.flags(), object::SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_ALLOC) != 0)
                 && !matches!(section.name(), Ok(".eh_frame" | ".gcc_except_table"))
@@ -132,6 +150,7 @@ impl Program {
                     let mark = Mark::from_addend(relocation.addend());
                     if let Some((&register, mark)) = variables.get(symbol.name()?).zip(mark) {
                         self.marks.entry((address, register)).or_default().push(mark);
+                        self.must_set_thread_pointer |= is_static && symbol.kind() == SymbolKind::Tls;
                     }
                 }
                 elf::R_RISCV_CALL | elf::R_RISCV_CALL_PLT => _ = calls.insert(address, target),
@@ -164,7 +183,9 @@ fn decode(backend: Backend, code: &[u8], start: u64, calls: &FxHashMap<u64, u64>
         let decoded = backend.decode(&code[offset..]);
         let called = steps.last().and_then(|before| calls.get(&before.address)).copied();
         let exit = decoded.map_or(Exit::Next, |it| exit(backend, &it.inst, address, called));
-        steps.push(Step { address, inst: decoded.ok().map(|it| it.inst), exit });
+        let unknown = UnknownWord(code[offset..].first_chunk().map_or(0, |&parcel| u16::from_le_bytes(parcel)));
+        let is_linkage = calls.contains_key(&address) || matches!(exit, Exit::Call(_) | Exit::IndirectCall);
+        steps.push(Step { address, inst: decoded.map(|it| it.inst).or(Err(unknown)), exit, is_linkage });
         offset += match decoded {
             Ok(decoded) => decoded.size,
             Err(DecodeError::Unknown { size }) => size.max(backend.parcel_size()),

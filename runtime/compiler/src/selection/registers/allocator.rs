@@ -4,6 +4,7 @@ use isakit_runtime::RawInst;
 use isakit_runtime::rule::Step;
 
 use super::{Allocation, Slot, bank};
+use crate::carried;
 use crate::register::{Bank, Register};
 use crate::selection::target::Target;
 
@@ -36,6 +37,9 @@ pub(super) struct Allocator<'t> {
     slots: Vec<Slot>,
     /// The registers that the instruction uses beside its operands.
     implicit: Vec<Register>,
+    /// Of those, the ones from which it takes a carried value, and in which it leaves one.
+    carried_in: Vec<Register>,
+    carried_out: Vec<Register>,
     tries: usize,
 }
 
@@ -66,13 +70,19 @@ impl<'t> Allocator<'t> {
         let values: Vec<_> = known.iter().map(|value| value.unwrap_or(0)).collect();
         let named =
             inputs.iter().filter_map(|it| Some(Register { bank: bank(target, it)?, number: known[it.operand]? }));
-        let implicit = Register::among(step.usage.uses.get()).chain(Register::among(step.usage.defs.get()));
+        let read: Vec<_> = Register::among(step.usage.uses.get()).chain(named).collect();
+        let written: Vec<_> = Register::among(step.usage.defs.get()).collect();
+        let carried = |all: &[Register]| {
+            carried::registers(target.backend).filter(|&own| all.iter().any(|it| it.overlaps(own))).collect()
+        };
         Self {
             target,
             inst: RawInst::new(step.usage.opcode, &values),
             open,
             slots: values.into_iter().map(Slot::Literal).collect(),
-            implicit: implicit.chain(named).collect(),
+            carried_in: carried(&read),
+            carried_out: carried(&written),
+            implicit: [read, written].concat(),
             tries: 0,
         }
     }
@@ -129,13 +139,21 @@ impl<'t> Allocator<'t> {
         };
         self.tries = 0;
         operands.is_empty()
-            || (self.search(operands, &mut Vec::new(), &may_share, &|_| true, false).is_none()
+            || (self.search(operands, &mut Vec::new(), &may_share, &|_, _| true, false).is_none()
                 && self.tries < MOST_TRIES)
     }
 
     fn first_that_encodes(&mut self, operands: &[usize], is_apart: bool) -> Option<Vec<Register>> {
-        let implicit = if is_apart { self.implicit.clone() } else { Vec::new() };
-        let is_usable = |register: Register| !implicit.iter().any(|it| it.overlaps(register));
+        let [read, written] = match is_apart {
+            true => [self.implicit.clone(), self.implicit.clone()],
+            false => [self.carried_in.clone(), self.carried_out.clone()],
+        };
+        let is_usable = |open: &Open, register: Register| {
+            let is_in = |all: &[Register]| all.iter().any(|it| it.overlaps(register));
+            // A class of one register only gives a name to what the lists say too.
+            (!is_apart && open.candidates.len() == 1)
+                || !((open.is_input && is_in(&read)) || (open.is_output && is_in(&written)))
+        };
         self.tries = 0;
         match operands {
             [] => Some(Vec::new()),
@@ -149,7 +167,7 @@ impl<'t> Allocator<'t> {
         operands: &[usize],
         chosen: &mut Vec<Register>,
         may_share: &dyn Fn(&Open, &Open) -> bool,
-        is_usable: &dyn Fn(Register) -> bool,
+        is_usable: &dyn Fn(&Open, Register) -> bool,
         wanted: bool,
     ) -> Option<Vec<Register>> {
         let Some(&next) = operands.get(chosen.len()) else {
@@ -157,7 +175,8 @@ impl<'t> Allocator<'t> {
             return (self.target.backend.encode(&self.inst, &mut String::new()).is_some() == wanted)
                 .then(|| chosen.clone());
         };
-        for register in self.open[next].candidates.clone().into_iter().filter(|&register| is_usable(register)) {
+        let open = &self.open[next];
+        for register in open.candidates.iter().copied().filter(|&it| is_usable(open, it)).collect::<Vec<_>>() {
             let clashes = |(other, &index): (&Register, &usize)| {
                 other.overlaps(register) && !may_share(&self.open[index], &self.open[next])
             };

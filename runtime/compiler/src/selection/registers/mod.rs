@@ -9,7 +9,7 @@ mod frame;
 use isakit_runtime::rule::{Implicit, Port, Rule, Source, Step};
 
 use self::allocator::Allocator;
-pub(super) use self::frame::{Frame, is_stack_loose};
+pub(crate) use self::frame::{Frame, is_stack_loose};
 use super::target::Target;
 use crate::register::{Bank, Register};
 

@@ -45,8 +45,9 @@ impl<'t> Carrier<'t> {
             self.mark(register, Mark::Reads, code);
             return None;
         }
-        if let Some(value) = self.left.get(&register) {
-            return Some(value.clone());
+        if let Some(value) = self.left.get(&register).cloned() {
+            self.mark(register, Mark::Overwrites, code);
+            return Some(value);
         }
         self.mark(register, Mark::Loads, code);
         let (ty, variable) = (self.ty(register), carried::variable(register));

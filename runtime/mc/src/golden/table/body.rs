@@ -158,7 +158,7 @@ impl<'r, 'a> Table<'r, 'a> {
             let is_parcel = matches!(number.likeness, Likeness::OtherParcel | Likeness::Parcel);
             match number.likeness {
                 _ if is_headed_alike && heading == Heading::Words => true,
-                _ if only_names_the_row || Heading::read(title) == Heading::Aside => false,
+                _ if only_names_the_row || matches!(Heading::read(title), Heading::Aside | Heading::Either) => false,
                 Likeness::Same => false,
                 Likeness::Short | Likeness::Wide => row.has_kindred_mnemonic(text) && !row.has_mnemonic(text),
                 _ if row.is_like_an_instruction(text) => true,

@@ -6,6 +6,8 @@ pub(super) enum Heading {
     Words,
     /// They are addresses, ids, masks or remarks.
     Aside,
+    /// It has a term for those and one for words, as `Target word` has, so the numbers must tell.
+    Either,
     /// They are operands or results, which may be those of an assembler.
     Data,
     /// It does not tell.
@@ -35,6 +37,11 @@ impl Heading {
             text.split(|it: char| !it.is_alphabetic()).any(|word| word == term || word.strip_suffix('s') == Some(term))
         };
         let found = VOCABULARY.iter().find(|(_, terms)| terms.split(' ').any(has));
-        found.map_or(if text == "#" { Self::Aside } else { Self::Unknown }, |&(heading, _)| heading)
+        match found {
+            Some((Self::Aside, _)) if has("word") || (has("hex") && !has("mask") && !has("match")) => Self::Either,
+            Some(&(heading, _)) => heading,
+            None if text == "#" => Self::Aside,
+            None => Self::Unknown,
+        }
     }
 }

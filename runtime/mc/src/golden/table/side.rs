@@ -149,10 +149,11 @@ impl Content {
             likeness => likeness >= Likeness::Whole && !number.is_chance(),
         };
         let holds_words = match heading {
-            Heading::Aside if most(&|it| it.likeness == Likeness::Near) && !counts_up(numbers) => {
+            Heading::Either if most(&|it| it.is_telling()) => true,
+            Heading::Aside | Heading::Either if most(&|it| it.likeness == Likeness::Near) && !counts_up(numbers) => {
                 return Self::Doubtful;
             }
-            Heading::Aside => return Self::Aside,
+            Heading::Aside | Heading::Either => return Self::Aside,
             Heading::Words => {
                 most_are(Likeness::Wide) || numbers.iter().any(|it| it.likeness >= Likeness::Near && !it.is_chance())
             }
