@@ -25,8 +25,11 @@
 mod build_script;
 mod check;
 mod code;
+#[doc(hidden)]
+pub mod comparison;
 mod export;
 mod library;
+mod lower;
 mod model;
 mod rust;
 
@@ -38,9 +41,9 @@ pub use build_script::{BuildError, build};
 #[doc(hidden)]
 pub use export::is_exported;
 pub use export::{ExportFormat, ExportOptions};
-pub use rust::{CrateOptions, GeneratedFile};
 #[doc(hidden)]
-pub use rust::{comparison, is_generated};
+pub use rust::is_generated;
+pub use rust::{CrateOptions, GeneratedFile};
 
 /// What an ISA argument names: a file if there is one, and else a stock target such as `rv32imac`.
 #[doc(hidden)]
@@ -131,7 +134,7 @@ impl Model {
     }
 
     /// How `verify` compares the two sides of each pattern.
-    pub fn comparisons(&self) -> Vec<comparison::Comparison> {
-        comparison::of(&self.0)
+    pub fn comparisons(&self, scope: comparison::Scope) -> Vec<comparison::Comparison> {
+        comparison::of(&self.0, scope)
     }
 }

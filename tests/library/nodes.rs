@@ -1,17 +1,13 @@
 //! Each node's `Semantics`, as `verify` runs them, against Rust's own operations.
 
-#![expect(unsafe_code, reason = "the generated code is loaded as a library")]
-
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use isakit_dsl::{Input, Report, Sources, evaluate};
-use isakit_generator::comparison::Method;
-use isakit_generator::{CrateOptions, check, options};
-use isakit_runtime::internal::{Event, Side};
-use isakit_runtime::{Backend, Table};
-
-use crate::workspace::{Workspace, stdout};
+use isakit_generator::comparison::{Method, Scope};
+use isakit_generator::{check, options};
+use isakit_ir::{Interpreter, Machine};
+use isakit_runtime::Trap;
 
 /// What a source gives or stores, or `None` where LLVM leaves it undefined. A load finds `b`.
 type Oracle = fn(u64, u64, u64) -> Option<u64>;
@@ -178,52 +174,54 @@ fn every_node_has_a_case() {
     assert!(missing.is_empty(), "{missing:?}");
 }
 
+/// `b` lies at `a`, and a store goes to `b`.
+struct Observer {
+    a: u64,
+    b: u64,
+    found: Option<u64>,
+}
+
+impl Machine for Observer {
+    fn load(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Trap> {
+        assert_eq!(address, self.a);
+        bytes.copy_from_slice(&self.b.to_le_bytes()[..bytes.len()]);
+        Ok(())
+    }
+
+    fn store(&mut self, address: u64, bytes: &[u8]) -> Result<(), Trap> {
+        assert_eq!(address, self.b);
+        self.found = Some(bytes.iter().rfold(0, |value, &byte| (value << 8) | u64::from(byte)));
+        Ok(())
+    }
+
+    fn output(&mut self, _position: usize, value: u128) {
+        self.found = Some(u64::try_from(value).unwrap());
+    }
+}
+
 #[test]
 fn they_do_what_rust_does() {
-    let (cases, workspace, mut report) = (cases(), Workspace::new(), Report::default());
+    let (cases, mut report) = (cases(), Report::default());
     let model = check(&definitions(&cases), &options(), &mut Sources::default(), &mut report);
     let model = model.unwrap_or_else(|| panic!("{:?}", report.finish()));
-    let mut options = CrateOptions::default();
-    options.trials = true;
-    std::fs::create_dir_all(workspace.path("src/runtime/float")).unwrap();
-    model.generate(options).into_iter().for_each(|file| workspace.write(&file.path, file.text));
-    workspace.write(
-        "root.rs",
-        "#[path = \"src/lib.rs\"] mod isa; #[no_mangle] pub static TABLE: &isa::runtime::Table = &isa::BACKEND;",
-    );
-    let flags = "root.rs --crate-type=cdylib --edition=2021 --cap-lints=allow --cfg=isakit_quick --cfg=isakit_tools -o nodes.so";
-    stdout(workspace.command("rustc").args(flags.split(' ')));
-    // SAFETY: the library was just built from generated code, it gives the symbol this type, and it is never unloaded.
-    let table = unsafe {
-        let library = Box::leak(Box::new(libloading::Library::new(workspace.path("nodes.so")).unwrap()));
-        **library.get::<*const &'static Table>(b"TABLE\0").unwrap()
-    };
-    let (backend, comparisons, mut rng) = (Backend::new(table).unwrap(), model.comparisons(), Rng::with_seed(0));
+    let (comparisons, mut rng) = (model.comparisons(Scope::All), Rng::with_seed(0));
 
     assert_eq!(comparisons.len(), cases.len());
     for (case, comparison) in cases.iter().zip(comparisons) {
         let Method::Run(sides) = comparison.method else { panic!("{comparison:?}") };
         for _ in 0..3000 {
             let [a, b, c] = [(); 3].map(|()| operand(&mut rng, case));
-            let mut found = None;
-            let ending = backend.trial(sides.trial, Side::Source, &[a, b, c].map(u128::from), |event| match event {
-                Event::Give(value) => found = Some(u64::try_from(*value).unwrap()),
-                Event::Load(access) => {
-                    assert_eq!(access.address, a);
-                    access.bytes = u128::from(b).to_le_bytes();
-                }
-                Event::Store(access) => {
-                    assert_eq!(access.address, b);
-                    found = Some(u128::from_le_bytes(access.bytes) as u64);
-                }
-            });
+            let (mut observer, inputs) = (Observer { a, b, found: None }, [a, b, c].map(u128::from));
+            let mut interpreter = Interpreter::new(&sides.rewrite.library, u64::MAX);
+            let ending = interpreter.run(&sides.rewrite.source, &inputs[..sides.inputs.len()], &mut observer);
+            let is_defined = ending.unwrap() == 1;
+            let found = is_defined.then(|| observer.found.unwrap());
             let is_nan = |bits: u64| {
                 if case.bits == 32 { f32::from_bits(bits as u32).is_nan() } else { f64::from_bits(bits).is_nan() }
             };
             let plain =
                 |value: Option<u64>| value.map(|bits| if case.is_float && is_nan(bits) { u64::MAX } else { bits });
             assert_eq!(plain(found), plain((case.oracle)(a, b, c)), "{} of {a:#x}, {b:#x} and {c:#x}", case.source);
-            assert_eq!(ending.is_ok(), found.is_some());
         }
     }
 }

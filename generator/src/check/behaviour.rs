@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use isakit_dsl::{Diagnostic, Record, Report, Value};
+use isakit_ir::Width;
 
 use super::context::Context;
 use super::fields::Fields;
 use super::instructions::Instructions;
 use crate::code::semantics::{number_of, whole_of};
-use crate::code::{Parameter, Scope, Width};
+use crate::code::{Parameter, Scope};
 use crate::model::{
     Arg, Behaviour, Expansion, Input, Instruction, InstructionId, Location, Operands, Port, RegisterId, Storage,
 };

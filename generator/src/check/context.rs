@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::path::Path;
 
 use isakit_dsl::{Diagnostic, Origin, Record, Records, Report, Sources, Span, Value};
+use isakit_ir::Width;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fields::Fields;
 use super::{states, target};
-use crate::code::{Expect, Functions, Parameter, Pure, Scope, Source, Width};
+use crate::code::{Expect, Functions, Parameter, Pure, Scope, Source};
 use crate::model::{Place, Target, ValueType};
 
 /// Finds the user's own line for a record, even when a library class or multiclass made it.

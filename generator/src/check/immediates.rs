@@ -1,12 +1,13 @@
 //! Reads an immediate operand, and works out its legal values once for every tool.
 
 use isakit_dsl::{Diagnostic, Record, Report, Value};
+use isakit_ir::Width;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Fault};
 use super::fields::Fields;
 use super::{legal, syntax};
-use crate::code::{Expect, Parameter, Pure, Width};
+use crate::code::{Expect, Parameter, Pure};
 use crate::model::{Bits, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, prose};
 
 /// No value is larger than this either way, so sums and differences of two never overflow.

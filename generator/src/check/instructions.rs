@@ -2,6 +2,7 @@
 
 use index_vec::IndexVec;
 use isakit_dsl::{Diagnostic, FileId, Origin, Record, Report, Severity};
+use isakit_ir::Width;
 use rustc_hash::FxHashMap;
 
 use super::constraints::{self, Signature};
@@ -9,7 +10,7 @@ use super::context::{Context, Fault, Reported};
 use super::fields::Fields;
 use super::operands::OperandTable;
 use super::{layout, syntax};
-use crate::code::{Expect, Parameter, Pure, Width};
+use crate::code::{Expect, Parameter, Pure};
 use crate::model::{Extension, Flags, Instruction, InstructionId, Module, ModuleId, Properties, Syntax};
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Reads a builtin's C prototype, such as `unsigned int(const void *, int)`.
 
-use crate::code::Width;
+use isakit_ir::Width;
+
 use crate::model::{CType, ValueType};
 
 pub(super) struct Prototype {

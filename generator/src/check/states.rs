@@ -1,11 +1,10 @@
 //! Reads `State` and `CSR` records.
 
 use isakit_dsl::{Diagnostic, Record, Report, Value};
+use isakit_ir::{State, StateId, Width, World};
 
 use super::context::Places;
 use super::fields::Fields;
-use crate::code::Width;
-use crate::code::effect::{State, StateId, World};
 use crate::code::semantics::Csr;
 
 /// The generated state is one struct, which a program may well put on its stack.

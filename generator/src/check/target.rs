@@ -1,11 +1,12 @@
 //! Reads the one `Target` record.
 
 use isakit_dsl::{Diagnostic, Record, Records, Report, Severity};
+use isakit_ir::Width;
 use isakit_runtime::ByteOrder;
 
 use super::context::Places;
 use super::fields::Fields;
-use crate::code::{Expect, Functions, Parameter, Scope, Width};
+use crate::code::{Expect, Functions, Parameter, Scope};
 use crate::model::{BitRange, CustomOpcode, FieldName, Target};
 
 /// The record, and the width of its word.

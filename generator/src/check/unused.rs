@@ -1,12 +1,13 @@
 //! Checks the user's code blocks that no other stage has had a use for.
 
 use isakit_dsl::{Record, Report};
+use isakit_ir::Width;
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::fields::Fields;
 use super::{dropped, references};
-use crate::code::{Expect, Parameter, Width};
+use crate::code::{Expect, Parameter};
 
 #[derive(Clone, Copy)]
 enum Block {

@@ -1,28 +1,29 @@
 //! The helpers of `Functions` records, and the checking of blocks that may call them.
 
 use std::collections::BTreeSet;
-use std::ops::Index;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use isakit_dsl::{Diagnostic, Report, Span, code as ast};
+use isakit_ir::{Body, Effects, FunctionId, Helper, Library, Node, Width, World};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::check::{self, Checker};
-use super::effect::{Effects, World};
 use super::evaluate::Patience;
-use super::typed::{Body, Expr, FunctionId, Kind, Node, Statement};
-use super::{Expect, Parameter, Pure, Scope, Source, Width, simplify};
+use super::{Expect, Parameter, Pure, Scope, Source};
 
 /// Bounds the stack that the evaluator and the generated code need.
 const DEEPEST_CALL: usize = 16;
 
-/// The checked helpers, which may call each other in any order of declaration.
+/// The library of checked helpers, with what code blocks need to call them. Any may call any other, in any order of
+/// declaration.
 #[derive(Debug, Serialize)]
 pub(crate) struct Functions {
-    pub(super) xlen: Width,
-    pub world: World,
-    helpers: Vec<Helper>,
+    library: Library,
+    /// One for each helper.
+    #[serde(skip)]
+    declarations: Vec<Declaration>,
     #[serde(skip)]
     pub(super) by_name: FxHashMap<String, FunctionId>,
     /// False once a block failed to parse, so that an unknown helper may be one of its own.
@@ -32,25 +33,10 @@ pub(crate) struct Functions {
     pub(super) patience: Patience,
 }
 
-#[derive(Debug, Serialize)]
-pub(crate) struct Helper {
-    pub name: String,
-    /// The block that declares it, as it was written.
-    #[serde(skip)]
-    pub block: Option<Arc<str>>,
-    /// Missing after an error in it, or in a helper that it calls.
-    pub body: Option<Body>,
-    pub effects: Effects,
-    /// Missing after an error in it.
-    #[serde(skip)]
-    pub(super) signature: Option<Signature>,
-}
-
-impl Helper {
-    /// Whether a call counts even if nothing uses its value.
-    pub fn must_run(&self) -> bool {
-        self.effects.traps || self.effects.changes_something
-    }
+#[derive(Debug)]
+struct Declaration {
+    block: Option<Arc<str>>,
+    signature: Option<Signature>,
 }
 
 #[derive(Debug)]
@@ -73,9 +59,8 @@ impl Functions {
         let parsed: Vec<_> = blocks.iter().map(|block| report.ok(block.functions())).collect();
         let complete = parsed.iter().all(Option::is_some);
         let mut functions = Self {
-            xlen,
-            world,
-            helpers: Vec::new(),
+            library: Library { xlen, world, helpers: Vec::new() },
+            declarations: Vec::new(),
             by_name: FxHashMap::default(),
             complete,
             patience: Patience::default(),
@@ -97,24 +82,19 @@ impl Functions {
             } else {
                 let signature = Checker::new(&functions, &|_| None, report).signature(&item);
                 functions.by_name.insert(name.into(), FunctionId(items.len()));
-                functions.helpers.push(Helper {
-                    name: name.into(),
-                    block: Some(block),
-                    body: None,
-                    effects: Effects::default(),
-                    signature,
-                });
+                functions.library.helpers.push(Helper { name: name.into(), body: None, effects: Effects::default() });
+                functions.declarations.push(Declaration { block: Some(block), signature });
                 items.push(item);
             }
         }
         for (index, item) in items.iter().enumerate() {
-            let Some(Signature { parameters, result }) = &functions.helpers[index].signature else { continue };
+            let Some(Signature { parameters, result }) = functions.signature(FunctionId(index)) else { continue };
             let body = Checker::new(&functions, &|_| None, report).with_effects().body(
                 &item.body,
                 parameters,
                 Expect::Exactly(*result),
             );
-            functions.helpers[index].body = body;
+            functions.library.helpers[index].body = body;
         }
         functions.link(&items.iter().map(|item| item.name.span).collect::<Vec<_>>(), report);
         functions
@@ -132,10 +112,10 @@ impl Functions {
 
     /// The body simplified, unless a helper that it calls has an error.
     pub(super) fn finished(&self, mut body: Body) -> Option<Body> {
-        if callees(&body).iter().any(|&callee| self[callee].body.is_none()) {
+        if body.callees().iter().any(|&callee| self[callee].body.is_none()) {
             return None;
         }
-        simplify::body(&mut body, self);
+        self.simplify(&mut body);
         Some(body)
     }
 
@@ -145,44 +125,26 @@ impl Functions {
         if signature.is_some() {
             self.by_name.entry(name.clone()).or_insert(id);
         }
-        self.helpers.push(Helper {
-            name,
-            block: None,
-            effects: self.effects(&body.value),
-            body: Some(body),
-            signature,
-        });
+        let effects = self.effects(&body.value);
+        self.library.helpers.push(Helper { name, body: Some(body), effects });
+        self.declarations.push(Declaration { block: None, signature });
         Some(id)
     }
 
-    /// The helpers in the order of their ids.
-    pub fn helpers(&self) -> &[Helper] {
-        &self.helpers
+    /// Missing after an error in it.
+    pub(super) fn signature(&self, helper: FunctionId) -> Option<&Signature> {
+        self.declarations[helper.0].signature.as_ref()
     }
 
-    /// Whether evaluating `expr` may trap.
-    pub fn traps(&self, expr: &Expr) -> bool {
-        Node::Expr(expr).any(&mut |node| self.node_traps(node))
-    }
-
-    /// Whether `expr` can be dropped or moved: it neither traps nor changes anything.
-    pub(super) fn is_inert(&self, expr: &Expr) -> bool {
-        let changes = |node: Node| match node {
-            Node::Expr(Expr { kind: Kind::Effect(effect, _), .. }) => effect.changes_something(),
-            _ => node.called().is_some_and(|callee| self[callee].must_run()),
-        };
-        !Node::Expr(expr).any(&mut |node| self.node_traps(node) || node.assigned().is_some() || changes(node))
-    }
-
-    fn node_traps(&self, node: Node) -> bool {
-        matches!(node, Node::Statement(Statement::While(..)) | Node::Expr(Expr { kind: Kind::Below(..), .. }))
-            || node.called().is_some_and(|callee| self[callee].effects.traps)
+    /// The block that declares a helper, as it was written.
+    pub fn block(&self, helper: FunctionId) -> Option<&str> {
+        self.declarations[helper.0].block.as_deref()
     }
 
     /// Finishes each helper after those that it calls, and refuses recursion.
     fn link(&mut self, names: &[Span], report: &mut Report) {
         let calls: Vec<_> =
-            self.helpers.iter().map(|helper| helper.body.as_ref().map(callees).unwrap_or_default()).collect();
+            self.helpers.iter().map(|helper| helper.body.as_ref().map(Body::callees).unwrap_or_default()).collect();
         let mut visits = vec![Visit::Waiting; calls.len()];
         for root in 0..calls.len() {
             let mut path = Vec::from_iter(matches!(visits[root], Visit::Waiting).then(|| (root, calls[root].iter())));
@@ -192,7 +154,7 @@ impl Functions {
                 match rest.next().map(|callee| (callee.0, visits[callee.0])) {
                     Some((callee, Visit::Waiting)) => path.push((callee, calls[callee].iter())),
                     Some((callee, Visit::Open)) => {
-                        if self.helpers[callee].body.take().is_some() {
+                        if self.library.helpers[callee].body.take().is_some() {
                             let mut message = format!("`{}` calls itself", self.helpers[callee].name);
                             if caller != callee {
                                 message += &format!(" through `{}`", self.helpers[caller].name);
@@ -217,7 +179,7 @@ impl Functions {
     }
 
     fn finish(&mut self, index: usize, calls: &[FunctionId], depth: usize, name: Span, report: &mut Report) {
-        let Some(mut body) = self.helpers[index].body.take() else { return };
+        let Some(mut body) = self.library.helpers[index].body.take() else { return };
         if calls.iter().any(|&callee| self[callee].body.is_none()) {
             return;
         }
@@ -225,20 +187,16 @@ impl Functions {
             let message = format!("`{}` starts a chain of more than {DEEPEST_CALL} helpers", self.helpers[index].name);
             return report.push(Diagnostic::error(name, message).help("merge some of them"));
         }
-        simplify::body(&mut body, self);
-        self.helpers[index].effects = self.effects(&body.value);
-        self.helpers[index].body = Some(body);
+        self.simplify(&mut body);
+        self.library.helpers[index].effects = self.effects(&body.value);
+        self.library.helpers[index].body = Some(body);
     }
 }
 
-impl Index<FunctionId> for Functions {
-    type Output = Helper;
+impl Deref for Functions {
+    type Target = Library;
 
-    fn index(&self, id: FunctionId) -> &Helper {
-        &self.helpers[id.0]
+    fn deref(&self) -> &Library {
+        &self.library
     }
-}
-
-pub(crate) fn callees(body: &Body) -> Vec<FunctionId> {
-    Node::Expr(&body.value).gather(Node::called)
 }

@@ -1,27 +1,18 @@
 //! Code blocks: checked into a typed form, simplified, and evaluated.
 
 mod check;
-pub(crate) mod effect;
 mod evaluate;
 mod functions;
-mod liveness;
-mod operation;
 pub(crate) mod semantics;
-mod simplify;
 #[cfg(test)]
 pub(crate) mod tests;
-pub(crate) mod typed;
-mod width;
 
 use isakit_dsl::Span;
+pub(crate) use isakit_dsl::code::Source;
+use isakit_ir::{Body, Width};
 use serde::Serialize;
 
-pub(crate) use effect::Trapping;
-pub(crate) use functions::{Functions, Helper, callees};
-pub(crate) use isakit_dsl::code::Source;
-pub(crate) use operation::{Binary, Comparison, Sign, Unary};
-use typed::Body;
-pub(crate) use width::Width;
+pub(crate) use functions::Functions;
 
 /// A value that a block gets at run time.
 #[derive(Clone, Debug)]

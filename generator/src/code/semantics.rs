@@ -1,13 +1,14 @@
 //! Checks an instruction's `Semantics`, and gathers the blocks of CSRs into two helpers.
 
 use isakit_dsl::Report;
+use isakit_ir::{
+    Body, Cause, Comparison, Effect, Effects, Expr, FunctionId, Kind, Local, LocalId, Sign, Statement, Width,
+};
 use serde::Serialize;
 
 use super::check::Checker;
-use super::effect::{Cause, Effect, Effects};
 use super::functions::Signature;
-use super::typed::{Body, Expr, FunctionId, Kind, Local, LocalId, Statement};
-use super::{Comparison, Expect, Functions, Parameter, Scope, Sign, Source, Width};
+use super::{Expect, Functions, Parameter, Scope, Source};
 
 /// A checked block that takes an instruction's inputs as its parameters, and ends by writing its outputs.
 #[derive(Debug, Serialize)]

@@ -1,7 +1,8 @@
 //! What a compiler must be told of a call, beyond its intrinsic's properties.
 
+use isakit_ir::Trapping;
+
 use super::implicit::Implicit;
-use crate::code::Trapping;
 use crate::model::{Effects, IntrinsicId, Isa, Pattern};
 
 /// The Pats that say what an intrinsic does.

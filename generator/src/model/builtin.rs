@@ -1,9 +1,9 @@
 //! Intrinsics, and the C builtins that lower to them.
 
+use isakit_ir::Trapping;
 use serde::Serialize;
 
 use super::{Place, ValueType};
-use crate::code::Trapping;
 
 index_vec::define_index_type! { pub(crate) struct IntrinsicId = u32; }
 

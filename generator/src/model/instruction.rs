@@ -1,11 +1,12 @@
 //! Instructions: their operands, and where each bit lies.
 
+use isakit_ir::Trapping;
 use serde::Serialize;
 
 use super::{
     Alias, Arg, Behaviour, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, Printed, RegisterId, Slot, Syntax,
 };
-use crate::code::{Pure, Trapping};
+use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct InstructionId = u32; }
 

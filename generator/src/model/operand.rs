@@ -1,10 +1,11 @@
 //! Registers, and the types of operands: which values they have, and which field holds each.
 
 use index_vec::IndexVec;
+use isakit_ir::Width;
 use serde::Serialize;
 
 use super::{Bits, ValueType};
-use crate::code::{Functions, Pure, Width};
+use crate::code::{Functions, Pure};
 
 index_vec::define_index_type! { pub(crate) struct RegisterId = u32; }
 index_vec::define_index_type! { pub(crate) struct FileId = u32; }
@@ -234,6 +235,11 @@ impl Operands {
             OperandKind::Immediate(immediate) => immediate.name_of(value),
         };
         name.map_or_else(|| value.to_string(), str::to_owned)
+    }
+
+    /// How long an array must be for the numbers of a file's registers.
+    pub fn length(&self, file: FileId) -> usize {
+        self.files[file].registers.iter().map(|&id| self.registers[id].number as usize + 1).max().unwrap_or(0)
     }
 
     pub fn register(&self, file: FileId, number: i64) -> Option<&Register> {

@@ -3,7 +3,9 @@
 use index_vec::IndexVec;
 use serde::Serialize;
 
-use super::{Instruction, InstructionId, Intrinsic, IntrinsicId, OperandTypeId, Place, RegisterId, ValueType};
+use super::{
+    Instruction, InstructionId, Intrinsic, IntrinsicId, OperandType, OperandTypeId, Place, RegisterId, ValueType,
+};
 use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct VariableId = u32; }
@@ -31,6 +33,20 @@ impl Pattern {
         let variables = operands.iter().filter(|operand| matches!(operand, Matched::Variable(_))).count();
         let literals = operands.iter().filter(|operand| matches!(operand, Matched::Literal { .. })).count();
         (variables + literals == operands.len() && variables == self.variables.len()).then_some((*id, operands))
+    }
+
+    /// Whether an input of one of its instructions is made of the constants that it matches.
+    pub fn is_immediate(&self, input: &Produced) -> bool {
+        match input {
+            Produced::Variable(id) => matches!(self.variables[*id].kind, VariableKind::Constant { .. }),
+            _ => matches!(input, Produced::Computed { .. }),
+        }
+    }
+
+    /// Whether an operand of this type reads a constant with no sign. A builtin's argument keeps it, since it has
+    /// been extended as its C type says.
+    pub fn drops_sign_for(&self, ty: &OperandType) -> bool {
+        ty.min >= 0 && self.bare_call().is_none()
     }
 
     /// How large a match is. The weights are LLVM's, so that an `AddedComplexity` from there means the same.

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use isakit_ir::Width;
 use isakit_runtime::ByteOrder;
 use serde::Serialize;
 
 use super::BitRange;
-use crate::code::{Pure, Width};
+use crate::code::Pure;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Target {

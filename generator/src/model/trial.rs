@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use index_vec::IndexVec;
 use isakit_dsl::Span;
+use isakit_ir::{StateId, Width};
 
 use super::{Expansion, InstructionId, Isa, Location, RegisterId, ValueType, VariableId};
-use crate::code::Width;
-use crate::code::effect::StateId;
 use crate::code::semantics::Semantics;
 
 index_vec::define_index_type! { pub(crate) struct MeaningId = u32; }
@@ -22,28 +21,12 @@ pub(crate) struct Trials {
     pub compressions: Vec<Compression>,
 }
 
-impl Trials {
-    /// The compressions that are run, which come after the patterns among a backend's trials.
-    pub fn twins(&self) -> impl Iterator<Item = (&Compression, &Twins)> {
-        self.compressions.iter().filter_map(|compression| Some((compression, compression.twins.as_ref().ok()?)))
-    }
-
-    /// The patterns that are run, by their indices.
-    pub fn all(&self) -> impl Iterator<Item = (usize, &Trial)> {
-        self.plans.iter().enumerate().filter_map(|(index, plan)| match plan {
-            Plan::Run(trial) => Some((index, trial)),
-            _ => None,
-        })
-    }
-}
-
 /// The number of each of an instruction's operands that is a register.
 pub(crate) type Seating = Vec<Option<i64>>;
 
 /// A node's semantics at some widths. They trap where the node is undefined.
 #[derive(Debug)]
 pub(crate) struct Meaning {
-    pub node: String,
     pub semantics: Semantics,
     pub result: Option<Width>,
     /// It gives one of the operands after its first, and the others may be undefined.
@@ -65,8 +48,6 @@ pub(crate) enum Plan {
 #[derive(Debug)]
 pub(crate) struct Trial {
     pub source: Term,
-    /// The patterns whose results run: its own, and those that stand for its intrinsics.
-    pub runs: Vec<usize>,
     pub hidden: Vec<Hidden>,
     /// What the source loads.
     pub loads: Vec<ValueType>,
@@ -98,7 +79,6 @@ pub(crate) enum Term {
     /// An intrinsic does what the first of `patterns` that takes its operands selects.
     Call {
         patterns: Vec<usize>,
-        results: usize,
         operands: Vec<Term>,
     },
     Variable(VariableId),

@@ -1,9 +1,10 @@
 //! Calls of code blocks from generated code, in which every operand's value is an `i64`.
 
 use codegen::Scope;
+use isakit_ir::Width;
 
 use super::{Emitter, code, commas, parenthesised};
-use crate::code::{Pure, Width};
+use crate::code::Pure;
 
 impl Emitter<'_> {
     /// Adds the function for a code block, and gives a call of it. `argument` gives each parameter's `i64`.

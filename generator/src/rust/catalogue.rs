@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use codegen::Scope;
 use heck::ToUpperCamelCase;
+use isakit_ir::Trapping;
 use isakit_runtime::rule::Effects;
 
-use super::selector::immediates::is_immediate;
 use super::{Emitter, commas, tables};
-use crate::code::Trapping;
 use crate::model::{
     Builtin, CType, Instruction, InstructionId, IntrinsicId, Matched, OperandKind, OperandTypeId, Pattern, Port,
     Produced, RegisterId, ValueType, VariableKind,
@@ -250,7 +249,7 @@ impl Emitter<'_> {
         let Produced::Instruction { id, inputs } = produced else { return None };
         let earlier: Vec<_> = inputs.iter().map(|input| self.step(pattern, input, steps, immediates)).collect();
         let sources = inputs.iter().zip(earlier).map(|(input, step)| match input {
-            Produced::Variable(id) if !is_immediate(pattern, input) => {
+            Produced::Variable(id) if !pattern.is_immediate(input) => {
                 format!("Source::Variable({})", id.index())
             }
             Produced::Variable(_) | Produced::Computed { .. } => {

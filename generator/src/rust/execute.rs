@@ -15,11 +15,10 @@ impl Emitter<'_> {
         self.isa
             .instructions
             .iter_enumerated()
-            .filter(|(id, _)| self.tried.as_ref().is_none_or(|tried| tried.contains(id)))
             .filter_map(|(id, instruction)| Some((id, instruction.behaviour.as_ref()?)))
     }
 
-    pub(super) fn machine<'a>(&'a self, output: &'a dyn Fn(usize, &str) -> String) -> Machine<'a> {
+    fn machine<'a>(&'a self, output: &'a dyn Fn(usize, &str) -> String) -> Machine<'a> {
         Machine { order: self.isa.target.byte_order, byte_order: self.byte_order(), states: &self.names.states, output }
     }
 
@@ -55,9 +54,6 @@ impl Emitter<'_> {
                     "let {saved} = {undone}; {attempt}({arguments}).inspect_err(|_| {undone} = {saved})"
                 ));
                 scope.push_fn(function).push_fn(self.body(&attempt, id, behaviour));
-            }
-            if self.tried.is_some() {
-                continue;
             }
             let step = scope.new_fn(format!("step_{}", names.snake)).vis("pub").ret("Step<State>");
             if instruction.operands.len() > MOST_ARGUMENTS {

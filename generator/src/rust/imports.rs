@@ -46,7 +46,6 @@ pub(super) const PRAGMAS: Vocabulary = &[
     ("runtime", "MetadataSink PragmaError PragmaValue"),
     ("runtime::internal", "Accepts NodeMatch NodeText PragmaParameter PragmaSchema"),
 ];
-const TRIALS: Vocabulary = &[("runtime::internal", "Halt Probe Side Trial")];
 
 /// All the names of a vocabulary, with spaces between them.
 pub(super) fn names(vocabulary: Vocabulary) -> String {
@@ -62,7 +61,6 @@ pub(super) enum Importer {
     Selector,
     Catalogue,
     Pragmas,
-    Trials,
 }
 
 /// For each name that a module may use, the module that has it.
@@ -72,15 +70,13 @@ type Used<'n> = BTreeMap<Home, BTreeSet<&'n str>>;
 
 impl<'n> Imports<'n> {
     pub fn new(importer: Importer, names: &'n Names) -> Self {
-        let vocabularies: &[Vocabulary] = match importer {
-            Importer::Operands | Importer::Descriptions => &[COMMON],
-            Importer::Selector => &[SELECTOR],
-            Importer::Catalogue => &[CATALOGUE],
-            Importer::Pragmas => &[PRAGMAS],
-            Importer::Trials => &[COMMON, TRIALS],
+        let vocabulary = match importer {
+            Importer::Operands | Importer::Descriptions => COMMON,
+            Importer::Selector => SELECTOR,
+            Importer::Catalogue => CATALOGUE,
+            Importer::Pragmas => PRAGMAS,
         };
-        let fixed = vocabularies.iter().copied().flatten();
-        let fixed = fixed.flat_map(|&(home, names)| names.split_whitespace().map(move |name| (name, home)));
+        let fixed = vocabulary.iter().flat_map(|&(home, names)| names.split_whitespace().map(move |name| (name, home)));
         let modules = names.modules.iter().chain(&names.semantics).map(|name| (name.as_str(), ROOT));
         let modules = modules.filter(|_| !matches!(importer, Importer::Pragmas));
         let enums = names.enums().filter(|_| matches!(importer, Importer::Operands));

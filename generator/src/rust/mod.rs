@@ -20,16 +20,14 @@ mod selector;
 mod sema;
 mod state;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod tidy;
-mod trials;
-
-use std::collections::BTreeSet;
 
 use self::names::Names;
 pub use self::package::{CrateOptions, GeneratedFile, is_generated};
 pub(crate) use self::package::{crate_files, single_file};
-pub use self::trials::comparison;
-use crate::model::{InstructionId, Isa};
+use crate::model::Isa;
 
 /// clippy objects to a function that has more.
 const MOST_ARGUMENTS: usize = 7;
@@ -40,13 +38,11 @@ struct Emitter<'m> {
     names: Names,
     /// A crate can declare conditions of its own, unlike a file that is included in another.
     is_crate: bool,
-    /// In a crate for `verify` that has trials, the instructions that those run.
-    tried: Option<BTreeSet<InstructionId>>,
 }
 
 impl<'m> Emitter<'m> {
     fn new(isa: &'m Isa, is_crate: bool) -> Self {
-        Self { isa, names: Names::new(isa), is_crate, tried: None }
+        Self { isa, names: Names::new(isa), is_crate }
     }
 
     fn byte_order(&self) -> String {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::imports::{Importer, Imports};
-use super::{Emitter, code, tidy, trials};
+use super::{Emitter, code, tidy};
 
 /// A module of the generated crate.
 #[derive(Serialize)]
@@ -45,8 +45,7 @@ impl Emitter<'_> {
     pub(super) fn modules(&self) -> Vec<Module> {
         let mut modules = self.for_assembling();
         modules.extend(self.for_compiling());
-        // The trials are part of a quick build, and so is what they run.
-        modules.extend(self.for_executing().into_iter().map(|own| Module { executes: self.tried.is_none(), ..own }));
+        modules.extend(self.for_executing().into_iter().map(|own| Module { executes: true, ..own }));
         // Laying out takes most of the time.
         modules.par_iter_mut().for_each(|module| {
             let imports = Imports::new(module.importer, &self.names);
@@ -100,10 +99,7 @@ impl Emitter<'_> {
         let plain = |name, doc, scope| Module::new(name, Importer::Descriptions, doc, scope);
         let mut modules = vec![
             plain("state", "The registers, and all other state.", self.state()),
-            match self.tried {
-                Some(_) => Module::new(trials::MODULE, Importer::Trials, "The two sides of each Pat.", self.trials()),
-                None => plain("execute", "From an instruction to its semantics.", self.execute()),
-            },
+            plain("execute", "From an instruction to its semantics.", self.execute()),
         ];
         if let Some(scope) = functions(self.procedures()) {
             modules.push(plain("procedures", "The helpers that reach the machine.", scope));

@@ -16,9 +16,6 @@ pub struct CrateOptions {
     pub runtime_crate: bool,
     /// Make the crate a workspace of its own, so that it builds inside one that does not list it.
     pub own_workspace: bool,
-    /// Add the two sides of each Pat, for `verify`. Such a crate builds only with `--cfg isakit_quick`.
-    #[doc(hidden)]
-    pub trials: bool,
 }
 
 /// A file of a generated crate, or of an export.
@@ -84,7 +81,6 @@ const ROOT: &str = include_str!("../../templates/lib.rs.tera");
 
 pub(crate) fn crate_files(isa: &Isa, options: CrateOptions) -> Vec<GeneratedFile> {
     let emitter = Emitter::new(isa, true);
-    let emitter = if options.trials { emitter.with_trials() } else { emitter };
     let modules = emitter.modules();
     let variables = Variables::new(&emitter, &modules, options);
     let file =

@@ -1,11 +1,11 @@
 //! The struct of all registers and `State`, with a pair of accessors for each register file.
 
 use codegen::{Impl, Scope};
+use isakit_ir::State;
 
 use super::code::{native, pure_function};
 use super::{Emitter, commas, parenthesised, tidy};
 use crate::code::Pure;
-use crate::code::effect::State;
 use crate::model::{FileId, RegisterFile, Storage};
 
 /// A field of the struct.
@@ -63,10 +63,9 @@ impl Emitter<'_> {
 
     fn banks(&self) -> Vec<Bank<'_>> {
         let operands = &self.isa.operands;
-        let files =
-            operands.files.iter().zip(&self.names.banks).filter(|(file, _)| matches!(file.storage, Storage::Own));
-        let files = files.map(|(file, field)| {
-            let length = self.length(file);
+        let files = operands.files.iter_enumerated().filter(|(_, file)| matches!(file.storage, Storage::Own));
+        let files = files.map(|(id, file)| {
+            let (field, length) = (&self.names.banks[id], operands.length(id));
             let names = file.registers.iter().map(|&id| &operands.registers[id]).flat_map(|register| {
                 register.spellings.iter().map(|name| format!("Name({name:?}, {})", register.number))
             });
@@ -160,7 +159,7 @@ impl Emitter<'_> {
             Some(whole) => format!("[{}]", commas(whole.parts.iter().map(|&part| operands.registers[part].number))),
             None => format!("[{}]", commas((0..count).map(|_| 0))),
         };
-        let (table, length) = (format!("PARTS_OF_{}", self.names.banks[id].to_uppercase()), self.length(file));
+        let (table, length) = (format!("PARTS_OF_{}", self.names.banks[id].to_uppercase()), operands.length(id));
         blocks.raw(format!("static {table}: [[usize; {count}]; {length}] = [{}];", commas((0..length).map(row))));
         let shifted = |value: &str, operator: &str, index: u32| match index * part.width.bits() {
             0 => parenthesised(value),
@@ -175,11 +174,6 @@ impl Emitter<'_> {
             read: format!("{parts} {}", (0..count).map(read).collect::<Vec<_>>().join(" | ")),
             write: parts + &(0..count).map(write).collect::<String>(),
         }
-    }
-
-    /// How long an array must be for its registers' numbers.
-    fn length(&self, file: &RegisterFile) -> usize {
-        file.registers.iter().map(|&id| self.isa.operands.registers[id].number as usize + 1).max().unwrap_or(0)
     }
 }
 

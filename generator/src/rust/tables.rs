@@ -35,8 +35,7 @@ impl Emitter<'_> {
              catalogue: &super::catalogue::CATALOGUE, selector: super::selector::select, \
              pragmas: {pragmas}, \
              encoder: |raw| Inst::from_raw(raw).map(Inst::encode), \
-             decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)), execution: EXECUTION, \
-             trials: {} }};",
+             decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)), execution: EXECUTION }};",
             target.word.bits(),
             self.byte_order(),
             target.parcel_size,
@@ -44,7 +43,6 @@ impl Emitter<'_> {
             commas(field_names),
             commas(instructions),
             commas(self.spellings()),
-            self.tried.as_ref().map_or("&[]".to_owned(), |_| format!("super::{}::TRIALS", super::trials::MODULE)),
         ));
         let execution = |value| format!("const EXECUTION: Option<&Execution> = {value};");
         if self.is_crate {

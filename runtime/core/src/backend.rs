@@ -4,9 +4,7 @@ use core::fmt::{self, Write};
 use core::ops::{Range, RangeInclusive};
 
 use crate::dag::{Dag, Found, Match, ValueId};
-use crate::internal::{
-    Event, Execution, Halt, InstructionRecord, OperandRecord, Probe, Side, Sink, Slice, Symbols, Text, Verdict,
-};
+use crate::internal::{Execution, InstructionRecord, OperandRecord, Sink, Slice, Symbols, Text, Verdict};
 use crate::rule::Catalogue;
 use crate::{
     Argument, ByteOrder, DecodeError, Decoded, Encoding, OperandKind, Owner, ParseErrorKind, ParseOptions, Parsed,
@@ -132,20 +130,6 @@ impl Backend {
     #[doc(hidden)]
     pub fn outputs(self, inst: &RawInst) -> impl Iterator<Item = &'static str> + '_ {
         (0..).map_while(move |index| (self.table.output)(self.table.handle, inst, index).get().ok().map(Text::get))
-    }
-
-    /// Runs a part of the Pat that has the trial `index`, in a backend that was generated with trials.
-    #[doc(hidden)]
-    pub fn trial(
-        self,
-        index: usize,
-        side: Side,
-        inputs: &[u128],
-        mut observe: impl FnMut(&mut Event),
-    ) -> Result<(), Halt> {
-        (self.table.trial)(self.table.handle, index, side, Slice::new(inputs), &mut Probe::new(&mut observe))
-            .get()
-            .map(drop)
     }
 
     /// The simulator's entry points, unless the backend was built without semantics.

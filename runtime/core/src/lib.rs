@@ -19,14 +19,11 @@ mod backend;
 mod backend_pragma;
 #[doc(hidden)]
 pub mod carried;
-mod quantity;
 mod runtime;
 
 pub use backend::{Backend, Instruction, Operand, Refusal, VersionMismatch};
 #[doc(hidden)]
 pub use backend_pragma::{Pragma, PragmaParameter};
-#[doc(hidden)]
-pub use quantity::{Quantity, Role, Steps};
 pub use runtime::*;
 
 /// The files of the module that a self-contained generated crate carries: each name, and its text.
@@ -41,7 +38,6 @@ pub const SOURCE: &[(&str, &str)] = &[
     ("guest.rs", include_str!("runtime/guest.rs")),
     ("hart.rs", include_str!("runtime/hart.rs")),
     ("machine.rs", include_str!("runtime/machine.rs")),
-    ("trial.rs", include_str!("runtime/trial.rs")),
     ("step.rs", include_str!("runtime/step.rs")),
     ("expression.rs", include_str!("runtime/expression.rs")),
     ("ffi.rs", include_str!("runtime/ffi.rs")),

@@ -16,8 +16,8 @@ const KNOWN: &str = "Option Some None Result Ok Err From Into TryFrom Clone Copy
     into_iter is_empty con nul aux com1 lpt1";
 /// What the generated code and the runtime call their own.
 const OURS: &str = "Inst State Machine Trap Isa Table Backend Gpr Op Type Search NodeId ValueId Slice Text Name Form Arg Step Core \
-    Bank Banks Decoded Alias Operand OperandType Parameter Argument Encoding EncodeError ByteOrder RawInst Execution Halt \
-    Probe Side Trial Trials LoopPragma PragmaValue Accepts Schemas Catalogue Rule Builtin Source Usage \
+    Bank Banks Decoded Alias Operand OperandType Parameter Argument Encoding EncodeError ByteOrder RawInst Execution \
+    LoopPragma PragmaValue Accepts Schemas Catalogue Rule Builtin Source Usage \
     runtime internal tables operands enums decoder decode encode execute functions procedures selector sema pragmas \
     Dag rule float state machine word Field saved value raw inst bytes size check arguments pragma own out settle found \
     number parts length operand rounds_left schema search step read_csr write_csr f error other";

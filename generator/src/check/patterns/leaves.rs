@@ -1,11 +1,12 @@
 //! Reads the leaves of what a pattern matches: its variables and its numbers.
 
 use isakit_dsl::{Record, Report, Value};
+use isakit_ir::Width;
 
 use super::Reader;
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
-use crate::code::{Expect, Parameter, Width};
+use crate::code::{Expect, Parameter};
 use crate::model::{Matched, ValueType, Variable, VariableKind};
 
 impl<'a> Reader<'_, 'a> {

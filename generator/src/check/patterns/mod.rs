@@ -8,6 +8,7 @@ mod typing;
 
 use index_vec::IndexVec;
 use isakit_dsl::{Diagnostic, Record, Report, Value};
+use isakit_ir::Width;
 use rustc_hash::FxHashSet;
 
 use self::tree::{Tree, Trees};
@@ -16,7 +17,7 @@ use super::fields::{Fields, as_dag, operator_name};
 use super::instructions::Instructions;
 use super::intrinsics::Intrinsics;
 use super::operands::OperandTable;
-use crate::code::{Expect, Parameter, Width};
+use crate::code::{Expect, Parameter};
 use crate::model::{Instruction, Pattern, Variable, VariableId};
 
 /// What the parts of one pattern are read with.

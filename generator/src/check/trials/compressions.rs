@@ -1,7 +1,8 @@
 //! Plans how a compressed instruction's own semantics are held against those of the one that it stands for.
 
+use isakit_ir::Expr;
+
 use super::{Planner, States};
-use crate::code::typed::Expr;
 use crate::model::{Arg, Behaviour, Compression, Expansion, Input, InstructionId, Location, Twins};
 
 impl Planner<'_, '_> {

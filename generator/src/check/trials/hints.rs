@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use isakit_ir::Expr;
+
 use super::Planner;
 use crate::code::Pure;
-use crate::code::typed::Expr;
 use crate::model::{Matched, Pattern, Produced, VariableKind};
 
 impl Planner<'_, '_> {

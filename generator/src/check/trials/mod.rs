@@ -8,14 +8,12 @@ mod source;
 use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
+use isakit_ir::{Body, Effect, Expr, Kind, Node, StateId, Trapping};
 use rustc_hash::FxHashMap;
 
 use self::source::Instance;
 use super::context::Context;
 use super::instructions::Instructions;
-use crate::code::effect::{Effect, StateId};
-use crate::code::typed::{Body, Expr, Kind, Node};
-use crate::code::{Trapping, callees};
 use crate::model::{
     Behaviour, Carried, Hidden, Instruction, InstructionId, Intrinsic, IntrinsicId, Meaning, MeaningId, Operands,
     Pattern, Plan, RegisterId, Seating, Term, Trial, Trials, ValueType,
@@ -131,7 +129,6 @@ impl<'c> Planner<'c, '_> {
         Ok(Trial {
             source,
             hints: self.hints(&runs),
-            runs: runs.into_iter().collect(),
             hidden: hidden.into_iter().collect(),
             loads,
             results: pattern.from.results(self.intrinsics),
@@ -187,7 +184,7 @@ impl<'c> Planner<'c, '_> {
             let own: Vec<_> =
                 Node::Expr(&body.value).gather(|node| if let Node::Expr(expr) = node { pick(expr) } else { None });
             found.extend(own);
-            let helpers = callees(body).into_iter().filter(|helper| seen.insert(helper.0));
+            let helpers = body.callees().into_iter().filter(|helper| seen.insert(helper.0));
             waiting.extend(helpers.flat_map(|helper| &self.cx.functions[helper].body));
         }
         found

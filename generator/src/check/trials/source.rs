@@ -1,10 +1,11 @@
 //! Gives each part of what a pattern matches its meaning.
 
 use isakit_dsl::Report;
+use isakit_ir::Width;
 
 use super::Planner;
 use crate::check::fields::Fields;
-use crate::code::{Parameter, Scope, Width};
+use crate::code::{Parameter, Scope};
 use crate::model::{IntrinsicId, Matched, Meaning, MeaningId, Pattern, Term, ValueType};
 
 /// What the semantics of a node call its operands.
@@ -26,11 +27,9 @@ impl<'c> Planner<'c, '_> {
                     operands.iter().map(|operand| self.type_of(operand, &self.patterns[index])).collect();
                 Term::Node { meaning: self.meaning(name, &types, *result)?, operands: self.terms(operands, index)? }
             }
-            Matched::Intrinsic { id, operands } => Term::Call {
-                patterns: self.stand_ins(*id, index)?,
-                results: matched.results(self.intrinsics).len(),
-                operands: self.terms(operands, index)?,
-            },
+            Matched::Intrinsic { id, operands } => {
+                Term::Call { patterns: self.stand_ins(*id, index)?, operands: self.terms(operands, index)? }
+            }
             Matched::Variable(id) => Term::Variable(*id),
             Matched::Literal { value, ty } => Term::Literal(*value as u128 & ty.width().mask()),
             Matched::Type(ty) => Term::Literal(ty.width().bits().into()),
@@ -97,7 +96,7 @@ impl<'c> Planner<'c, '_> {
         match self.cx.functions.semantics(source, &scope, &outputs, &mut Report::default()) {
             Some(semantics) => {
                 let (chooses, is_speculated) = (record.flag("Chooses"), record.flag("IsSpeculated"));
-                Ok(Meaning { node: node.to_owned(), semantics, result, chooses, is_speculated })
+                Ok(Meaning { semantics, result, chooses, is_speculated })
             }
             None => Err(format!("`{node}` has no `Semantics` for {} bits", shared.map_or(0, Width::bits))),
         }

@@ -2,13 +2,12 @@
 
 use isakit_dsl::code::{self as ast, ExprKind};
 use isakit_dsl::{Diagnostic, Span};
+use isakit_ir::{Binary, Body, Effect, Expr, LocalId, Node, StateId, Statement, Unary, Width};
 use rustc_hash::FxHashMap;
 
 use super::{Binding, Checker, Value};
-use crate::code::effect::{Effect, StateId};
+use crate::code::Parameter;
 use crate::code::semantics::whole_of;
-use crate::code::typed::{Body, Expr, LocalId, Node, Statement};
-use crate::code::{Binary, Parameter, Unary, Width};
 
 /// For each output, the bits that some path has not assigned yet.
 pub(super) type Unassigned = FxHashMap<LocalId, u128>;

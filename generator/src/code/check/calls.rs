@@ -1,13 +1,12 @@
 //! Checks calls of built-in functions and of helpers.
 
 use isakit_dsl::{Diagnostic, Span, code as ast};
+use isakit_ir::Sign::{Signed, Unsigned};
+use isakit_ir::{Binary, Comparison, Expr, FunctionId, Kind, Sign, Unary, Width};
 
 use super::expressions::Operator;
 use super::machine::OPERATIONS;
 use super::{Checker, Value, effect};
-use crate::code::Sign::{Signed, Unsigned};
-use crate::code::typed::{Expr, FunctionId, Kind};
-use crate::code::{Binary, Comparison, Sign, Unary, Width};
 
 #[derive(Clone, Copy)]
 enum BuiltIn {
@@ -125,7 +124,7 @@ impl<'a> Checker<'a> {
     }
 
     fn helper(&mut self, helper: FunctionId, name: ast::Name, arguments: &[ast::Expr<'a>]) -> Option<Expr> {
-        let Some(signature) = &self.functions[helper].signature else {
+        let Some(signature) = self.functions.signature(helper) else {
             self.failed = true;
             return None;
         };

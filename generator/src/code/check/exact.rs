@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use isakit_ir::{Binary, Sign, Unary, Width};
 use num_bigint::BigInt;
-
-use crate::code::{Binary, Sign, Unary, Width};
 
 /// Room for any product of the widest values, and a bound on the work of computing one.
 pub(super) const MOST_BITS: u32 = 1024;

@@ -2,10 +2,9 @@
 
 use isakit_dsl::code::{self as ast, BinaryOp, ExprKind, UnaryOp};
 use isakit_dsl::{Diagnostic, Span};
+use isakit_ir::{Binary, Comparison, Expr, Kind, Sign, Unary, Width};
 
 use super::{Checker, Exact, Value};
-use crate::code::typed::{Expr, Kind};
-use crate::code::{Binary, Comparison, Sign, Unary, Width};
 
 /// What an operator or a function of two values does.
 #[derive(Clone, Copy)]

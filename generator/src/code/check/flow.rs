@@ -1,11 +1,10 @@
 //! How widths flow: an expression whose leaves have none waits, as a small tree, until it meets one.
 
 use isakit_dsl::{Diagnostic, Span, code as ast};
+use isakit_ir::{Binary, Expr, Kind, Statement, Unary, Width};
 
 use super::Checker;
 use super::exact::{self, Exact};
-use crate::code::typed::{Expr, Kind, Statement};
-use crate::code::{Binary, Unary, Width};
 
 /// A checked expression. All but `Sized` still wait for a width.
 pub(super) enum Value {

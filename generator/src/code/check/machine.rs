@@ -2,13 +2,11 @@
 
 use isakit_dsl::code::{self as ast, ExprKind};
 use isakit_dsl::{Diagnostic, Span};
+use isakit_ir::Sign::{Signed, Unsigned};
+use isakit_ir::{Binary, Cause, Effect, Expr, Float, Kind, StateId, Width};
 
 use super::{Binding, Checker, Value, effect};
-use crate::code::Sign::{Signed, Unsigned};
-use crate::code::effect::{Cause, Effect, Float, StateId};
 use crate::code::semantics::{number_of, whole_of};
-use crate::code::typed::{Expr, Kind};
-use crate::code::{Binary, Width};
 
 #[derive(Clone, Copy)]
 pub(super) enum Operation {

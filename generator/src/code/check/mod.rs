@@ -10,12 +10,11 @@ mod machine;
 mod statements;
 
 use isakit_dsl::{Diagnostic, Report, Span, code as ast};
+use isakit_ir::{Body, Effect, Expr, Local, LocalId, StateId, Width};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::effect::{Effect, StateId};
 use super::functions::Signature;
-use super::typed::{Body, Expr, Local, LocalId};
-use super::{Expect, Functions, Parameter, Width};
+use super::{Expect, Functions, Parameter};
 pub(super) use calls::is_built_in;
 use exact::Exact;
 use flow::Value;

@@ -2,10 +2,9 @@
 
 use isakit_dsl::code::{self as ast, ExprKind};
 use isakit_dsl::{Diagnostic, Span};
+use isakit_ir::{Expr, Statement, Width};
 
 use super::{Binding, Checker, Exact, Value};
-use crate::code::Width;
-use crate::code::typed::{Expr, Statement};
 
 impl<'a> Checker<'a> {
     pub(super) fn block_value(&mut self, block: &ast::Block<'a>) -> Option<Value> {

@@ -4,9 +4,10 @@ mod errors;
 pub(crate) mod values;
 
 use isakit_dsl::{Origin, Report, Sources, Span};
+use isakit_ir::Width;
 
 use super::check::Checker;
-use super::{Expect, Functions, Parameter, Pure, Scope, Source, Width};
+use super::{Expect, Functions, Parameter, Pure, Scope, Source};
 
 pub(crate) fn width(bits: u32) -> Width {
     Width::new(bits).unwrap()

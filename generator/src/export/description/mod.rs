@@ -10,13 +10,12 @@ mod pragma;
 
 use std::collections::BTreeSet;
 
+use isakit_ir::{Body, FunctionId, Trapping};
 use isakit_runtime::ByteOrder;
 use serde::{Serialize, Serializer};
 
 use super::{Scope, text};
 use crate::GeneratedFile;
-use crate::code::Trapping;
-use crate::code::callees;
 use crate::model::{self, Place};
 pub(super) use builtin::Builtin;
 pub(super) use instruction::{Field, Instruction};
@@ -131,14 +130,14 @@ fn used_functions(scope: &Scope<'_>) -> Vec<String> {
     let patterns = scope.patterns().flat_map(builtin::code);
     let pure = instructions().filter_map(|it| it.condition.as_ref()).chain(operands).chain(patterns);
     let semantics = instructions().filter_map(|it| Some(&it.behaviour.as_ref()?.semantics.body));
-    let mut pending: Vec<_> = pure.map(|code| code.body()).chain(semantics).flat_map(callees).collect();
+    let mut pending: Vec<_> = pure.map(|code| code.body()).chain(semantics).flat_map(Body::callees).collect();
     let mut called = BTreeSet::new();
     while let Some(id) = pending.pop() {
         if called.insert(id.0) {
-            pending.extend(functions[id].body.iter().flat_map(callees));
+            pending.extend(functions[id].body.iter().flat_map(Body::callees));
         }
     }
-    let mut blocks: Vec<_> = called.into_iter().filter_map(|id| functions.helpers()[id].block.as_deref()).collect();
+    let mut blocks: Vec<_> = called.into_iter().filter_map(|id| functions.block(FunctionId(id))).collect();
     blocks.dedup();
     blocks.into_iter().map(text::dedent).collect()
 }

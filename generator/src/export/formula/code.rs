@@ -1,8 +1,9 @@
 //! Runs a code block on terms, which turns it into one: calls are inlined, and loops unrolled.
 
+use isakit_ir::{Binary, Comparison, Expr, Kind, Sign, Statement, Unary};
+
 use super::{Formula, Term};
-use crate::code::typed::{Expr, Kind, Statement};
-use crate::code::{Binary, Comparison, Pure, Sign, Unary};
+use crate::code::Pure;
 use crate::model::Bits;
 
 /// Enough for a loop over the bits of any value.
@@ -104,7 +105,7 @@ impl<'f> Runner<'f> {
                 self.locals = caller;
                 value
             }
-            Kind::Effect(..) => return Err(Beyond),
+            Kind::Attempt(_) | Kind::Effect(..) => return Err(Beyond),
         })
     }
 

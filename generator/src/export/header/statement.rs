@@ -1,10 +1,10 @@
 //! One instruction as inline assembly. The compiler fills in the registers' names, and the assembler makes a word of them.
 
+use isakit_ir::Trapping;
 use isakit_runtime::carried::Mark;
 
 use super::registers::{Borrowed, Carrier};
 use super::{Directive, types};
-use crate::code::Trapping;
 use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
 use crate::export::implicit::{self, Implicit};
 use crate::export::placement::{Freedom, Placement};

@@ -5,11 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use isakit_ir::{Body, Effect, Kind, Node, Trapping};
 use rustc_hash::FxHashMap;
 
-use crate::code::Trapping;
-use crate::code::effect::Effect;
-use crate::code::typed::{Body, Kind, Node};
 use crate::export::effects;
 use crate::model::{Instruction, Isa, Matched, Pattern};
 

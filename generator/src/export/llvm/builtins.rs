@@ -1,9 +1,10 @@
 //! clang's record of each builtin, and the case that lowers it to its intrinsic.
 
+use isakit_ir::Trapping;
+
 use super::cxx::Case;
 use super::intrinsics::{effects, is_immediate, widened};
 use super::{Exporter, Record, names};
-use crate::code::Trapping;
 use crate::export::rule::{bits_of, is_bool};
 use crate::export::text::Namespace;
 use crate::model::{Builtin, CType, Effects, Isa, Pattern, ValueType};

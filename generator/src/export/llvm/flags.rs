@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use isakit_dsl::Severity;
+use isakit_ir::Trapping;
 
 use super::{Exporter, Record};
-use crate::code::Trapping;
 use crate::export::implicit::Implicit;
 use crate::model::{Instruction, InstructionId, Property, RegisterId};
 

@@ -1,7 +1,8 @@
 //! The intrinsics. Each integer is a whole word there, since RISC-V's selector has no narrower type.
 
+use isakit_ir::Trapping;
+
 use super::{Exporter, Record, names};
-use crate::code::Trapping;
 use crate::export::effects;
 use crate::export::rule::wants_constant;
 use crate::export::text::{Namespace, identifier};

@@ -1,10 +1,10 @@
 //! The operations of the typed form, in Rust that neither panics nor depends on overflow checks.
 
+use isakit_ir::{Binary, Expr, Kind, Sign, Unary, Width};
+
 use super::numbers::{masked, resized, shifted};
 use super::text::Text;
 use super::{Emitter, lints, native, native_bits};
-use crate::code::typed::{Expr, Kind};
-use crate::code::{Binary, Sign, Unary, Width};
 
 impl Emitter<'_> {
     pub(super) fn unary(&mut self, op: Unary, operand: &Expr) -> Text {

@@ -1,10 +1,9 @@
 //! One-bit expressions as Rust `bool`s.
 
+use isakit_ir::{Binary, Comparison, Effect, Expr, Kind, Unary, Width};
+
 use super::text::{Shape, Text};
 use super::{Emitter, lints};
-use crate::code::effect::Effect;
-use crate::code::typed::{Expr, Kind};
-use crate::code::{Binary, Comparison, Unary, Width};
 
 impl Emitter<'_> {
     /// Whether `expr` is a `bool` by nature, and not a number that has one bit.

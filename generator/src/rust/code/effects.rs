@@ -1,11 +1,10 @@
 //! Effects as Rust: on `state`, which holds the registers, and `machine`, which holds memory and control flow.
 
+use isakit_ir::{Effect, Expr, Float, Kind, Node, Sign, StateId, Width};
+
 use super::numbers::{masked, resized};
 use super::text::Text;
 use super::{Emitter, Machine, native, native_bits};
-use crate::code::effect::{Effect, Float, StateId};
-use crate::code::typed::{Expr, Kind, Node};
-use crate::code::{Sign, Width};
 
 impl<'a> Emitter<'a> {
     fn machine(&self) -> &'a Machine<'a> {

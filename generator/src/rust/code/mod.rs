@@ -15,13 +15,13 @@ mod text;
 
 use std::collections::BTreeSet;
 
+use isakit_ir::{Body, Expr, FunctionId, Helper, Kind, LocalId, Node, Width};
 use rustc_hash::FxHashSet;
 
 use super::MOST_ARGUMENTS;
 use super::namespace::{NEVER, Namespace};
 use super::tidy::doc_text;
-use crate::code::typed::{Body, Expr, FunctionId, Kind, LocalId, Node};
-use crate::code::{Functions, Helper, Pure, Width};
+use crate::code::{Functions, Pure};
 use lints::Lint;
 pub(crate) use procedures::{Machine, procedures, semantics_function};
 use text::Text;
@@ -73,13 +73,13 @@ pub(crate) fn helper_functions(functions: &Functions) -> Vec<codegen::Function> 
         function.vis("pub").doc(format!("The helper `{}`.", doc_text(&helper.name)));
         Some(function)
     };
-    functions.helpers().iter().zip(&names).filter_map(emit).collect()
+    functions.helpers.iter().zip(&names).filter_map(emit).collect()
 }
 
 /// The name of each helper, by its id.
 fn helper_names(functions: &Functions) -> Vec<String> {
     let mut names = Namespace::without(&[NEVER]);
-    functions.helpers().iter().map(|helper| names.value(&helper.name)).collect()
+    functions.helpers.iter().map(|helper| names.value(&helper.name)).collect()
 }
 
 /// The module that a function is written for.

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
+use isakit_ir::{Expr, Kind, Sign, Width};
+
 use super::text::{Shape, Text};
 use super::{Emitter, lints, native, native_bits};
-use crate::code::typed::{Expr, Kind};
-use crate::code::{Sign, Width};
 
 impl Emitter<'_> {
     /// `expr` in its native type, which the text fixes by itself.
@@ -36,6 +36,7 @@ impl Emitter<'_> {
             Kind::Block(..) => self.block(expr, &|this, last| this.number(last)),
             Kind::Call(callee, arguments) => self.call(*callee, arguments),
             Kind::Effect(effect, operands) => self.effect_value(*effect, operands, width),
+            Kind::Attempt(_) => unreachable!("no code block has an attempt"),
             Kind::Compare(..) => unreachable!("a comparison is a test"),
         }
     }

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use isakit_ir::{Body, Effects, Kind, LocalId, Node};
 use isakit_runtime::ByteOrder;
 use rustc_hash::FxHashSet;
 
 use super::{Emitter, Home, held, helper_names, lints, native};
-use crate::code::effect::Effects;
+use crate::code::Functions;
 use crate::code::semantics::Semantics;
-use crate::code::typed::{Body, Kind, LocalId, Node};
-use crate::code::{Functions, callees};
 use crate::rust::MOST_ARGUMENTS;
 use crate::rust::namespace::{NEVER, Namespace};
 
@@ -84,16 +83,16 @@ pub(crate) fn procedures<'b>(
     functions: &'b Functions,
     machine: &Machine<'_>,
 ) -> Vec<codegen::Function> {
-    let mut waiting: Vec<_> = roots.flat_map(callees).collect();
+    let mut waiting: Vec<_> = roots.flat_map(Body::callees).collect();
     let mut reached = BTreeSet::new();
     while let Some(id) = waiting.pop() {
         if functions[id].effects.is_impure && reached.insert(id.0) {
-            waiting.extend(functions[id].body.iter().flat_map(callees));
+            waiting.extend(functions[id].body.iter().flat_map(Body::callees));
         }
     }
     let helpers = helper_names(functions);
     let emit = |index: usize| {
-        let helper = &functions.helpers()[index];
+        let helper = &functions.helpers[index];
         let emitter = emitter(helper.body.as_ref()?, functions, &helpers, Home::Procedures, machine, &[]);
         Some(emitter.procedure(&helpers[index], &helper.effects))
     };

@@ -1,11 +1,10 @@
 //! Statements, blocks and `if`s as Rust.
 
+use isakit_ir::{Expr, Kind, LocalId, MOST_ROUNDS, Node, Statement, Width};
 use rustc_hash::FxHashSet;
 
 use super::text::{Shape, Text};
 use super::{Emitter, held, lints};
-use crate::code::Width;
-use crate::code::typed::{Expr, Kind, LocalId, MOST_ROUNDS, Node, Statement};
 
 /// Writes the final value of a block or of an arm.
 type Last<'a, 'b> = &'b dyn Fn(&mut Emitter<'a>, &Expr) -> Text;

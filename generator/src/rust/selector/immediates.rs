@@ -9,18 +9,9 @@ use crate::model::{Bits, InstructionId, OperandTypeId, Pattern, Produced, Variab
 use crate::rust::calls::widened;
 use crate::rust::{Emitter, commas, tidy};
 
-/// Whether an input of a result's instruction takes one of those immediates. They are in the order of
-/// `Produced::instructions`.
-pub(in crate::rust) fn is_immediate(pattern: &Pattern, input: &Produced) -> bool {
-    match input {
-        Produced::Variable(id) => matches!(pattern.variables[*id].kind, VariableKind::Constant { .. }),
-        _ => matches!(input, Produced::Computed { .. }),
-    }
-}
-
 fn has_function(pattern: &Pattern) -> bool {
     let mut inputs = pattern.to.instructions().into_iter().flat_map(|(_, inputs)| inputs);
-    pattern.constants().next().is_some() || pattern.condition.is_some() || inputs.any(|it| is_immediate(pattern, it))
+    pattern.constants().next().is_some() || pattern.condition.is_some() || inputs.any(|it| pattern.is_immediate(it))
 }
 
 struct Writer<'e, 's> {
@@ -93,8 +84,7 @@ impl Writer<'_, '_> {
     /// A constant as an operand of this type reads it: with no sign, if it has no negative values.
     fn value(&mut self, id: VariableId, ty: OperandTypeId) -> String {
         self.read.insert(id);
-        // A builtin's argument has been extended as its C type says.
-        let is_unsigned = self.emitter.isa.operands.types[ty].min >= 0 && self.pattern.bare_call().is_none();
+        let is_unsigned = self.pattern.drops_sign_for(&self.emitter.isa.operands.types[ty]);
         match self.pattern.variables[id].ty.width().bits() {
             bits @ ..64 if is_unsigned => {
                 format!("{} & {:#x}", constant(id), Bits::low(bits))
@@ -138,13 +128,13 @@ impl Writer<'_, '_> {
                     self.refuse_if(&format!("!{}.accepts({local})", self.emitter.type_path(ty)));
                     local
                 }
-                Produced::Variable(variable) if is_immediate(self.pattern, input) => self.value(*variable, ty),
+                Produced::Variable(variable) if self.pattern.is_immediate(input) => self.value(*variable, ty),
                 Produced::Literal(value) => value.to_string(),
                 Produced::Register(register) => isa.operands.registers[*register].number.to_string(),
                 _ => continue,
             };
             known[port.operand] = format!("Some({value})");
-            self.immediates.extend(is_immediate(self.pattern, input).then_some(value));
+            self.immediates.extend(self.pattern.is_immediate(input).then_some(value));
         }
         // With fixed operands alone, `check` has seen that it encodes.
         if self.immediates.len() > immediates && (instruction.condition.is_some() || !instruction.narrower.is_empty()) {

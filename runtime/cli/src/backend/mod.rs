@@ -68,27 +68,13 @@ pub fn for_compiler(session: &mut Session, definitions: &Definitions) -> Outcome
     cached.map_or_else(|| evaluated(session, definitions, Profile::Quick, Pats::Used), Ok)
 }
 
-/// Stops if `verify` would reject a Pat. Gives the backend that it has tested them on, if it needed one.
-pub fn require_right_pats(
-    session: &mut Session,
-    definitions: &Definitions,
-    checked: &Checked,
-) -> Outcome<Option<Backend>> {
-    if Verdict::is_known(definitions) {
-        return Ok(None);
+/// Stops if `verify` would reject a Pat.
+pub fn require_right_pats(session: &mut Session, definitions: &Definitions, checked: &Checked) -> Outcome {
+    if !Verdict::is_known(definitions) {
+        trials::refuse_wrong(session, &checked.model)?;
+        Verdict::remember(definitions, &session.sources);
     }
-    let patterns = trials::of_user(&checked.model);
-    let backend = (!patterns.is_empty()).then(|| with_trials(session, definitions, checked)).transpose()?;
-    backend.map_or(Ok(()), |backend| trials::refuse_wrong(session, backend, &patterns))?;
-    Verdict::remember(definitions, &session.sources);
-    Ok(backend)
-}
-
-/// The backend that `verify` runs, which has the two sides of each Pat too.
-pub fn with_trials(session: &mut Session, definitions: &Definitions, checked: &Checked) -> Outcome<Backend> {
-    let mut options = CrateOptions::default();
-    options.trials = true;
-    of_model(session, definitions, checked, options, Profile::Quick)
+    Ok(())
 }
 
 /// Where the compiler may keep its start-up objects.
@@ -106,25 +92,23 @@ fn cached(definitions: &Definitions, profile: Profile, pats: Pats) -> Option<Loa
 
 fn evaluated(session: &mut Session, definitions: &Definitions, profile: Profile, pats: Pats) -> Outcome<Loaded> {
     let checked = definitions.check_quietly(session)?;
-    let tested = if pats == Pats::Used { require_right_pats(session, definitions, &checked)? } else { None };
-    let backend = match tested.filter(|_| profile == Profile::Quick) {
-        Some(backend) => backend,
-        None => of_model(session, definitions, &checked, CrateOptions::default(), profile)?,
-    };
+    if pats == Pats::Used {
+        require_right_pats(session, definitions, &checked)?;
+    }
+    let backend = of_model(session, definitions, &checked, profile)?;
     let files = session.sources.lookups().filter(|it| it.file.is_some()).map(|it| it.path.clone()).collect();
     Ok(Loaded { backend, files, is_silent: checked.is_silent })
 }
 
 /// The backend of a model, which is compiled only if its Rust has changed.
-fn of_model(
+pub fn of_model(
     session: &mut Session,
     definitions: &Definitions,
     checked: &Checked,
-    options: CrateOptions,
     profile: Profile,
 ) -> Outcome<Backend> {
     let (rustc, cache_bytes) = (Rustc::find()?, eviction::limit()?);
-    let files = checked.model.generate(options);
+    let files = checked.model.generate(CrateOptions::default());
     let code = Digest::of(files.iter().flat_map(|file| [&file.path, &file.text]));
     let shows_progress = session.is_interactive();
     let build = Build { definitions, rustc: &rustc, files: &files, code, profile, shows_progress };

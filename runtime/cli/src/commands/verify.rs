@@ -10,7 +10,7 @@ use isakit_mc::{Coverage, golden};
 use isakit_runtime::Backend;
 
 use crate::arguments::Verify;
-use crate::backend::{self, Verdict};
+use crate::backend::{self, Profile, Verdict};
 use crate::definitions::{Checked, Definitions};
 use crate::findings::{self, GoldenFile};
 use crate::input;
@@ -27,7 +27,7 @@ pub fn run(session: &mut Session, arguments: &Verify) -> Outcome {
 pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checked, golden: &[PathBuf]) -> Outcome {
     let paths = if golden.is_empty() { beside(&definitions.input).into_iter().collect() } else { golden.to_vec() };
     let mut files = paths.iter().map(|path| read_golden(session, path)).collect::<Result<Vec<_>, _>>()?;
-    let backend = backend::with_trials(session, definitions, checked)?;
+    let backend = backend::of_model(session, definitions, checked, Profile::Quick)?;
     if files.is_empty() && matches!(definitions.input, Input::Library(_)) {
         files = of_library(session, backend);
     }
@@ -37,7 +37,7 @@ pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checke
         golden_file(session, backend, &checked.model, file, &mut coverage)?;
     }
     round_trips(session, backend, &checked.model, &definitions.name)?;
-    patterns::check(session, backend, &checked.model, &definitions.name)?;
+    patterns::check(session, &checked.model, &definitions.name)?;
     // The instruction of a line that failed is not worth a second message.
     session.require_clean()?;
     Verdict::remember(definitions, &session.sources);

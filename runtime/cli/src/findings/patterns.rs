@@ -2,10 +2,9 @@
 
 use isakit_dsl::{Diagnostic, Severity};
 use isakit_generator::comparison::{Claim, Comparison, Named, Sides};
+use isakit_ir::Quantity;
 use isakit_mc::ByteList;
-use isakit_mc::patterns::{Conduct, Difference, Fault};
-use isakit_runtime::Quantity;
-use isakit_runtime::internal::Access;
+use isakit_mc::patterns::{Access, Conduct, Difference, Fault};
 
 use crate::wording::list;
 

@@ -18,7 +18,6 @@ use super::pragma_boundary::{PragmaTable, PRAGMAS};
 use super::print::PrintOptions;
 use super::rule::{Catalogue, Named};
 use super::sema::Argument;
-use super::trial::{Halt, Probe, Side};
 
 /// The backend's own [`Isa`], whose layout only the backend knows.
 #[derive(Clone, Copy)]
@@ -125,7 +124,6 @@ pub struct Table {
     pub(crate) parse: extern "C" fn(Handle, Text<'_>, &ParseOptions, Symbols<'_>, Sink<'_>) -> Maybe<Parsed, Rejection>,
     pub(crate) output: extern "C" fn(Handle, &RawInst, usize) -> Maybe<Text<'static>>,
     pub(crate) pragmas: PragmaTable,
-    pub(crate) trial: extern "C" fn(Handle, usize, Side, Slice<'_, u128>, &mut Probe<'_>) -> Maybe<u8, Halt>,
     pub(crate) execution: extern "C" fn(Handle) -> Option<&'static Execution>,
     pub(crate) check_builtin: extern "C" fn(Handle, Text<'_>, Slice<'_, Argument>, Sink<'_>) -> Verdict,
     pub(crate) catalogue: extern "C" fn(Handle) -> &'static Catalogue,
@@ -134,7 +132,7 @@ pub struct Table {
 
 impl Table {
     /// Raised with every change to the table or to a type that crosses it.
-    pub(crate) const VERSION: u32 = 3;
+    pub(crate) const VERSION: u32 = 4;
 
     #[doc(hidden)]
     pub const fn new(isa: &'static Isa) -> Self {
@@ -154,7 +152,6 @@ impl Table {
             parse,
             output,
             pragmas: PRAGMAS,
-            trial,
             execution,
             check_builtin,
             catalogue,
@@ -249,17 +246,6 @@ extern "C" fn parse(
 extern "C" fn output(handle: Handle, inst: &RawInst, index: usize) -> Maybe<Text<'static>> {
     let instruction = handle.isa().instructions.get(inst.opcode).filter(|instruction| index < instruction.outputs);
     instruction.and_then(|own| own.form.operands[index].ty.name_of(inst.operands[index])).map(Text::new).into()
-}
-
-extern "C" fn trial(
-    handle: Handle,
-    index: usize,
-    side: Side,
-    inputs: Slice<'_, u128>,
-    probe: &mut Probe<'_>,
-) -> Maybe<u8, Halt> {
-    let trial = handle.isa().trials.get(index).ok_or(Halt::Refused);
-    Maybe::new(trial.and_then(|trial| trial(side, inputs.get(), probe)).map(|()| 0))
 }
 
 extern "C" fn execution(handle: Handle) -> Option<&'static Execution> {

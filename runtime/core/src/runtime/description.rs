@@ -8,7 +8,6 @@ use super::operand::OperandType;
 use super::pragma::PragmaSchema;
 use super::rule::Catalogue;
 use super::sema::{Argument, SemaError};
-use super::trial::Trial;
 
 /// The most operands that an instruction can have. A tied pair counts once.
 pub const MAX_OPERANDS: usize = 12;
@@ -159,8 +158,22 @@ pub struct Isa {
     pub decoder: Decoder,
     /// `None` in a build that leaves the semantics out.
     pub execution: Option<&'static Execution>,
-    /// Empty but in a build for `verify`.
-    pub trials: &'static [Trial],
+}
+
+/// The order in which registers are tried for the operands that are open. `verify` follows it too.
+pub struct RegisterPicks(u32);
+
+impl RegisterPicks {
+    /// Each round has one pick for each operand.
+    pub const ROUNDS: usize = 256;
+    /// Before any pick.
+    pub const FIRST: Self = Self(0x9e37_79b9);
+
+    /// One of the spellings of a register file, in the order of their numbers.
+    pub fn pick<'a, T>(&mut self, spellings: &'a [T]) -> Option<&'a T> {
+        self.0 = self.0.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        spellings.get((self.0 >> 8) as usize % spellings.len().max(1))
+    }
 }
 
 impl Isa {
@@ -174,19 +187,16 @@ impl Isa {
 
     /// Refuses the `known` operands of an instruction if no choice of registers for the others encodes.
     pub fn encodes(&self, instruction: &Instruction, known: &[Option<i64>]) -> Result<(), EncodeError> {
-        const CHOICES: usize = 256;
         let mut inst = RawInst { opcode: instruction.opcode, operands: self.example(instruction) };
         for (operand, value) in inst.operands.iter_mut().zip(known) {
             *operand = value.unwrap_or(*operand);
         }
         let Err(error) = self.encode(&inst) else { return Ok(()) };
         // A `Condition` or a narrower instruction may object only to the example's registers.
-        let mut seed = 0x9e37_79b9_u32;
-        for _ in 0..CHOICES {
+        let mut picks = RegisterPicks::FIRST;
+        for _ in 0..RegisterPicks::ROUNDS {
             for ((value, operand), known) in inst.operands.iter_mut().zip(instruction.form.operands).zip(known) {
-                seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-                let names = operand.ty.names;
-                let pick = names.get((seed >> 8) as usize % names.len().max(1)).map(|name| name.1);
+                let pick = picks.pick(operand.ty.names).map(|name| name.1);
                 if let Some(number) = pick.filter(|&number| known.is_none() && operand.ty.accepts(number)) {
                     *value = number;
                 }

@@ -26,7 +26,6 @@ mod print;
 pub mod rule;
 mod sema;
 mod step;
-mod trial;
 
 pub use boundary::Table;
 pub use description::{Decoded, Owner, RawInst, MAX_OPERANDS};
@@ -47,7 +46,7 @@ pub use sema::{Argument, SemaError};
 #[doc(hidden)]
 pub mod internal {
     pub use super::boundary::{InstructionRecord, OperandRecord, Verdict};
-    pub use super::description::{Expansion, FieldName, Instruction, Isa, Spelling};
+    pub use super::description::{Expansion, FieldName, Instruction, Isa, RegisterPicks, Spelling};
     pub use super::engine::{Prepared, Semantics};
     pub use super::ffi::{Maybe, Sink, Slice, Symbols, Text};
     pub use super::form::{Alias, Arg, Form, Printed};
@@ -61,5 +60,4 @@ pub mod internal {
     pub use super::pragma_boundary::{ParameterRecord, PragmaRecord, RawValue, MOST_VALUES};
     pub use super::sema::Parameter;
     pub use super::step::{Core, Step};
-    pub use super::trial::{Access, Event, Halt, Probe, Side, Trial};
 }

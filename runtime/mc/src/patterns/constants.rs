@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 
 use fastrand::Rng;
-use isakit_runtime::{Quantity, Role, Steps};
+use isakit_ir::{Quantity, Role, Steps};
 
 use super::bench::Bench;
 use super::values::{self, around, combinations, distinct, pick};
@@ -83,14 +83,14 @@ impl Slot {
 }
 
 /// Sets of inputs in which the constants are legal and the rest is zero, with the likeliest to show a fault first.
-pub(super) fn legal(bench: &Bench<'_>) -> Vec<Vec<u128>> {
+pub(super) fn legal(bench: &mut Bench<'_>) -> Vec<Vec<u128>> {
     let slot = |(position, &quantity): (usize, &Quantity)| match quantity.role {
         Role::Constant(steps) => Some(Slot::new(position, quantity, steps, bench.subject.hints)),
         _ => None,
     };
     let slots: Vec<_> = bench.subject.inputs.iter().enumerate().filter_map(slot).collect();
-    let mut finds = Finds { bench, slots: &slots, all: Vec::new(), seen: BTreeSet::new(), values: BTreeSet::new() };
     let mut inputs = vec![0; bench.subject.inputs.len()];
+    let mut finds = Finds { bench, slots: &slots, all: Vec::new(), seen: BTreeSet::new(), values: BTreeSet::new() };
 
     let lengths: Vec<_> = slots.iter().map(|slot| slot.candidates.len()).collect();
     let tried = values::within(lengths.clone(), ORDERED);
@@ -110,7 +110,7 @@ pub(super) fn legal(bench: &Bench<'_>) -> Vec<Vec<u128>> {
             inputs[slot.position] = slot.random(&mut rng, one, other);
         }
         finds.offer(&inputs);
-        if finds.all.len() >= enough || bench.is_late() {
+        if finds.all.len() >= enough || finds.bench.is_late() {
             break;
         }
     }
@@ -127,16 +127,16 @@ pub(super) fn legal(bench: &Bench<'_>) -> Vec<Vec<u128>> {
     finds.thinned()
 }
 
-struct Finds<'a> {
-    bench: &'a Bench<'a>,
-    slots: &'a [Slot],
+struct Finds<'f, 'a> {
+    bench: &'f mut Bench<'a>,
+    slots: &'f [Slot],
     all: Vec<Vec<u128>>,
     seen: BTreeSet<Vec<u128>>,
     /// Each position, with each value that it has had.
     values: BTreeSet<(usize, u128)>,
 }
 
-impl Finds<'_> {
+impl Finds<'_, '_> {
     fn offer(&mut self, inputs: &[u128]) {
         if self.bench.admits(inputs) && self.seen.insert(inputs.to_vec()) {
             self.values.extend(self.slots.iter().map(|slot| (slot.position, inputs[slot.position])));

@@ -2,20 +2,21 @@
 
 mod bench;
 mod constants;
+mod memory;
 mod search;
 mod shrink;
 mod values;
 
-use isakit_runtime::internal::Access;
-use isakit_runtime::{Backend, Quantity, Trap};
+use isakit_ir::{Quantity, Rewrite};
+use isakit_runtime::Trap;
 
 use self::bench::Bench;
 
-/// One of a backend's trials.
+/// One Pat.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
-    /// Its index.
-    pub trial: usize,
+    /// Its two sides.
+    pub rewrite: &'a Rewrite,
     /// What both sides take.
     pub inputs: &'a [Quantity],
     /// What they give.
@@ -69,6 +70,17 @@ pub enum Fault {
     Stores,
 }
 
+/// The first `size` of `bytes` lie at `address`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Access {
+    /// That of the first byte.
+    pub address: u64,
+    /// From 1 to 16.
+    pub size: usize,
+    /// In memory order.
+    pub bytes: [u8; 16],
+}
+
 /// What one side does.
 #[derive(Clone, Debug, Default)]
 pub struct Conduct {
@@ -85,9 +97,9 @@ pub struct Conduct {
 }
 
 /// Runs both sides on many inputs, which are the same every time.
-pub fn compare(backend: Backend, subject: Subject<'_>) -> Verdict {
-    let mut bench = Bench::new(backend, subject);
-    let constants = constants::legal(&bench);
+pub fn compare(subject: Subject<'_>) -> Verdict {
+    let mut bench = Bench::new(subject);
+    let constants = constants::legal(&mut bench);
     if constants.is_empty() {
         return Verdict::NoConstants;
     }

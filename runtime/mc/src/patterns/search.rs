@@ -1,7 +1,7 @@
 //! The inputs that a Pat is tried on, in order.
 
 use fastrand::Rng;
-use isakit_runtime::{Quantity, Role};
+use isakit_ir::{Quantity, Role};
 
 use super::Difference;
 use super::bench::Bench;

@@ -1,6 +1,6 @@
 //! Makes the inputs of a difference as small as it can, so that a person can work it out by hand.
 
-use isakit_runtime::{Quantity, Role};
+use isakit_ir::{Quantity, Role};
 
 use super::Difference;
 use super::bench::Bench;

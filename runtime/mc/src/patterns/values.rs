@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use isakit_runtime::Quantity;
+use isakit_ir::Quantity;
 
 /// Without repeats, each cut to the quantity's width.
 pub(super) fn distinct(quantity: Quantity, values: impl IntoIterator<Item = u128>) -> Vec<u128> {
@@ -101,4 +101,16 @@ pub(super) fn within(mut lengths: Vec<usize>, most: usize) -> Vec<usize> {
         }
     }
     lengths
+}
+
+/// Arithmetic gives the canonical NaN, for which any other may stand. A NaN with a payload has only been moved, or had
+/// its sign set, and must keep its bits.
+pub(super) fn stands_for_nan(bits: u32, wanted: u128, found: u128) -> bool {
+    let (infinity, digits) = match bits {
+        32 => (f32::INFINITY.to_bits().into(), f32::MANTISSA_DIGITS),
+        64 => (u128::from(f64::INFINITY.to_bits()), f64::MANTISSA_DIGITS),
+        _ => return false,
+    };
+    let size = |value: u128| value & ((1 << (bits - 1)) - 1);
+    size(wanted) == infinity | (1 << (digits - 2)) && size(found) > infinity
 }

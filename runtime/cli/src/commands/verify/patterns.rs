@@ -1,7 +1,7 @@
 //! The part of `verify` that holds each Pat against the semantics.
 
 use isakit_generator::Model;
-use isakit_runtime::Backend;
+use isakit_generator::comparison::Scope;
 use rayon::prelude::*;
 
 use crate::findings::pattern_noun;
@@ -9,10 +9,10 @@ use crate::session::{Outcome, Session};
 use crate::trials::{Finding, finding};
 use crate::wording::count;
 
-pub fn check(session: &mut Session, backend: Backend, model: &Model, name: &str) -> Outcome {
-    let comparisons = model.comparisons();
+pub fn check(session: &mut Session, model: &Model, name: &str) -> Outcome {
+    let comparisons = model.comparisons(Scope::All);
     for kind in comparisons.chunk_by(|one, other| pattern_noun(one.claim) == pattern_noun(other.claim)) {
-        let findings = kind.par_iter().map(|pattern| finding(backend, pattern)).collect();
+        let findings = kind.par_iter().map(finding).collect();
         let summary = report(session, findings, pattern_noun(kind[0].claim));
         session.say(format_args!("{name}: {summary}"))?;
     }

@@ -2,21 +2,20 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Functions;
-use super::typed::{Expr, Kind, LocalId, Statement};
+use crate::{Expr, Kind, Library, LocalId, Node, Statement};
 
 type Locals = FxHashSet<LocalId>;
 
 /// Prunes `value`, and says whether that changed it.
-pub(super) fn prune(value: &mut Expr, functions: &Functions) -> bool {
+pub(super) fn prune(value: &mut Expr, library: &Library) -> bool {
     let mut walk =
-        Walk { functions, live: Locals::default(), assigned: Locals::default(), pruning: true, changed: false };
+        Walk { library, live: Locals::default(), assigned: Locals::default(), pruning: true, changed: false };
     walk.expr(value);
     walk.changed
 }
 
 struct Walk<'a> {
-    functions: &'a Functions,
+    library: &'a Library,
     /// The locals whose present value may yet be read.
     live: Locals,
     /// The locals with an assignment that stays.
@@ -38,6 +37,11 @@ impl Walk<'_> {
             Kind::Block(statements, value) => {
                 self.expr(value);
                 self.statements(statements);
+            }
+            // It may end after any step, so nothing in it is dead.
+            Kind::Attempt(inner) => {
+                self.live.extend(Node::Expr(inner).gather::<_, Locals>(Node::read));
+                self.assigned.extend(Node::Expr(inner).gather::<_, Locals>(Node::assigned));
             }
             _ => expr.operands_mut().iter_mut().rev().for_each(|operand| self.expr(operand)),
         }
@@ -83,7 +87,7 @@ impl Walk<'_> {
                 self.expr(value);
                 if self.pruning {
                     self.assigned.insert(*local);
-                } else if !was_live && self.functions.is_inert(value) {
+                } else if !was_live && self.library.is_inert(value) {
                     // A local that only feeds itself is not read by that.
                     self.live.remove(local);
                 }
@@ -116,7 +120,7 @@ impl Walk<'_> {
     /// Drops a value that nothing reads, but for its effects.
     fn discard(&mut self, mut value: Expr, kept: &mut Vec<Statement>) {
         self.changed = true;
-        if !self.functions.is_inert(&value) {
+        if !self.library.is_inert(&value) {
             self.expr(&mut value);
             kept.push(Statement::Discard(value));
         }

@@ -4,25 +4,25 @@ use std::cmp::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::typed::{Body, Expr, Kind, LocalId, Node, Statement};
-use super::{Binary, Comparison, Functions, Sign, Unary, Width, liveness};
+use super::liveness;
+use crate::{Binary, Body, Comparison, Expr, Kind, Library, LocalId, Node, Sign, Statement, Unary, Width};
 
 /// Each pass may uncover more for the next. Real code settles in two or three.
 const MOST_PASSES: usize = 32;
 
-pub(super) fn body(body: &mut Body, functions: &Functions) {
+pub(super) fn body(body: &mut Body, library: &Library) {
     for pass in 1..=MOST_PASSES {
         let assigned = Node::Expr(&body.value).gather(Node::assigned);
         let before = body.value.clone();
-        body.value = Simplifier { functions, assigned, constants: FxHashMap::default() }.expr(body.value.take());
-        if pass == MOST_PASSES || (body.value == before) & !liveness::prune(&mut body.value, functions) {
+        body.value = Simplifier { library, assigned, constants: FxHashMap::default() }.expr(body.value.take());
+        if pass == MOST_PASSES || (body.value == before) & !liveness::prune(&mut body.value, library) {
             return;
         }
     }
 }
 
 struct Simplifier<'a> {
-    functions: &'a Functions,
+    library: &'a Library,
     assigned: FxHashSet<LocalId>,
     constants: FxHashMap<LocalId, u128>,
 }
@@ -99,7 +99,7 @@ impl Simplifier<'_> {
                     _ => left.binary(op, right),
                 }
             }
-            _ if left == right && self.functions.is_inert(&left) => match op {
+            _ if left == right && self.library.is_inert(&left) => match op {
                 Binary::And | Binary::Or | Binary::Min(_) | Binary::Max(_) => left,
                 Binary::Sub | Binary::Xor => constant(0),
                 _ => left.binary(op, right),
@@ -129,7 +129,7 @@ impl Simplifier<'_> {
                     (always, _) => self.despite(left, Expr::truth(always)),
                 }
             }
-            _ if left == right && self.functions.is_inert(&left) => Expr::truth(op.holds(Ordering::Equal)),
+            _ if left == right && self.library.is_inert(&left) => Expr::truth(op.holds(Ordering::Equal)),
             _ => left.compare(op, right),
         }
     }
@@ -186,13 +186,13 @@ impl Simplifier<'_> {
 
     /// Pushes the effects of `value`.
     fn discard(&self, mut value: Expr, out: &mut Vec<Statement>) {
-        if self.functions.is_inert(&value) {
+        if self.library.is_inert(&value) {
             return;
         }
         match value.kind {
-            Kind::Below(..) => out.push(Statement::Discard(value)),
+            Kind::Below(..) | Kind::Attempt(_) => out.push(Statement::Discard(value)),
             Kind::Effect(effect, _) if effect.changes_something() => out.push(Statement::Discard(value)),
-            Kind::Call(callee, _) if self.functions[callee].must_run() => out.push(Statement::Discard(value)),
+            Kind::Call(callee, _) if self.library[callee].must_run() => out.push(Statement::Discard(value)),
             Kind::Block(statements, value) => {
                 out.extend(statements);
                 self.discard(*value, out);

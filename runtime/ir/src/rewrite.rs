@@ -1,4 +1,24 @@
-//! What the generator tells `verify` of the numbers that go into a Pat and come out of it.
+//! The two sides of a Pat or a `CompressPat`, and the numbers that go into them and come out.
+
+use std::sync::Arc;
+
+use isakit_runtime::ByteOrder;
+
+use crate::{Body, Library};
+
+/// A claim that `result` may stand for `source`. All three bodies take the same inputs, and start from the first
+/// values of `State`. The sides give their results as outputs, in order.
+#[derive(Debug)]
+pub struct Rewrite {
+    /// Its `State` has the register files too.
+    pub library: Arc<Library>,
+    pub byte_order: ByteOrder,
+    /// Whether the claim is made for the constants among the inputs.
+    pub guard: Body,
+    /// Its value says whether it is defined. If not, its outputs mean nothing.
+    pub source: Body,
+    pub result: Body,
+}
 
 /// An input or a result of a Pat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,12 +74,7 @@ impl Quantity {
 
     /// One of its values, if it is a float.
     pub fn float(self, value: u128) -> Option<f64> {
-        self.is_float.then(|| {
-            if self.bits == 32 {
-                f32::from_bits(value as u32).into()
-            } else {
-                f64::from_bits(value as u64)
-            }
-        })
+        self.is_float
+            .then(|| if self.bits == 32 { f32::from_bits(value as u32).into() } else { f64::from_bits(value as u64) })
     }
 }

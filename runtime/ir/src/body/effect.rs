@@ -4,16 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::typed::{Expr, Kind, Statement};
-use super::{Functions, Sign, Width};
+use crate::{Expr, Kind, Library, Sign, Statement, Width};
 
 /// An index into [`World::states`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(crate) struct StateId(pub usize);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct StateId(pub usize);
 
 /// A hidden register, or an array of them.
-#[derive(Debug, Serialize)]
-pub(crate) struct State {
+#[derive(Clone, Debug, Serialize)]
+pub struct State {
     pub name: String,
     pub width: Width,
     /// `None` for one register.
@@ -23,8 +22,8 @@ pub(crate) struct State {
 }
 
 /// What all semantics share.
-#[derive(Debug, Default, Serialize)]
-pub(crate) struct World {
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct World {
     pub states: Vec<State>,
     /// Where IEEE 754 operations gather their flags.
     pub float_flags: Option<StateId>,
@@ -34,7 +33,7 @@ pub(crate) struct World {
 
 /// An operation of [`Kind::Effect`]. One that gives no value has a width of one bit, and is only ever discarded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Effect {
+pub enum Effect {
     Pc,
     /// Of a target. A trap that follows cancels it.
     Jump,
@@ -56,7 +55,7 @@ pub(crate) enum Effect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Cause {
+pub enum Cause {
     Illegal,
     EnvCall,
     Breakpoint,
@@ -64,7 +63,7 @@ pub(crate) enum Cause {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Float {
+pub enum Float {
     Add,
     Sub,
     Mul,
@@ -97,7 +96,7 @@ impl Float {
 
 /// Whether code can trap, a fault of a load or a store aside. Each case asks more of a compiler than the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub(crate) enum Trapping {
+pub enum Trapping {
     #[default]
     Never,
     /// On an index out of range, a rounding mode that does not exist, or a `while` that does not end. As with a
@@ -109,7 +108,7 @@ pub(crate) enum Trapping {
 
 /// What some code may do, with all that it calls.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Effects {
+pub struct Effects {
     pub traps: bool,
     pub trapping: Trapping,
     /// It has an IEEE 754 operation, which raises flags and may read the rounding mode.
@@ -217,8 +216,8 @@ impl Effect {
     }
 }
 
-impl Functions {
-    /// Both arms of an `if` count, as if one ran after the other.
+impl Library {
+    /// Both arms of an `if` count, as if one ran after the other. So do the traps that an attempt catches.
     pub fn effects(&self, expr: &Expr) -> Effects {
         let mut effects = Effects::default();
         self.add_expr(expr, &mut effects);

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 /// A number of bits, from 1 to 128.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Width(u8);
+pub struct Width(u8);
 
 impl Width {
     /// The width of a condition.

@@ -1,12 +1,11 @@
 //! What `verify` needs to know to compare the two sides of each Pat, and to report on them.
 
 use isakit_dsl::Span;
-use isakit_runtime::{Quantity, Role, Steps};
+use isakit_ir::{Quantity, Rewrite, Role, StateId, Steps, Width};
 
-use crate::code::Width;
-use crate::code::effect::StateId;
+use crate::lower::Lowering;
 use crate::model::{
-    Arg, Expansion, Hidden, Isa, Location, OperandType, Pattern, Plan, Trial, Twins, ValueType, VariableKind,
+    Arg, Compression, Hidden, Isa, Location, OperandType, Pattern, Plan, Trial, Twins, ValueType, VariableKind,
 };
 
 /// One Pat, for one choice of its fragments, or one `CompressPat`.
@@ -19,12 +18,19 @@ pub struct Comparison {
     pub source: String,
     /// What it selects, as a dag.
     pub result: String,
-    /// Whether it was declared in isakit's library.
-    pub is_in_library: bool,
     /// What kind of claim it makes.
     pub claim: Claim,
     /// How its sides are compared.
     pub method: Method,
+}
+
+/// Whose Pats are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// The library's too.
+    All,
+    /// Those in the user's files.
+    User,
 }
 
 /// What a record says.
@@ -42,19 +48,19 @@ pub enum Claim {
 #[derive(Debug)]
 pub enum Method {
     /// By running them.
-    Run(Sides),
+    Run(Box<Sides>),
     /// Not at all: the Pat is all that says what its intrinsic does.
     Needless,
     /// Not at all, for this reason.
     Impossible(String),
 }
 
-/// The two generated functions of a Pat.
+/// The two sides of a Pat.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Sides {
-    /// Their index among the backend's trials.
-    pub trial: usize,
+    /// Their code.
+    pub rewrite: Rewrite,
     /// What they take.
     pub inputs: Vec<Named>,
     /// What they give.
@@ -75,31 +81,30 @@ pub struct Named {
     pub quantity: Quantity,
 }
 
-pub(crate) fn of(isa: &Isa) -> Vec<Comparison> {
-    let mut trials = 0..;
-    let comparison = |(pattern, plan): (&Pattern, &Plan)| Comparison {
+pub(crate) fn of(isa: &Isa, scope: Scope) -> Vec<Comparison> {
+    let lowering = Lowering::new(isa);
+    let comparison = |(index, pattern): (usize, &Pattern)| Comparison {
         place: pattern.place.span,
-        is_in_library: pattern.place.is_in_library(),
         source: pattern.source_text(isa),
         result: pattern.result_text(isa),
         claim: if pattern.bare_call().is_some() { Claim::BarePat } else { Claim::Pat },
-        method: match plan {
-            Plan::Run(trial) => Method::Run(sides(isa, pattern, trial, trials.next().unwrap_or(0))),
+        method: match &isa.trials.plans[index] {
+            Plan::Run(trial) => Method::Run(Box::new(sides(isa, &lowering, index, trial))),
             Plan::Defines => Method::Needless,
             Plan::Cannot(why) => Method::Impossible(why.clone()),
         },
     };
-    let mut all: Vec<_> = isa.patterns.iter().zip(&isa.trials.plans).map(comparison).collect();
+    let patterns = isa.patterns.iter().enumerate().filter(|(_, it)| scope == Scope::All || !it.place.is_in_library());
+    let mut all: Vec<_> = patterns.map(comparison).collect();
     all.extend(isa.trials.compressions.iter().map(|compression| {
         let expansion = compression.expansion(isa);
         Comparison {
             place: compression.place,
-            is_in_library: false,
             source: expansion.text(isa, expansion.to, &expansion.wide),
             result: expansion.text(isa, compression.narrow, &expansion.narrow),
             claim: Claim::CompressPat,
             method: match &compression.twins {
-                Ok(twins) => Method::Run(twin_sides(isa, expansion, twins, trials.next().unwrap_or(0))),
+                Ok(twins) => Method::Run(Box::new(twin_sides(isa, &lowering, compression, twins))),
                 Err(why) => Method::Impossible(why.clone()),
             },
         }
@@ -120,7 +125,12 @@ fn state(isa: &Isa, id: StateId) -> Named {
     named(Some(state.name.clone()), ValueType::Int(state.width), Role::Value)
 }
 
-fn twin_sides(isa: &Isa, expansion: &Expansion, twins: &Twins, trial: usize) -> Sides {
+fn widths(inputs: &[Named]) -> Vec<Width> {
+    inputs.iter().filter_map(|input| Width::new(input.quantity.bits)).collect()
+}
+
+fn twin_sides(isa: &Isa, lowering: &Lowering<'_>, compression: &Compression, twins: &Twins) -> Sides {
+    let expansion = compression.expansion(isa);
     let slots = expansion.slots.iter().map(|slot| {
         let ty = &isa.operands.types[slot.ty];
         let name = if ty.class().is_some() { format!("number(${})", slot.name) } else { format!("${}", slot.name) };
@@ -135,16 +145,18 @@ fn twin_sides(isa: &Isa, expansion: &Expansion, twins: &Twins, trial: usize) -> 
     };
     let states = twins.states.iter().map(|&id| state(isa, id));
     let loads = twins.loads.iter().map(|&ty| named(None, ty, Role::Loaded));
+    let inputs: Vec<_> = slots.chain(twins.registers.iter().map(register)).chain(states).chain(loads).collect();
     Sides {
-        trial,
-        inputs: slots.chain(twins.registers.iter().map(register)).chain(states).chain(loads).collect(),
+        rewrite: lowering.compression(compression, twins, &widths(&inputs)),
+        inputs,
         results: twins.written.iter().map(register).chain(twins.assigned.iter().map(|&id| state(isa, id))).collect(),
         hints: twins.hints.clone(),
         must_never_trap: false,
     }
 }
 
-fn sides(isa: &Isa, pattern: &Pattern, trial: &Trial, index: usize) -> Sides {
+fn sides(isa: &Isa, lowering: &Lowering<'_>, index: usize, trial: &Trial) -> Sides {
+    let pattern = &isa.patterns[index];
     let variables = pattern.variables.iter_enumerated().map(|(id, variable)| {
         let types = pattern.operand_types(id, &isa.instructions).into_iter().map(|ty| &isa.operands.types[ty]);
         let role = match variable.kind {
@@ -165,9 +177,10 @@ fn sides(isa: &Isa, pattern: &Pattern, trial: &Trial, index: usize) -> Sides {
     let results = trial.results.iter().map(|&ty| named(None, ty, Role::Value));
     let states = trial.assigned.iter().map(|&id| state(isa, id));
     let carried = trial.carried.iter().map(|&id| hidden(Hidden::Register(id)));
+    let inputs: Vec<_> = variables.chain(trial.hidden.iter().copied().map(hidden)).chain(loads).collect();
     Sides {
-        trial: index,
-        inputs: variables.chain(trial.hidden.iter().copied().map(hidden)).chain(loads).collect(),
+        rewrite: lowering.pattern(index, trial, &widths(&inputs)),
+        inputs,
         results: results.chain(states).chain(carried).collect(),
         hints: trial.hints.clone(),
         must_never_trap: trial.must_never_trap,

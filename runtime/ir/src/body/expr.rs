@@ -1,32 +1,33 @@
 //! The typed form: every value has a width, names are resolved and `for` loops are unrolled. Operands are evaluated
 //! from left to right. `&&`, `concat`, `x[I]` and assignment to a slice are spelled with the forms here.
 
+use std::cmp::Ordering;
+
 use serde::Serialize;
 
-use super::effect::Effect;
-use super::{Binary, Comparison, Sign, Unary, Width};
+use crate::{Binary, Comparison, Effect, Sign, Unary, Width};
 
 /// How many rounds one `while` may run. It traps rather than start another.
-pub(crate) const MOST_ROUNDS: u32 = 1 << 24;
+pub const MOST_ROUNDS: u32 = 1 << 24;
 
 /// An index into [`Body::locals`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-pub(crate) struct LocalId(pub usize);
+pub struct LocalId(pub usize);
 
-/// A helper in [`super::Functions`].
+/// A helper in [`crate::Library`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct FunctionId(pub usize);
+pub struct FunctionId(pub usize);
 
 /// A parameter, a `let` or a `var`. Names may repeat.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Local {
+pub struct Local {
     pub name: String,
     pub width: Width,
 }
 
 /// Code that computes a value from parameters.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Body {
+pub struct Body {
     /// How many of the first locals are parameters.
     pub parameters: usize,
     pub locals: Vec<Local>,
@@ -37,16 +38,21 @@ impl Body {
     pub fn reads(&self, parameter: usize) -> bool {
         Node::Expr(&self.value).any(&mut |node| node.read() == Some(LocalId(parameter)))
     }
+
+    /// The helpers that it calls itself, once for each call.
+    pub fn callees(&self) -> Vec<FunctionId> {
+        Node::Expr(&self.value).gather(Node::called)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Expr {
+pub struct Expr {
     pub width: Width,
     pub kind: Kind,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Kind {
+pub enum Kind {
     Constant(u128),
     Local(LocalId),
     Unary(Unary, Box<Expr>),
@@ -57,6 +63,8 @@ pub(crate) enum Kind {
     Extend(Sign, Box<Expr>),
     /// The operand itself, which traps unless it is below the bound.
     Below(Box<Expr>, u128),
+    /// Whether the operand is evaluated without a trap. If it traps, `State` is put back. No code block has one.
+    Attempt(Box<Expr>),
     /// A condition and two arms, of which only one is evaluated.
     If(Box<[Expr; 3]>),
     Block(Vec<Statement>, Box<Expr>),
@@ -65,7 +73,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Statement {
+pub enum Statement {
     /// Brings a local into being. One without a value is assigned before it is read.
     Let(LocalId, Option<Expr>),
     Assign(LocalId, Expr),
@@ -77,7 +85,7 @@ pub(crate) enum Statement {
 
 /// What a walk meets.
 #[derive(Clone, Copy)]
-pub(crate) enum Node<'a> {
+pub enum Node<'a> {
     Expr(&'a Expr),
     Statement(&'a Statement),
 }
@@ -135,6 +143,20 @@ impl Expr {
         }
     }
 
+    /// Extended, or cut to its low bits.
+    pub fn resize(self, sign: Sign, width: Width) -> Self {
+        match self.width.bits().cmp(&width.bits()) {
+            Ordering::Less => self.extend(sign, width),
+            Ordering::Equal => self,
+            Ordering::Greater => self.slice(0, width),
+        }
+    }
+
+    /// Both conditions. The second is evaluated only if the first holds.
+    pub fn and(self, other: Self) -> Self {
+        self.choose(other, Self::truth(false))
+    }
+
     /// The value, moved up to bit `low` of `width` zeros.
     pub fn placed(self, low: Self, width: Width) -> Self {
         self.extend(Sign::Unsigned, width).binary(Binary::ShiftLeft, low)
@@ -172,6 +194,7 @@ impl Expr {
             | Kind::Slice(one, _)
             | Kind::Extend(_, one)
             | Kind::Below(one, _)
+            | Kind::Attempt(one)
             | Kind::Block(_, one) => std::slice::from_ref(one),
             Kind::Binary(_, two) | Kind::Compare(_, two) => &**two,
             Kind::If(three) => &**three,
@@ -186,6 +209,7 @@ impl Expr {
             | Kind::Slice(one, _)
             | Kind::Extend(_, one)
             | Kind::Below(one, _)
+            | Kind::Attempt(one)
             | Kind::Block(_, one) => std::slice::from_mut(one),
             Kind::Binary(_, two) | Kind::Compare(_, two) => &mut **two,
             Kind::If(three) => &mut **three,

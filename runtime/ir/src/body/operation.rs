@@ -2,18 +2,18 @@
 
 use serde::Serialize;
 
-use super::Width;
+use crate::Width;
 
 /// How an operation reads the top bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Sign {
+pub enum Sign {
     Unsigned,
     Signed,
 }
 
 /// An operation whose result is as wide as its operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Unary {
+pub enum Unary {
     Not,
     Negate,
     SwapBytes,
@@ -24,7 +24,7 @@ pub(crate) enum Unary {
 
 /// An operation whose result is as wide as its left side. So is its right side, unless that is a shift amount.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Binary {
+pub enum Binary {
     Add,
     Sub,
     Mul,
@@ -43,7 +43,7 @@ pub(crate) enum Binary {
 
 /// A test of two values of one width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) enum Comparison {
+pub enum Comparison {
     Eq,
     Ne,
     Lt(Sign),

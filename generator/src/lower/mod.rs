@@ -1,0 +1,101 @@
+//! The model as IR: operands, encodings, registers, instructions and the two sides of each Pat.
+//!
+//! An operand's value is a signed number of 64 bits, and a register operand's is the register's number. What is not
+//! legal traps.
+
+mod compression;
+mod encoding;
+mod guard;
+mod lookup;
+mod machine;
+mod operand;
+mod result;
+mod source;
+
+use std::sync::Arc;
+
+use index_vec::IndexVec;
+use isakit_ir::{Body, Builder, Effect, Expr, Library, Rewrite, Sign, State, StateId, Width};
+
+#[cfg(test)]
+pub(crate) use self::encoding::decode;
+pub(crate) use self::encoding::encode;
+#[cfg(test)]
+pub(crate) use self::guard::Bound;
+use crate::model::{FileId, Isa, Storage};
+
+/// Lowers what runs on registers.
+pub(crate) struct Lowering<'i> {
+    isa: &'i Isa,
+    /// That of the instruction set, with an array of `State` for each register file that has storage of its own.
+    pub library: Arc<Library>,
+    pub banks: IndexVec<FileId, Option<StateId>>,
+}
+
+impl<'i> Lowering<'i> {
+    pub fn new(isa: &'i Isa) -> Self {
+        let mut library = Library::clone(&isa.functions);
+        let states = &mut library.world.states;
+        let banks = isa.operands.files.iter_enumerated().map(|(id, file)| {
+            matches!(file.storage, Storage::Own).then(|| {
+                let length = Some(isa.operands.length(id));
+                states.push(State { name: file.name.clone(), width: file.width, length, init: Vec::new() });
+                StateId(states.len() - 1)
+            })
+        });
+        let banks = banks.collect();
+        Self { isa, library: Arc::new(library), banks }
+    }
+
+    /// `side` writes one side, and gives whether it is defined. `guard` traps where no claim is made.
+    fn rewrite(
+        &self,
+        inputs: &[Width],
+        guard: impl FnOnce(&mut Builder, &[Expr]),
+        side: impl Fn(&mut Builder, &[Expr], Side) -> Expr,
+    ) -> Rewrite {
+        let simplified = |mut body: Body| {
+            self.library.simplify(&mut body);
+            body
+        };
+        let body = |which| Builder::body(inputs.iter().copied(), |b, inputs| side(b, inputs, which));
+        Rewrite {
+            library: self.library.clone(),
+            byte_order: self.isa.target.byte_order,
+            guard: simplified(Builder::body(inputs.iter().copied(), |b, inputs| b.attempt(|b| guard(b, inputs)))),
+            source: simplified(body(Side::Source)),
+            result: simplified(body(Side::Result)),
+        }
+    }
+
+    fn read_state(&self, id: StateId) -> Expr {
+        Expr::effect(self.library.world.states[id.0].width, Effect::Read(id), Vec::new())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Source,
+    Result,
+}
+
+/// An operand's value.
+fn number(value: i64) -> Expr {
+    Expr::constant(Width::DOUBLE, value.cast_unsigned().into())
+}
+
+/// A word, a field or a mask.
+fn bits(value: u64) -> Expr {
+    Expr::constant(Width::DOUBLE, value.into())
+}
+
+fn sign(is_signed: bool) -> Sign {
+    if is_signed { Sign::Signed } else { Sign::Unsigned }
+}
+
+/// Makes the values the body's outputs, in order.
+pub(crate) fn give(b: &mut Builder, values: impl IntoIterator<Item = Expr>) {
+    for (position, value) in values.into_iter().enumerate() {
+        b.perform(Effect::Output(position), vec![value]);
+    }
+}

@@ -1,0 +1,88 @@
+//! A Pat as a rewrite, and what it selects: its instructions, run one after another on registers.
+
+use isakit_ir::{Builder, Effect, Expr, Rewrite, Sign, Width};
+
+use super::guard::Bound;
+use super::{Lowering, Side, give, number};
+use crate::model::{Hidden, InstructionId, Produced, Seating, Trial};
+
+impl Lowering<'_> {
+    /// `inputs` are the widths of what [`Trial`] lists.
+    pub fn pattern(&self, index: usize, trial: &Trial, inputs: &[Width]) -> Rewrite {
+        let pattern = &self.isa.patterns[index];
+        let side = |b: &mut Builder, inputs: &[Expr], side| {
+            for (&hidden, value) in trial.hidden.iter().zip(inputs[pattern.variables.len()..].iter().cloned()) {
+                match hidden {
+                    Hidden::State(id) => b.perform(Effect::Write(id), vec![value]),
+                    Hidden::Register(id) => {
+                        let register = &self.isa.operands.registers[id];
+                        register
+                            .file
+                            .into_iter()
+                            .for_each(|it| self.write(b, it, number(register.number), value.clone()));
+                    }
+                }
+            }
+            let (values, is_defined) = match side {
+                Side::Result => (self.selected(b, index, inputs), Expr::truth(true)),
+                Side::Source => {
+                    let source = self.term(b, &trial.source, inputs);
+                    (source.values, source.is_defined)
+                }
+            };
+            let results = values.into_iter().zip(&trial.results).map(|(it, ty)| it.resize(Sign::Unsigned, ty.width()));
+            let carried: Vec<_> = trial.carried.iter().filter_map(|&id| self.read_named(b, id)).collect();
+            give(b, results.chain(trial.assigned.iter().map(|&id| self.read_state(id))).chain(carried));
+            is_defined
+        };
+        self.rewrite(inputs, |b, values| _ = self.admit(b, Bound { pattern, values }), side)
+    }
+
+    /// Runs the result of a Pat on the values of its variables, and gives its own.
+    pub(super) fn selected(&self, b: &mut Builder, index: usize, values: &[Expr]) -> Vec<Expr> {
+        let pattern = &self.isa.patterns[index];
+        let seatings = self.isa.trials.seatings[&index].iter();
+        Sequence { lowering: self, bound: Bound { pattern, values }, seatings }.outputs(b, &pattern.to)
+    }
+}
+
+/// The instructions of a Pat's result, as they are being lowered.
+struct Sequence<'a> {
+    lowering: &'a Lowering<'a>,
+    bound: Bound<'a>,
+    seatings: std::slice::Iter<'a, Seating>,
+}
+
+impl Sequence<'_> {
+    /// What the registers hold that something leaves its values in.
+    fn outputs(&mut self, b: &mut Builder, produced: &Produced) -> Vec<Expr> {
+        match produced {
+            Produced::Instruction { id, inputs } => self.run(b, *id, inputs),
+            Produced::Variable(id) => vec![self.bound.extended(*id, Width::WIDEST)],
+            Produced::Register(id) => Vec::from_iter(self.lowering.read_named(b, *id)),
+            Produced::Literal(_) | Produced::Computed { .. } => Vec::new(),
+        }
+    }
+
+    fn run(&mut self, b: &mut Builder, id: InstructionId, inputs: &[Produced]) -> Vec<Expr> {
+        let lowering = self.lowering;
+        let instruction = &lowering.isa.instructions[id];
+        let ty = |operand: usize| &lowering.isa.operands.types[instruction.operands[operand].ty];
+        // A named register is read only once all the instructions below have run.
+        let below = |input: &Produced| matches!(input, Produced::Instruction { .. }).then(|| self.outputs(b, input));
+        let below: Vec<_> = inputs.iter().map(below).collect();
+        let seats = self.seatings.next().map_or(&[][..], Vec::as_slice);
+        let mut operands: Vec<_> = seats.iter().map(|seat| number(seat.unwrap_or(0))).collect();
+        for ((input, below), port) in inputs.iter().zip(below).zip(&instruction.inputs) {
+            let value = below.unwrap_or_else(|| self.outputs(b, input)).pop();
+            if let Some((class, value)) = ty(port.operand).class().zip(value) {
+                lowering.write(b, class.file, operands[port.operand].clone(), value);
+            } else if let Some(value) = self.bound.immediate(b, input, ty(port.operand)) {
+                operands[port.operand] = value;
+            }
+        }
+        instruction.behaviour.iter().for_each(|behaviour| lowering.execute(b, behaviour, &operands));
+        let outputs = instruction.outputs.iter().filter_map(|port| Some((ty(port.operand).class()?, port.operand)));
+        outputs.map(|(class, operand)| lowering.read(b, class.file, operands[operand].clone())).collect()
+    }
+}
