@@ -67,15 +67,15 @@ int main(void) {
   EXPECT(read == 90);
 
   /* A register that a statement writes and then reads is its scratch, and one that it leaves written is set. */
-  __asm__ volatile("mv t3, %1\n add %0, t3, t3" : "=r"(read) : "r"(five) : "t3");
+  __asm__ volatile("addi t3, %1, 0\n add %0, t3, t3" : "=r"(read) : "r"(five) : "t3");
   EXPECT(read == 10 && B(add_temporary)(2) == 42);
   __asm__ goto("li t3, 1\n beq t3, %0, %l[on]" :: "r"(five) : "t3" : on);
 on:
-  __asm__ volatile("mv a5, %0" :: "r"(five) : "a5");
+  __asm__ volatile("addi a5, %0, 0" :: "r"(five) : "a5");
   crowd();
-  __asm__ volatile("mv %0, a5" : "=r"(read));
+  __asm__ volatile("addi %0, a5, 0" : "=r"(read));
   EXPECT(read == 5 && B(add_argument)(1) == 6 && B(add_temporary)(2) == 42);
-  __asm__ volatile("mv %0, fp" : "=r"(read));
+  __asm__ volatile("addi %0, fp, 0" : "=r"(read));
   EXPECT(read == (long)__builtin_frame_address(0));
   {
     register long k __asm__("t3") = 7;
@@ -91,7 +91,7 @@ on:
   }
 
   /* A register that is only in `Uses`, and an operand whose class has it too. */
-  __asm__ volatile("mv t6, %0" :: "r"(five) : "t6");
+  __asm__ volatile("addi t6, %0, 0" :: "r"(five) : "t6");
   crowd();
   EXPECT(B(biased)(three, 100) == 108);
 }
