@@ -35,6 +35,8 @@ pub use diagnostic::{Diagnostic, Label, Note, Report, Severity};
 pub use records::{Bit, Bits, Dag, DagArg, Field, List, Record, Records, Text, Unresolved, Value};
 pub use render::Style;
 pub use source::{FileId, Lookup, Origin, Position, SourceFile, Sources, Span};
+#[doc(hidden)]
+pub use store::LIBRARY_PREFIX;
 pub use text::{Input, Options};
 #[doc(hidden)]
 pub use text::{decode_text, document_kind, plain_text};

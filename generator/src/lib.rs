@@ -58,14 +58,13 @@ pub fn input(isa: &Path) -> Input {
 pub fn options() -> Options {
     let mut options = Options::default();
     options.library = isakit_defs::FILES;
-    options.yielding_class = Some("IsakitYielding");
     options.adviser = Some(library::advise);
     options
 }
 
 /// Evaluates the definitions and runs every static check. `None` says that `report` has got an error.
 pub fn check(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Model> {
-    let records = isakit_dsl::evaluate_partly(input, options, sources, report)?;
+    let records = isakit_dsl::evaluate_partly(input, options, sources, report)?.seen_from_library();
     let name = input.path().file_stem().unwrap_or_default().to_string_lossy();
     check::build(&name, &records, sources, report).map(|(isa, dropped)| Model(isa, dropped))
 }

@@ -11,6 +11,7 @@ mod effects;
 mod expressions;
 mod hard_inputs;
 mod harness;
+mod hiding;
 mod inline_asm;
 mod linking;
 mod plain_c;

@@ -93,7 +93,12 @@ impl Evaluator<'_> {
             }
         };
         match &mut expansion.output {
-            Some(output) => output.push(copy),
+            Some(output) => {
+                if let Entry::Record(record) = copy {
+                    self.announce(record);
+                }
+                output.push(copy);
+            }
             None => self.commit(copy)?,
         }
         Ok(())

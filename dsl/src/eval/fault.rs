@@ -122,6 +122,10 @@ impl<'a> Faults<'a> {
         self.count
     }
 
+    pub fn origin(&self, place: Place) -> Origin {
+        self.sources[self.map.span(place).file()].origin()
+    }
+
     /// Reports a fault that came out of `statement`. The error says that the run is over.
     pub fn report(&mut self, fault: Fault, statement: Place) -> Eval<()> {
         let Inner { diagnostic, chain, labels, mut ends_the_run } = *fault.or_at(statement).0;
@@ -150,7 +154,7 @@ impl<'a> Faults<'a> {
 
     /// The innermost place in the user's statement, or else in the user's files. Failing that, the user's `include`.
     fn blame(&self, chain: &[(Place, String)], statement: Place) -> Result<usize, Label> {
-        let is_users = |place: Place| self.sources[self.map.span(place).file()].origin() == Origin::User;
+        let is_users = |place: Place| self.origin(place) == Origin::User;
         let is_in_statement = |place: Place| place.range().start >= statement.range().start;
         let users = || chain.iter().enumerate().filter(|(_, link)| is_users(link.0));
         match users().find(|(_, link)| is_in_statement(link.0)).or_else(|| users().next()) {

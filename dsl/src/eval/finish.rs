@@ -2,7 +2,7 @@
 
 use super::resolver::Fields;
 use super::{Eval, Evaluator, Fault};
-use crate::store::{Kind, Name, Node, Op, Quote, RecordId, Type, Val};
+use crate::store::{Kind, Node, Op, RecordId, Type, Val};
 use crate::text::Place;
 
 /// A `defset` that is gathering records.
@@ -66,14 +66,12 @@ impl Evaluator<'_> {
 
     fn finish(&mut self, record: RecordId) -> Eval<()> {
         let mut renamed = None;
-        if let Some(name) = self.known_name(record) {
-            self.free_name(name);
-        }
-        if let Some(name) = self.known_name(record).filter(|name| self.defs.contains_key(name)) {
-            if self[record].kind != Kind::AnonymousDef {
-                return Err(self.defined_twice(record, self.defs[&name]));
+        if let Some(name) = self.known_name(record).filter(|&name| self.defs.contains(name)) {
+            if self[record].kind == Kind::AnonymousDef {
+                renamed = Some((name, self.anonymous_name()));
+            } else if let Some(&first) = self.defs[self.owner(record)].get(&name) {
+                return Err(self.defined_twice(record, first));
             }
-            renamed = Some((name, self.anonymous_name()));
         }
         self.resolve_record(record, &mut Fields::new(record, renamed))?;
         self.require_resolved(record)?;
@@ -100,31 +98,17 @@ impl Evaluator<'_> {
 
     pub(super) fn register(&mut self, record: RecordId) -> Eval<()> {
         let name = self.known_name(record).ok_or_else(|| self.bad_name(record))?;
-        if let Some(&first) = self.defs.get(&name) {
+        let owner = self.owner(record);
+        if let Some(&first) = self.defs[owner].get(&name) {
             return Err(self.defined_twice(record, first));
         }
-        self.defs.insert(name, record);
+        self.defs[owner].insert(name, record);
+        self[record].owner = owner;
         self[record].rank = self.order.len() as u32;
         self[record].value = self.def(record);
         self[record].fields.shrink_to_fit();
         self.order.push(record);
         Ok(())
-    }
-
-    /// Whether a def or a class gives its name up to a later one, as a library's may whose names users may want.
-    pub fn yields(&self, record: RecordId) -> bool {
-        let last_parent = self[record].parents.last().and_then(|&last| self.text(self[last].name));
-        last_parent.is_some() && last_parent == self.yielding_class
-    }
-
-    /// Renames the def that has this name, if it yields.
-    pub fn free_name(&mut self, name: Name) {
-        let Some(&holder) = self.defs.get(&name).filter(|&&holder| self.yields(holder)) else { return };
-        let new = format!("isakit_{}", &self.names[name]);
-        self[holder].name = self.string(&new, Quote::Plain);
-        let new = self.names.intern(&new);
-        self.defs.remove(&name);
-        self.defs.insert(new, holder);
     }
 
     fn defined_twice(&self, record: RecordId, first: RecordId) -> Fault {

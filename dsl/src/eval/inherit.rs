@@ -20,7 +20,7 @@ impl Evaluator<'_> {
         self.names.intern(&qualified)
     }
 
-    fn name_variable(&mut self, template: RecordId) -> Name {
+    pub(super) fn name_variable(&mut self, template: RecordId) -> Name {
         self.name_variables.get(&template).copied().unwrap_or_else(|| {
             let name = self.qualify(template, "NAME");
             self.name_variables.insert(template, name);

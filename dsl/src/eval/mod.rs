@@ -10,6 +10,7 @@ mod fault;
 mod finish;
 mod fold;
 mod inherit;
+mod lookup;
 mod resolve;
 mod resolver;
 mod unresolved;
@@ -24,7 +25,7 @@ pub(crate) use self::finish::Defset;
 pub(crate) use self::inherit::Arguments;
 pub(crate) use self::resolver::Context;
 use crate::limits::Limit;
-use crate::store::{Name, RecordData, RecordId, Seq, Slot, Store};
+use crate::store::{Name, Namespace, RecordData, RecordId, Seq, Slot, Store};
 use crate::text::Place;
 
 /// How many steps pass between two looks at the limits on work and memory.
@@ -42,8 +43,10 @@ pub(crate) struct Evaluator<'a> {
     pub defsets: Vec<Defset>,
     /// The statement that is being evaluated.
     pub statement: Place,
-    /// See [`Options::yielding_class`](crate::Options::yielding_class).
-    yielding_class: Option<&'static str>,
+    /// The defs that this statement is about to give the name of an older one.
+    pub announced: Namespace<RecordId>,
+    /// The library's `!cast`s and `!exists`s whose names are built from `NAME`.
+    callers_lookups: FxHashSet<Place>,
     /// Names whose definitions failed. Using one is no new error.
     lost_names: FxHashSet<Name>,
     /// The same for names that are only known in part, as those of a failed `defm`.
@@ -60,13 +63,14 @@ pub(crate) struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(yielding_class: Option<&'static str>, faults: Faults<'a>) -> Self {
+    pub fn new(faults: Faults<'a>) -> Self {
         Self {
             store: Store::default(),
             faults,
             defsets: Vec::new(),
             statement: Place::NOWHERE,
-            yielding_class,
+            announced: Namespace::default(),
+            callers_lookups: FxHashSet::default(),
             lost_names: FxHashSet::default(),
             lost_stems: Vec::new(),
             instances: FxHashMap::default(),

@@ -154,7 +154,7 @@ impl<'t> Reader<'t> {
         self.block()?;
         let members = self.eval.defsets.pop().map(|set| set.members).unwrap_or_default();
         let list = self.eval.list(&members, element);
-        self.globals.insert(name, list);
+        self.globals[self.eval.origin(place)].insert(name, list);
         Ok(())
     }
 
@@ -170,7 +170,8 @@ impl<'t> Reader<'t> {
     pub(super) fn multiclass(&mut self, mut parts: Parts<'t>) -> Eval<()> {
         let (name, place) = self.name(&parts.required());
         let faults = self.eval.faults.count();
-        let is_new = !self.multiclasses.contains_key(&name);
+        let origin = self.eval.origin(place);
+        let is_new = !self.multiclasses[origin].contains_key(&name);
         self.attempt(if is_new { self.outermost_only("multiclass", place) } else { Err(self.redefined(name, place)) })?;
         let own_name = self.eval.values.make(Node::String(name, Quote::Plain), Type::STRING);
         let header = self.eval.new_record(RecordData::new(Kind::Multiclass, own_name, place))?;
@@ -180,7 +181,7 @@ impl<'t> Reader<'t> {
         let entries = self.pending.pop().unwrap_or_default();
         self.multiclass = outer;
         self.eval[header].is_broken |= self.eval.faults.count() > faults;
-        self.multiclasses.entry(name).or_insert(Multiclass { header, entries: entries.into() });
+        self.multiclasses[origin].entry(name).or_insert(Multiclass { header, entries: entries.into() });
         Ok(())
     }
 

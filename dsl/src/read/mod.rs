@@ -13,13 +13,11 @@ mod value;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use self::block::Binding;
 use self::scope::Scope;
 use crate::eval::{Context, Entry, Eval, Evaluator, Expansion, Fault, Faults};
 use crate::limits::Limit;
-use crate::store::{Name, RecordId, Store, Type, Val};
+use crate::store::{Name, Namespace, RecordId, Store, Type, Val};
 use crate::syntax::{Mistake, Parts, Rule, Statements, Syntax};
 use crate::text::Place;
 use crate::{Adviser, Options};
@@ -27,13 +25,13 @@ use crate::{Adviser, Options};
 /// Evaluates a spliced text. A record that has an error is left out. `None` if an error ended the run.
 pub(crate) fn read(text: &str, options: &Options, faults: Faults) -> Option<Store> {
     let mut reader = Reader {
-        eval: Evaluator::new(options.yielding_class, faults),
+        eval: Evaluator::new(faults),
         adviser: options.adviser,
         source: Statements::new(text),
         scopes: Vec::new(),
-        globals: FxHashMap::default(),
-        aliases: FxHashMap::default(),
-        multiclasses: FxHashMap::default(),
+        globals: Namespace::default(),
+        aliases: Namespace::default(),
+        multiclasses: Namespace::default(),
         multiclass: None,
         record: None,
         bound: Vec::new(),
@@ -60,9 +58,9 @@ struct Reader<'t> {
     source: Statements<'t>,
     scopes: Vec<Scope>,
     /// The outermost `defvar`s, and the `defset`s.
-    globals: FxHashMap<Name, Val>,
-    aliases: FxHashMap<Name, Type>,
-    multiclasses: FxHashMap<Name, Multiclass>,
+    globals: Namespace<Val>,
+    aliases: Namespace<Type>,
+    multiclasses: Namespace<Multiclass>,
     /// The header of the multiclass that is being read.
     multiclass: Option<RecordId>,
     /// The class or def that is being read.
@@ -93,6 +91,9 @@ impl<'t> Reader<'t> {
         self.depth -= 1;
         self.attempt(result)?;
         self.eval.statement = outer;
+        if self.pending.is_empty() {
+            self.eval.announced = Namespace::default();
+        }
         Ok(())
     }
 
@@ -134,7 +135,12 @@ impl<'t> Reader<'t> {
                 self.eval.expand(&[entry], &mut expansion)?;
                 entries.extend(expansion.output.unwrap_or_default());
             }
-            [.., entries] => entries.push(entry),
+            [.., entries] => {
+                if let Entry::Record(record) = entry {
+                    self.eval.announce(record);
+                }
+                entries.push(entry);
+            }
             [] => self.eval.commit(entry)?,
         }
         Ok(())

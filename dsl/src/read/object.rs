@@ -12,10 +12,11 @@ impl<'t> Reader<'t> {
     pub(super) fn class(&mut self, mut parts: Parts<'t>) -> Eval<()> {
         let (name, place) = self.name(&parts.required());
         self.outermost_only("class", place).inspect_err(|_| self.eval.lose(name))?;
-        if self.aliases.contains_key(&name) {
+        let origin = self.eval.origin(place);
+        if self.aliases[origin].contains_key(&name) {
             return Err(self.redefined(name, place));
         }
-        let class = match self.eval.classes.get(&name).filter(|&&class| !self.eval.yields(class)) {
+        let class = match self.eval.classes[origin].get(&name) {
             // An empty class is a declaration, which may be defined later.
             Some(&class) => {
                 let RecordData { fields, parameters, parents, places, .. } = &self.eval[class];
@@ -30,7 +31,7 @@ impl<'t> Reader<'t> {
                 self.eval.new_record(RecordData::new(Kind::Class, own_name, place))?
             }
         };
-        self.eval.classes.insert(name, class);
+        self.eval.classes[origin].insert(name, class);
         self.object(class, parts)
     }
 
@@ -165,7 +166,9 @@ impl<'t> Reader<'t> {
     }
 
     fn names_class(&self, parent: &Syntax<'t>) -> bool {
-        let name = self.eval.names.get(Parts::of(parent.clone()).required().as_str());
-        name.is_some_and(|name| self.eval.classes.contains_key(&name))
+        let Some(name) = self.eval.names.get(Parts::of(parent.clone()).required().as_str()) else { return false };
+        let own = self.eval.origin(self.place(parent));
+        self.eval.classes[own].contains_key(&name)
+            || (self.eval.classes.contains(name) && !self.multiclasses[own].contains_key(&name))
     }
 }

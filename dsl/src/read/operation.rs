@@ -60,6 +60,9 @@ impl<'t> Reader<'t> {
         }
         let ty = self.result_type(call, &operands, shared)?;
         let mut values: Vec<Val> = operands.iter().map(|operand| operand.value).collect();
+        if let (Op::Cast | Op::Exists(_), Some(template)) = (call.op, self.multiclass.or(self.record)) {
+            self.eval.note_lookup(template, values[0], call.place)?;
+        }
         let (zero, one) = (self.eval.int(0), self.eval.int(1));
         let mut op = call.op;
         match (op, &operands[..]) {

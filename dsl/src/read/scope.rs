@@ -63,11 +63,19 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn global(&mut self, name: Name, place: Place) -> Eval<Val> {
-        if let Some(&def) = self.eval.defs.get(&name) {
-            return Ok(self.eval.def(def));
-        }
-        if let Some(&value) = self.globals.get(&name) {
-            return Ok(value);
+        for origin in self.eval.origin(place).search_order() {
+            if let Some(&def) = self.eval.defs[origin].get(&name) {
+                return Ok(self.eval.def(def));
+            }
+            if let Some(&value) = self.globals[origin].get(&name) {
+                return Ok(value);
+            }
+            if let Some(&def) = self.eval.announced[origin].get(&name) {
+                let text = &self.eval.names[name];
+                return Err(Fault::at(place, format!("`{text}` is not defined until its `foreach` or `if` ends"))
+                    .label(self.eval[def].places[0], "it takes the name here")
+                    .help(format!("write `!cast<CLASS>(\"{text}\")`")));
+            }
         }
         // A def may name itself. The cast is folded when the def is finished.
         if let Some(record) = self.record.filter(|&record| self.eval[record].kind == Kind::Def)
@@ -79,18 +87,17 @@ impl<'t> Reader<'t> {
         let scopes = self.scopes.iter();
         let fields = scopes.clone().filter_map(|scope| scope.owner).flat_map(|owner| &self.eval[owner].fields);
         let locals = scopes.flat_map(|scope| scope.variables.keys().chain(scope.parameters.keys()));
-        let known =
-            locals.chain(fields.map(|field| &field.name)).chain(self.globals.keys()).chain(self.eval.defs.keys());
-        let known = known.copied().collect();
+        let locals = locals.chain(fields.map(|field| &field.name)).copied();
+        let known = locals.chain(self.globals.names()).chain(self.eval.defs.names()).collect();
         Err(self.unknown(name, place, "name", known))
     }
 
     pub(super) fn class_named(&mut self, syntax: &Syntax) -> Eval<RecordId> {
         let (name, place) = self.name(syntax);
-        match self.eval.classes.get(&name) {
+        match self.eval.classes.get(name, self.eval.origin(place)) {
             Some(&class) if self.eval[class].is_broken => Err(Fault::follow_on()),
             Some(&class) => Ok(class),
-            None => Err(self.unknown(name, place, "class", self.eval.classes.keys().copied().collect())),
+            None => Err(self.unknown(name, place, "class", self.eval.classes.names().collect())),
         }
     }
 
@@ -104,16 +111,15 @@ impl<'t> Reader<'t> {
         }
         let text = &self.eval.names[name];
         let fault = Fault::at(place, format!("unknown {what} `{text}`"));
-        if self.multiclasses.contains_key(&name) {
+        if self.multiclasses.contains(name) {
             fault.help(format!("`{text}` is a multiclass: use it with `defm`"))
-        } else if self.eval.classes.contains_key(&name) {
+        } else if self.eval.classes.contains(name) {
             fault.help(format!("`{text}` is a class: use it with `def`, or make a record of it with `{text}<...>`"))
-        } else if self.eval.defs.contains_key(&name) {
+        } else if self.eval.defs.contains(name) {
             fault.note(format!("`{text}` is a record"))
         } else {
             let guess = closest(text, known.iter().map(|&name| &self.eval.names[name]));
-            let has_class =
-                |class: &str| self.eval.names.get(class).is_some_and(|it| self.eval.classes.contains_key(&it));
+            let has_class = |class: &str| self.eval.names.get(class).is_some_and(|it| self.eval.classes.contains(it));
             Missing::Name { name: text, guess, has_class: &has_class }
                 .help(self.adviser)
                 .into_iter()
@@ -130,13 +136,14 @@ impl<'t> Reader<'t> {
             None => self.free_global(name, place)?,
         }
         let value = self.value(parts.required(), None).inspect_err(|_| self.eval.lose(name))?;
-        self.scopes.last_mut().map_or(&mut self.globals, |scope| &mut scope.variables).insert(name, value);
+        let globals = &mut self.globals[self.eval.origin(place)];
+        self.scopes.last_mut().map_or(globals, |scope| &mut scope.variables).insert(name, value);
         Ok(())
     }
 
-    pub(super) fn free_global(&mut self, name: Name, place: Place) -> Eval<()> {
-        self.eval.free_name(name);
-        let is_taken = self.globals.contains_key(&name) || self.eval.defs.contains_key(&name);
+    pub(super) fn free_global(&self, name: Name, place: Place) -> Eval<()> {
+        let origin = self.eval.origin(place);
+        let is_taken = self.globals[origin].contains_key(&name) || self.eval.defs[origin].contains_key(&name);
         if is_taken { Err(self.redefined(name, place)) } else { Ok(()) }
     }
 
@@ -146,7 +153,8 @@ impl<'t> Reader<'t> {
 
     pub(super) fn deftype(&mut self, mut parts: Parts<'t>) -> Eval<()> {
         let (name, place) = self.name(&parts.required());
-        if self.aliases.contains_key(&name) || self.eval.classes.contains_key(&name) {
+        let origin = self.eval.origin(place);
+        if self.aliases[origin].contains_key(&name) || self.eval.classes[origin].contains_key(&name) {
             return Err(self.redefined(name, place));
         }
         let ty = self.type_named(parts.required()).inspect_err(|_| self.eval.lose(name))?;
@@ -154,7 +162,7 @@ impl<'t> Reader<'t> {
             self.eval.lose(name);
             return Err(Fault::at(place, "`deftype` cannot give a class another name"));
         }
-        self.aliases.insert(name, ty);
+        self.aliases[origin].insert(name, ty);
         Ok(())
     }
 
@@ -177,8 +185,9 @@ impl<'t> Reader<'t> {
                 self.eval.types.list(element)
             }
             _ => {
-                let (name, _) = self.name(&syntax);
-                match self.aliases.get(&name) {
+                let (name, place) = self.name(&syntax);
+                let own = self.eval.origin(place);
+                match self.aliases.get(name, own).filter(|_| !self.eval.classes[own].contains_key(&name)) {
                     Some(&ty) => ty,
                     None => self.class_named(&syntax).map(|class| self.eval.types.record(&[class]))?,
                 }

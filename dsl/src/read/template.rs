@@ -47,8 +47,8 @@ impl<'t> Reader<'t> {
     pub(super) fn use_multiclass(&mut self, parent: Syntax<'t>, name: Val, expansion: &mut Expansion) -> Eval<()> {
         let mut parts = Parts::of(parent);
         let (multiclass, place) = self.name(&parts.required());
-        let Some(Multiclass { header, entries }) = self.multiclass_named(multiclass) else {
-            return Err(self.unknown(multiclass, place, "multiclass", self.multiclasses.keys().copied().collect()));
+        let Some(Multiclass { header, entries }) = self.multiclass_named(multiclass, place) else {
+            return Err(self.unknown(multiclass, place, "multiclass", self.multiclasses.names().collect()));
         };
         if self.eval[header].is_broken {
             return Err(Fault::follow_on());
@@ -59,11 +59,13 @@ impl<'t> Reader<'t> {
     }
 
     /// Inside its own body, a multiclass stands for what it holds so far.
-    fn multiclass_named(&self, name: Name) -> Option<Multiclass> {
-        self.multiclasses.get(&name).cloned().or_else(|| {
+    fn multiclass_named(&self, name: Name, place: Place) -> Option<Multiclass> {
+        let own = self.eval.origin(place);
+        let itself = || {
             let header = self.multiclass.filter(|&header| self.eval.known_name(header) == Some(name))?;
             Some(Multiclass { header, entries: self.pending.first()?.as_slice().into() })
-        })
+        };
+        self.multiclasses[own].get(&name).cloned().or_else(itself).or_else(|| self.multiclasses.get(name, own).cloned())
     }
 
     /// Reads and checks the arguments of `template`, whose name is at `place`.

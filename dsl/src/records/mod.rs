@@ -8,19 +8,34 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use self::value::{Bit, Bits, Dag, DagArg, List, Text, Unresolved, Value};
-use crate::Span;
-use crate::store::{Kind, RecordData, RecordId, Slot, Store};
+use crate::store::{Kind, LIBRARY_PREFIX, Quote, RecordData, RecordId, Slot, Store};
 use crate::text::SourceMap;
+use crate::{Origin, Span};
 
 /// All the defs of a file and of those that it includes.
+///
+/// Where the user's files and the library both have a def or a class of some name, the name means the user's.
 pub struct Records {
     store: Store,
     map: SourceMap,
+    /// Whose names are looked through first.
+    viewpoint: Origin,
 }
 
 impl Records {
-    pub(crate) fn new(store: Store, map: SourceMap) -> Self {
-        Self { store, map }
+    pub(crate) fn new(mut store: Store, map: SourceMap) -> Self {
+        let hidden: Vec<RecordId> = store.defs.hidden().chain(store.classes.hidden()).copied().collect();
+        for record in hidden {
+            let name = format!("{LIBRARY_PREFIX}{}", store.name_of(record));
+            store[record].name = store.string(&name, Quote::Plain);
+        }
+        Self { store, map, viewpoint: Origin::User }
+    }
+
+    /// The same records, with every name meaning what it does in the library.
+    #[doc(hidden)]
+    pub fn seen_from_library(self) -> Self {
+        Self { viewpoint: Origin::Library, ..self }
     }
 
     /// The defs in order of definition, anonymous ones too.
@@ -30,7 +45,7 @@ impl Records {
 
     /// The def with this name.
     pub fn def(&self, name: &str) -> Option<Record<'_>> {
-        let id = *self.store.defs.get(&self.store.names.get(name)?)?;
+        let id = *self.store.defs.get(self.store.names.get(name)?, self.viewpoint)?;
         Some(Record { records: self, id })
     }
 
@@ -41,7 +56,7 @@ impl Records {
     }
 
     fn class(&self, name: &str) -> Option<RecordId> {
-        self.store.classes.get(&self.store.names.get(name)?).copied()
+        self.store.classes.get(self.store.names.get(name)?, self.viewpoint).copied()
     }
 }
 
@@ -61,7 +76,23 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     /// Its name, which is like `anonymous_7` if it was given none.
     pub fn name(self) -> &'a str {
+        let name = self.qualified_name();
+        name.strip_prefix(LIBRARY_PREFIX).filter(|_| self.data().owner == Origin::Library).unwrap_or(name)
+    }
+
+    /// A name that no other def has: `isakit::NAME` for one of the library that the user's files hide.
+    #[doc(hidden)]
+    pub fn qualified_name(self) -> &'a str {
         self.records.store.name_of(self.id)
+    }
+
+    /// The defs that a name in one of its strings can mean. The one in scope where it was defined comes first.
+    #[doc(hidden)]
+    pub fn defs_named(self, name: &str) -> impl Iterator<Item = Self> + use<'a> {
+        let (records, name) = (self.records, self.records.store.names.get(name));
+        let def = move |origin: Origin| Some(Self { records, id: *records.store.defs[origin].get(&name?)? });
+        let from = if def(Origin::User).is_some_and(|def| def < self) { self.data().owner } else { Origin::Library };
+        from.search_order().into_iter().filter_map(def)
     }
 
     /// Whether it was given no name.

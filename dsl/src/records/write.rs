@@ -21,16 +21,17 @@ impl Records {
     pub fn write_json(&self, sources: &Sources, out: impl Write) -> io::Result<()> {
         let defs = self.by_name();
         let mut instances: BTreeMap<&str, Vec<&str>> =
-            self.store.classes.values().map(|&class| (self.store.name_of(class), Vec::new())).collect();
+            self.store.classes.iter().map(|(_, &class)| (self.store.name_of(class), Vec::new())).collect();
         for def in &defs {
-            def.classes().for_each(|class| instances.entry(class).or_default().push(def.name()));
+            def.classes().for_each(|class| instances.entry(class).or_default().push(def.qualified_name()));
         }
         let mut out = BufWriter::new(out);
         let mut json = serde_json::Serializer::new(&mut out);
         let mut map = json.serialize_map(None)?;
         map.serialize_entry("!instanceof", &instances)?;
         map.serialize_entry("!tablegen_json_version", &1)?;
-        defs.into_iter().try_for_each(|record| map.serialize_entry(record.name(), &JsonRecord { record, sources }))?;
+        defs.into_iter()
+            .try_for_each(|record| map.serialize_entry(record.qualified_name(), &JsonRecord { record, sources }))?;
         SerializeMap::end(map)?;
         writeln!(out)?;
         out.flush()
@@ -38,7 +39,7 @@ impl Records {
 
     fn by_name(&self) -> Vec<Record<'_>> {
         let mut defs: Vec<Record> = self.defs().collect();
-        defs.sort_by_cached_key(|def| def.name());
+        defs.sort_by_cached_key(|def| def.qualified_name());
         defs
     }
 }
@@ -62,7 +63,7 @@ impl Serialize for JsonRecord<'_> {
         map.serialize_entry("!anonymous", &record.is_anonymous())?;
         map.serialize_entry("!fields", &loose)?;
         map.serialize_entry("!locs", &places.collect::<Vec<_>>())?;
-        map.serialize_entry("!name", record.name())?;
+        map.serialize_entry("!name", record.qualified_name())?;
         map.serialize_entry("!superclasses", &record.classes().collect::<Vec<_>>())?;
         fields.iter().try_for_each(|field| map.serialize_entry(field.name(), &JsonValue(field.value())))?;
         map.end()
@@ -88,7 +89,7 @@ impl Serialize for JsonValue<'_> {
 impl JsonValue<'_> {
     fn object<M: SerializeMap>(&self, mut map: M) -> Result<M::Ok, M::Error> {
         let kind = match self.0 {
-            Value::Record(record) => map.serialize_entry("def", record.name()).map(|()| "def")?,
+            Value::Record(record) => map.serialize_entry("def", record.qualified_name()).map(|()| "def")?,
             Value::Dag(dag) => {
                 map.serialize_entry(
                     "args",

@@ -1,15 +1,16 @@
 //! The arenas that hold names, types, values and records. Equal things are stored once, so comparing is cheap.
 
 mod names;
+mod namespace;
 mod operator;
 mod print;
 mod record;
 mod types;
 mod values;
 
-use rustc_hash::FxHashMap;
-
 pub(crate) use self::names::{Name, Names};
+pub use self::namespace::LIBRARY_PREFIX;
+pub(crate) use self::namespace::Namespace;
 pub(crate) use self::operator::Op;
 pub(crate) use self::print::bounded;
 pub(crate) use self::record::{Check, Kind, RecordData, RecordId, Slot};
@@ -24,8 +25,8 @@ pub(crate) struct Store {
     pub values: Values,
     /// Classes, defs, and the prototypes in loops and multiclasses.
     records: Vec<RecordData>,
-    pub classes: FxHashMap<Name, RecordId>,
-    pub defs: FxHashMap<Name, RecordId>,
+    pub classes: Namespace<RecordId>,
+    pub defs: Namespace<RecordId>,
     /// The finished defs, in order of definition.
     pub order: Vec<RecordId>,
 }

@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::{Name, Node, Store, Type, Val};
+use crate::Origin;
 use crate::text::Place;
 
 /// A record in the [`Store`].
@@ -60,6 +61,8 @@ pub(crate) struct RecordData {
     pub checks: Vec<Check>,
     /// For a finished def, its index in the order of definition.
     pub rank: u32,
+    /// For a finished def, whose it is.
+    pub owner: Origin,
     /// For a finished def, the value that refers to it.
     pub value: Val,
     /// An error in it has been reported, so whatever uses it fails without another.
@@ -79,6 +82,7 @@ impl RecordData {
             ancestors,
             checks,
             rank: 0,
+            owner: Origin::User,
             value: Val::UNSET,
             is_broken: false,
         }

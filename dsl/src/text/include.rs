@@ -22,9 +22,6 @@ pub struct Options {
     pub defines: Vec<String>,
     /// The files that are tried last, each as a path such as `riscv/m.isa` and its text.
     pub library: &'static [(&'static str, &'static str)],
-    /// A def or a class that names this class last among its parents gives its name up to a later one.
-    #[doc(hidden)]
-    pub yielding_class: Option<&'static str>,
     /// Says what to do about a name or a file that is missing.
     #[doc(hidden)]
     pub adviser: Option<Adviser>,

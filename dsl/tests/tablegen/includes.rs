@@ -76,17 +76,6 @@ fn an_include_may_stand_anywhere_and_define_names_for_what_follows() {
 }
 
 #[test]
-fn a_name_is_given_up_only_by_the_class_that_the_options_name() {
-    let text = "class Weak; def a : Weak; class B : Weak; def a { int own = 1; } class B<int n> { int own = n; } def b : B<2>;";
-    let mut options = Options::default();
-    assert_eq!(Run::text(text, &options).errors().next().unwrap().message, "`a` is already defined");
-    options.yielding_class = Some("Weak");
-    let run = Run::text(text, &options);
-    let own = |name| run.records().def(name).unwrap().field("own").unwrap().value().as_int();
-    assert_eq!([own("a"), own("b")], [Some(1), Some(2)]);
-}
-
-#[test]
 fn a_cycle_is_named_unless_it_is_guarded() {
     let folder = folder_with(&[("main.td", "include \"sub/other.td\""), ("sub/other.td", "include \"../main.td\"")]);
     let run = run_in(folder.path());

@@ -4,6 +4,7 @@
 //! `//~^ error: TEXT` follows each line that must get an error. The tests in `oracle` hold both to llvm-tblgen.
 
 mod corpus;
+mod hiding;
 mod includes;
 mod limits;
 mod oracle;

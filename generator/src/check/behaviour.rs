@@ -10,6 +10,7 @@ use super::fields::Fields;
 use super::instructions::Instructions;
 use crate::code::semantics::{number_of, whole_of};
 use crate::code::{Parameter, Scope};
+use crate::model::library_names::declared;
 use crate::model::{
     Arg, Behaviour, Expansion, Input, Instruction, InstructionId, Location, Operands, Port, RegisterId, Storage,
 };
@@ -97,9 +98,17 @@ impl<'a> Reader<'_, 'a> {
     /// Semantics know operands and implicit registers by name, so one would hide the other.
     fn check_names(&self, id: InstructionId) -> Result<(), Diagnostic> {
         let instruction = &self.instructions.all[id];
+        let name = |register: &RegisterId| declared(&self.operands.registers[*register].name);
+        let implicit = || instruction.uses.iter().chain(&instruction.defs);
+        if let Some(twin) = implicit().find(|&a| implicit().any(|b| a != b && name(a) == name(b))) {
+            let message = format!("`{}` has both your `{}` and the library's", instruction.name, name(twin));
+            let error = self.cx.places.error(self.instructions.records[id], message);
+            return Err(error.help("rename yours, so that the semantics can tell them apart"));
+        }
         for (field, registers) in [("Uses", &instruction.uses), ("Defs", &instruction.defs)] {
-            let mut names = registers.iter().map(|&register| &self.operands.registers[register].name);
-            if let Some(name) = names.find(|&name| instruction.ports().any(|port| port.name == *name)) {
+            if let Some(name) =
+                registers.iter().map(name).find(|&name| instruction.ports().any(|port| port.name == name))
+            {
                 let message =
                     format!("`{name}` is both an operand of `{}` and a register in its `{field}`", instruction.name);
                 let error = self.cx.places.field_error(self.instructions.records[id], field, message);
@@ -164,12 +173,12 @@ impl<'a> Reader<'_, 'a> {
         };
         let implicit = |&id: &RegisterId| {
             let register = &self.operands.registers[id];
-            Some((&register.name, Location { file: register.file?, number: Arg::Fixed(register.number) }))
+            Some((declared(&register.name), Location { file: register.file?, number: Arg::Fixed(register.number) }))
         };
         let registers = |ports: &[Port]| -> Vec<(String, Location)> {
             ports.iter().filter_map(|port| Some((port.name.clone(), operand(port.operand)?))).collect()
         };
-        let named = |(name, location): (&String, Location)| (name.clone(), location);
+        let named = |(name, location): (&str, Location)| (name.to_owned(), location);
         let mut interface = Interface::default();
         for port in instruction.ports() {
             let name = if operand(port.operand).is_some() { number_of(&port.name) } else { port.name.clone() };

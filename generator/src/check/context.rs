@@ -132,10 +132,10 @@ impl<'a> Context<'a> {
         report: &mut Report,
     ) -> Result<Option<Pure>, Reported> {
         let Some(source) = self.places.code(record, field) else { return Ok(None) };
-        self.checked.borrow_mut().insert((record.name().to_owned(), field));
+        self.checked.borrow_mut().insert((record.qualified_name().to_owned(), field));
         let constants = |name: &str| match record.value(name) {
             Value::Int(value) => Some(value.into()),
-            _ => self.register_named(name)?.int("HWEncoding").map(i128::from),
+            _ => register_named(record, name)?.int("HWEncoding").map(i128::from),
         };
         let scope = Scope { parameters, constants: &constants };
         self.functions.pure(source, &scope, expect, report).map(Some).ok_or(Reported)
@@ -143,14 +143,14 @@ impl<'a> Context<'a> {
 
     /// Whether some stage has checked a field's pure code.
     pub fn is_checked(&self, record: Record<'a>, field: &'static str) -> bool {
-        self.checked.borrow().contains(&(record.name().to_owned(), field))
+        self.checked.borrow().contains(&(record.qualified_name().to_owned(), field))
     }
+}
 
-    /// The register whose record is `name`, or `name` in capitals.
-    fn register_named(&self, name: &str) -> Option<Record<'a>> {
-        let register = |name: &str| self.records.def(name).filter(|record| record.is_a("Register"));
-        register(name).or_else(|| register(&name.to_uppercase()))
-    }
+/// The register whose record is `name`, or `name` in capitals, to the code of `user`.
+fn register_named<'a>(user: Record<'a>, name: &str) -> Option<Record<'a>> {
+    let register = |name: &str| user.defs_named(name).find(|record| record.is_a("Register"));
+    register(name).or_else(|| register(&name.to_uppercase()))
 }
 
 fn failed_predicate<'a>(record: Record<'a>, provided: &FxHashSet<Record<'a>>) -> Option<Record<'a>> {

@@ -20,7 +20,7 @@ const KINDS: [(&str, &str); 11] = [
     ("InstAlias", "InstAlias"),
     ("MnemonicAlias", "MnemonicAlias"),
     ("CompressPat", "CompressPat"),
-    ("IsakitLoopPragma", "pragma"),
+    ("LoopPragma", "pragma"),
     ("State", "State"),
     ("NamedValue", "NamedValue"),
     ("Functions", "Functions"),

@@ -46,7 +46,7 @@ pub(super) fn read<'a>(
     names: &[Record<'a>],
     report: &mut Report,
 ) -> Result<OperandType, Fault> {
-    let reader = Reader { cx, record, name: record.name() };
+    let reader = Reader { cx, record, name: record.qualified_name() };
     let immediate = reader.immediate(names, report)?;
     let ty = match immediate.mapping {
         Mapping::Linear { bias, shift } => reader.linear(immediate, bias, shift)?,

@@ -72,7 +72,7 @@ fn instruction<'a>(
         |field| record.records(field).iter().filter_map(|register| table.registers.get(register).copied()).collect();
     let flag = |field| record.int(field).map(|value| value != 0);
     Some(Instruction {
-        name: record.name().to_owned(),
+        name: record.qualified_name().to_owned(),
         place: cx.places.place(record),
         module,
         size: layout.size,

@@ -33,7 +33,7 @@ pub(super) fn read<'a>(
 ) -> IndexVec<PragmaId, Pragma> {
     let mut pragmas: IndexVec<PragmaId, Pragma> = IndexVec::new();
     let mut ids = FxHashMap::default();
-    for record in cx.kept("IsakitLoopPragma") {
+    for record in cx.kept("LoopPragma") {
         let Some(pragma) = Fault::report(Reader { cx, operands, record }.pragma(), report) else { continue };
         if let Some(diagnostic) = pragmas.iter().find_map(|first| clash(first, &pragma)) {
             report.push(diagnostic);
@@ -172,7 +172,7 @@ impl<'a> Reader<'_, 'a> {
             let legal = "the variable that steps this loop or one nested in it";
             return Ok((PragmaArgumentKind::InductionVar, legal.to_owned()));
         }
-        if let Some(ty) = is_a("IsakitKeyword") {
+        if let Some(ty) = is_a("Keyword") {
             let words: Vec<_> = ty.list("Words").iter().map(|word| word.as_str().unwrap_or("").to_owned()).collect();
             let fault = words.iter().enumerate().find_map(|(index, word)| match word {
                 _ if !is_identifier(word) => Some(format!("has the keyword {word:?}, which is not a name in C")),

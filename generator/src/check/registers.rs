@@ -67,7 +67,7 @@ fn register<'a>(cx: &Context<'a>, record: Record<'a>, table: &OperandTable<'a>) 
         return Err(cx.places.error(record, format!("{bad:?} cannot be a register's name in assembly")));
     }
     Ok(Register {
-        name: name.to_owned(),
+        name: record.qualified_name().to_owned(),
         number,
         spellings: spellings.into_iter().map(str::to_owned).collect(),
         file: None,
@@ -174,7 +174,7 @@ impl<'a> Sets<'_, 'a> {
                 first.wrapping_sub_unsigned(distance)
             };
             let name = format.replace("%d", "%u").replace("%u", &number.to_string());
-            let record = self.cx.records.def(&name).filter(|record| record.is_a("Register"));
+            let record = self.class.defs_named(&name).find(|record| record.is_a("Register"));
             record.ok_or_else(|| self.error(format!("the `sequence` names `{name}`, which is no register")))
         };
         (0..=first.abs_diff(last)).step_by(stride).map(register).collect()
@@ -230,7 +230,7 @@ fn file<'a>(cx: &Context<'a>, group: &[&RawClass<'a>], table: &mut OperandTable<
     let id = table.model.files.next_idx();
     registers.iter().for_each(|&register| table.model.registers[register].file = Some(id));
     Ok(table.model.files.push(RegisterFile {
-        name: group[0].record.name().to_owned(),
+        name: group[0].record.qualified_name().to_owned(),
         registers,
         width,
         storage: Storage::Own,
@@ -249,5 +249,5 @@ fn operand_type<'a>(class: &RawClass<'a>, file: FileId, table: &OperandTable<'a>
     let words = prose::runs(&numbers, |number| names[&number].to_owned());
     let fields: Vec<u64> = numbers.iter().map(|&number| number as u64).collect();
     let kind = OperandKind::Register(Class { file, numbers: numbers.clone(), types: class.types.clone() });
-    legal::listed(class.record.name(), kind, words, &numbers, &fields)
+    legal::listed(class.record.qualified_name(), kind, words, &numbers, &fields)
 }

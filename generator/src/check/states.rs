@@ -24,6 +24,13 @@ pub(super) fn world(records: &[Record<'_>], target: Record<'_>, places: Places<'
 
 fn state(record: Record<'_>, places: Places<'_>) -> Result<State, Diagnostic> {
     let name = record.name();
+    if record.defs_named(name).any(|other| other != record && other.is_a("State"))
+        && places.is_users(places.span(record))
+    {
+        let error =
+            places.error(record, format!("the library has a `State` named `{name}`, and code can name only one"));
+        return Err(error.help("give yours another name"));
+    }
     let width = record.int("Width").and_then(|bits| Width::new(u32::try_from(bits).ok()?));
     let width = width.ok_or_else(|| places.error(record, format!("`{name}` must be 1 to 128 bits wide")))?;
     let length = record.int("Length").filter(|length| (0..=LONGEST_ARRAY).contains(length));

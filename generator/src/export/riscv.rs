@@ -1,7 +1,7 @@
 //! What other RISC-V tools know by name: register files, registers with a duty, and the relocations of branches.
 
 use super::formula::{ANY, Formula};
-use crate::model::{FileId, Instruction, Isa, Mapping, Operand, Register, Storage};
+use crate::model::{FileId, Instruction, Isa, Mapping, Operand, Register, Storage, library_names};
 
 /// The library's file of the base instructions.
 const BASE: &str = "riscv/i.isa";
@@ -33,7 +33,7 @@ impl Bank {
     }
 
     pub fn file(self, isa: &Isa) -> Option<FileId> {
-        let ty = isa.operands.types.iter().find(|ty| ty.name == self.class()).filter(|_| is_riscv(isa))?;
+        let ty = library_names::find(&isa.operands.types.raw, |ty| &ty.name, self.class()).filter(|_| is_riscv(isa))?;
         Some(ty.class()?.file)
     }
 
@@ -147,7 +147,8 @@ impl Relocation {
         };
         let own = shape(&instruction.operands[index]).filter(|_| is_riscv(isa))?;
         let is_like = |name: &str| {
-            let standard = isa.instructions.iter().find(|it| it.name == name && it.size == instruction.size);
+            let standard = library_names::find(&isa.instructions.raw, |it| &it.name, name)
+                .filter(|it| it.size == instruction.size);
             standard.is_some_and(|standard| standard.operands.iter().any(|it| shape(it).as_ref() == Some(&own)))
         };
         let formula = Formula::new(isa);

@@ -5,6 +5,7 @@ mod bits;
 mod builtin;
 mod implicit;
 mod instruction;
+pub(crate) mod library_names;
 mod operand;
 mod pattern;
 mod pattern_text;

@@ -29,6 +29,7 @@ mod pipeline;
 mod pragma;
 mod register;
 mod selection;
+mod standard;
 mod toolchain;
 
 use std::ffi::OsString;

@@ -21,7 +21,7 @@ impl Writer {
             fields += &format!("let MetadataArgs = [{}]; ", Vec::from_iter(entries).join(", "));
         }
         if let Some(other) = self.dice.rng.choice(earlier).filter(|_| self.dice.one_in(3)) {
-            fields += &format!("let Conflicts = [{}]; ", other.cast("IsakitLoopPragma"));
+            fields += &format!("let Conflicts = [{}]; ", other.cast("LoopPragma"));
         }
         let record = format!(
             "def {name} : LoopPragma<[\"{spelling}\", \"clang loop odd{}\"], (args {arguments})> {{ {fields}}}",

@@ -16,7 +16,7 @@ type Folded = Eval<Option<Val>>;
 impl Evaluator<'_> {
     /// The result of an operator of type `ty`, or else the expression that will give it.
     pub fn operate(&mut self, op: Op, operands: &[Val], ty: Type, place: Place, context: Context) -> Eval<Val> {
-        let folded = self.fold(op, operands, ty, context).map_err(|fault| fault.or_at(place))?;
+        let folded = self.fold(op, operands, ty, place, context).map_err(|fault| fault.or_at(place))?;
         let value = folded.unwrap_or_else(|| self.unfolded(op, operands, ty, place));
         self.spend(1).map_err(|fault| fault.or_at(place))?;
         Ok(value)
@@ -27,7 +27,7 @@ impl Evaluator<'_> {
         self.values.make_at(Node::Op(op, operands), ty, place)
     }
 
-    fn fold(&mut self, op: Op, operands: &[Val], ty: Type, context: Context) -> Folded {
+    fn fold(&mut self, op: Op, operands: &[Val], ty: Type, place: Place, context: Context) -> Folded {
         let operand = |index: usize| operands.get(index).copied().unwrap_or(Val::UNSET);
         let (first, second, third) = (operand(0), operand(1), operand(2));
         match op {
@@ -41,9 +41,9 @@ impl Evaluator<'_> {
             Op::Cond => self.cond(operands, ty),
             Op::Initialized => Ok(self.values.is_concrete(first).then(|| self.int((first != Val::UNSET).into()))),
 
-            Op::Cast => self.explicit_cast(first, ty, context),
+            Op::Cast => self.explicit_cast(first, ty, place, context),
             Op::IsA(class) => Ok(self.is_a(first, class).map(|answer| self.int(answer.into()))),
-            Op::Exists(class) => Ok(self.exists(first, class, context).map(|answer| self.int(answer.into()))),
+            Op::Exists(class) => Ok(self.exists(first, class, place, context).map(|answer| self.int(answer.into()))),
             Op::Instances => self.instances(first, ty, context),
 
             Op::StrConcat => self.concatenate(first, second),

@@ -8,9 +8,9 @@ use crate::store::{Name, Node, Quote, RecordId, Shape, Type, Val};
 use crate::text::Place;
 
 impl Evaluator<'_> {
-    pub(super) fn explicit_cast(&mut self, value: Val, ty: Type, context: Context) -> Folded {
+    pub(super) fn explicit_cast(&mut self, value: Val, ty: Type, place: Place, context: Context) -> Folded {
         let text = match (self.node(value), self.types.shape(ty)) {
-            (Node::String(name, _), Shape::Record) => return self.record_named(name, ty, context),
+            (Node::String(name, _), Shape::Record) => return self.record_named(name, ty, place, context),
             (Node::Def(record), Shape::String) => Some(self.name_of(record).to_owned()),
             (_, Shape::String) => self.integer(value).map(|number| number.to_string()),
             _ => None,
@@ -18,14 +18,8 @@ impl Evaluator<'_> {
         Ok(text.map(|text| self.string(&text, Quote::Plain)).or_else(|| self.convert(value, ty)))
     }
 
-    /// A record can name itself, but only once it is finished, when all its classes are known.
-    fn find_def(&self, name: Name, context: Context) -> Option<RecordId> {
-        let itself = || context.record.filter(|&record| context.is_final && self.known_name(record) == Some(name));
-        self.defs.get(&name).copied().or_else(itself)
-    }
-
-    fn record_named(&mut self, name: Name, ty: Type, context: Context) -> Folded {
-        let Some(record) = self.find_def(name, context) else {
+    fn record_named(&mut self, name: Name, ty: Type, place: Place, context: Context) -> Folded {
+        let Some(record) = self.find_def(name, place, context) else {
             if !context.is_final {
                 return Ok(None);
             }
@@ -54,9 +48,9 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn exists(&mut self, name: Val, class: Type, context: Context) -> Option<bool> {
+    pub(super) fn exists(&mut self, name: Val, class: Type, place: Place, context: Context) -> Option<bool> {
         let Node::String(name, _) = self.node(name) else { return None };
-        let Some(record) = self.find_def(name, context) else { return context.is_final.then_some(false) };
+        let Some(record) = self.find_def(name, place, context) else { return context.is_final.then_some(false) };
         let ty = self.record_type(record);
         Some(self.is_subtype(ty, class))
     }

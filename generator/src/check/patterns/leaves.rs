@@ -66,7 +66,7 @@ impl<'a> Reader<'_, 'a> {
         } else if let Some(own) = self.cx.value_type(record) {
             self.agree(subject, Some(own), Some(ty))?;
             return Ok(VariableKind::Value(None));
-        } else if record.name() == "node" {
+        } else if self.cx.records.def("node") == Some(record) {
             return Ok(VariableKind::Value(None));
         } else if !record.is_a("IsakitConstant") && !record.is_a("ImmLeaf") {
             return Err(self.error(format!(

@@ -57,6 +57,8 @@ impl<'a> Reader<'_, 'a> {
         if !operator.is_a("Intrinsic") {
             let what = if operator.is_a("Instruction") {
                 "an instruction, which belongs in a Pat's result"
+            } else if self.cx.records.def(operator.name()).is_some_and(|hidden| hidden.is_a("SDPatternOperator")) {
+                "your own record here, which hides the library's node"
             } else {
                 "not a node or an intrinsic"
             };

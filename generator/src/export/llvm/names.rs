@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::export::Scope;
 use crate::export::riscv::{self, Bank};
 use crate::export::text::{Namespace, identifier};
-use crate::model::{Instruction, InstructionId, IntrinsicId, Isa, Register};
+use crate::model::{Instruction, InstructionId, IntrinsicId, Isa, Register, library_names};
 
 /// LLVM 22's own intrinsics and builtins, without `riscv_`. One that ends in `*` stands for all that start so.
 const TAKEN: &str = "aes32* aes64* brev8* clmul clmul_32 clmul_64 clmulh* clmulr* clz_32 clz_64 ctz_32 ctz_64 cv_* masked_* \
@@ -121,13 +121,13 @@ impl Names {
 
     /// The library's names for standard instructions are LLVM's.
     pub fn instruction<'n>(&'n self, isa: &'n Isa, id: InstructionId) -> &'n str {
-        self.instructions.get(&id).unwrap_or(&isa.instructions[id].name)
+        self.instructions.get(&id).map_or(library_names::declared(&isa.instructions[id].name), String::as_str)
     }
 
     /// `None` if it has yet to be declared.
     pub fn register(&self, isa: &Isa, register: &Register) -> Option<String> {
         if riscv::is_standard(isa, register) {
-            Some(register.name.clone())
+            Some(library_names::declared(&register.name).to_owned())
         } else {
             self.registers.get(&register.name).cloned()
         }

@@ -3,7 +3,7 @@
 use super::{Exporter, Record};
 use crate::export::riscv::Bank;
 use crate::export::text::tablegen_string;
-use crate::model::{Class, OperandTypeId, Place, Register};
+use crate::model::{Class, OperandTypeId, Place, Register, library_names};
 
 /// The library's classes that LLVM has too, under the same names and with decoders for all their varying bits.
 const STANDARD_CLASSES: [&str; 8] = ["GPR", "GPRNoX0", "GPRC", "GPRPair", "FPR32", "FPR64", "FPR32C", "FPR64C"];
@@ -38,8 +38,10 @@ impl Exporter<'_, '_> {
 
     pub(super) fn class(&mut self, id: OperandTypeId, class: &Class, user: &Place) -> String {
         let (ty, bank) = (&self.isa.operands.types[id], Bank::of(self.isa, class.file));
-        if bank.is_some() && STANDARD_CLASSES.contains(&ty.name.as_str()) {
-            return ty.name.clone();
+        let name = library_names::declared(&ty.name);
+        let standard = library_names::find(&self.isa.operands.types.raw, |it| &it.name, name);
+        if bank.is_some() && STANDARD_CLASSES.contains(&name) && standard.is_some_and(|it| it.name == ty.name) {
+            return name.to_owned();
         }
         if let Some(name) = self.classes.get(&id) {
             return name.clone();

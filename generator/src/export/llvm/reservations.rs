@@ -4,6 +4,7 @@ use super::{Exporter, Record};
 use crate::export::effects;
 use crate::export::implicit::{self, Implicit};
 use crate::export::riscv::{self, Duty};
+use crate::model::library_names::declared;
 use crate::model::{Matched, Pattern, Register};
 
 const BASE_POINTER: &str = "LLVM takes as a base pointer";
@@ -39,11 +40,12 @@ impl<'a> Exporter<'a, '_> {
     /// Reserves those that carry a value. Gives the `Predicate` under which the rest exist, and are not the user's.
     pub(super) fn reserve(&mut self, own: &Implicit<'a>) -> Option<String> {
         let isa = self.isa;
-        self.output.reserved.extend(own.reserved(isa).map(|register| register.name.clone()));
+        self.output.reserved.extend(own.reserved(isa).map(|it| declared(&it.name).to_owned()));
         let is_integer = |it: &&Register| riscv::is_standard(isa, it) && !riscv::is_float(isa, it);
         let clobbers = implicit::distinct(isa, own.clobbers.iter().copied().filter(is_integer));
         let is_high = own.reserved(isa).chain(clobbers.iter().copied()).any(|it| riscv::is_high(isa, it));
-        let tests = clobbers.iter().map(|it| format!("!Subtarget->isRegisterReservedByUser(RISCV::{})", it.name));
+        let tests =
+            clobbers.iter().map(|it| format!("!Subtarget->isRegisterReservedByUser(RISCV::{})", declared(&it.name)));
         let tests: Vec<_> = is_high.then(|| "!Subtarget->hasStdExtE()".to_owned()).into_iter().chain(tests).collect();
         (!tests.is_empty())
             .then(|| self.piece("has_registers", Record::new(format!("Predicate<\"{}\">", tests.join(" && ")))))

@@ -31,10 +31,9 @@ pub(super) struct Format {
 
 impl Format {
     pub fn all(backend: Backend) -> impl Iterator<Item = Self> {
-        let named = move |name| backend.instructions().find(|instruction| instruction.name() == name);
-        [("ADDI", false), ("SW", true)]
-            .into_iter()
-            .filter_map(move |(name, is_store)| Some(Self { model: named(name)?, is_store }))
+        [("ADDI", false), ("SW", true)].into_iter().filter_map(move |(name, is_store)| {
+            Some(Self { model: crate::standard::instruction(backend, name)?, is_store })
+        })
     }
 
     /// The index of its immediate, and that operand.

@@ -47,7 +47,7 @@ pub(crate) struct Target {
 
 impl Target {
     pub fn new(backend: Backend, features: Features, options: Options) -> Self {
-        let addi = backend.instructions().find(|instruction| instruction.name() == "ADDI");
+        let addi = crate::standard::instruction(backend, "ADDI");
         let immediate = addi.and_then(|addi| addi.operands().find(|it| it.kind() == OperandKind::Immediate));
         let catalogue = backend.catalogue();
         let mut target = Self {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::carried::{self, Mark};
 use crate::register::Register;
+use crate::standard;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct FunctionId(pub usize);
@@ -100,6 +101,7 @@ impl Program {
         let file = object::File::parse(bytes)?;
         let mut program = Self::default();
         let calls = program.read_relocations(backend, &file)?;
+        let names = standard::names(backend);
         for section in file.sections().filter(|section| section.kind() == SectionKind::Text) {
             let (code, base) = (section.data()?, section.address());
             let mut starts = BTreeMap::new();
@@ -119,7 +121,7 @@ impl Program {
                 let end = if size == 0 { next } else { start.saturating_add(size) };
                 let own =
                     start.checked_sub(base).and_then(|from| code.get(from as usize..end.checked_sub(base)? as usize));
-                let steps = decode(backend, own.unwrap_or_default(), start, &calls);
+                let steps = decode(backend, &names, own.unwrap_or_default(), start, &calls);
                 program.functions.push(Function { name: name.to_owned(), steps, start, end, is_label: size == 0 });
             }
         }
@@ -176,13 +178,13 @@ impl Program {
     }
 }
 
-fn decode(backend: Backend, code: &[u8], start: u64, calls: &FxHashMap<u64, u64>) -> Vec<Step> {
+fn decode(backend: Backend, names: &[Option<&str>], code: &[u8], start: u64, calls: &FxHashMap<u64, u64>) -> Vec<Step> {
     let (mut steps, mut offset) = (Vec::<Step>::new(), 0);
     while offset < code.len() {
         let address = start + offset as u64;
         let decoded = backend.decode(&code[offset..]);
         let called = steps.last().and_then(|before| calls.get(&before.address)).copied();
-        let exit = decoded.map_or(Exit::Next, |it| exit(backend, &it.inst, address, called));
+        let exit = decoded.map_or(Exit::Next, |it| exit(backend, names, &it.inst, address, called));
         let unknown = UnknownWord(code[offset..].first_chunk().map_or(0, |&parcel| u16::from_le_bytes(parcel)));
         let is_linkage = calls.contains_key(&address) || matches!(exit, Exit::Call(_) | Exit::IndirectCall);
         steps.push(Step { address, inst: decoded.map(|it| it.inst).or(Err(unknown)), exit, is_linkage });
@@ -196,13 +198,13 @@ fn decode(backend: Backend, code: &[u8], start: u64, calls: &FxHashMap<u64, u64>
 }
 
 /// `called` is the target that the instruction before has begun to compute.
-fn exit(backend: Backend, inst: &RawInst, address: u64, called: Option<u64>) -> Exit {
+fn exit(backend: Backend, names: &[Option<&str>], inst: &RawInst, address: u64, called: Option<u64>) -> Exit {
     let Some(instruction) = backend.instruction(inst.opcode) else { return Exit::Next };
     let distance = instruction.operands().position(|operand| operand.kind() == OperandKind::PcRelative);
     let target = distance.map(|index| address.wrapping_add_signed(inst.operands[index])).or(called);
     // `ra` and `t0` are the link registers.
     let through = |register| if matches!(register, 1 | 5) { Exit::Return } else { Exit::IndirectJump };
-    match (instruction.name(), inst.operands, target) {
+    match (names[inst.opcode].unwrap_or(""), inst.operands, target) {
         ("JAL" | "JALR", [0, ..], Some(target)) | ("C_J", _, Some(target)) => Exit::Jump(target),
         ("JAL" | "JALR" | "C_JAL", _, Some(target)) => Exit::Call(target),
         ("JALR", [0, base, ..], None) | ("C_JR", [base, ..], None) => through(base),
