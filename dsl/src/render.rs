@@ -20,10 +20,13 @@ pub enum Style {
 impl Diagnostic {
     /// The diagnostic in a style, with no final line break.
     pub fn render(&self, sources: &Sources, style: Style) -> String {
+        let blamed = self.labels.first().filter(|_| self.severity != Severity::Note);
+        let help = blamed.and_then(|Label { span, .. }| sources[span.file()].invalid_byte_help(span.range().start));
+        let whole = help.into_iter().fold(self.clone(), Self::help);
         match style {
-            Style::Plain => Renderer::plain().render(&[self.group(sources)]),
-            Style::Colour => Renderer::styled().render(&[self.group(sources)]),
-            Style::Json => self.json(sources),
+            Style::Plain => Renderer::plain().render(&[whole.group(sources)]),
+            Style::Colour => Renderer::styled().render(&[whole.group(sources)]),
+            Style::Json => whole.json(sources),
         }
     }
 

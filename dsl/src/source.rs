@@ -60,6 +60,8 @@ pub struct SourceFile {
     name: String,
     text: String,
     origin: Origin,
+    /// The byte behind each U+FFFD of the text.
+    invalid_bytes: Vec<Option<u8>>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -91,6 +93,22 @@ impl SourceFile {
     pub(crate) fn lines(&self, first: usize, last: usize) -> Range<usize> {
         let starts = self.line_starts();
         starts[first - 1]..starts.get(last).map_or(self.text.len(), |next| next - 1)
+    }
+
+    /// What to say of an invalid byte on the line of `offset`: the first from there on, or else the last before it.
+    pub(crate) fn invalid_byte_help(&self, offset: usize) -> Option<String> {
+        const MARK: char = char::REPLACEMENT_CHARACTER;
+        let (offset, line) = (self.boundary(offset), self.position(offset).line);
+        let Range { start, end } = self.lines(line, line);
+        let later = self.text[offset..end].find(MARK).map(|at| offset + at);
+        let at = later.or_else(|| Some(start + self.text[start..offset].rfind(MARK)?))?;
+        let column = self.position(at).column;
+        Some(match self.invalid_bytes.get(self.text[..at].matches(MARK).count()) {
+            Some(Some(byte)) => {
+                format!("the byte 0x{byte:02X} in column {column} is not UTF-8: save the file as UTF-8")
+            }
+            _ => format!("U+FFFD in column {column} stands for an invalid byte: retype it, and save the file as UTF-8"),
+        })
     }
 
     /// The start of the character at `offset`, or the end of the text.
@@ -128,8 +146,15 @@ impl Sources {
     #[doc(hidden)]
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>, origin: Origin) -> FileId {
         let id = FileId(self.files.len() as u32);
-        self.files.push(SourceFile { name: name.into(), text: text.into(), origin, line_starts: OnceLock::new() });
+        let (invalid_bytes, line_starts) = Default::default();
+        self.files.push(SourceFile { name: name.into(), text: text.into(), origin, invalid_bytes, line_starts });
         id
+    }
+
+    /// Lets messages name the invalid bytes of a file, which was decoded from `bytes`.
+    #[doc(hidden)]
+    pub fn note_invalid_bytes(&mut self, file: FileId, bytes: &[u8]) {
+        self.files[file.0 as usize].invalid_bytes = crate::text::invalid_bytes(bytes);
     }
 
     /// The files, in the order in which they were added.

@@ -297,7 +297,7 @@ fn remarks_headings_and_other_columns_are_no_vectors() {
         b"Asm;Word\nnop;13\n\x0cAsm;Word\nret;8067\n\x1a",
         b"## Base, rev 2\nnop,13\n########\n#NOP,14\n#ret,14\nret,8067\n",
         b"1;00001000;nop;13;ffffffff\n2;00001004;ret;8067;ffffffff\n",
-        b"addi\xa0sp, sp, \x9616;1141;caf\xe9\nret;8067;\"as\nret\"\n",
+        b"addi\xc2\xa0sp, sp, \xe2\x80\x9316;1141;caf\xe9\nret;8067;\"as\nret\"\n",
         b"li a0, 6 # encoding: [0x19,0x45] # was encoding: [0x19,0x47]\n\xef\xbb\xbfc.nop # encoding: [1,0] ok\n",
     ];
     let run = verify_all(&files, &["--deny-warnings"]).passed();
@@ -476,4 +476,20 @@ fn the_real_tools_output() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn an_invalid_byte_in_a_vector_is_named() {
+    let cases: [(&[u8], &str); 4] = [
+        (b"# caf\xe9\nc.addi sp, \x9616 # encoding: [0x41,0x11]\n", "0x96 in column 12"),
+        (b"c.nop # encoding: [0x01,0x00]\n#\xa0CHECK: c.addi sp, -16 # encoding: [0x41,0x12]\n", "0xA0 in column 2"),
+        (b"ret;8067\naddi\xa0sp, sp, -16;1141\n", "0xA0 in column 5"),
+        (b"\xa0ret;\xa08066\nret;8067\n", "0xA0 in column 6"),
+    ];
+    for (file, place) in cases {
+        let run = Sandbox::new().fed(&["verify", FACTORIAL, "-"], file).failed();
+        run.says(&format!("the byte {place} is not UTF-8: save the file as UTF-8"));
+    }
+    let unmarked: Vec<u8> = "ret;8067".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    Sandbox::new().fed(&["verify", FACTORIAL, "-"], unmarked).failed().says("UTF-16 with no byte order mark");
 }

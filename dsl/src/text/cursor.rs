@@ -80,6 +80,21 @@ impl<'t> Cursor<'t> {
         Ok(&self.text[start + 1..self.at - 1])
     }
 
+    /// The first U+FFFD from `start` to here. The comments of a code block do not count.
+    pub fn invalid_byte_since(&self, start: usize) -> Option<Span> {
+        let mut inner = Self { file: self.file, text: &self.text[..self.at], at: start };
+        let is_code = inner.rest().starts_with("[{");
+        while let Some(character) = inner.rest().chars().next() {
+            if character == char::REPLACEMENT_CHARACTER {
+                return Some(self.span(inner.at, character.len_utf8()));
+            }
+            if !(is_code && inner.skip_comment().unwrap_or(false)) {
+                inner.at += character.len_utf8();
+            }
+        }
+        None
+    }
+
     pub fn skip_code(&mut self) -> Result<(), Diagnostic> {
         let unclosed = || Diagnostic::error(self.span(self.at, 2), "this code block has no closing `}]`");
         self.at += self.rest()[2..].find("}]").ok_or_else(unclosed)? + 4;

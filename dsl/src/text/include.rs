@@ -207,6 +207,7 @@ impl<'a> Loader<'a> {
             return Err(io::Error::other(format!("it is {kind}, so save it as plain text")));
         }
         let file = self.add(&path.display().to_string(), decode_text(&bytes), folder);
+        self.sources.note_invalid_bytes(file.id, &bytes);
         self.by_real_path.insert(real_path, file.clone());
         Ok(file)
     }

@@ -10,6 +10,7 @@ mod scan;
 
 pub(crate) use cursor::is_word_byte;
 pub use encoding::decode_text;
+pub(crate) use encoding::invalid_bytes;
 pub use include::{Input, Options};
 pub(crate) use map::{Place, SourceMap};
 pub(crate) use pasted::{Lookalike, hidden_lines};

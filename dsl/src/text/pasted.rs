@@ -21,7 +21,6 @@ enum Meaning {
 impl Lookalike {
     pub fn of(character: char) -> Option<Self> {
         use Meaning::{Certain, Likely};
-        // U+0091 to U+0097 are what the quotes and dashes of Windows-1252 come to in Latin-1.
         let (name, meaning) = match character {
             '\u{a0}' | '\u{2007}' | '\u{202f}' => ("a non-breaking space", Certain(" ")),
             '\u{2000}'..='\u{200a}' | '\u{205f}' | '\u{3000}' => ("a typographic space", Certain(" ")),
@@ -29,11 +28,11 @@ impl Lookalike {
             '\u{feff}' => ("a byte order mark", Certain("")),
             '\u{1a}' => ("the end-of-file mark of DOS", Certain("")),
             '\u{b}' | '\u{2028}' | '\u{2029}' => ("a word processor's line break", Certain("\n")),
-            '\u{2212}' | '\u{2010}'..='\u{2013}' | '\u{96}' => ("a typographic minus or dash", Certain("-")),
-            '\u{2014}' | '\u{97}' => ("a long dash", Likely("-")),
+            '\u{2212}' | '\u{2010}'..='\u{2013}' => ("a typographic minus or dash", Certain("-")),
+            '\u{2014}' => ("a long dash", Likely("-")),
             '\u{ad}' => ("a soft hyphen", Likely("-")),
-            '\u{2018}' | '\u{2019}' | '\u{91}' | '\u{92}' => ("a curly apostrophe", Certain("'")),
-            '\u{201c}'..='\u{201e}' | '\u{93}' | '\u{94}' => ("a curly quote", Likely("\"")),
+            '\u{2018}' | '\u{2019}' => ("a curly apostrophe", Certain("'")),
+            '\u{201c}'..='\u{201e}' => ("a curly quote", Likely("\"")),
             '\u{d7}' => ("a multiplication sign", Certain("x")),
             '\u{2026}' => ("an ellipsis", Certain("...")),
             '\u{ff0c}' => ("a full-width comma", Likely(",")),

@@ -9,6 +9,8 @@ use super::{Input, Lookalike, Options, SourceMap, hidden_lines, plain_text};
 use crate::limits::Limit;
 use crate::{Diagnostic, FileId, Report, Sources, Span};
 
+const INVALID_BYTE: &str = "only a comment may hold an invalid byte";
+
 /// The text that the grammar reads, and where it came from. `None` once `report` has been told why not.
 pub(crate) fn splice(
     input: &Input,
@@ -84,6 +86,12 @@ impl Splicer<'_> {
                             refuse_spoilt_directive(&cursor)?;
                         }
                         included = self.token(&mut cursor)?;
+                        if !cursor.text[start..cursor.at].is_ascii()
+                            && let Some(span) = cursor.invalid_byte_since(start)
+                        {
+                            self.complain(Diagnostic::error(span, INVALID_BYTE), span)?;
+                            included = None;
+                        }
                         if included.is_none() {
                             continue;
                         }
@@ -112,6 +120,10 @@ impl Splicer<'_> {
                 if let Err(error) = cursor.string() {
                     self.complain(error, cursor.span(start, 1))?;
                 }
+            }
+            [0, ..] => {
+                let error = Diagnostic::error(cursor.span(start, 1), "this is a NUL byte");
+                return Err(error.help("if the file is UTF-16 with no byte order mark, save it as UTF-8"));
             }
             [b'[', b'{', ..] => cursor.skip_code()?,
             [b'(' | b'[' | b'{' | b'<', ..] => {
@@ -199,6 +211,14 @@ impl Splicer<'_> {
 /// Refuses a directive that a pasted character hides. In skipped text, an `#else` would be passed over in silence.
 fn refuse_spoilt_directive(cursor: &Cursor) -> Result<(), Diagnostic> {
     let line = cursor.rest().lines().next().unwrap_or("");
+    if let Some(at) = line.find(char::REPLACEMENT_CHARACTER)
+        && Directive::at_start_of(line.replace(char::REPLACEMENT_CHARACTER, " ").trim_start()).is_some()
+    {
+        return Err(Diagnostic::error(
+            cursor.span(cursor.at + at, char::REPLACEMENT_CHARACTER.len_utf8()),
+            INVALID_BYTE,
+        ));
+    }
     match line.chars().find_map(Lookalike::of) {
         Some(lookalike) if Directive::at_start_of(plain_text(line).trim_start()).is_some() => {
             let error = Diagnostic::error(cursor.span(cursor.at, line.len()), "this line only looks like a directive");

@@ -101,16 +101,54 @@ fn a_missing_file_is_explained() {
 fn files_are_read_as_editors_save_them() {
     let (saved, text) = ("// caf\u{e9}\r\ndef a;\rdef b;", "// caf\u{e9}\ndef a;\ndef b;");
     let marked = format!("\u{feff}{saved}");
-    let mut encodings = vec![saved.chars().map(|letter| letter as u8).collect::<Vec<u8>>()];
-    for saved in [saved, &marked] {
-        encodings.push(saved.into());
-        encodings.push(saved.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        encodings.push(saved.encode_utf16().flat_map(u16::to_be_bytes).collect());
-    }
-    let folder = folder_with(&[]);
+    let encodings: [Vec<u8>; 4] = [
+        saved.into(),
+        marked.clone().into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
     for bytes in encodings {
         assert_eq!(decode_text(&bytes), text);
-        fs::write(folder.path().join("main.td"), bytes).unwrap();
-        assert_eq!(names(&run_in(folder.path())), ["a", "b"]);
+        assert_eq!(names(&run_on(&bytes)), ["a", "b"]);
+    }
+}
+
+fn run_on(bytes: &[u8]) -> Run {
+    let folder = folder_with(&[]);
+    fs::write(folder.path().join("main.td"), bytes).unwrap();
+    run_in(folder.path())
+}
+
+#[test]
+fn an_invalid_byte_does_no_harm_in_a_comment_or_in_skipped_text() {
+    let text = b"// caf\xe9\ndef a { code c = [{ 1 /* \xe9 */ // \xe9\n }]; } /* \xff */\n#ifdef NO\n\"\xe9\"\n#endif // \xe9\n";
+    assert_eq!(names(&run_on(text)), ["a"]);
+}
+
+#[test]
+fn an_invalid_byte_that_matters_is_named() {
+    let cases: [(&[u8], &str); 7] = [
+        (b"def caf\xe9;", "0xE9 in column 8"),
+        (b"/* \xe8 \xef\xbf\xbd */ def a { string s = \"\xb5s\"; }", "0xB5 in column 31"),
+        (b"def a { code c = [{ a \x96 1 }]; }", "0x96 in column 23"),
+        (b"include \"caf\xe9.td\"", "0xE9 in column 13"),
+        (b"#define CAF\xc9", "0xC9 in column 12"),
+        (b"#ifdef NO\n\xa0#else\ndef a;\n#endif", "0xA0 in column 1"),
+        (b"#ifdef NO\n#else\xa0\ndef a;\n#endif", "0xA0 in column 6"),
+    ];
+    for (text, place) in cases {
+        let run = run_on(text);
+        run.only_error();
+        let said = run.rendered();
+        assert!(said.contains(&format!("the byte {place} is not UTF-8: save the file as UTF-8")), "{said}");
+    }
+}
+
+#[test]
+fn utf16_with_no_mark_is_named() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let run = run_on(&"// a\ndef a;".encode_utf16().flat_map(order).collect::<Vec<_>>());
+        run.only_error();
+        assert!(run.rendered().contains("UTF-16 with no byte order mark"), "{}", run.rendered());
     }
 }

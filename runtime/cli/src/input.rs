@@ -50,7 +50,9 @@ pub fn read_text(session: &mut Session, path: &Path) -> Result<FileId, Diagnosti
         // Saved from a terminal, with its colours. An escape that is cut short must not take in later lines.
         text = text.lines().map(|line| format!("{}\n", anstream::adapter::strip_str(line))).collect();
     }
-    Ok(session.sources.add(name, isakit_dsl::plain_text(&text), Origin::User))
+    let file = session.sources.add(name, isakit_dsl::plain_text(&text), Origin::User);
+    session.sources.note_invalid_bytes(file, &bytes);
+    Ok(file)
 }
 
 /// The same for a file of a few words, which a newcomer may well give in place of its name.
@@ -68,6 +70,9 @@ fn if_not_text(bytes: &[u8], text: &str) -> Option<&'static str> {
     if bytes.starts_with(ELF_MAGIC) {
         Some("it is an ELF file, which `isakit disasm` lists")
     } else {
-        text.contains('\0').then_some("it holds a NUL byte; if it is bare machine code, `isakit disasm --raw` lists it")
+        text.contains('\0').then_some(
+            "it holds a NUL byte; if it is bare machine code, `isakit disasm --raw` lists it; if it is UTF-16 with no \
+             byte order mark, save it as UTF-8",
+        )
     }
 }

@@ -13,10 +13,14 @@ mod pattern;
 mod table;
 mod vector;
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use isakit_runtime::Backend;
 pub use outcome::{Caution, ColumnWord, Fault, Mismatch, Outcome};
 
-use crate::Coverage;
+use crate::located::span_of;
+use crate::{Coverage, Located};
 use vector::{Reading, Vector};
 
 /// Checks every vector of a golden file both ways.
@@ -30,6 +34,9 @@ pub fn verify(backend: Backend, text: &str) -> Outcome {
             Err(fault) => outcome.faults.push(fault),
         }
     }
+    if outcome.faults.is_empty() {
+        outcome.faults.extend(spoilt_lines(backend, text, &vectors));
+    }
     let is_open = |it: &Vector| matches!(it, Vector::Encodes(_, pattern) if pattern.checked | pattern.hinted == 0);
     if let Some(Vector::Encodes(first, _)) = vectors.first()
         && outcome.faults.is_empty()
@@ -40,6 +47,20 @@ pub fn verify(backend: Backend, text: &str) -> Outcome {
     }
     outcome.faults.sort_by_key(|fault| fault.span.start);
     outcome
+}
+
+/// The lines that pass for remarks or titles only because of an invalid byte, such as Latin-1's non-breaking space.
+fn spoilt_lines(backend: Backend, text: &str, vectors: &[Vector]) -> Vec<Located<Fault>> {
+    const MARK: char = char::REPLACEMENT_CHARACTER;
+    if !text.contains(MARK) {
+        return Vec::new();
+    }
+    let starts = |vectors: &[Vector]| vectors.iter().map(Vector::start).collect::<BTreeSet<_>>();
+    let (found, meant) =
+        (starts(vectors), starts(&read(backend, &text.replace(MARK, &" ".repeat(MARK.len_utf8()))).vectors));
+    let lines = text.lines().filter(|line| line.contains(MARK)).map(|line| span_of(text, line));
+    let is_lost = |line: &Range<usize>| meant.range(line.clone()).count() > found.range(line.clone()).count();
+    lines.filter(is_lost).map(|line| Located::new(line, Fault::NotUnderstood)).collect()
 }
 
 /// Reads a file by lines, unless none of them is marked as a vector and it makes more sense as a table.

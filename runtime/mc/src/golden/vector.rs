@@ -53,6 +53,18 @@ pub(super) enum Vector {
     Undecodable(Located<Pattern>),
 }
 
+impl Vector {
+    /// Where it is written. A `CHECK` line that spells the instruction again counts before the instruction's own line.
+    pub fn start(&self) -> usize {
+        match self {
+            Self::Encodes(statement, _) | Self::Refused(statement, _) => {
+                statement.echo.as_deref().unwrap_or(statement).span.start
+            }
+            Self::Undecodable(bytes) => bytes.span.start,
+        }
+    }
+}
+
 /// A file, read in one way.
 #[derive(Default)]
 pub(super) struct Reading {
