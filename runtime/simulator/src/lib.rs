@@ -22,7 +22,6 @@ mod linux;
 mod memory;
 mod nearest;
 mod program;
-mod ranges;
 mod simulator;
 mod symbols;
 mod trace;

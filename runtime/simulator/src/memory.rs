@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use isakit_runtime::internal::{Guest, page};
 use memmap2::{MmapMut, MmapOptions};
-
-use crate::ranges::Ranges;
+use rangemap::RangeSet;
 
 pub const PAGE: u64 = page::SIZE as u64;
 /// What Linux gives a process under Sv39.
@@ -37,7 +36,7 @@ impl Access {
 pub struct Memory {
     bytes: MmapMut,
     permissions: MmapMut,
-    mapped: Ranges,
+    mapped: RangeSet<u64>,
     logs_stores: bool,
     code_changed: bool,
 }
@@ -67,7 +66,7 @@ impl Memory {
             }
         };
         let permissions = reserve((1 << bits) / PAGE)?;
-        Ok(Self { bytes, permissions, mapped: Ranges::default(), logs_stores: false, code_changed: false })
+        Ok(Self { bytes, permissions, mapped: RangeSet::new(), logs_stores: false, code_changed: false })
     }
 
     pub fn size(&self) -> u64 {
@@ -90,7 +89,7 @@ impl Memory {
     }
 
     pub fn is_mapped(&self, pages: &Range<u64>) -> bool {
-        self.mapped.covers(pages)
+        self.mapped.gaps(pages).next().is_none()
     }
 
     pub fn is_free(&self, pages: &Range<u64>) -> bool {
@@ -100,8 +99,14 @@ impl Memory {
     /// The highest free pages that hold `size` bytes. The very top stays free, where -1 and error numbers point.
     pub fn find_free(&self, size: u64) -> Option<Range<u64>> {
         let size = size.checked_next_multiple_of(PAGE)?;
-        let start = self.mapped.highest_gap(size, LOWEST_CHOICE..self.size() - LOWEST_CHOICE)?;
-        Some(start..start + size)
+        let mut end = self.size() - LOWEST_CHOICE;
+        loop {
+            let start = end.checked_sub(size).filter(|&start| start >= LOWEST_CHOICE)?;
+            match self.mapped.overlapping(start..end).next() {
+                Some(taken) => end = taken.start,
+                None => return Some(start..end),
+            }
+        }
     }
 
     pub fn access(&self, address: u64) -> Access {
@@ -111,7 +116,9 @@ impl Memory {
 
     /// Maps pages, or adds to their permissions.
     pub fn grant(&mut self, pages: Range<u64>, access: Access) {
-        self.mapped.insert(pages.clone());
+        if !pages.is_empty() {
+            self.mapped.insert(pages.clone());
+        }
         if access != Access::NONE {
             self.change(&pages, |old| old | access.0);
         }
@@ -122,7 +129,9 @@ impl Memory {
     }
 
     pub fn unmap(&mut self, pages: Range<u64>) {
-        for part in self.mapped.remove(pages) {
+        while let Some(old) = self.mapped.overlapping(&pages).next() {
+            let part = old.start.max(pages.start)..old.end.min(pages.end);
+            self.mapped.remove(part.clone());
             self.clear(&part);
             self.protect(&part, Access::NONE);
         }
@@ -182,7 +191,7 @@ impl Memory {
     /// Sends every store down the path that logs it, or lets stores be quick again.
     pub fn log_stores(&mut self, logs: bool) {
         if std::mem::replace(&mut self.logs_stores, logs) != logs {
-            self.mapped.iter().collect::<Vec<_>>().iter().for_each(|pages| self.change(pages, |old| old));
+            self.mapped.clone().iter().for_each(|pages| self.change(pages, |old| old));
         }
     }
 

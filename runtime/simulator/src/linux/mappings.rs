@@ -2,21 +2,22 @@
 
 use std::ops::Range;
 
+use rangemap::RangeSet;
+
 use super::call::{Answer, Call, Errno, int};
 use crate::memory::{Access, Memory, PAGE};
-use crate::ranges::Ranges;
 
 pub struct Mappings {
     /// The program's own segments lie below it.
     pub heap_start: u64,
     heap_end: u64,
     /// The pages that were last mapped with `MAP_SHARED`.
-    shared: Ranges,
+    shared: RangeSet<u64>,
 }
 
 impl Mappings {
     pub fn new(heap_start: u64) -> Self {
-        Self { heap_start, heap_end: heap_start, shared: Ranges::default() }
+        Self { heap_start, heap_end: heap_start, shared: RangeSet::new() }
     }
 
     /// `brk`, which fails by returning the old end.
@@ -58,7 +59,9 @@ impl Mappings {
 
     pub fn remap(&mut self, call: &mut Call<'_>) -> Answer {
         let (old, start) = (pages(call), remap(call)?);
-        if !self.shared.remove(old?).is_empty() {
+        let old = old?;
+        if self.shared.overlaps(&old) {
+            self.shared.remove(old);
             self.shared.insert(start..start + call.arguments[2].next_multiple_of(PAGE));
         }
         Ok(start)
@@ -71,12 +74,7 @@ impl Mappings {
         match int(call.arguments[2]) {
             // Linux would read the program's file again.
             DONT_NEED if pages.start < self.heap_start && !pages.is_empty() => return Err(Errno::INVAL),
-            DONT_NEED => {
-                let mut private = Ranges::default();
-                private.insert(pages);
-                self.shared.iter().for_each(|shared| drop(private.remove(shared)));
-                private.iter().for_each(|pages| call.memory.clear(&pages));
-            }
+            DONT_NEED => self.shared.gaps(&pages).for_each(|private| call.memory.clear(&private)),
             0..=3 | 8 | 10..=23 => {}
             _ => return Err(Errno::INVAL),
         }
