@@ -1,6 +1,6 @@
 //! `isakit asm`.
 
-use crate::sandbox::{FACTORIAL, Sandbox};
+use crate::sandbox::{FACTORIAL, Sandbox, TOY};
 
 #[test]
 fn lines_come_out_canonical_and_make_a_golden_file() {
@@ -94,6 +94,11 @@ fn random_branches_between_labels_match_llvm_mc() {
     }
     let sandbox = Sandbox::new();
     sandbox.write("a.s", text + "0: 1: 2:\n");
+    assert_same_bytes_as_llvm_mc(&sandbox);
+}
+
+#[track_caller]
+fn assert_same_bytes_as_llvm_mc(sandbox: &Sandbox) {
     sandbox.tool("llvm-mc-22", &["-triple=riscv32", "-filetype=obj", "a.s", "-o", "a.o"]);
     sandbox.tool("llvm-objcopy-22", &["-O", "binary", "a.o", "a.bin"]);
     let ours = sandbox.isakit(&["asm", FACTORIAL, "a.s"]).passed().stdout;
@@ -114,5 +119,36 @@ fn a_hint_never_wraps_a_distance_or_a_decimal_number() {
 fn no_statement_is_lost_behind_a_semicolon() {
     let text = ".globl f; nop\n.section .text; ret\n; c.nop\n; a remark\n.file \"a;b.c\"\n.option rvc;\n";
     let run = Sandbox::new().fed(&["asm", FACTORIAL, "--message-format=json"], text).failed();
-    assert_eq!(run.says("starts another statement").lines_of("error"), [1, 2, 3]);
+    assert_eq!(run.stdout, "nop # encoding: [0x13,0x00,0x00,0x00]\nret # encoding: [0x67,0x80,0x00,0x00]\n");
+    assert_eq!(run.says("starts another statement").lines_of("error"), [3]);
+}
+
+#[test]
+#[ignore = "needs llvm-22"]
+fn statements_and_quoted_labels_match_llvm_mc() {
+    let text = r#"add a0, a1, a2; add a3, a4, a5;; top: sub a0, a0, a1; # no; nop
+        "a b;#:": nop; "é": j "a b;#:"; .p2align 2; beq a0, a1, "top" // j top
+        .file "a/*b.c"; addi a0, /* ; over
+        two lines */ a0, 1; j "é" + 4; jal plain; "plain": ret
+    "#;
+    let sandbox = Sandbox::new();
+    sandbox.write("a.s", text);
+    assert_same_bytes_as_llvm_mc(&sandbox);
+}
+
+#[test]
+fn a_quoted_label_is_named_as_it_is_written() {
+    let run = Sandbox::new().fed(&["asm", FACTORIAL], b"nop; j \"no where\"\n\"\xe8\": j \"\xe9\"").failed();
+    run.says("undefined label `\"no where\"`").says("<stdin>:1:8").says("the byte 0xE9");
+    Sandbox::new().fed(&["asm", FACTORIAL], "addi a0, \"q\", 1").failed().says("not `\"q\"`");
+}
+
+#[test]
+fn a_targets_own_syntax_may_have_quotes_and_semicolons() {
+    let sandbox = Sandbox::new();
+    let toy = TOY.replace(r#"String = ";""#, r#"String = "@""#).replace("$rd, #$imm", r#"\"$rd\"; $imm\""#);
+    sandbox.write("toy.isa", toy);
+    let run = sandbox.fed(&["asm", "toy.isa"], "put \"r1\"; 5\" @ a \"remark\"\n").passed();
+    assert_eq!(run.stdout, "put \"r1\"; 5\" @ encoding: [0x11,0x05]\n");
+    sandbox.fed(&["verify", "toy.isa", "-"], run.stdout).passed();
 }

@@ -9,9 +9,8 @@ use isakit_runtime::{Backend, Encoding, ParseErrorKind, ParseOptions, Parsed, Pr
 use crate::directive::Directive;
 use crate::located::span_of;
 use crate::notation::{exact, inline};
-use crate::statement::{
-    self, blank_block_comments, first_word, has_separator, is_directive, split_comment, split_label,
-};
+use crate::scanner::{self, Code, Dialect, Token, split_comment};
+use crate::statement::{self, first_word, is_directive};
 use crate::{ByteList, Located, Refused};
 
 /// What a text assembles to.
@@ -62,8 +61,8 @@ pub enum AssemblyError {
     /// A directive that makes data, or that changes which lines are read.
     #[error("this `{0}` cannot be assembled: only instructions, labels, sections and plain alignment can")]
     Directive(String),
-    /// A `;` would start another statement in an assembler, or a comment in some others.
-    #[error("a `;` starts another statement: give that a line of its own, or make it a comment with `//`")]
+    /// A line starts with `;` and an instruction, which is a statement to llvm-mc and a comment to some assemblers.
+    #[error("a `;` starts another statement: remove the `;`, or make this a comment with `//`")]
     Separator,
     /// A `/*` has no `*/`.
     #[error("this comment is never closed")]
@@ -73,16 +72,14 @@ pub enum AssemblyError {
     Unsettled,
 }
 
-/// Assembles every line of `text`. Nothing is compressed unless it is written so, and no line is two instructions.
+/// Assembles every statement of `text`. Nothing is compressed unless it is written so, and none is two instructions.
 pub fn assemble(backend: Backend, text: &str) -> Assembly {
-    let text = match blank_block_comments(text, backend.comment()) {
-        Ok(text) => text,
-        Err(at) => {
-            let errors = vec![Located::new(at..at + "/*".len(), AssemblyError::UnclosedComment)];
-            return Assembly { lines: Vec::new(), errors };
-        }
-    };
-    let mut program = Program::read(backend, &text);
+    let code = Code::new(text.as_bytes(), Dialect::Target(backend.comment()));
+    if let Some(at) = code.unclosed_comment {
+        let errors = vec![Located::new(at..at + "/*".len(), AssemblyError::UnclosedComment)];
+        return Assembly { lines: Vec::new(), errors };
+    }
+    let mut program = Program::read(backend, text, &code);
     program.settle();
     program.finish()
 }
@@ -122,37 +119,72 @@ fn is_local(label: &str) -> bool {
     label.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+fn unquoted(label: &str) -> &str {
+    label.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(label)
+}
+
+/// `code` with `_`s for each quoted label, since the backend reads only plain ones. Every offset holds.
+fn with_plain_labels(code: &str) -> String {
+    let mut plain = code.to_owned();
+    for (token, span) in scanner::tokens(code.as_bytes(), Dialect::Target("")) {
+        // Names that differ only in their invalid bytes would pass for one.
+        if token == Token::String && !code[span.clone()].contains(char::REPLACEMENT_CHARACTER) {
+            plain.replace_range(span.clone(), &"_".repeat(span.len()));
+        }
+    }
+    plain
+}
+
 impl<'a> Program<'a> {
-    fn read(backend: Backend, text: &'a str) -> Self {
+    fn read(backend: Backend, written: &str, code: &'a Code<'_>) -> Self {
+        let text = str::from_utf8(&code.bytes).expect("a comment is made of whole characters");
         let mut program = Self { backend, text, items: Vec::new(), labels: HashMap::new(), errors: Vec::new() };
         let mut section = ".text";
-        for line in text.lines() {
-            let (mut code, comment) = split_comment(line, backend.comment());
-            if line.trim_start().starts_with(';') && backend.comment() != ";" {
-                let statement = split_comment(comment, backend.comment()).0;
-                if program.attempt(statement, 0, 0, |_| Symbol::Open).result.is_ok() {
-                    program.fail(line.trim(), AssemblyError::Separator);
-                }
+        for line in code.lines() {
+            program.check_remark(written, written[line.clone()].trim());
+            let mut statements: Vec<_> = code.statements(line).collect();
+            // An instruction's own syntax may have a `;`.
+            if let [first, .., last] = &mut statements[..]
+                && program.is_instruction(&text[first.span.start..last.span.end])
+            {
+                first.span.end = last.span.end;
+                statements.truncate(1);
             }
-            while let Some((label, rest)) = split_label(code) {
-                program.define(label, section);
-                code = rest;
-            }
-            if is_directive(backend, code) && has_separator(code) {
-                program.fail(code, AssemblyError::Separator);
-            } else if is_directive(backend, code) {
-                match Directive::read(code) {
-                    Some(Directive::Inert) => {}
-                    Some(Directive::Section(name)) => section = name,
-                    Some(Directive::Align(bytes)) => program.push(code, section, Kind::Align(bytes)),
-                    None => program.fail(code, AssemblyError::Directive(first_word(code).0.to_owned())),
-                }
-            } else if !code.is_empty() {
-                let attempt = program.attempt(code, 0, 0, |_| Symbol::Open);
-                program.push(code, section, Kind::Instruction(attempt));
+            for statement in statements {
+                statement.labels.into_iter().for_each(|label| program.define(unquoted(&text[label]), section));
+                program.add(text[statement.span].trim(), &mut section);
             }
         }
         program
+    }
+
+    fn is_instruction(&self, code: &str) -> bool {
+        statement::parse(self.backend, code, &ParseOptions::default(), |_| Symbol::Open).is_ok()
+    }
+
+    /// A `;` that starts a line makes it a remark here, but not in llvm-mc, so no instruction may follow it.
+    fn check_remark(&mut self, written: &str, line: &str) {
+        let leader = self.backend.comment();
+        if line.starts_with(';')
+            && leader != ";"
+            && self.is_instruction(split_comment(split_comment(line, leader).1, leader).0)
+        {
+            self.errors.push(Located::at(written, line, AssemblyError::Separator));
+        }
+    }
+
+    fn add(&mut self, code: &'a str, section: &mut &'a str) {
+        if is_directive(self.backend, code) {
+            match Directive::read(code) {
+                Some(Directive::Inert) => {}
+                Some(Directive::Section(name)) => *section = name,
+                Some(Directive::Align(bytes)) => self.push(code, section, Kind::Align(bytes)),
+                None => self.fail(code, AssemblyError::Directive(first_word(code).0.to_owned())),
+            }
+        } else if !code.is_empty() {
+            let attempt = self.attempt(code, 0, 0, |_| Symbol::Open);
+            self.push(code, section, Kind::Instruction(attempt));
+        }
     }
 
     fn push(&mut self, text: &'a str, section: &'a str, kind: Kind) {
@@ -190,11 +222,17 @@ impl<'a> Program<'a> {
         let mut options = ParseOptions::default();
         options.address = address;
         let names_label = Cell::new(false);
-        let result = statement::parse(self.backend, code, &options, |name| {
-            let symbol = symbols(name);
+        let has_quoted_label = code.contains('"') && !self.is_instruction(code);
+        let plain = if has_quoted_label { with_plain_labels(code) } else { code.to_owned() };
+        let mut result = statement::parse(self.backend, &plain, &options, |name| {
+            let symbol = symbols(unquoted(&code[span_of(&plain, name)]));
             names_label.set(names_label.get() || symbol != Symbol::Undefined);
             symbol
         });
+        if let Err(Located { span, value }) = &mut result {
+            let quote = |text: &str| format!("`{}`", text.get(span.clone()).unwrap_or_default());
+            value.reason = value.reason.replace(&quote(&plain), &quote(code));
+        }
         Attempt {
             size: result.as_ref().map_or(size, |parsed| parsed.encoding.as_bytes().len() as u64),
             result: result.map_err(|error| error.map(AssemblyError::Refused).shifted(span_of(self.text, code).start)),
@@ -211,7 +249,7 @@ impl<'a> Program<'a> {
         });
         if let Err(Located { span, value }) = &mut attempt.result
             && matches!(value, AssemblyError::Refused(Refused { kind: ParseErrorKind::UndefinedSymbol, .. }))
-            && self.label(&self.text[span.clone()], index).is_some()
+            && self.label(unquoted(&self.text[span.clone()]), index).is_some()
         {
             *value = AssemblyError::OtherSection(self.text[span.clone()].to_owned());
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use isakit_runtime::{Backend, DecodeError, Encoding, PrintOptions};
 
 use crate::located::span_of;
-use crate::statement::split_comment;
+use crate::scanner::split_comment;
 use crate::{HexError, Located, hex, notation};
 
 /// What stands at one place in the bytes.

@@ -35,6 +35,8 @@ mod notation;
 #[doc(hidden)]
 pub mod patterns;
 mod round_trip;
+#[doc(hidden)]
+pub mod scanner;
 mod statement;
 
 pub use assemble::{Assembled, Assembly, AssemblyError, assemble};

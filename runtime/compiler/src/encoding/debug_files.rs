@@ -6,7 +6,7 @@
 //! A line table has a checksum for every file or for none. Where one file has none, as the builtins' header, LLVM still
 //! writes the others', and its assembler warns of that.
 
-use super::listing::string_length;
+use isakit_mc::scanner::string_length;
 
 const CHECKSUM: &[u8] = b" md5 0x";
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use isakit_mc::scanner::{Code, Dialect, string_length};
+
 use super::Intent;
 use crate::line_marker;
 use crate::messages::Place;
@@ -87,27 +89,22 @@ impl Nesting {
 /// Every statement of `text` but those of [`GENERATED`] and assignments.
 pub(super) fn statements(text: &[u8]) -> Vec<Statement> {
     let (mut found, mut place) = (Vec::new(), Place { file: String::new(), line: 1, column: 0 });
-    let (code, mut start) = (blanked(text), 0);
-    for line in code.split_inclusive(|&byte| byte == b'\n') {
-        let (original, mut placed) = (start..start + line.len(), start);
+    let code = Code::new(text, Dialect::Clang);
+    for line in code.lines() {
+        let mut placed = line.start;
         place.column = 1;
-        for part in line.split_inclusive(|&byte| byte == SEPARATOR) {
-            if place.file == GENERATED {
-                break;
+        if place.file != GENERATED {
+            for span in code.statements(line.clone()).map(|statement| statement.span) {
+                advance(&mut place, &text[placed..span.start]);
+                placed = span.start;
+                let intent = Intent::read(&text[span.end..line.end]);
+                let text = String::from_utf8_lossy(&code.bytes[span.clone()]).trim().to_owned();
+                let statement = Statement { span, text, place: place.clone(), intent };
+                found.extend(Some(statement).filter(|it| !it.text.is_empty() && !it.operands().starts_with('=')));
             }
-            let whole = part.strip_suffix(&[SEPARATOR]).unwrap_or(part).trim_ascii_end();
-            let bare = without_labels(whole);
-            let span = start + whole.len() - bare.len()..start + whole.len();
-            advance(&mut place, &text[placed..span.start]);
-            (placed, start) = (span.start, start + part.len());
-            let intent = Intent::read(&text[span.end..original.end]);
-            let text = String::from_utf8_lossy(bare).trim().to_owned();
-            let statement = Statement { span, text, place: place.clone(), intent };
-            found.extend(Some(statement).filter(|it| !it.text.is_empty() && !it.operands().starts_with('=')));
         }
-        advance(&mut place, &text[placed..original.end]);
-        start = original.end;
-        place = read_marker(&text[original]).unwrap_or(place);
+        advance(&mut place, &text[placed..line.end]);
+        place = read_marker(&text[line]).unwrap_or(place);
     }
     found
 }
@@ -121,68 +118,6 @@ fn advance(place: &mut Place, text: &[u8]) {
 
 pub(super) fn breaks(text: &[u8]) -> u32 {
     text.iter().filter(|&&byte| byte == b'\n').count() as u32
-}
-
-/// Stands for a `;` that is outside strings and comments.
-const SEPARATOR: u8 = 0;
-
-/// `text` with spaces for its comments, and [`SEPARATOR`]s. Every offset holds.
-fn blanked(text: &[u8]) -> Vec<u8> {
-    let (mut code, mut at) = (text.to_vec(), 0);
-    while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-        let line = || rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len());
-        let (length, is_comment) = match rest {
-            [b'#', ..] | [b'/', b'/', ..] => (line(), true),
-            [b'/', b'*', inside @ ..] => {
-                (inside.windows(2).position(|it| it == b"*/").map_or(rest.len(), |it| it + 4), true)
-            }
-            [b'"', ..] => (string_length(rest), false),
-            [b'\'', b'\\', _, b'\'', ..] => (4, false),
-            [b'\'', _, b'\'', ..] => (3, false),
-            _ => (1, false),
-        };
-        if is_comment {
-            code[at..at + length].fill(b' ');
-        } else if rest[0] == b';' {
-            code[at] = SEPARATOR;
-        }
-        at += length;
-    }
-    code
-}
-
-/// With both its quotes. One that is not closed ends with its line.
-pub(super) fn string_length(text: &[u8]) -> usize {
-    let mut at = 1;
-    loop {
-        match text[at..] {
-            [] | [b'\n', ..] => return at,
-            [b'"', ..] => return at + 1,
-            [b'\\', next, ..] if next != b'\n' => at += 2,
-            _ => at += 1,
-        }
-    }
-}
-
-/// In a macro a label may be made of arguments, and in inline assembly of operands.
-fn without_labels(mut code: &[u8]) -> &[u8] {
-    loop {
-        code = code.trim_ascii_start();
-        let (mut length, is_part) =
-            (0, |byte: u8| byte.is_ascii_alphanumeric() || byte > 127 || b"_.$\\@+()".contains(&byte));
-        loop {
-            length += match &code[length..] {
-                rest @ [b'"', ..] => string_length(rest),
-                rest @ [b'$', b'{', ..] => rest.iter().position(|&byte| byte == b'}').map_or(1, |end| end + 1),
-                [byte, ..] if is_part(*byte) => 1,
-                _ => break,
-            };
-        }
-        match code[length..].trim_ascii_start().strip_prefix(b":").filter(|_| length > 0) {
-            Some(rest) => code = rest,
-            None => return code,
-        }
-    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! The comments that give golden bytes, as llvm-mc and FileCheck tests write them.
 
 use crate::hex;
-use crate::statement::split_comment;
+use crate::scanner::split_comment;
 
 /// What follows `keyword`, in any case.
 pub(super) fn strip_keyword<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {

@@ -9,7 +9,8 @@ use super::pattern::Pattern;
 use super::vector::{Reading, Statement, Vector};
 use super::{Fault, listing};
 use crate::located::span_of;
-use crate::statement::{first_word, has_separator, is_directive, split_comment, split_label, try_parse};
+use crate::scanner::{has_separator, split_comment, without_labels};
+use crate::statement::{first_word, is_directive, try_parse};
 use crate::{Located, hex};
 
 /// Markdown's fence, with a language and attributes such as `title=a.s`, and with no instruction on its line.
@@ -45,10 +46,7 @@ impl Reader<'_> {
         if line.trim().is_empty() || (is_fence(code) && comment.is_empty()) {
             return self.halves.push(Half::Blank);
         }
-        let mut statement = code;
-        while let Some((_, rest)) = split_label(statement) {
-            statement = rest;
-        }
+        let statement = without_labels(code);
         if statement.is_empty() {
             self.lone_comment(comment);
         } else if let Some(fault) = self.surplus(comment) {

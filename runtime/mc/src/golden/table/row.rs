@@ -8,7 +8,8 @@ use isakit_runtime::{Backend, ParseOptions, Parsed};
 use super::guess::has_the_shape_of_assembly;
 use crate::golden::Fault;
 use crate::golden::pattern::Pattern;
-use crate::statement::{first_word, split_comment, starts_with_mnemonic, try_parse};
+use crate::scanner::split_comment;
+use crate::statement::{first_word, starts_with_mnemonic, try_parse};
 use crate::{HexError, Located, hex};
 
 /// More columns than this are not searched for the assembly and its hex.
