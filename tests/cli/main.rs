@@ -5,6 +5,7 @@ mod bench;
 mod cache;
 mod check;
 mod command_line;
+mod compatibility;
 mod disasm_elf;
 mod disasm_hex;
 mod generate;

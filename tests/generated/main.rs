@@ -100,6 +100,11 @@ fn the_program_in_the_page_on_pragmas_runs() {
     fs::write(&isa, block("tablegen")).unwrap();
     let project = Project::on(isa.to_str().unwrap(), block("rust"));
     succeed(cargo(project.0.path()).arg("run"));
+
+    fs::write(&isa, include_str!("../release-0.1.0/manual/pragmas.isa")).unwrap();
+    generate(isa.to_str().unwrap(), &project.path("generated"));
+    fs::write(project.path("src/main.rs"), include_str!("../release-0.1.0/programs/pragmas.rs")).unwrap();
+    succeed(cargo(project.0.path()).arg("run"));
 }
 
 #[test]
@@ -160,6 +165,8 @@ fn the_manuals_program_links_a_backend_with_the_other_crates() {
     let crates = [("runtime", "core"), ("mc", "mc"), ("compiler", "compiler"), ("simulator", "simulator")];
     let project = with_build_script("linked", examples(include_str!("../../docs/crates.md"), "rust")[0], &crates);
     assert_eq!(succeed(&mut run_with_build_script(&project)).stdout, b"720\n");
+    fs::write(project.path("src/main.rs"), include_str!("../release-0.1.0/programs/crates.rs")).unwrap();
+    assert_eq!(succeed(&mut run_with_build_script(&project)).stdout, b"720\n");
 }
 
 #[test]
@@ -180,7 +187,11 @@ fn a_build_script_generates_a_module() {
 fn the_manuals_program_runs() {
     let programs = examples(include_str!("../../docs/generated-crate.md"), "rust");
     let project = Project::on(FACTORIAL, programs[0]);
-    for program in programs {
+    let released = [
+        include_str!("../release-0.1.0/programs/generated-crate-1.rs"),
+        include_str!("../release-0.1.0/programs/generated-crate-2.rs"),
+    ];
+    for program in programs.into_iter().chain(released) {
         fs::write(project.path("src/main.rs"), program).unwrap();
         succeed(cargo(project.0.path()).arg("run"));
     }
