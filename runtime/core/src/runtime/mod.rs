@@ -1,63 +1,48 @@
 //! The part of a backend that is the same for every instruction set.
 
 // Paths in this folder are relative, because it is a module of other crates too.
+mod assembly;
 mod boundary;
-#[doc(hidden)]
-pub mod dag;
-mod description;
-mod encoding;
-mod engine;
-mod expression;
-mod ffi;
+mod execution;
 #[doc(hidden)]
 pub mod float;
-mod form;
-mod guest;
-mod hart;
-mod machine;
-mod metadata;
-mod operand;
-mod parse;
-mod parse_error;
-mod pragma;
-mod pragma_boundary;
-mod print;
-#[doc(hidden)]
-pub mod rule;
-mod sema;
-mod step;
+mod isa;
+mod pragmas;
+mod selection;
 
-pub use boundary::Table;
-pub use description::{Decoded, Owner, RawInst, MAX_OPERANDS};
-pub use encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
-pub use expression::Symbol;
-pub use machine::{Machine, Trap};
-pub use metadata::MetadataSink;
-pub use operand::OperandKind;
-pub use parse::{ParseOptions, Parsed, Targets};
-pub use parse_error::{ParseError, ParseErrorKind};
+pub use assembly::expression::Symbol;
+pub use assembly::parse::{ParseOptions, Parsed, Targets};
+pub use assembly::parse_error::{ParseError, ParseErrorKind};
+pub use assembly::print::{PrintOptions, Radix};
+pub use boundary::table::Table;
+pub use execution::machine::{Machine, Trap};
+pub use isa::description::{Decoded, Owner, RawInst, MAX_OPERANDS};
+pub use isa::encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
+pub use isa::operand::OperandKind;
+pub use pragmas::metadata::MetadataSink;
 #[doc(hidden)]
-pub use pragma::PragmaKind;
-pub use pragma::{PragmaError, PragmaValue};
-pub use print::{PrintOptions, Radix};
-pub use sema::{Argument, SemaError};
+pub use pragmas::schema::PragmaKind;
+pub use pragmas::schema::{PragmaError, PragmaValue};
+pub use selection::sema::{Argument, SemaError};
+#[doc(hidden)]
+pub use selection::{dag, rule};
 
 /// What only generated code and isakit's own tools use. It changes from version to version.
 #[doc(hidden)]
 pub mod internal {
-    pub use super::boundary::{InstructionRecord, OperandRecord, Verdict};
-    pub use super::description::{Expansion, FieldName, Instruction, Isa, RegisterPicks, Spelling};
-    pub use super::engine::{Prepared, Semantics};
-    pub use super::ffi::{Maybe, Sink, Slice, Symbols, Text};
-    pub use super::form::{Alias, Arg, Form, Printed};
-    pub use super::guest::{page, Guest};
-    pub use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Stored};
-    pub use super::machine::rounding;
-    pub use super::metadata::{NodeMatch, NodeText};
-    pub use super::operand::{Name, Operand, OperandType};
-    pub use super::parse::Only;
-    pub use super::pragma::{Accepts, PragmaParameter, PragmaSchema};
-    pub use super::pragma_boundary::{ParameterRecord, PragmaRecord, RawValue, MOST_VALUES};
-    pub use super::sema::Parameter;
-    pub use super::step::{Core, Step};
+    pub use super::assembly::form::{Alias, Arg, Form, Printed};
+    pub use super::assembly::parse::Only;
+    pub use super::boundary::ffi::{Maybe, Sink, Slice, Symbols, Text};
+    pub use super::boundary::pragmas::{ParameterRecord, PragmaRecord, RawValue, MOST_VALUES};
+    pub use super::boundary::table::{InstructionRecord, OperandRecord, Verdict};
+    pub use super::execution::engine::{Prepared, Semantics};
+    pub use super::execution::guest::{page, Guest};
+    pub use super::execution::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Stored};
+    pub use super::execution::machine::rounding;
+    pub use super::execution::step::{Core, Step};
+    pub use super::isa::description::{Expansion, FieldName, Instruction, Isa, RegisterPicks, Spelling};
+    pub use super::isa::operand::{Name, Operand, OperandType};
+    pub use super::pragmas::metadata::{NodeMatch, NodeText};
+    pub use super::pragmas::schema::{Accepts, PragmaParameter, PragmaSchema};
+    pub use super::selection::sema::Parameter;
 }

@@ -28,8 +28,7 @@ pub(crate) fn check(backend: Backend, file: &[u8]) -> Outcome {
         return Err(error(
             "carried values are thread-local on Linux, and this program never sets `tp`: link libc's start-up code, \
              use a bare-metal target, or keep the values in `State`",
-        )
-        .into());
+        ));
     }
     // Every function moves the stack pointer, and puts it back.
     let registers = super::registers(backend).filter(|&it| it != Register::STACK_POINTER);

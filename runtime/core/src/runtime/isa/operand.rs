@@ -70,13 +70,13 @@ impl OperandType {
         (self.field)(value).is_some()
     }
 
-    pub(super) fn name_of(&self, value: i64) -> Option<&'static str> {
+    pub(crate) fn name_of(&self, value: i64) -> Option<&'static str> {
         let first = self.names.get(self.names.partition_point(|name| name.1 < value))?;
         (first.1 == value).then_some(first.0)
     }
 
     /// Says why `subject` cannot be `value`.
-    pub(super) fn refuse(
+    pub(crate) fn refuse(
         &self,
         f: &mut fmt::Formatter<'_>,
         subject: fmt::Arguments<'_>,
@@ -92,7 +92,7 @@ impl OperandType {
     }
 
     /// The negative value that `value` is the bit pattern of, in the field's width or in 32 bits.
-    pub(super) fn signed_twin(&self, value: i64) -> Option<i64> {
+    pub(crate) fn signed_twin(&self, value: i64) -> Option<i64> {
         let own = self.min.checked_mul(-2)?;
         [own, 1 << 32]
             .into_iter()

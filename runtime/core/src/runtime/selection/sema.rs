@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use super::description::{Instruction, Isa};
-use super::encoding::EncodeError;
-use super::operand::OperandType;
+use super::super::isa::description::{Instruction, Isa};
+use super::super::isa::encoding::EncodeError;
+use super::super::isa::operand::OperandType;
 
 /// An argument of a builtin call, as the C compiler knows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

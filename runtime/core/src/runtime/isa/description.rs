@@ -1,18 +1,18 @@
 //! An instruction set as generated code describes it, and instructions in a form that fits any set.
 
-use super::dag::{Search, ValueId};
+use super::super::assembly::form::{bind, fill, Alias, Arg, Form};
+use super::super::execution::hart::Execution;
+use super::super::pragmas::schema::PragmaSchema;
+use super::super::selection::dag::{Search, ValueId};
+use super::super::selection::rule::Catalogue;
+use super::super::selection::sema::{Argument, SemaError};
 use super::encoding::{ByteOrder, DecodeError, EncodeError, Encoding};
-use super::form::{bind, fill, Alias, Arg, Form};
-use super::hart::Execution;
 use super::operand::OperandType;
-use super::pragma::PragmaSchema;
-use super::rule::Catalogue;
-use super::sema::{Argument, SemaError};
 
 /// The most operands that an instruction can have. A tied pair counts once.
 pub const MAX_OPERANDS: usize = 12;
 
-pub(super) type Values = [i64; MAX_OPERANDS];
+pub(crate) type Values = [i64; MAX_OPERANDS];
 
 /// An instruction of any instruction set: which one it is, and its operands' values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,7 +101,7 @@ pub struct Expansion {
 }
 
 impl Expansion {
-    pub(super) fn apply(&self, inst: &RawInst) -> Option<RawInst> {
+    pub(crate) fn apply(&self, inst: &RawInst) -> Option<RawInst> {
         let variables = bind(self.narrow, &inst.operands, |index| self.variables[index])?;
         Some(RawInst { opcode: self.to.opcode, operands: fill(self.wide, &variables) })
     }
@@ -112,11 +112,11 @@ impl Expansion {
 pub struct Spelling(pub &'static Instruction, pub Option<usize>);
 
 impl Spelling {
-    pub(super) fn alias(&self) -> Option<&'static Alias> {
+    pub(crate) fn alias(&self) -> Option<&'static Alias> {
         self.1.map(|index| &self.0.aliases[index])
     }
 
-    pub(super) fn form(&self) -> &'static Form {
+    pub(crate) fn form(&self) -> &'static Form {
         self.alias().map_or(&self.0.form, |alias| &alias.form)
     }
 }
@@ -217,13 +217,13 @@ impl Isa {
     }
 
     /// The operands of an instruction's example word.
-    pub(super) fn example(&self, instruction: &Instruction) -> Values {
+    pub(crate) fn example(&self, instruction: &Instruction) -> Values {
         let encoding = Encoding::new(instruction.example, instruction.size, self.byte_order);
         (self.decoder)(encoding.as_bytes()).map_or([0; MAX_OPERANDS], |(inst, _)| inst.operands)
     }
 
     /// An address, wrapped as the target's are.
-    pub(super) fn wrap(&self, address: u64) -> u64 {
+    pub(crate) fn wrap(&self, address: u64) -> u64 {
         address & (u64::MAX >> (64 - self.word_bits))
     }
 }

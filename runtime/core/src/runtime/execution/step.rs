@@ -10,11 +10,11 @@ use super::hart::{Hart, Stop, Stored};
 use super::machine::{Machine, Trap};
 
 /// The instruction, its engine, the instructions that may still start a block, and guest memory.
-pub(super) type Handler<S> = unsafe fn(*mut Op<S>, *mut Engine<S>, i64, *mut u8, *const u8, u64) -> Exit;
+pub(crate) type Handler<S> = unsafe fn(*mut Op<S>, *mut Engine<S>, i64, *mut u8, *const u8, u64) -> Exit;
 
 /// Why the handlers came back. `Hart::pc` and the engine's fuel are up to date.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Exit {
+pub(crate) enum Exit {
     /// The next block is not decoded, or the fuel does not cover it.
     Jump,
     SyncCode,
@@ -32,7 +32,7 @@ pub struct Step<S: Semantics> {
 
 /// An instruction in a block. A block is entered only at its head, and ends with one that is no instruction.
 #[repr(C)]
-pub(super) struct Op<S: Semantics> {
+pub(crate) struct Op<S: Semantics> {
     pub step: Step<S>,
     /// The head of the block that it last jumped to, or else of its own.
     pub link: *mut Op<S>,
@@ -56,7 +56,7 @@ impl<S: Semantics> Step<S> {
     }
 
     /// The end of a block, which goes on at its own `pc`.
-    pub(super) fn end() -> Self {
+    pub(crate) fn end() -> Self {
         Self { handler: <End as Handle<S>>::handle, closure: MaybeUninit::uninit() }
     }
 }
@@ -129,7 +129,7 @@ impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Hand
 /// # Safety
 /// `op` is in a block of `engine`, whose instructions from there on have been paid for, and `memory` is valid.
 #[inline(always)]
-pub(super) unsafe fn enter<S: Semantics>(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
+pub(crate) unsafe fn enter<S: Semantics>(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
     // SAFETY: the caller's promise.
     unsafe { ((*op).step.handler)(op, engine, fuel, memory.bytes, memory.permissions, memory.page_count) }
 }

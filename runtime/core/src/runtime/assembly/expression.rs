@@ -18,12 +18,12 @@ pub enum Symbol {
 }
 
 /// A position in a line of assembly.
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     pub text: &'a str,
     pub at: usize,
 }
 
-pub(super) fn is_word(character: char) -> bool {
+pub(crate) fn is_word(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '.' | '$')
 }
 
@@ -61,7 +61,7 @@ impl<'a> Cursor<'a> {
 
 /// What an expression comes to.
 #[derive(Clone, Copy)]
-pub(super) enum Value {
+pub(crate) enum Value {
     Number(i128),
     Address(i128),
     Open,
@@ -134,7 +134,7 @@ impl Operator {
 const MAX_DEPTH: u32 = 64;
 
 /// Reads the expression of one operand.
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     /// What `.` stands for.
     pub address: u64,
     pub symbols: &'a dyn Fn(&str) -> Symbol,

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::expression::Symbol;
+use super::super::assembly::expression::Symbol;
 
 /// `&[T]`.
 #[repr(C)]
@@ -126,7 +126,7 @@ impl<'a> Symbols<'a> {
         Self { closure: core::ptr::from_ref(closure).cast(), call: call::<F>, borrow: PhantomData }
     }
 
-    pub(super) fn get(&self, name: &str) -> Symbol {
+    pub(crate) fn get(&self, name: &str) -> Symbol {
         // SAFETY: `new` paired the function with the closure, which is still borrowed.
         unsafe { (self.call)(self.closure, Text::new(name)) }
     }

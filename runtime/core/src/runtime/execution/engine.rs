@@ -4,8 +4,8 @@ use core::ffi::c_void;
 use core::mem::{offset_of, MaybeUninit};
 use core::ptr::null_mut;
 
-use super::encoding::DecodeError;
-use super::ffi::{Maybe, Text};
+use super::super::boundary::ffi::{Maybe, Text};
+use super::super::isa::encoding::DecodeError;
 use super::guest::{page, CodeMarks};
 use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop};
 use super::step::{enter, Exit, Op, Step};
@@ -47,7 +47,7 @@ const FETCH_SIZE: usize = 8;
 
 /// All zeros is an engine with no block.
 #[repr(C)]
-pub(super) struct Engine<S: Semantics> {
+pub(crate) struct Engine<S: Semantics> {
     pub hart: Hart,
     pub state: S,
     pub fuel: i64,

@@ -1,9 +1,9 @@
-//! The part of the [`Table`](super::Table) that serves loop pragmas.
+//! The part of the [`Table`](super::super::Table) that serves loop pragmas.
 
-use super::boundary::{explain, Handle, Verdict};
-use super::description::MAX_OPERANDS;
+use super::super::isa::description::MAX_OPERANDS;
+use super::super::pragmas::schema::{Accepts, PragmaKind, PragmaParameter, PragmaValue};
 use super::ffi::{Maybe, Sink, Slice, Text};
-use super::pragma::{Accepts, PragmaKind, PragmaParameter, PragmaValue};
+use super::table::{explain, Handle, Verdict};
 
 #[derive(Clone, Copy)]
 #[repr(C)]

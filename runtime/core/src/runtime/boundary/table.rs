@@ -6,18 +6,18 @@
 use core::ffi::c_void;
 use core::fmt::{Display, Write};
 
-use super::dag::{Dag, Found, Search, ValueId};
-use super::description::{Decoded, Isa, Owner, RawInst};
-use super::encoding::{ByteOrder, DecodeError, Encoding};
+use super::super::assembly::parse::{ParseOptions, Parsed};
+use super::super::assembly::parse_error::ParseErrorKind;
+use super::super::assembly::print::PrintOptions;
+use super::super::execution::hart::Execution;
+use super::super::isa::description::{Decoded, Isa, Owner, RawInst};
+use super::super::isa::encoding::{ByteOrder, DecodeError, Encoding};
+use super::super::isa::operand::OperandKind;
+use super::super::selection::dag::{Dag, Found, Search, ValueId};
+use super::super::selection::rule::{Catalogue, Named};
+use super::super::selection::sema::Argument;
 use super::ffi::{Maybe, Sink, Slice, Symbols, Text};
-use super::hart::Execution;
-use super::operand::OperandKind;
-use super::parse::{ParseOptions, Parsed};
-use super::parse_error::ParseErrorKind;
-use super::pragma_boundary::{PragmaTable, PRAGMAS};
-use super::print::PrintOptions;
-use super::rule::{Catalogue, Named};
-use super::sema::Argument;
+use super::pragmas::{PragmaTable, PRAGMAS};
 
 /// The backend's own [`Isa`], whose layout only the backend knows.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub struct Handle(*const c_void);
 unsafe impl Sync for Handle {}
 
 impl Handle {
-    pub(super) fn isa(self) -> &'static Isa {
+    pub(crate) fn isa(self) -> &'static Isa {
         // SAFETY: only `Table::new` makes a handle, from a `&'static Isa`, and the table hands it only to its own
         // functions, which the same compiler built.
         unsafe { &*self.0.cast::<Isa>() }
@@ -161,7 +161,7 @@ impl Table {
 }
 
 /// A writer that fails has chosen not to hear the reason; the refusal itself still comes back.
-pub(super) fn explain(mut sink: Sink<'_>, reason: &dyn Display) {
+pub(crate) fn explain(mut sink: Sink<'_>, reason: &dyn Display) {
     let _ = write!(sink, "{reason}");
 }
 

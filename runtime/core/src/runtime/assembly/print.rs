@@ -2,9 +2,9 @@
 
 use core::fmt::{self, Write};
 
-use super::description::{Isa, RawInst, Values};
+use super::super::isa::description::{Isa, RawInst, Values};
+use super::super::isa::operand::{OperandKind, OperandType};
 use super::form::{bind, Form, Piece, Printed};
-use super::operand::{OperandKind, OperandType};
 
 /// How numbers are printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl Default for PrintOptions {
 }
 
 /// Writes a text as [`fmt::Formatter::pad`] does, with no room to keep it in: a first run measures it.
-pub(super) fn pad(f: &mut fmt::Formatter<'_>, text: impl Fn(&mut dyn Write) -> fmt::Result) -> fmt::Result {
+pub(crate) fn pad(f: &mut fmt::Formatter<'_>, text: impl Fn(&mut dyn Write) -> fmt::Result) -> fmt::Result {
     if f.width().is_none() && f.precision().is_none() {
         return text(f);
     }

@@ -3,11 +3,11 @@
 use core::cmp::Ordering;
 use core::ops::Range;
 
-use super::description::{Isa, RawInst, Spelling, Values, MAX_OPERANDS};
-use super::encoding::{EncodeError, Encoding};
+use super::super::isa::description::{Isa, RawInst, Spelling, Values, MAX_OPERANDS};
+use super::super::isa::encoding::{EncodeError, Encoding};
+use super::super::isa::operand::{Operand, OperandKind};
 use super::expression::{is_word, Cursor, Reader, Symbol, Value};
 use super::form::{fill, Arg, Piece};
-use super::operand::{Operand, OperandKind};
 use super::parse_error::{ParseError, ParseErrorKind, Problem};
 
 /// What a plain number means where a branch target is expected.

@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Write};
 
-use super::pragma::PragmaValue;
+use super::schema::PragmaValue;
 
 /// Takes the operands of a metadata node, in order.
 pub trait MetadataSink {
@@ -23,7 +23,7 @@ pub struct NodeText<'w> {
 impl NodeText<'_> {
     /// Writes a node with the formatter's width, fill and alignment.
     pub fn display(f: &mut fmt::Formatter<'_>, operands: impl Fn(&mut NodeText<'_>) -> fmt::Result) -> fmt::Result {
-        super::print::pad(f, |out| {
+        super::super::assembly::print::pad(f, |out| {
             out.write_str("!{")?;
             operands(&mut NodeText { out, separator: "" })?;
             out.write_str("}")

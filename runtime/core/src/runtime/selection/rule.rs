@@ -1,7 +1,7 @@
 //! What a compiler must know of a backend's builtins, intrinsics and Pats, as plain data that crosses the boundary.
 
+use super::super::boundary::ffi::{Maybe, Slice, Text};
 use super::dag::{Op, Type};
-use super::ffi::{Maybe, Slice, Text};
 
 type List<T> = Slice<'static, T>;
 

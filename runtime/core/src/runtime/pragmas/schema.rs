@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::operand::OperandType;
+use super::super::isa::operand::OperandType;
 
 /// An argument of a pragma, or an operand of a metadata node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,10 +2,10 @@
 
 use core::ffi::c_void;
 
-use super::ffi::{Maybe, Text};
+use super::super::boundary::ffi::{Maybe, Text};
+use super::super::isa::operand::Name;
 use super::guest::Guest;
 use super::machine::Trap;
-use super::operand::Name;
 
 /// A store that was made.
 #[doc(hidden)]

@@ -29,7 +29,7 @@ impl Guest {
     /// # Safety
     /// The pointers must be valid, as for all that follow.
     #[inline(always)]
-    pub(super) unsafe fn has(self, address: u64, permission: u8) -> bool {
+    pub(crate) unsafe fn has(self, address: u64, permission: u8) -> bool {
         let page = address / page::SIZE as u64;
         // SAFETY: there is a byte for each page.
         page < self.page_count && unsafe { self.permissions.add(page as usize).read() } & permission != 0
@@ -37,7 +37,7 @@ impl Guest {
 
     /// Whether all of `size` bytes, which are at most a page, have a permission.
     #[inline(always)]
-    pub(super) unsafe fn allows(self, address: u64, size: usize, permission: u8) -> bool {
+    pub(crate) unsafe fn allows(self, address: u64, size: usize, permission: u8) -> bool {
         // SAFETY: the caller's promise. The sum cannot wrap once the first byte is known to be in range.
         unsafe { self.has(address, permission) && self.has(address + size as u64 - 1, permission) }
     }
@@ -49,7 +49,7 @@ const MARKS: usize = 1 << 24;
 /// A mark for each writable byte that has been decoded, so that a store to one makes the engine decode afresh. The marks of
 /// the first page are repeated at the end.
 #[repr(C)]
-pub(super) struct CodeMarks([u8; MARKS + page::SIZE]);
+pub(crate) struct CodeMarks([u8; MARKS + page::SIZE]);
 
 impl CodeMarks {
     /// Marks an instruction's bytes, and sends the stores that could reach them down the slow path.

@@ -118,7 +118,7 @@ pub enum EncodeError {
         /// The instruction that has the word.
         by: &'static str,
     },
-    /// A [`RawInst`](super::RawInst) is not one of this instruction set's.
+    /// A [`RawInst`](super::super::RawInst) is not one of this instruction set's.
     Foreign,
 }
 

@@ -6,7 +6,7 @@ use core::cell::Cell;
 use core::ffi::c_void;
 use core::marker::PhantomData;
 
-use super::ffi::Slice;
+use super::super::boundary::ffi::Slice;
 
 /// An index into [`Dag::values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -129,7 +129,7 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(dag: Dag<'a>, found: Found<'a>) -> Self {
+    pub(crate) fn new(dag: Dag<'a>, found: Found<'a>) -> Self {
         let (values, nodes, operands) = (dag.values.get(), dag.nodes.get(), dag.operands.get());
         Self { values, nodes, operands, found, visits_left: Cell::new(1 << 18) }
     }

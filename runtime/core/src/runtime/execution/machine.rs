@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::float::Rounding;
+use super::super::float::Rounding;
 
 /// Why an instruction did not finish. Registers and state are as they were; stores that it had made stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

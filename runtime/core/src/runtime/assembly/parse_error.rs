@@ -3,9 +3,9 @@
 use core::fmt;
 use core::ops::Range;
 
-use super::encoding::EncodeError;
+use super::super::isa::encoding::EncodeError;
+use super::super::isa::operand::{Operand, OperandKind};
 use super::form::Form;
-use super::operand::{Operand, OperandKind};
 
 /// The kinds of [`ParseError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub enum ParseErrorKind {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Problem {
+pub(crate) enum Problem {
     UnknownMnemonic,
     Text(&'static str),
     Operand(&'static Operand),
@@ -41,14 +41,14 @@ pub(super) enum Problem {
 /// Why a line of assembly is refused.
 #[derive(Clone)]
 pub struct ParseError {
-    pub(super) problem: Problem,
-    pub(super) span: Range<usize>,
+    pub(crate) problem: Problem,
+    pub(crate) span: Range<usize>,
     /// The form that came nearest.
-    pub(super) form: Option<&'static Form>,
+    pub(crate) form: Option<&'static Form>,
 }
 
 impl ParseError {
-    pub(super) fn new(problem: Problem, span: Range<usize>) -> Self {
+    pub(crate) fn new(problem: Problem, span: Range<usize>) -> Self {
         Self { problem, span, form: None }
     }
 
@@ -70,7 +70,7 @@ impl ParseError {
     }
 
     /// The message, which names the text that was `found` at the span unless that is empty.
-    pub(super) fn explain(&self, f: &mut dyn fmt::Write, found: &str) -> fmt::Result {
+    pub(crate) fn explain(&self, f: &mut dyn fmt::Write, found: &str) -> fmt::Result {
         match self.problem {
             Problem::UnknownMnemonic => return f.write_str("unknown mnemonic"),
             Problem::Undefined => return f.write_str("undefined label"),

@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use super::description::{Values, MAX_OPERANDS};
-use super::operand::{Operand, OperandType};
+use super::super::isa::description::{Values, MAX_OPERANDS};
+use super::super::isa::operand::{Operand, OperandType};
 
 /// One line of assembly with its operands left open.
 #[doc(hidden)]
@@ -16,13 +16,13 @@ pub struct Form {
 
 /// A piece of a form's syntax.
 #[derive(Clone, Copy)]
-pub(super) enum Piece {
+pub(crate) enum Piece {
     Text(&'static str),
     Operand(usize),
 }
 
 impl Form {
-    pub(super) fn pieces(&self) -> impl Iterator<Item = Piece> {
+    pub(crate) fn pieces(&self) -> impl Iterator<Item = Piece> {
         let mut rest = self.syntax;
         core::iter::from_fn(move || {
             let (piece, length) = match rest.as_bytes() {
@@ -79,7 +79,7 @@ pub enum Arg {
 }
 
 /// The operands that `args` give for these values of the variables.
-pub(super) fn fill(args: &[Arg], variables: &Values) -> Values {
+pub(crate) fn fill(args: &[Arg], variables: &Values) -> Values {
     let mut operands = [0; MAX_OPERANDS];
     for (operand, arg) in operands.iter_mut().zip(args) {
         *operand = match *arg {
@@ -91,7 +91,7 @@ pub(super) fn fill(args: &[Arg], variables: &Values) -> Values {
 }
 
 /// The inverse of [`fill`], if the operands are of that shape and the variables of their types.
-pub(super) fn bind(args: &[Arg], operands: &Values, ty: impl Fn(usize) -> &'static OperandType) -> Option<Values> {
+pub(crate) fn bind(args: &[Arg], operands: &Values, ty: impl Fn(usize) -> &'static OperandType) -> Option<Values> {
     let mut variables = [0; MAX_OPERANDS];
     let mut bound = 0_u32;
     for (&operand, arg) in operands.iter().zip(args) {

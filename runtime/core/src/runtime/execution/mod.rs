@@ -1,0 +1,7 @@
+//! What semantics run on, and the simulator's inner loop.
+
+pub mod engine;
+pub mod guest;
+pub mod hart;
+pub mod machine;
+pub mod step;

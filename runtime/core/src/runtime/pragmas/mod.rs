@@ -1,0 +1,4 @@
+//! Loop pragmas, and their metadata.
+
+pub mod metadata;
+pub mod schema;
