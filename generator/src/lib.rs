@@ -42,7 +42,7 @@ pub use build_script::{BuildError, build};
 pub use export::is_exported;
 pub use export::{ExportFormat, ExportOptions};
 #[doc(hidden)]
-pub use rust::is_generated;
+pub use rust::{Base, Layers, is_generated};
 pub use rust::{CrateOptions, GeneratedFile};
 
 /// What an ISA argument names: a file if there is one, and else a stock target such as `rv32imac`.
@@ -130,6 +130,11 @@ impl Model {
     /// Where the instruction with this opcode in the generated code was declared.
     pub fn place(&self, opcode: usize) -> Option<Span> {
         self.0.instructions.raw.get(opcode).map(|instruction| instruction.place.span)
+    }
+
+    /// The generated code in the form that is quickest to compile again after an edit.
+    pub fn layers(&self) -> Layers<'_> {
+        rust::layers(&self.0)
     }
 
     /// How `verify` compares the two sides of each pattern.

@@ -1,6 +1,7 @@
 //! How long a user waits: from an edit to a finished `verify`, and for `asm` on a cached backend. Both on RV64GC.
 
 use crate::measure::{Bench, compare, cost};
+use crate::records::{PEER, tblgen};
 
 /// One instruction whose bits, mnemonic and operands all change with `edit`, so that no cache entry fits.
 fn write_definitions(bench: &Bench, edit: u32) {
@@ -16,16 +17,15 @@ pub fn edit() {
     let bench = Bench::new();
     write_definitions(&bench, 0);
     println!("  verify, empty cache: {}", cost(&mut bench.isakit(&["verify", "mine.isa"])));
-    bench.write("empty.rs", "");
     let mut edits = 1..;
     compare(
         7,
-        ["verify after an edit", "rustc on an empty library"],
+        ["verify after an edit", PEER],
         || {
             write_definitions(&bench, edits.next().unwrap());
             cost(&mut bench.isakit(&["verify", "mine.isa"]))
         },
-        || cost(&mut bench.command("rustc", &["--crate-type=cdylib", "empty.rs"])),
+        || tblgen(&bench),
     );
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::measure::{Bench, compare, cost};
+use crate::records::{PEER, tblgen};
 use crate::toolchain::{Width, build};
 
 const INTEGER: [&str; 6] = ["xxhash", "image", "sort", "crc", "matrix", "table"];
@@ -60,9 +61,12 @@ pub fn workloads() {
     }
 }
 
+fn definitions(sum: &str) -> String {
+    format!("include \"riscv/rv64gc.isa\"\ndefm plus : RISCVOpRR<0, 0, OPC_CUSTOM_0, \"plus\", [{{ rd = {sum}; }}]>;\n")
+}
+
 fn write_definitions(bench: &Bench, sum: &str) {
-    let definition = format!("defm plus : RISCVOpRR<0, 0, OPC_CUSTOM_0, \"plus\", [{{ rd = {sum}; }}]>;");
-    bench.write("mine.isa", format!("include \"riscv/rv64gc.isa\"\n{definition}\n"));
+    bench.write("mine.isa", definitions(sum));
 }
 
 pub fn custom() {
@@ -82,7 +86,6 @@ pub fn edit() {
     write_definitions(&bench, "rs1 + rs2");
     let run = || bench.isakit(&["run", "mine.isa", "program"]);
     println!("  run, empty cache: {}", cost(&mut run()));
-    bench.write("empty.rs", "");
     let mut printed = vec![output(&mut run())];
     let after_edit = || {
         write_definitions(&bench, &format!("rs1 + rs2 + {}", printed.len()));
@@ -91,6 +94,20 @@ pub fn edit() {
         printed.push(now);
         cost
     };
-    let peer = || cost(&mut bench.command("rustc", &["--crate-type=cdylib", "empty.rs"]));
-    compare(5, ["run after an edit of semantics", "rustc on an empty library"], after_edit, peer);
+    compare(7, ["run after an edit of semantics", PEER], after_edit, || tblgen(&bench));
+
+    let mut files = 1..;
+    let mut first_run = |table_length: usize| {
+        let (file, mut random) = (files.next().unwrap(), fastrand::Rng::with_seed(0));
+        let values: Vec<_> = (0..table_length).map(|_| random.u32(..).to_string()).collect();
+        let table = format!("def Table : State<32, {table_length}> {{ let Init = [{}]; }}", values.join(", "));
+        let index = format!("rs2[{}:0]", table_length.ilog2() - 1);
+        let name = format!("new{file}.isa");
+        bench.write(&name, definitions(&format!("rs1 + zext(Table[{index}], 64) + {file}")) + &table);
+        cost(&mut bench.isakit(&["run", &name, "program"]))
+    };
+    compare(7, ["run of a new file on a used base", PEER], || first_run(16), || tblgen(&bench));
+    let first_run = std::cell::RefCell::new(first_run);
+    let with = |length| first_run.borrow_mut()(length);
+    compare(5, ["the same with a table of 65,536", "with one of 16"], || with(1 << 16), || with(16));
 }

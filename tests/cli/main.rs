@@ -12,6 +12,7 @@ mod generate;
 mod golden;
 mod golden_forms;
 mod help;
+mod layers;
 mod manual;
 mod new;
 mod paths;

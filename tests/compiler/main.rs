@@ -14,6 +14,7 @@ mod harness;
 mod hiding;
 mod inline_asm;
 mod linking;
+mod own_nodes;
 mod plain_c;
 mod pragmas;
 mod random_sets;

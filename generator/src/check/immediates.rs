@@ -8,6 +8,7 @@ use super::context::{Context, Fault};
 use super::fields::Fields;
 use super::{legal, syntax};
 use crate::code::{Expect, Parameter, Pure};
+use crate::lower::Mapper;
 use crate::model::{Bits, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, prose};
 
 /// No value is larger than this either way, so sums and differences of two never overflow.
@@ -119,7 +120,7 @@ impl<'a> Reader<'_, 'a> {
             (_, Some(decode)) if too_wide(&decode) => self.error("Decode", "is wider than `XLEN`"),
             (Some(encode), Some(decode)) => {
                 let signed_values = self.record.flag("IsSigned") || self.record.int("Min").is_some_and(|min| min < 0);
-                return Ok(Mapping::Code { encode: encode.into(), decode: decode.into(), word, signed_values });
+                return Ok(Mapping::Code { encode: encode.into(), decode: decode.into(), signed_values });
             }
         }))
     }
@@ -198,8 +199,8 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn wide_linear(&self, immediate: Immediate, steps: Steps, shift: u32) -> OperandType {
-        let field = |value| immediate.field_for(value, &self.cx.functions).unwrap_or(0);
-        let (first, last) = (field(steps.min), field(steps.max));
+        let mapper = Mapper::new(&self.cx.functions, &immediate);
+        let [first, last] = [steps.min, steps.max].map(|value| mapper.field_for(value).unwrap_or(0));
         // The fields count up from the first to the last, so the bits above their highest difference stay put.
         let varying =
             Bits::low(64 - (first ^ last).leading_zeros()) & !Bits::low((steps.step >> shift).trailing_zeros());
@@ -218,8 +219,8 @@ impl<'a> Reader<'_, 'a> {
             None => words,
         };
         let (Steps { min, max, step }, kind) = (steps, OperandKind::Immediate(Box::new(immediate)));
-        let name = self.name.to_owned();
-        OperandType { name, kind, legal, min, max, step, varying, constant: field & !varying, is_total: false }
+        let (name, constant, lowered) = (self.name.to_owned(), field & !varying, Default::default());
+        OperandType { name, kind, legal, min, max, step, varying, constant, is_total: false, lowered }
     }
 
     fn listed(
@@ -228,10 +229,10 @@ impl<'a> Reader<'_, 'a> {
         mut values: Vec<i64>,
         words: Option<String>,
     ) -> Result<OperandType, Diagnostic> {
-        let functions = &self.cx.functions;
+        let mapper = Mapper::new(&self.cx.functions, &immediate);
         values.sort_unstable();
         values.dedup();
-        values.retain(|&value| immediate.allows(value, functions));
+        values.retain(|&value| mapper.allows(value));
         if values.is_empty() {
             return Err(self.nothing_legal());
         }
@@ -239,12 +240,12 @@ impl<'a> Reader<'_, 'a> {
             true => prose::list(values.iter().filter_map(|&value| immediate.name_of(value)), "or"),
             false => prose::numbers(&values),
         });
-        let fields: Vec<u64> = values.iter().filter_map(|&value| immediate.field_for(value, functions)).collect();
+        let fields: Vec<u64> = values.iter().filter_map(|&value| mapper.field_for(value)).collect();
         Ok(legal::listed(self.name, OperandKind::Immediate(Box::new(immediate)), words, &values, &fields))
     }
 
     fn coded(&self, immediate: Immediate, signed_values: bool) -> Result<OperandType, Diagnostic> {
-        let functions = &self.cx.functions;
+        let mapper = Mapper::new(&self.cx.functions, &immediate);
         let size = 1_i128 << self.cx.target.word.bits();
         let (min, max) = if signed_values { (-size / 2, size / 2 - 1) } else { (0, size - 1) };
         let steps = self.narrow(Steps { min: min.max(-LIMIT) as i64, max: max.min(LIMIT) as i64, step: 1 })?;
@@ -252,11 +253,11 @@ impl<'a> Reader<'_, 'a> {
         let is_small = immediate.field_bits <= EXHAUSTIVE_BITS;
         let mut values = Vec::new();
         for field in if is_small { (0..=mask).collect() } else { sample(mask) } {
-            let Some(value) = immediate.value_in(field, functions) else { continue };
-            if !steps.contains(value) || !immediate.allows(value, functions) {
+            let Some(value) = mapper.value_in(field) else { continue };
+            if !steps.contains(value) || !mapper.allows(value) {
                 continue;
             }
-            let back = immediate.field_for(value, functions);
+            let back = mapper.field_for(value);
             if back != Some(field) {
                 let back = back.map_or("nothing".to_owned(), |back| back.to_string());
                 let problem = format!(

@@ -15,5 +15,6 @@ pub(super) fn listed(name: &str, kind: OperandKind, legal: String, values: &[i64
         varying,
         constant: fields[0] & !varying,
         is_total: 1_usize.checked_shl(varying.count_ones()) == Some(values.len()),
+        lowered: Default::default(),
     }
 }

@@ -5,6 +5,7 @@ mod behaviour;
 mod builtins;
 mod constraints;
 mod context;
+mod convention;
 mod dropped;
 mod fields;
 mod immediates;
@@ -59,6 +60,7 @@ pub(crate) fn build(
     promises::check(&instructions.all, &mut intrinsics, &patterns, report);
     let builtins = builtins::read(&cx, &operands.model, &instructions.all, &intrinsics, &patterns, report);
     let pragmas = pragmas::read(&cx, &operands, report);
+    let costs = convention::read_costs(&cx, report);
     let carried = Carried::new(&operands.model, &instructions.all.raw, &patterns);
     let trials = trials::plan(&cx, &operands.model, &instructions, &intrinsics.all, &patterns, &carried);
     unused::check(&cx, report);
@@ -70,6 +72,7 @@ pub(crate) fn build(
     }
     let isa = Isa {
         name: name.to_owned(),
+        users_helpers: cx.functions.declared_at(|span| cx.places.is_users(span)),
         target: cx.target,
         functions: cx.functions,
         operands: operands.model,
@@ -77,6 +80,7 @@ pub(crate) fn build(
         instructions: instructions.all,
         intrinsics: intrinsics.all,
         patterns,
+        costs,
         carried,
         trials,
         builtins,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Fault};
 use super::fields::Fields;
-use super::{immediates, registers};
+use super::{convention, immediates, registers};
 use crate::model::{OperandKind, OperandType, OperandTypeId, Operands, RegisterId};
 
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub(super) struct OperandTable<'a> {
 pub(super) fn read<'a>(cx: &Context<'a>, report: &mut Report) -> OperandTable<'a> {
     let mut table = OperandTable::default();
     registers::read(cx, &mut table, report);
+    convention::read_roles(cx, &mut table, report);
     let mut names: FxHashMap<Option<Record<'a>>, Vec<Record<'a>>> = FxHashMap::default();
     for named in cx.kept("NamedValue") {
         names.entry(named.record("Operand")).or_default().push(named);

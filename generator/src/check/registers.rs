@@ -73,6 +73,8 @@ fn register<'a>(cx: &Context<'a>, record: Record<'a>, table: &OperandTable<'a>) 
         file: None,
         parts: record.records("SubRegs").iter().filter_map(|part| table.registers.get(part).copied()).collect(),
         is_constant: record.flag("isConstant"),
+        roles: Default::default(),
+        rank: None,
     })
 }
 

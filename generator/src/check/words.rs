@@ -135,8 +135,8 @@ impl<'m> Words<'m> {
         let unknown = operand.extract(!at.known);
         let sign = if immediate.is_signed { unknown & (1 << (immediate.field_bits - 1)) } else { 0 };
         let field = operand.extract(at.word) | ty.constant;
-        let low = immediate.value_in(field | sign, self.functions)?;
-        let high = immediate.value_in(field | (unknown & !sign), self.functions)?;
+        let low = ty.value_in(field | sign, self.functions)?;
+        let high = ty.value_in(field | (unknown & !sign), self.functions)?;
         if high < ty.min || low > ty.max {
             return Some(false);
         }

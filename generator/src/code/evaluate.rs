@@ -24,7 +24,7 @@ pub(super) struct Patience {
 }
 
 impl Functions {
-    /// Limits the time that is spent in slow code from now on. Past the limit, no code has a value.
+    /// Limits the time that is spent in slow code from now on. Past the limit, no block has a value.
     pub fn limit_slow_code(&self) {
         self.patience.steps.store(MOST_STEPS / 2, Ordering::Relaxed);
     }
@@ -41,7 +41,7 @@ impl Functions {
     /// The value of `code`, given one masked argument for each parameter of its scope. `None` if it traps, or takes
     /// unreasonably long.
     pub fn evaluate(&self, code: &Pure, arguments: &[u128]) -> Option<u128> {
-        if self.patience.culprit.get().is_some() {
+        if code.span.is_some() && self.patience.culprit.get().is_some() {
             return None;
         }
         let mut interpreter = Interpreter::new(self, MOST_STEPS);

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use isakit_dsl::{Diagnostic, Report, Span, code as ast};
 use isakit_ir::{Body, Effects, FunctionId, Helper, Library, Node, Width, World};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
 use super::check::{self, Checker};
 use super::evaluate::Patience;
@@ -18,23 +17,20 @@ const DEEPEST_CALL: usize = 16;
 
 /// The library of checked helpers, with what code blocks need to call them. Any may call any other, in any order of
 /// declaration.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Functions {
     library: Library,
     /// One for each helper.
-    #[serde(skip)]
     declarations: Vec<Declaration>,
-    #[serde(skip)]
     pub(super) by_name: FxHashMap<String, FunctionId>,
     /// False once a block failed to parse, so that an unknown helper may be one of its own.
-    #[serde(skip)]
     pub(super) complete: bool,
-    #[serde(skip)]
     pub(super) patience: Patience,
 }
 
 #[derive(Debug)]
 struct Declaration {
+    span: Option<Span>,
     block: Option<Arc<str>>,
     signature: Option<Signature>,
 }
@@ -83,7 +79,7 @@ impl Functions {
                 let signature = Checker::new(&functions, &|_| None, report).signature(&item);
                 functions.by_name.insert(name.into(), FunctionId(items.len()));
                 functions.library.helpers.push(Helper { name: name.into(), body: None, effects: Effects::default() });
-                functions.declarations.push(Declaration { block: Some(block), signature });
+                functions.declarations.push(Declaration { span: Some(span), block: Some(block), signature });
                 items.push(item);
             }
         }
@@ -110,6 +106,13 @@ impl Functions {
         Some(Pure { span: Some(source.span), text: source.one_line(), body, literals: literals.into_iter().collect() })
     }
 
+    /// Code that was lowered from the model, with these blocks inlined. If it is slow, one that can loop is blamed.
+    pub fn composed<'p>(&self, mut body: Body, blocks: impl Iterator<Item = &'p Pure>) -> Pure {
+        self.simplify(&mut body);
+        let span = blocks.min_by_key(|block| !self.traps(&block.body.value)).and_then(|block| block.span);
+        Pure { span, text: String::new(), body, literals: Vec::new() }
+    }
+
     /// The body simplified, unless a helper that it calls has an error.
     pub(super) fn finished(&self, mut body: Body) -> Option<Body> {
         if body.callees().iter().any(|&callee| self[callee].body.is_none()) {
@@ -120,20 +123,32 @@ impl Functions {
     }
 
     /// Adds a helper that calls only those there are. With a signature, later code can call it by name.
-    pub(super) fn add(&mut self, name: String, body: Option<Body>, signature: Option<Signature>) -> Option<FunctionId> {
+    pub(super) fn add(
+        &mut self,
+        name: String,
+        span: Option<Span>,
+        body: Option<Body>,
+        signature: Option<Signature>,
+    ) -> Option<FunctionId> {
         let (id, body) = (FunctionId(self.helpers.len()), self.finished(body?)?);
         if signature.is_some() {
             self.by_name.entry(name.clone()).or_insert(id);
         }
         let effects = self.effects(&body.value);
         self.library.helpers.push(Helper { name, body: Some(body), effects });
-        self.declarations.push(Declaration { block: None, signature });
+        self.declarations.push(Declaration { span, block: None, signature });
         Some(id)
     }
 
     /// Missing after an error in it.
     pub(super) fn signature(&self, helper: FunctionId) -> Option<&Signature> {
         self.declarations[helper.0].signature.as_ref()
+    }
+
+    /// The helpers whose code stands at such a place.
+    pub fn declared_at(&self, is_wanted: impl Fn(Span) -> bool) -> BTreeSet<FunctionId> {
+        let ids = (0..self.declarations.len()).filter(|&index| self.declarations[index].span.is_some_and(&is_wanted));
+        ids.map(FunctionId).collect()
     }
 
     /// The block that declares a helper, as it was written.

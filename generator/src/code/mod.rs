@@ -10,7 +10,6 @@ pub(crate) mod tests;
 use isakit_dsl::Span;
 pub(crate) use isakit_dsl::code::Source;
 use isakit_ir::{Body, Width};
-use serde::Serialize;
 
 pub(crate) use functions::Functions;
 
@@ -39,13 +38,11 @@ pub(crate) enum Expect {
 }
 
 /// A checked block that computes a value and has no effect.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Pure {
-    #[serde(skip)]
     span: Option<Span>,
     text: String,
     body: Body,
-    #[serde(skip)]
     literals: Vec<u128>,
 }
 

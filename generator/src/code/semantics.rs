@@ -4,14 +4,13 @@ use isakit_dsl::Report;
 use isakit_ir::{
     Body, Cause, Comparison, Effect, Effects, Expr, FunctionId, Kind, Local, LocalId, Sign, Statement, Width,
 };
-use serde::Serialize;
 
 use super::check::Checker;
 use super::functions::Signature;
 use super::{Expect, Functions, Parameter, Scope, Source};
 
 /// A checked block that takes an instruction's inputs as its parameters, and ends by writing its outputs.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Semantics {
     pub body: Body,
     pub effects: Effects,
@@ -80,11 +79,17 @@ impl Functions {
             if let Some(block) = csr.read.and_then(|source| report.ok(source.body())) {
                 let body =
                     Checker::new(self, &|_| None, report).with_effects().body(&block, &[], Expect::Exactly(word));
-                reads.extend(self.add(format!("read {name}"), body, None).map(|helper| Entry { number, helper }));
+                reads.extend(
+                    self.add(format!("read {name}"), csr.read.map(|it| it.span), body, None)
+                        .map(|helper| Entry { number, helper }),
+                );
             }
             if let Some(block) = csr.write.and_then(|source| report.ok(source.body())) {
                 let body = Checker::new(self, &|_| None, report).with_effects().action_body(&block, &value, &[]);
-                writes.extend(self.add(format!("write {name}"), body, None).map(|helper| Entry { number, helper }));
+                writes.extend(
+                    self.add(format!("write {name}"), csr.write.map(|it| it.span), body, None)
+                        .map(|helper| Entry { number, helper }),
+                );
             }
         }
         let read = Signature { parameters: vec![parameter("number")], result: word };
@@ -100,7 +105,7 @@ impl Functions {
                 locals: locals.collect(),
                 value: self.dispatch(&entries, &signature),
             };
-            self.add(name.to_owned(), Some(body), Some(signature));
+            self.add(name.to_owned(), None, Some(body), Some(signature));
         }
     }
 

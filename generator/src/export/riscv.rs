@@ -1,5 +1,7 @@
 //! What other RISC-V tools know by name: register files, registers with a duty, and the relocations of branches.
 
+use isakit_runtime::rule::Role;
+
 use super::formula::{ANY, Formula};
 use crate::model::{FileId, Instruction, Isa, Mapping, Operand, Register, Storage, library_names};
 
@@ -71,14 +73,15 @@ pub(super) enum Duty {
 }
 
 impl Duty {
-    /// Of a register that [`is_standard`], and no pair.
+    /// Of a register that is no pair.
     pub fn of(register: &Register) -> Option<Self> {
-        match register.spellings[0].as_str() {
-            "sp" | "gp" | "tp" => Some(Self::Pointer),
-            "s0" => Some(Self::FramePointer),
-            "ra" | "t0" | "t1" | "t2" => Some(Self::Linkage),
-            name => name.trim_start_matches('f').starts_with('a').then_some(Self::Argument),
-        }
+        let duties = [
+            (Role::Reserved, Self::Pointer),
+            (Role::FramePointer, Self::FramePointer),
+            (Role::Linkage, Self::Linkage),
+            (Role::Argument, Self::Argument),
+        ];
+        duties.into_iter().find(|&(role, _)| register.roles.has(role) && !register.is_constant).map(|(_, duty)| duty)
     }
 
     /// It reads on from "which".
@@ -101,16 +104,6 @@ pub(super) fn is_float(isa: &Isa, register: &Register) -> bool {
     register.file.and_then(|file| Bank::of(isa, file)).is_some_and(Bank::is_float)
 }
 
-/// Whether RV32E and RV64E lack it.
-pub(super) fn is_high(isa: &Isa, register: &Register) -> bool {
-    !is_float(isa, register) && register.number >= 16
-}
-
-/// Whether LLVM takes it for a frame that is both realigned and of variable size, even if it is reserved.
-pub(super) fn is_base_pointer(register: &Register) -> bool {
-    register.spellings[0] == "s1"
-}
-
 /// As `x28`.
 pub(super) fn numbered(register: &Register) -> &str {
     register.spellings.last().unwrap_or(&register.name)
@@ -121,12 +114,11 @@ pub(super) fn in_words(register: &Register) -> String {
     format!("`{}` (`{}`)", register.spellings[0], numbered(register))
 }
 
-/// How dear it is to take a register from the compiler, by its ABI name. `None` if it has a duty, and cannot be taken.
-pub(super) fn cost(register: &Register) -> Option<usize> {
-    match register.spellings[0].as_str() {
-        "zero" | "sp" | "gp" | "tp" | "s0" => None,
-        name => Some("atsr".find(|kind| name.trim_start_matches('f').starts_with(kind))?),
-    }
+/// Where a register comes in the order of allocation. `None` if it cannot be taken from the compiler.
+pub(super) fn rank(isa: &Isa, register: &Register) -> Option<usize> {
+    let rank =
+        |half: &Register| half.rank.filter(|_| !half.roles.has(Role::Reserved) && !half.roles.has(Role::FramePointer));
+    halves(isa, register).into_iter().try_fold(0, |last, half| Some(last.max(rank(half)?)))
 }
 
 /// A relocation that fills in a branch's distance.

@@ -154,7 +154,7 @@ impl<'f> Rule<'f> {
                 Produced::Literal(value) => Source::Immediate(formula.constant(*value)),
                 Produced::Computed { code, arguments } => {
                     let arguments: Vec<_> = arguments.iter().map(|&id| constants(id, None)).collect();
-                    let outcome = formula.run(code, &arguments);
+                    let outcome = formula.run(code.body(), &arguments);
                     self.demand(outcome.succeeds, format!("`{}` must not trap", code.text()));
                     Source::Immediate(if ty.min < 0 {
                         outcome.value.signed(code.width().bits())

@@ -4,6 +4,7 @@
 //! legal traps.
 
 mod compression;
+mod conversion;
 mod encoding;
 mod guard;
 mod lookup;
@@ -15,14 +16,14 @@ mod source;
 use std::sync::Arc;
 
 use index_vec::IndexVec;
-use isakit_ir::{Body, Builder, Effect, Expr, Library, Rewrite, Sign, State, StateId, Width};
+use isakit_ir::{Body, Builder, Cell, Effect, Expr, InstructionSet, Library, Rewrite, Sign, State, StateId, Width};
 
-#[cfg(test)]
-pub(crate) use self::encoding::decode;
-pub(crate) use self::encoding::encode;
+pub(crate) use self::conversion::Mapper;
+pub(crate) use self::encoding::{Word, encode};
 #[cfg(test)]
 pub(crate) use self::guard::Bound;
-use crate::model::{FileId, Isa, Storage};
+pub(crate) use self::operand::value_of;
+use crate::model::{FileId, Instruction, Isa, Storage};
 
 /// Lowers what runs on registers.
 pub(crate) struct Lowering<'i> {
@@ -45,6 +46,25 @@ impl<'i> Lowering<'i> {
         });
         let banks = banks.collect();
         Self { isa, library: Arc::new(library), banks }
+    }
+
+    /// What a backend carries.
+    pub fn instruction_set(&self) -> InstructionSet {
+        let body = |instruction: &Instruction| {
+            let behaviour = instruction.behaviour.as_ref()?;
+            Some(Builder::body(vec![Width::DOUBLE; instruction.operands.len()], |b, operands| {
+                self.execute(b, behaviour, operands);
+                Expr::truth(true)
+            }))
+        };
+        let constants = self.isa.operands.registers.iter().filter(|register| register.is_constant);
+        let constants =
+            constants.filter_map(|it| Some(Cell { state: self.banks[it.file?]?, index: it.number as usize }));
+        InstructionSet {
+            library: Library::clone(&self.library),
+            constants: constants.collect(),
+            instructions: self.isa.instructions.iter().map(body).collect(),
+        }
     }
 
     /// `side` writes one side, and gives whether it is defined. `guard` traps where no claim is made.

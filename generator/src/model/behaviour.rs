@@ -1,11 +1,9 @@
 //! What an instruction does: its checked semantics, and the registers and operands that they are joined to.
 
-use serde::Serialize;
-
 use super::{Arg, FileId, InstructionId};
 use crate::code::semantics::Semantics;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Behaviour {
     pub semantics: Semantics,
     /// The instruction that has them: this one, or the wider one that it stands for.
@@ -21,13 +19,13 @@ pub(crate) struct Behaviour {
 }
 
 /// A register, by a number that is fixed or is one of the instruction's operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Location {
     pub file: FileId,
     pub number: Arg,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Input {
     Register(Location),
     /// An immediate, or a register's number.

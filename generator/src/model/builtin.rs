@@ -1,13 +1,12 @@
 //! Intrinsics, and the C builtins that lower to them.
 
 use isakit_ir::Trapping;
-use serde::Serialize;
 
 use super::{Place, ValueType};
 
 index_vec::define_index_type! { pub(crate) struct IntrinsicId = u32; }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Intrinsic {
     pub name: String,
     /// As `llvm.riscv.mac`.
@@ -19,7 +18,7 @@ pub(crate) struct Intrinsic {
 }
 
 /// What a call of an intrinsic may do.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Effects {
     pub may_load: bool,
     pub may_store: bool,
@@ -29,7 +28,7 @@ pub(crate) struct Effects {
     pub uses_float_environment: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Builtin {
     /// As `mac`.
     pub name: String,
@@ -55,7 +54,7 @@ impl Builtin {
 }
 
 /// A type as C and IR tell types apart.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct CType {
     /// As a prototype or an intrinsic's record spells it.
     pub spelling: String,

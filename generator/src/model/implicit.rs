@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Instruction, Operands, Pattern, Produced, Property, Register, RegisterId};
+use super::{Instruction, InstructionId, Isa, Operands, Pattern, Produced, Property, Register, RegisterId};
 
 impl Operands {
     /// The register itself, or for one of several parts, those.
@@ -32,6 +32,16 @@ impl Instruction {
 
     fn is_return(&self) -> bool {
         self.flags.properties.has(Property::Return)
+    }
+}
+
+impl Isa {
+    /// The instructions that have `Uses` or `Defs`.
+    pub fn implying(&self) -> impl Iterator<Item = InstructionId> {
+        self.instructions
+            .iter_enumerated()
+            .filter(|(_, it)| !it.uses.is_empty() || !it.defs.is_empty())
+            .map(|(id, _)| id)
     }
 }
 

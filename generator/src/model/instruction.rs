@@ -1,7 +1,6 @@
 //! Instructions: their operands, and where each bit lies.
 
 use isakit_ir::Trapping;
-use serde::Serialize;
 
 use super::{
     Alias, Arg, Behaviour, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, Printed, RegisterId, Slot, Syntax,
@@ -10,7 +9,7 @@ use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct InstructionId = u32; }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Instruction {
     pub name: String,
     pub place: Place,
@@ -101,7 +100,7 @@ impl Instruction {
 }
 
 /// A value that is written in assembly and held in the word.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Operand {
     pub name: String,
     pub ty: OperandTypeId,
@@ -144,7 +143,7 @@ impl Operand {
 }
 
 /// Adjacent bits of a field, which lie in the word from bit `at` up.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Piece {
     pub field: BitRange,
     pub at: u32,
@@ -157,7 +156,7 @@ impl Piece {
 }
 
 /// An entry of `outs` or `ins`.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Port {
     pub name: String,
     /// Its index in `Instruction::operands`.
@@ -167,7 +166,7 @@ pub(crate) struct Port {
 }
 
 /// What the record says of the instruction's effects, or its semantics show. `None` is not known.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Flags {
     pub may_load: Option<bool>,
     pub may_store: Option<bool>,
@@ -226,7 +225,7 @@ impl Property {
 }
 
 /// A set of them.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Properties(u32);
 
 impl Properties {

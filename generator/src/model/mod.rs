@@ -17,9 +17,11 @@ mod target;
 mod tree;
 mod trial;
 
+use std::collections::BTreeSet;
+
 use index_vec::IndexVec;
 use isakit_dsl::Span;
-use serde::Serialize;
+use isakit_ir::FunctionId;
 
 pub(crate) use behaviour::{Behaviour, Input, Location};
 pub(crate) use bits::{BitRange, Bits};
@@ -30,7 +32,7 @@ pub(crate) use operand::{
     Class, FileId, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, OperandTypeId, Operands,
     Register, RegisterFile, RegisterId, Storage,
 };
-pub(crate) use pattern::{Matched, Pattern, Produced, Variable, VariableId, VariableKind};
+pub(crate) use pattern::{Cost, Matched, Pattern, Produced, Variable, VariableId, VariableKind};
 pub(crate) use picture::{Cell, Content};
 pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId};
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
@@ -41,29 +43,28 @@ pub(crate) use trial::{Compression, Hidden, Meaning, MeaningId, Plan, Seating, T
 use crate::code::Functions;
 
 /// One instruction set.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Isa {
     /// The entry file's name, without its extension.
     pub name: String,
     pub target: Target,
     pub functions: Functions,
+    pub users_helpers: BTreeSet<FunctionId>,
     pub operands: Operands,
     pub modules: IndexVec<ModuleId, Module>,
     pub instructions: IndexVec<InstructionId, Instruction>,
     pub intrinsics: IndexVec<IntrinsicId, Intrinsic>,
     pub patterns: Vec<Pattern>,
-    #[serde(skip)]
+    pub costs: Vec<Cost>,
     pub carried: Carried,
-    #[serde(skip)]
     pub trials: Trials,
     pub builtins: Vec<Builtin>,
     pub pragmas: IndexVec<PragmaId, Pragma>,
 }
 
 /// Where the user declared a record.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Place {
-    #[serde(skip)]
     pub span: Span,
     /// A name that is the same on every machine: a library file's path, or else the file's own name.
     pub file: String,

@@ -1,24 +1,26 @@
 //! Registers, and the types of operands: which values they have, and which field holds each.
 
+use std::sync::OnceLock;
+
 use index_vec::IndexVec;
 use isakit_ir::Width;
-use serde::Serialize;
+use isakit_runtime::rule::Roles;
 
-use super::{Bits, ValueType};
-use crate::code::{Functions, Pure};
+use super::ValueType;
+use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct RegisterId = u32; }
 index_vec::define_index_type! { pub(crate) struct FileId = u32; }
 index_vec::define_index_type! { pub(crate) struct OperandTypeId = u32; }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub(crate) struct Operands {
     pub registers: IndexVec<RegisterId, Register>,
     pub files: IndexVec<FileId, RegisterFile>,
     pub types: IndexVec<OperandTypeId, OperandType>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Register {
     pub name: String,
     pub number: i64,
@@ -29,10 +31,13 @@ pub(crate) struct Register {
     /// From the low end.
     pub parts: Vec<RegisterId>,
     pub is_constant: bool,
+    pub roles: Roles,
+    /// Its position in the order of allocation, if a compiler knows it.
+    pub rank: Option<usize>,
 }
 
 /// The registers of all the classes that share any. No two have one number.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct RegisterFile {
     /// Its largest class's.
     pub name: String,
@@ -43,7 +48,7 @@ pub(crate) struct RegisterFile {
 }
 
 /// Where a file's registers keep their values.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) enum Storage {
     Own,
     /// In the wider register of `home` that has the same number.
@@ -56,7 +61,7 @@ pub(crate) enum Storage {
     Parts(FileId),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct OperandType {
     pub name: String,
     pub kind: OperandKind,
@@ -72,15 +77,24 @@ pub(crate) struct OperandType {
     pub constant: u64,
     /// Whether every value of the varying bits is legal.
     pub is_total: bool,
+    pub lowered: Conversions,
 }
 
-#[derive(Debug, Serialize)]
+/// An operand type's conversions as IR, each lowered when it is first needed.
+#[derive(Debug, Default)]
+pub(crate) struct Conversions {
+    pub encoder: OnceLock<Pure>,
+    pub decoder: OnceLock<Pure>,
+    pub mapping: OnceLock<Pure>,
+}
+
+#[derive(Debug)]
 pub(crate) enum OperandKind {
     Register(Class),
     Immediate(Box<Immediate>),
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Class {
     pub file: FileId,
     /// The members' numbers, sorted. A register's field is its number.
@@ -89,7 +103,7 @@ pub(crate) struct Class {
     pub types: Vec<ValueType>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Immediate {
     pub field_bits: u32,
     pub is_signed: bool,
@@ -106,15 +120,15 @@ pub(crate) struct Immediate {
 }
 
 /// How a value and its field give each other.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) enum Mapping {
     /// The value is `bias + (field << shift)`.
     Linear { bias: i64, shift: u32 },
     /// A value is legal only if it comes back from its field.
-    Code { encode: Box<Pure>, decode: Box<Pure>, word: Width, signed_values: bool },
+    Code { encode: Box<Pure>, decode: Box<Pure>, signed_values: bool },
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct NamedValue {
     pub name: String,
     pub value: i64,
@@ -122,7 +136,7 @@ pub(crate) struct NamedValue {
 }
 
 /// What an operand is when a line leaves it out.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Omission {
     pub value: i64,
     /// It is left out even when aliases are not printed.
@@ -130,42 +144,6 @@ pub(crate) struct Omission {
 }
 
 impl Immediate {
-    /// A field as a number.
-    pub fn extend(&self, field: u64) -> i64 {
-        if self.is_signed { Bits::sign_extend(field, self.field_bits) } else { field as i64 }
-    }
-
-    /// The value that a field maps to, legal or not.
-    pub fn value_in(&self, field: u64, functions: &Functions) -> Option<i64> {
-        match &self.mapping {
-            Mapping::Linear { bias, shift } => Some((self.extend(field) << shift) + bias),
-            Mapping::Code { decode, word, signed_values, .. } => {
-                let value = functions.evaluate(decode, &[self.extend(field) as u128 & word.mask()])? as u64;
-                Some(if *signed_values { Bits::sign_extend(value, decode.width().bits()) } else { value as i64 })
-            }
-        }
-    }
-
-    /// The field that a value maps to, even if that loses some of it.
-    pub fn field_for(&self, value: i64, functions: &Functions) -> Option<u64> {
-        let field = match &self.mapping {
-            Mapping::Linear { bias, shift } => (value.wrapping_sub(*bias) >> shift) as u64,
-            Mapping::Code { encode, word, .. } => functions.evaluate(encode, &[value as u128 & word.mask()])? as u64,
-        };
-        Some(field & Bits::low(self.field_bits))
-    }
-
-    /// Whether the holes, the names and the predicate let a value pass.
-    pub fn allows(&self, value: i64, functions: &Functions) -> bool {
-        let holds = |predicate: &Pure| {
-            let argument = value as u128 & predicate.parameter_width(0).mask();
-            functions.evaluate(predicate, &[argument]) == Some(1)
-        };
-        self.exclude.binary_search(&value).is_err()
-            && (!self.names_only || self.name_of(value).is_some())
-            && self.predicate.as_ref().is_none_or(holds)
-    }
-
     pub fn name_of(&self, value: i64) -> Option<&str> {
         let first = self.names.get(self.names.partition_point(|named| named.value < value))?;
         (first.value == value).then_some(&first.name)
@@ -184,33 +162,6 @@ impl OperandType {
         match &self.kind {
             OperandKind::Register(_) => None,
             OperandKind::Immediate(immediate) => Some(immediate),
-        }
-    }
-
-    /// The field that holds `value`, if it is legal.
-    pub fn field_of(&self, value: i64, functions: &Functions) -> Option<u64> {
-        match &self.kind {
-            OperandKind::Register(class) => class.numbers.binary_search(&value).ok().map(|_| value as u64),
-            OperandKind::Immediate(immediate) => {
-                let in_range =
-                    (self.min..=self.max).contains(&value) && value.abs_diff(self.min).is_multiple_of(self.step as u64);
-                let field = immediate.field_for(value, functions).filter(|_| in_range)?;
-                (immediate.allows(value, functions) && immediate.value_in(field, functions) == Some(value))
-                    .then_some(field)
-            }
-        }
-    }
-
-    /// The legal value whose field has `field` in the bits `placed`, if there is one.
-    pub fn value_of(&self, field: u64, placed: u64, functions: &Functions) -> Option<i64> {
-        match &self.kind {
-            OperandKind::Register(class) => {
-                class.numbers.iter().copied().find(|&number| number as u64 & placed == field)
-            }
-            OperandKind::Immediate(immediate) => {
-                let field = field | self.constant;
-                immediate.value_in(field, functions).filter(|&value| self.field_of(value, functions) == Some(field))
-            }
         }
     }
 

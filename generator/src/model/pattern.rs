@@ -1,7 +1,6 @@
 //! Selection patterns, with fragments expanded and every value typed.
 
 use index_vec::IndexVec;
-use serde::Serialize;
 
 use super::{
     Instruction, InstructionId, Intrinsic, IntrinsicId, OperandType, OperandTypeId, Place, RegisterId, ValueType,
@@ -10,7 +9,7 @@ use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct VariableId = u32; }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Pattern {
     pub place: Place,
     pub variables: IndexVec<VariableId, Variable>,
@@ -88,7 +87,7 @@ impl Pattern {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Variable {
     /// Empty for a leaf with no name.
     pub name: String,
@@ -103,7 +102,7 @@ impl Variable {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) enum VariableKind {
     /// Any value, in a register of this class if one is given.
     Value(Option<OperandTypeId>),
@@ -111,8 +110,19 @@ pub(crate) enum VariableKind {
     Constant { operand: Option<OperandTypeId>, predicate: Option<Pure> },
 }
 
+/// How many instructions a compiler spends on some nodes by itself.
+#[derive(Debug)]
+pub(crate) struct Cost {
+    pub nodes: Vec<String>,
+    pub operands: isakit_runtime::rule::Operands,
+    /// It holds if `-march` has one of these, or if there are none.
+    pub extensions: Vec<String>,
+    pub count: i64,
+    pub per_byte: i64,
+}
+
 /// What a pattern looks for.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum Matched {
     Node {
         name: String,
@@ -177,7 +187,7 @@ impl Matched {
 }
 
 /// What it puts in that place.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) enum Produced {
     Instruction {
         id: InstructionId,

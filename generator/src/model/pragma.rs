@@ -1,12 +1,10 @@
 //! Loop pragmas: how each is written, and the metadata that it becomes.
 
-use serde::Serialize;
-
 use super::{OperandTypeId, Place};
 
 index_vec::define_index_type! { pub(crate) struct PragmaId = u32; }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Pragma {
     /// Its record's, or for a record with none, the last word of its first spelling.
     pub name: String,
@@ -24,7 +22,7 @@ pub(crate) struct Pragma {
     pub conflicts: Vec<PragmaId>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct PragmaArgument {
     pub name: String,
     pub kind: PragmaArgumentKind,
@@ -32,7 +30,7 @@ pub(crate) struct PragmaArgument {
     pub legal: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) enum PragmaArgumentKind {
     Object,
     InductionVar,
@@ -42,7 +40,7 @@ pub(crate) enum PragmaArgumentKind {
 }
 
 /// Arguments are given by their indices.
-#[derive(Debug, PartialEq, Eq, Serialize)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) enum MetadataOperand {
     /// An integer argument, as an `i32`.
     Integer(usize),

@@ -1,17 +1,15 @@
 //! How instructions are written: their own syntax, their aliases, and what compressed ones stand for.
 
-use serde::Serialize;
-
 use super::{InstructionId, OperandTypeId, Place};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Syntax {
     pub mnemonic: String,
     /// What follows the mnemonic.
     pub tokens: Vec<Token>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Token {
     Text(String),
     /// An index into the instruction's operands, or the alias's slots.
@@ -30,20 +28,20 @@ impl Syntax {
 }
 
 /// A variable of an alias or an expansion.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Slot {
     pub name: String,
     pub ty: OperandTypeId,
 }
 
 /// What stands for one operand of an instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Arg {
     Slot(usize),
     Fixed(i64),
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Alias {
     pub place: Place,
     pub syntax: Syntax,
@@ -56,7 +54,7 @@ pub(crate) struct Alias {
     pub sequence: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Printed {
     Never,
     WithAliases,
@@ -64,7 +62,7 @@ pub(crate) enum Printed {
 }
 
 /// A wider instruction that a compressed one stands for.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Expansion {
     pub slots: Vec<Slot>,
     pub narrow: Vec<Arg>,
@@ -72,6 +70,5 @@ pub(crate) struct Expansion {
     pub wide: Vec<Arg>,
     pub printed: bool,
     /// Its `CompressPat`, unless that is the library's.
-    #[serde(skip)]
     pub users_place: Option<isakit_dsl::Span>,
 }

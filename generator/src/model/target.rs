@@ -4,15 +4,13 @@ use std::fmt;
 
 use isakit_ir::Width;
 use isakit_runtime::ByteOrder;
-use serde::Serialize;
 
 use super::BitRange;
 use crate::code::Pure;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Target {
     pub word: Width,
-    #[serde(skip)]
     pub byte_order: ByteOrder,
     /// The bytes that tell an instruction's length.
     pub parcel_size: u32,
@@ -40,7 +38,7 @@ impl Target {
 }
 
 /// The manual's name for some bits in the instructions of `size` bytes.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct FieldName {
     pub name: String,
     pub size: u32,
@@ -48,7 +46,7 @@ pub(crate) struct FieldName {
 }
 
 /// An opcode that is set aside for users.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct CustomOpcode {
     pub name: String,
     pub major: FieldName,
@@ -56,7 +54,7 @@ pub(crate) struct CustomOpcode {
     pub minor: FieldName,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ValueType {
     Int(Width),
     Float(Width),
@@ -81,7 +79,7 @@ impl fmt::Display for ValueType {
 index_vec::define_index_type! { pub(crate) struct ModuleId = u32; }
 
 /// A file that declares instructions.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Module {
     /// As in a `Place`.
     pub file: String,
@@ -90,7 +88,7 @@ pub(crate) struct Module {
     pub extension: Option<Extension>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Extension {
     /// As `-march` has it.
     pub name: String,

@@ -15,11 +15,7 @@ impl Emitter<'_> {
         code: &Pure,
         argument: impl Fn(usize) -> String,
     ) -> String {
-        scope.push_fn(code::pure_function(name, code, &self.isa.functions));
-        self.call_again(name, code, argument)
-    }
-
-    pub(super) fn call_again(&self, name: &str, code: &Pure, argument: impl Fn(usize) -> String) -> String {
+        scope.push_fn(code::pure_function(name, code, &self.helpers));
         let read = (0..code.body().parameters).filter(|&index| code.reads(index));
         format!("{name}({})", commas(read.map(|index| narrowed(&argument(index), code.parameter_width(index)))))
     }
@@ -50,6 +46,6 @@ pub(super) fn widened(result: &str, width: Width, is_signed: bool) -> String {
 }
 
 /// The low `bits` bits of an `i64`, as a signed number.
-pub(super) fn sign_extended(value: &str, bits: u32) -> String {
+fn sign_extended(value: &str, bits: u32) -> String {
     format!("({} << {spare}) >> {spare}", parenthesised(value), spare = 64 - bits)
 }

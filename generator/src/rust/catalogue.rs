@@ -1,16 +1,17 @@
 //! The descriptions that a compiler reads: builtins, intrinsics, rules, and the instructions that those produce.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use codegen::Scope;
-use heck::ToUpperCamelCase;
+use indexmap::{IndexMap, IndexSet};
 use isakit_ir::Trapping;
 use isakit_runtime::rule::Effects;
 
+use super::layer::{BASE, Part};
 use super::{Emitter, commas, tables};
 use crate::model::{
-    Builtin, CType, Instruction, InstructionId, IntrinsicId, Matched, OperandKind, OperandTypeId, Pattern, Port,
-    Produced, RegisterId, ValueType, VariableKind,
+    Builtin, CType, Cost, Instruction, InstructionId, IntrinsicId, Matched, OperandKind, OperandType, OperandTypeId,
+    Pattern, Port, Produced, Register, RegisterId, ValueType, VariableKind,
 };
 
 /// A header repeats a constant's holes only while they are few.
@@ -71,54 +72,76 @@ fn of_trapping(trapping: Trapping) -> Effects {
 impl Emitter<'_> {
     /// ```text
     /// pub static CATALOGUE: Catalogue = Catalogue { builtins: ..., intrinsics: ..., rules: ... };
-    /// static RULES: &[Rule] = &[Rule::new("my.isa:25", "(add $a, (mul $b, $c))", ...), ...];
+    /// pub static RULE_7: Rule = Rule::new("my.isa:25", "(add $a, (mul $b, $c))", ...);
     /// static USAGE_MAC: Usage = Usage::new(136, "$0, $1, $2", ...);
     /// static VALUES_GPR: Values = Values { register_bits: 32, names: ... };
     /// ```
     pub(super) fn catalogue(&self) -> Scope {
+        let (isa, mut scope) = (self.isa, Scope::new());
+        if self.layer.part != Part::Base {
+            self.lists(&mut scope);
+        }
+        if self.layer.part != Part::Top {
+            scope.raw(format!("pub static COSTS: &[Cost] = {};", array(isa.costs.iter().map(cost))));
+            scope.raw(format!("pub static REGISTERS: &[Standard] = {};", self.standard_registers()));
+        }
+        for (rule, pattern) in self.layer.patterns(isa) {
+            scope.raw(format!("pub static RULE_{rule}: Rule = {};", self.rule_record(pattern)));
+        }
+        let compiled = self.layer.compiled(isa);
+        compiled.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
+        let types: BTreeSet<_> =
+            compiled.iter().flat_map(|&id| &isa.instructions[id].operands).map(|it| it.ty).collect();
+        types.into_iter().for_each(|ty| _ = scope.raw(self.values(ty)));
+        scope
+    }
+
+    fn lists(&self, scope: &mut Scope) {
         let isa = self.isa;
         let mut calls = vec![Vec::new(); isa.intrinsics.len()];
         isa.patterns
             .iter()
             .for_each(|pattern| pattern.bare_call().into_iter().for_each(|(id, _)| calls[id.index()].push(pattern)));
-        let mut operators = BTreeMap::new();
-        isa.patterns.iter().for_each(|pattern| gather_operators(&pattern.from, &mut operators));
-        let operator =
-            |(name, terms): (&str, _)| format!("Operator {{ op: Op::{}, terms: {terms} }}", name.to_upper_camel_case());
-        let mut scope = Scope::new();
-        scope.raw(
-            "pub static CATALOGUE: Catalogue = Catalogue { builtins: Slice::new(BUILTINS), \
+        let [costs, registers] = ["COSTS", "REGISTERS"].map(|name| self.layer.shared("catalogue", name));
+        scope.raw(format!(
+            "pub static CATALOGUE: Catalogue = Catalogue {{ builtins: Slice::new(BUILTINS), \
              intrinsics: Slice::new(INTRINSICS), rules: Slice::new(RULES), operators: Slice::new(OPERATORS), \
-             implying: Slice::new(IMPLYING), carried: Slice::new(CARRIED), own_names: Slice::new(OWN_NAMES), \
-             extensions: Slice::new(EXTENSIONS) };",
-        );
+             costs: Slice::new({costs}), registers: Slice::new({registers}), implying: Slice::new(IMPLYING), \
+             carried: Slice::new(CARRIED), own_names: Slice::new(OWN_NAMES), extensions: Slice::new(EXTENSIONS) }};",
+        ));
         let builtins = isa.builtins.iter().map(|own| self.builtin_record(own, &calls[own.intrinsic.index()]));
         let intrinsics = isa.intrinsics.indices().map(|id| self.intrinsic_record(id, &calls[id.index()]));
-        let rules = isa.patterns.iter().map(|pattern| self.rule_record(pattern));
-        scope.raw(format!("static BUILTINS: &[Builtin] = {};", array(builtins)));
-        scope.raw(format!("static INTRINSICS: &[Intrinsic] = {};", array(intrinsics)));
-        scope.raw(format!("static RULES: &[Rule] = {};", array(rules)));
-        scope.raw(format!("static OPERATORS: &[Operator] = {};", array(operators.into_iter().map(operator))));
-        let is_implying =
-            |&id: &InstructionId| !isa.instructions[id].uses.is_empty() || !isa.instructions[id].defs.is_empty();
-        let implying = || isa.instructions.indices().filter(is_implying);
-        let usages = array(implying().map(|id| format!("&{}", self.usage_name(id))));
-        scope.raw(format!("static IMPLYING: &[&Usage] = {usages};"));
+        let rule = |rule| match self.layer.has_pattern(rule) {
+            true => format!("&RULE_{rule}"),
+            false => format!("&{BASE}::catalogue::RULE_{rule}"),
+        };
+        let operator = |(name, terms)| format!("Operator {{ name: {}, terms: {terms} }}", text(name));
         let written = isa.instructions.iter().flat_map(|it| &it.defs).flat_map(|&id| isa.operands.whole_registers(id));
-        let carried = self.implicit(written.filter(|&id| isa.carried.has(&isa.operands, id)));
-        scope.raw(format!("static CARRIED: &[Implicit] = {carried};"));
-        scope.raw(format!("static OWN_NAMES: &[Text<'static>] = {};", array(self.own_names().into_iter().map(text))));
-        scope.raw(format!(
-            "static EXTENSIONS: &[Text<'static>] = {};",
-            array(self.march_names().iter().map(|it| text(it)))
-        ));
-        let selected = isa.patterns.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id);
-        let produced: BTreeSet<_> = selected.chain(implying()).collect();
-        produced.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
-        let types: BTreeSet<_> =
-            produced.iter().flat_map(|&id| &isa.instructions[id].operands).map(|it| it.ty).collect();
-        types.into_iter().for_each(|ty| _ = scope.raw(self.values(ty)));
-        scope
+        for (name, ty, items) in [
+            ("BUILTINS", "Builtin", array(builtins)),
+            ("INTRINSICS", "Intrinsic", array(intrinsics)),
+            ("RULES", "&Rule", array((0..isa.patterns.len()).map(rule))),
+            ("OPERATORS", "Operator", array(operators(&isa.patterns).into_iter().map(operator))),
+            ("IMPLYING", "&Usage", array(isa.implying().map(|id| format!("&{}", self.usage_name(id))))),
+            ("CARRIED", "Implicit", self.implicit(written.filter(|&id| isa.carried.has(&isa.operands, id)))),
+            ("OWN_NAMES", "Text<'static>", array(self.own_names().into_iter().map(text))),
+            ("EXTENSIONS", "Text<'static>", array(self.march_names().iter().map(|it| text(it)))),
+        ] {
+            scope.raw(format!("static {name}: &[{ty}] = {items};"));
+        }
+    }
+
+    /// In the order of allocation. A single and the double that holds it are one.
+    fn standard_registers(&self) -> String {
+        let operands = &self.isa.operands;
+        let mut known: Vec<_> = operands.registers.iter().filter(|register| register.rank.is_some()).collect();
+        known.sort_by_key(|register| register.rank);
+        let classes = || operands.types.iter().filter_map(OperandType::class);
+        let records = known.into_iter().map(|Register { file, number, roles, .. }| {
+            let is_float = classes().any(|it| Some(it.file) == *file && matches!(it.types[0], ValueType::Float(_)));
+            format!("Standard {{ is_float: {is_float}, number: {number}, roles: Roles({:#b}) }}", roles.0)
+        });
+        array(records.collect::<IndexSet<_>>())
     }
 
     fn own_names(&self) -> BTreeSet<&str> {
@@ -219,8 +242,7 @@ impl Emitter<'_> {
     fn rule_record(&self, pattern: &Pattern) -> String {
         let mut steps = Vec::new();
         self.step(pattern, &pattern.to, &mut steps, &mut 0);
-        let mut operators = BTreeMap::new();
-        gather_operators(&pattern.from, &mut operators);
+        let operators = operators([pattern]);
         let has = |kind: &str| operators.keys().any(|name| name.contains(kind));
         format!(
             "Rule::new({:?}, {:?}, {}, {}, {}){}{}",
@@ -332,21 +354,30 @@ impl Emitter<'_> {
     }
 }
 
-/// Each node's name, and the most operands that it joins by itself.
-fn gather_operators<'m>(matched: &'m Matched, operators: &mut BTreeMap<&'m str, usize>) {
+/// Each node's name, in the order in which they are first met, and the most operands that it joins by itself.
+pub(super) fn operators<'m>(patterns: impl IntoIterator<Item = &'m Pattern>) -> IndexMap<&'m str, usize> {
     fn terms(matched: &Matched, wanted: &str) -> usize {
         match matched {
             Matched::Node { name, operands, .. } if name == wanted => operands.iter().map(|it| terms(it, wanted)).sum(),
             _ => 1,
         }
     }
-    if let Matched::Node { name, .. } = matched {
-        let most = operators.entry(name).or_default();
-        *most = terms(matched, name).max(*most);
+    let mut operators = IndexMap::new();
+    for matched in patterns.into_iter().flat_map(|pattern| pattern.from.nodes()) {
+        if let Matched::Node { name, .. } = matched {
+            let most = operators.entry(name.as_str()).or_default();
+            *most = terms(matched, name).max(*most);
+        }
     }
-    if let Matched::Node { operands, .. } | Matched::Intrinsic { operands, .. } = matched {
-        operands.iter().for_each(|operand| gather_operators(operand, operators));
-    }
+    operators
+}
+
+fn cost(Cost { nodes, operands, extensions, count, per_byte }: &Cost) -> String {
+    let [nodes, extensions] = [nodes, extensions].map(|names| list(names.iter().map(|name| text(name))));
+    format!(
+        "Cost {{ operators: {nodes}, operands: Operands::{operands:?}, extensions: {extensions}, count: {count}, \
+         per_byte: {per_byte} }}"
+    )
 }
 
 fn needs_constant(calls: &[&Pattern], index: usize) -> bool {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use codegen::Scope;
 
 use super::extension::{compare, moved};
+use super::layer::Part;
 use super::{Emitter, picture, tidy};
 use crate::model::{BitRange, Bits, InstructionId, Tree};
 
@@ -14,14 +15,16 @@ impl Emitter<'_> {
     pub(super) fn decoder(&self) -> Scope {
         let instructions = &self.isa.instructions;
         // Whatever lies inside an instruction has fewer inside itself, so this puts the narrower first.
-        let mut order: Vec<_> = instructions.indices().collect();
+        let mut order: Vec<_> = self.instructions().map(|(id, ..)| id).collect();
         order.sort_by_key(|&id| instructions[id].narrower.len());
         let trees = Tree::by_size(instructions, order.into_iter());
         let mut scope = Scope::new();
         self.entry(&mut scope, trees.keys().copied());
-        let flagged = scope.new_fn("is_soft_fail").vis("pub").arg("bytes", "&[u8]").ret("bool");
-        flagged.doc("Whether `bytes` decode, but differ from that instruction's own encoding in a `SoftFail` bit.");
-        flagged.line("tables::ISA.decode(bytes).is_ok_and(|decoded| decoded.soft_fail)");
+        if self.layer.part == Part::Whole {
+            let flagged = scope.new_fn("is_soft_fail").vis("pub").arg("bytes", "&[u8]").ret("bool");
+            flagged.doc("Whether `bytes` decode, but differ from that instruction's own encoding in a `SoftFail` bit.");
+            flagged.line("tables::ISA.decode(bytes).is_ok_and(|decoded| decoded.soft_fail)");
+        }
         scope.raw(format!("type Decoded = {DECODED};"));
         // Each arm makes the whole result, so that it is written once, where the caller wants it.
         let found = scope.new_fn("found").attr("inline(always)").arg("inst", "Option<Inst>").arg("size", "usize");

@@ -6,16 +6,14 @@ use index_vec::IndexVec;
 use super::calls::narrowed;
 use super::code::{self, Machine};
 use super::extension::compare;
+use super::layer::{BASE, Part};
 use super::names::InstructionNames;
 use super::{Emitter, MOST_ARGUMENTS, commas, tidy};
-use crate::model::{Arg, Behaviour, Input, Instruction, InstructionId, ModuleId};
+use crate::model::{Arg, Behaviour, Input, Instruction, InstructionId, ModuleId, Operand};
 
 impl Emitter<'_> {
     fn behaviours(&self) -> impl Iterator<Item = (InstructionId, &Behaviour)> {
-        self.isa
-            .instructions
-            .iter_enumerated()
-            .filter_map(|(id, instruction)| Some((id, instruction.behaviour.as_ref()?)))
+        self.instructions().filter_map(|(id, instruction, _)| Some((id, instruction.behaviour.as_ref()?)))
     }
 
     fn machine<'a>(&'a self, output: &'a dyn Fn(usize, &str) -> String) -> Machine<'a> {
@@ -23,13 +21,26 @@ impl Emitter<'_> {
     }
 
     pub(super) fn procedures(&self) -> Vec<Function> {
-        let roots = self.behaviours().map(|(_, behaviour)| &behaviour.semantics.body);
-        code::procedures(roots, &self.isa.functions, &self.machine(&|_, _| String::new()))
+        self.helpers.procedures(&self.machine(&|_, _| String::new()))
+    }
+
+    /// A type with room for the operands of any instruction of the whole set.
+    fn operand_room(&self) -> String {
+        let operands = &self.isa.operands;
+        let size = |operand: &Operand| match &operands.types[operand.ty] {
+            ty if ty.class().is_some_and(|class| operands.length(class.file) <= 128) => 1,
+            ty if i32::try_from(ty.min).is_ok() && i32::try_from(ty.max).is_ok() => 4,
+            _ => 8,
+        };
+        let largest = self.isa.instructions.iter().map(|it| it.operands.iter().map(size).sum::<usize>()).max();
+        // With a least size, few of the user's instructions change the base.
+        format!("[u64; {}]", largest.unwrap_or(0).div_ceil(8).max(2))
     }
 
     /// For each file of instructions, the semantics of those that have any.
     pub(super) fn semantics(&self) -> IndexVec<ModuleId, Option<Scope>> {
         let mut scopes: IndexVec<ModuleId, Option<Scope>> = self.isa.modules.iter().map(|_| None).collect();
+        let step_type = format!("Step<{}>", self.operand_room());
         for (id, behaviour) in self.behaviours() {
             let (instruction, names) = (&self.isa.instructions[id], &self.names.instructions[id]);
             let scope = scopes[instruction.module].get_or_insert_with(Scope::new);
@@ -55,7 +66,7 @@ impl Emitter<'_> {
                 ));
                 scope.push_fn(function).push_fn(self.body(&attempt, id, behaviour));
             }
-            let step = scope.new_fn(format!("step_{}", names.snake)).vis("pub").ret("Step<State>");
+            let step = scope.new_fn(format!("step_{}", names.snake)).vis("pub").ret(&step_type);
             if instruction.operands.len() > MOST_ARGUMENTS {
                 step.allow("clippy::too_many_arguments");
             }
@@ -118,23 +129,40 @@ impl Emitter<'_> {
         let output = |index: usize, value: &str| {
             format!("state.set_{}({}, {value});", self.names.banks[outputs[index].file], number(outputs[index].number))
         };
-        code::semantics_function(
-            function,
-            semantics,
-            &self.isa.functions,
-            &self.machine(&output),
-            &names.operands,
-            &input,
-        )
+        code::semantics_function(function, semantics, &self.helpers, &self.machine(&output), &names.operands, &input)
     }
 
     /// ```text
     /// impl Inst { pub fn execute(self, state: &mut State, machine: &mut impl Machine) -> Result<(), Trap> { ... } }
-    /// impl Semantics for State { fn prepare(bytes: &[u8]) -> Result<Prepared<Self>, DecodeError> { ... } }
+    /// impl Semantics for State { fn prepare(bytes: &[u8]) -> Result<Prepared<[u64; 2]>, DecodeError> { ... } }
     /// ```
     pub(super) fn execute(&self) -> Scope {
-        let mut scope = Scope::new();
+        let (mut scope, room) = (Scope::new(), self.operand_room());
+        if self.layer.part == Part::Whole {
+            self.methods(&mut scope);
+        }
+        self.preparation(&mut scope, &format!("Prepared<{room}>"));
+        let prepared = match self.layer.part {
+            Part::Base => return scope,
+            Part::Whole => "prepare(bytes).or_else(|error| prepare_loosely(bytes).ok_or(error))".to_owned(),
+            Part::Top => format!(
+                "{BASE}::execute::prepare(bytes).or_else(|_| prepare(bytes)).or_else(|error| \
+                 {BASE}::execute::prepare_loosely(bytes).or_else(|| prepare_loosely(bytes)).ok_or(error))"
+            ),
+        };
         scope.raw("pub static EXECUTION: Execution = Execution::of::<State>();");
+        scope.raw(format!(
+            "impl Semantics for State {{ type Operands = {room}; const OPCODES: usize = {}; \
+             const BANKS: &'static [Bank] = state::BANKS; const ADDRESS_MASK: u64 = {:#x}; \
+             fn initial() -> Self {{ Self::new() }} fn make_constant(&mut self) {{ self.settle(); }} \
+             fn prepare(bytes: &[u8]) -> Result<Prepared<{room}>, DecodeError> {{ {prepared} }} }}",
+            self.isa.instructions.len(),
+            self.isa.target.word.mask(),
+        ));
+        scope
+    }
+
+    fn methods(&self, scope: &mut Scope) {
         let has_any = self.behaviours().next().is_some();
         let [state, machine] = if has_any { ["state", "machine"] } else { ["_state", "_machine"] };
         let methods = scope.new_impl("Inst");
@@ -143,63 +171,50 @@ impl Emitter<'_> {
         execute.doc(
             "Does what its `Semantics` say. Unless it calls [`Machine::jump`], the next instruction in memory follows.",
         );
-        execute.ret("Result<(), Trap>").line(self.dispatch(
-            "self",
-            "execute",
-            &["state", "machine"],
-            "Err(Trap::NoSemantics)",
-        ));
+        let dispatch = self.dispatch("self", "execute", &["state", "machine"], "Err(Trap::NoSemantics)");
+        execute.ret("Result<(), Trap>").line(dispatch);
         let query =
             methods.new_fn("has_semantics").vis("pub").arg_self().ret("bool").doc("Whether it can be executed.");
         query.line(self.is_none_of("self", |instruction| instruction.behaviour.is_none()));
-
-        let address_mask = self.isa.target.word.mask();
-        let step =
-            self.dispatch("inst", "step", &[], "Step::new(|_: &mut State, _: &mut Core<'_>| Err(Trap::NoSemantics))");
-        let leaves = |instruction: &Instruction| {
-            instruction.behaviour.as_ref().is_some_and(|behaviour| behaviour.semantics.always_leaves())
-        };
-        let decoded = self.decoded_to_run(&mut scope);
-        scope.raw(format!(
-            "impl Semantics for State {{ type Operands = Inst; type Counts = [u64; {}]; \
-             const BANKS: &'static [Bank] = state::BANKS; const ADDRESS_MASK: u64 = {address_mask:#x}; \
-             fn initial() -> Self {{ Self::new() }} fn make_constant(&mut self) {{ self.settle(); }} \
-             fn prepare(bytes: &[u8]) -> Result<Prepared<Self>, DecodeError> {{ let (inst, size) = {decoded}?; \
-             let step = {step}; let falls_through = {}; Ok(Prepared {{ step, opcode: inst.to_raw().opcode, size, falls_through }}) }} }}",
-            self.isa.instructions.len(),
-            self.is_none_of("inst", leaves),
-        ));
-        scope
     }
 
-    /// What `bytes` run as. The function that it may call goes in `scope`.
-    ///
     /// ```text
-    /// fn decode_loosely(bytes: &[u8]) -> Option<(Inst, usize)> {
+    /// pub fn prepare(bytes: &[u8]) -> Result<Prepared<[u64; 2]>, DecodeError> { ... }
+    /// pub fn prepare_loosely(bytes: &[u8]) -> Option<Prepared<[u64; 2]>> {
     ///     let word = ByteOrder::Little.read::<4>(bytes).ok().filter(|word| word & 0x0000707f == 0x0000000f);
-    ///     if let Some(inst) = word.and_then(i::decode_fence) { return Some((inst, 4)); }
+    ///     if let Some(inst) = word.and_then(i::decode_fence) { return Some(prepared(inst, 4)); }
     ///     None
     /// }
     /// ```
-    fn decoded_to_run(&self, scope: &mut Scope) -> &'static str {
-        let mut function = Function::new("decode_loosely");
-        function.arg("bytes", "&[u8]").ret("Option<(Inst, usize)>");
+    fn preparation(&self, scope: &mut Scope, prepared: &str) {
+        let step =
+            self.dispatch("inst", "step", &[], "Step::new(|_: &mut State, _: &mut Core<'_>| Err(Trap::NoSemantics))");
+        let falls_through = self.is_none_of("inst", |instruction| {
+            instruction.behaviour.as_ref().is_some_and(|behaviour| behaviour.semantics.always_leaves())
+        });
+        scope.new_fn("prepared").arg("inst", "Inst").arg("size", "usize").ret(prepared).line(format!(
+            "let step = {step}; let falls_through = {falls_through}; \
+             Prepared {{ step, opcode: inst.to_raw().opcode, size, falls_through }}"
+        ));
+        let exact =
+            scope.new_fn("prepare").vis("pub").arg("bytes", "&[u8]").ret(format!("Result<{prepared}, DecodeError>"));
+        exact.line("decoder::decode(bytes).map(|(inst, size)| prepared(inst, size))");
+
+        let loose: Vec<_> = self.instructions().filter(|(_, it, _)| it.ignored_when_run != 0).collect();
+        let function = scope.new_fn("prepare_loosely").vis("pub").ret(format!("Option<{prepared}>"));
+        function.arg(if loose.is_empty() { "_bytes" } else { "bytes" }, "&[u8]");
         function.doc("The instruction from which a word differs only in `IgnoredWhenRun` bits.");
-        let loose: Vec<_> =
-            self.isa.instructions.iter_enumerated().filter(|(_, it)| it.ignored_when_run != 0).collect();
-        if loose.is_empty() {
-            return "decoder::decode(bytes)";
-        }
-        for (id, instruction) in loose {
+        for (id, instruction, _) in loose {
             let (order, size) = (self.byte_order(), instruction.size);
             let test = compare("word", instruction, instruction.mask() & !instruction.ignored_when_run);
             let filter = test.map_or(String::new(), |test| format!(".filter(|&word| {test})"));
             let decoder = self.item_path(id, None, |snake| format!("decode_{snake}"));
             function.line(format!("let word = {order}.read::<{size}>(bytes).ok(){filter};"));
-            function.line(format!("if let Some(inst) = word.and_then({decoder}) {{ return Some((inst, {size})); }}"));
+            function.line(format!(
+                "if let Some(inst) = word.and_then({decoder}) {{ return Some(prepared(inst, {size})); }}"
+            ));
         }
-        scope.push_fn(function.line("None").clone());
-        "decoder::decode(bytes).or_else(|error| decode_loosely(bytes).ok_or(error))"
+        function.line("None");
     }
 
     /// A `match` that calls each instruction's function of a kind, with `context` before its operands.
@@ -210,7 +225,7 @@ impl Emitter<'_> {
             let arguments = commas(context.iter().copied().chain(names.operands.iter().map(String::as_str)));
             format!("Inst::{} => {module}::{kind}_{}({arguments}),", names.construction(), names.snake)
         });
-        match (arms.collect::<String>(), self.behaviours().count() == self.isa.instructions.len()) {
+        match (arms.collect::<String>(), self.behaviours().count() == self.instructions().count()) {
             (arms, _) if arms.is_empty() => otherwise.to_owned(),
             (arms, true) => format!("match {subject} {{ {arms} }}"),
             (arms, false) => format!("match {subject} {{ {arms} _ => {otherwise} }}"),
@@ -218,16 +233,15 @@ impl Emitter<'_> {
     }
 
     fn is_none_of(&self, subject: &str, is_one: impl Fn(&Instruction) -> bool) -> String {
-        let chosen =
-            self.isa.instructions.iter().zip(&self.names.instructions).filter(|(instruction, _)| is_one(instruction));
+        let chosen = self.instructions().filter(|(_, instruction, _)| is_one(instruction));
         let patterns: Vec<_> = chosen
-            .map(|(_, names)| {
+            .map(|(.., names)| {
                 format!("Inst::{}{}", names.variant, if names.operands.is_empty() { "" } else { " { .. }" })
             })
             .collect();
         match patterns.len() {
             0 => "true".to_owned(),
-            count if count == self.isa.instructions.len() => "false".to_owned(),
+            count if count == self.instructions().count() => "false".to_owned(),
             _ => format!("!matches!({subject}, {})", patterns.join(" | ")),
         }
     }

@@ -1,17 +1,19 @@
 //! The module of each file of instructions: for each, its encoder, the decoder of its operands, and its description.
 
-use codegen::{Function, Scope};
-use index_vec::IndexVec;
+use std::collections::BTreeMap;
 
+use codegen::{Function, Scope};
+
+use super::layer::BASE;
 use super::names::InstructionNames;
 use super::{Emitter, MOST_ARGUMENTS, commas, parenthesised};
 use crate::model::{BitRange, Bits, Instruction, InstructionId, ModuleId, Operand};
 
 impl Emitter<'_> {
-    pub(super) fn extensions(&self) -> IndexVec<ModuleId, Scope> {
-        let mut scopes: IndexVec<ModuleId, Scope> = self.isa.modules.iter().map(|_| Scope::new()).collect();
-        for (id, instruction) in self.isa.instructions.iter_enumerated() {
-            let (scope, names) = (&mut scopes[instruction.module], &self.names.instructions[id]);
+    pub(super) fn extensions(&self) -> BTreeMap<ModuleId, Scope> {
+        let mut scopes = BTreeMap::new();
+        for (id, instruction, names) in self.instructions() {
+            let scope = scopes.entry(instruction.module).or_insert_with(Scope::new);
             scope.raw(self.instruction_description(id));
             let breaks = instruction.condition.as_ref().map(|condition| {
                 let operands: Vec<_> = instruction.ports().map(|port| port.operand).collect();
@@ -29,7 +31,11 @@ impl Emitter<'_> {
     /// The path of an instruction's item, such as `decode_addi`, from the module `from`.
     pub(super) fn item_path(&self, id: InstructionId, from: Option<ModuleId>, item: impl Fn(&str) -> String) -> String {
         let (module, item) = (self.isa.instructions[id].module, item(&self.names.instructions[id].snake));
-        if from == Some(module) { item } else { format!("{}::{item}", self.names.modules[module]) }
+        match &self.names.modules[module] {
+            name if !self.layer.has(id) => format!("{BASE}::{name}::{item}"),
+            _ if from == Some(module) => item,
+            name => format!("{name}::{item}"),
+        }
     }
 
     /// ```text

@@ -2,6 +2,7 @@
 
 use codegen::{Impl, Scope};
 
+use super::layer::Part;
 use super::{Emitter, commas, picture, tidy};
 
 impl Emitter<'_> {
@@ -10,11 +11,16 @@ impl Emitter<'_> {
         self.variants(&mut scope);
         let methods = scope.new_impl("Inst");
         self.encode(methods);
-        let mnemonic = methods.new_fn("mnemonic").vis("pub").doc("Its own mnemonic, and never an alias's.");
-        mnemonic.arg_self().ret("&'static str").line("tables::ISA.instructions[self.to_raw().opcode].form.mnemonic");
         self.to_raw(methods);
         self.of_raw(methods);
-        text_conversions(&mut scope);
+        if self.layer.part == Part::Whole {
+            let mnemonic = methods.new_fn("mnemonic").vis("pub").doc("Its own mnemonic, and never an alias's.");
+            mnemonic
+                .arg_self()
+                .ret("&'static str")
+                .line("tables::ISA.instructions[self.to_raw().opcode].form.mnemonic");
+            text_conversions(&mut scope);
+        }
         scope
     }
 
@@ -23,19 +29,13 @@ impl Emitter<'_> {
     /// ```
     fn variants(&self, scope: &mut Scope) {
         let item = scope.new_enum("Inst").vis("pub").derive("Clone, Copy");
-        // These take a fifth of the time to compile the crate, and isakit's own tools need none of them.
-        let traits = "derive(Debug, PartialEq, Eq, Hash)";
-        item.r#macro(if self.is_crate {
-            format!("#[cfg_attr(not(isakit_tools), {traits})]")
-        } else {
-            format!("#[{traits}]")
-        });
+        item.r#macro(self.derive_for_users("Debug, PartialEq, Eq, Hash"));
         // The library's files may gain instructions in a later release.
         if self.isa.modules.iter().any(|module| module.in_library) {
             item.r#macro("#[non_exhaustive]");
         }
         item.doc("An instruction with its operands. Registers that are tied are one operand.");
-        for (instruction, names) in self.isa.instructions.iter().zip(&self.names.instructions) {
+        for (_, instruction, names) in self.instructions() {
             let variant = item.new_variant(&names.variant);
             variant.doc(picture::doc(self.isa, instruction));
             for (operand, name) in instruction.operands.iter().zip(&names.operands) {
@@ -49,7 +49,7 @@ impl Emitter<'_> {
     /// match self { Self::Addi { rd, rs1, imm12 } => i::encode_addi(rd, rs1, imm12), ... }
     /// ```
     fn encode(&self, methods: &mut Impl) {
-        let arms = self.names.instructions.iter_enumerated().map(|(id, names)| {
+        let arms = self.instructions().map(|(id, _, names)| {
             let encoder = self.item_path(id, None, |snake| format!("encode_{snake}"));
             format!("Self::{} => {encoder}({}),", names.construction(), commas(&names.operands))
         });
@@ -62,7 +62,7 @@ impl Emitter<'_> {
     /// match self { Self::Addi { rd, rs1, imm12 } => RawInst::new(18, &[rd as i64, rs1 as i64, imm12 as i64]), ... }
     /// ```
     fn to_raw(&self, methods: &mut Impl) {
-        let arms = self.names.instructions.iter_enumerated().map(|(id, names)| {
+        let arms = self.instructions().map(|(id, _, names)| {
             let operands = self.isa.instructions[id].operands.iter().zip(&names.operands);
             let values = commas(operands.map(|(operand, name)| self.as_value(name, operand.ty)));
             format!("Self::{} => RawInst::new({}, &[{values}]),", names.construction(), id.index())
@@ -76,7 +76,7 @@ impl Emitter<'_> {
     /// match raw.opcode { 18 => Self::Addi { rd: Gpr::from_number(operands[0])?, ... }, ... }
     /// ```
     fn of_raw(&self, methods: &mut Impl) {
-        let arms = self.names.instructions.iter_enumerated().map(|(id, names)| {
+        let arms = self.instructions().map(|(id, _, names)| {
             let operands = self.isa.instructions[id].operands.iter().zip(&names.operands).enumerate();
             let fields = commas(operands.map(|(index, (operand, name))| match self.rust_type(operand.ty) {
                 "i64" => format!("{name}: raw.operands[{index}]"),

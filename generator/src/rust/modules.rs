@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::imports::{Importer, Imports};
-use super::{Emitter, code, tidy};
+use super::layer::Part;
+use super::{Emitter, tidy};
 
 /// A module of the generated crate.
 #[derive(Serialize)]
@@ -21,10 +22,10 @@ pub(super) struct Module {
     importer: Importer,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 enum Visibility {
     Private,
-    /// Public only so that what nothing calls is no dead code.
+    /// Public for the top, or only so that what nothing calls is no dead code.
     Hidden,
     Public,
 }
@@ -41,53 +42,69 @@ impl Module {
 }
 
 impl Emitter<'_> {
-    /// Laid out, and in order of name.
+    /// In order of name, and not yet laid out.
     pub(super) fn modules(&self) -> Vec<Module> {
         let mut modules = self.for_assembling();
         modules.extend(self.for_compiling());
         modules.extend(self.for_executing().into_iter().map(|own| Module { executes: true, ..own }));
-        // Laying out takes most of the time.
-        modules.par_iter_mut().for_each(|module| {
-            let imports = Imports::new(module.importer, &self.names);
-            module.text = tidy::module(&module.name, &module.doc, &module.text, &imports);
-        });
+        // Only now is it known which are called.
+        modules.extend(functions(self.helpers.pure()).map(|scope| {
+            let doc = "The helpers that only compute a value.";
+            Module::new("functions", Importer::Descriptions, doc, scope).with(Visibility::Hidden)
+        }));
         modules.sort_by(|a, b| a.name.cmp(&b.name));
         modules
+    }
+
+    /// It takes longer than to write them.
+    pub(super) fn laid_out(&self, modules: &[Module]) -> Vec<Module> {
+        let names = &self.names;
+        let lay_out = |module: &Module| {
+            let text = tidy::module(&module.name, &module.doc, &module.text, &Imports::new(module.importer, names));
+            Module { name: module.name.clone(), text, doc: String::new(), ..*module }
+        };
+        modules.par_iter().map(lay_out).collect()
+    }
+
+    /// That of a module which the top uses, if this is the base.
+    fn shared(&self) -> Visibility {
+        if self.layer.part == Part::Base { Visibility::Hidden } else { Visibility::Private }
     }
 
     fn for_assembling(&self) -> Vec<Module> {
         let typed = |name: &str, doc: &str, scope| Module::new(name, Importer::Operands, doc, scope);
         let plain = |name, doc, scope| Module::new(name, Importer::Descriptions, doc, scope);
+        let operands = "Each type of operand: its legal values, and the field that holds each.";
+        let tables = "What the assembly parser and printer and isakit's tools read.";
         let mut modules = vec![
             typed("inst", "Every instruction, with its operands.", self.inst()),
-            typed(
-                "operands",
-                "Each type of operand: its legal values, and the field that holds each.",
-                self.operands(),
-            ),
+            typed("operands", operands, self.operands()),
             plain("enums", "The registers, and the operands that are written by name.", self.enums()),
             plain("decoder", "Bytes to instructions, by a decision tree on their fixed bits.", self.decoder()),
-            plain("tables", "What the assembly parser and printer and isakit's tools read.", self.tables()),
+            plain("tables", tables, self.tables()).with(self.shared()),
         ];
-        if let Some(scope) = functions(code::helper_functions(&self.isa.functions)) {
-            modules.push(plain("functions", "The helpers that only compute a value.", scope).with(Visibility::Hidden));
+        if self.layer.part != Part::Base {
+            modules.push(plain("ir", "What each instruction does, in the form that isakit's tools read.", self.ir()));
         }
-        for (id, scope) in self.extensions().into_iter_enumerated() {
+        for (id, scope) in self.extensions() {
             let doc = format!("The instructions of `{}`.", tidy::doc_text(&self.isa.modules[id].file));
-            modules.push(typed(&self.names.modules[id], &doc, scope));
+            modules.push(typed(&self.names.modules[id], &doc, scope).with(self.shared()));
         }
         modules
     }
 
     fn for_compiling(&self) -> Vec<Module> {
-        let sema = "The checks on the constant arguments of each builtin.";
         let selector = "Finds where each Pat fits a DAG. Pats share the tests that they have in common.";
         let catalogue = "What a compiler reads of the builtins, the intrinsics and the Pats.";
         let mut modules = vec![
-            Module::new("sema", Importer::Descriptions, sema, self.sema()).with(Visibility::Public),
-            Module::new("selector", Importer::Selector, selector, self.selector()),
-            Module::new("catalogue", Importer::Catalogue, catalogue, self.catalogue()),
+            Module::new("selector", Importer::Selector, selector, self.selector()).with(self.shared()),
+            Module::new("catalogue", Importer::Catalogue, catalogue, self.catalogue()).with(self.shared()),
         ];
+        if self.layer.part == Part::Base {
+            return modules;
+        }
+        let sema = "The checks on the constant arguments of each builtin.";
+        modules.push(Module::new("sema", Importer::Descriptions, sema, self.sema()).with(Visibility::Public));
         if let Some(scope) = self.pragmas() {
             let doc = "The loop pragmas, and their metadata.";
             modules.push(Module::new("pragmas", Importer::Pragmas, doc, scope).with(Visibility::Public));
@@ -99,14 +116,14 @@ impl Emitter<'_> {
         let plain = |name, doc, scope| Module::new(name, Importer::Descriptions, doc, scope);
         let mut modules = vec![
             plain("state", "The registers, and all other state.", self.state()),
-            plain("execute", "From an instruction to its semantics.", self.execute()),
+            plain("execute", "From an instruction to its semantics.", self.execute()).with(self.shared()),
         ];
-        if let Some(scope) = functions(self.procedures()) {
-            modules.push(plain("procedures", "The helpers that reach the machine.", scope));
-        }
         for (id, scope) in self.semantics().into_iter_enumerated() {
             let doc = format!("What the instructions of `{}` do.", tidy::doc_text(&self.isa.modules[id].file));
             modules.extend(scope.map(|scope| Module::new(&self.names.semantics[id], Importer::Operands, &doc, scope)));
+        }
+        if let Some(scope) = functions(self.procedures()) {
+            modules.push(plain("procedures", "The helpers that reach the machine.", scope));
         }
         modules
     }

@@ -4,11 +4,12 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashSet;
 
 use super::imports;
+use super::layer::{Layer, Part};
 use super::namespace::{NEVER, Namespace, is_keyword, words};
 use crate::model::{FileId, InstructionId, Isa, ModuleId, OperandKind, OperandTypeId, PragmaArgumentKind};
 
 /// The generated modules that are always there, and the names that a module cannot have.
-const MODULES: &str = "selector catalogue dag rule decode is_soft_fail execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
+const MODULES: &str = "selector catalogue ir dag rule decode is_soft_fail execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
                        isakit_runtime clippy rustfmt u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 usize bool str f32 f64 \
                        con prn aux nul";
 /// The types that the generated code names without importing them.
@@ -84,7 +85,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn new(isa: &Isa) -> Self {
+    pub fn new(isa: &Isa, layer: &Layer) -> Self {
         let mut modules = Namespace::without(&[MODULES, NEVER, if isa.pragmas.is_empty() { "" } else { "pragmas" }]);
         let module = |file: &str| {
             let name =
@@ -111,26 +112,26 @@ impl Names {
             types: isa.operands.types.iter().map(|_| None).collect(),
             builtins: isa.builtins.iter().map(|own| builtins.identifier(&builtin(&own.name))).collect(),
         };
-        names.name_types(isa);
+        names.name_types(isa, layer);
         names
     }
 
-    fn name_types(&mut self, isa: &Isa) {
-        let decoded: FxHashSet<_> =
-            isa.instructions.iter().flat_map(|own| &own.operands).map(|operand| operand.ty).collect();
-        let aliases = isa.instructions.iter().flat_map(|own| &own.aliases).flat_map(|alias| &alias.slots);
-        let expansions = isa.instructions.iter().flat_map(|own| &own.expansions).flat_map(|expansion| &expansion.slots);
-        let leaves = isa
-            .patterns
-            .iter()
-            .flat_map(|pattern| pattern.constants().flat_map(|id| pattern.operand_types(id, &isa.instructions)));
-        let integers =
-            isa.pragmas.iter().flat_map(|pragma| &pragma.arguments).filter_map(|argument| match argument.kind {
-                PragmaArgumentKind::Integer(ty) => Some(ty),
-                _ => None,
-            });
+    fn name_types(&mut self, isa: &Isa, layer: &Layer) {
+        let own = || layer.instructions(isa).map(|(_, instruction)| instruction);
+        let decoded: FxHashSet<_> = own().flat_map(|it| &it.operands).map(|operand| operand.ty).collect();
+        let aliases = own().flat_map(|it| &it.aliases).flat_map(|alias| &alias.slots);
+        let expansions = own().flat_map(|it| &it.expansions).flat_map(|expansion| &expansion.slots);
+        let leaves = layer
+            .patterns(isa)
+            .flat_map(|(_, pattern)| pattern.constants().flat_map(|id| pattern.operand_types(id, &isa.instructions)));
+        let compiled = layer.compiled(isa).into_iter().flat_map(|id| &isa.instructions[id].operands).map(|it| it.ty);
+        let arguments = isa.pragmas.iter().filter(|_| layer.part != Part::Base).flat_map(|pragma| &pragma.arguments);
+        let integers = arguments.filter_map(|argument| match argument.kind {
+            PragmaArgumentKind::Integer(ty) => Some(ty),
+            _ => None,
+        });
         let others: FxHashSet<_> =
-            aliases.chain(expansions).map(|slot| slot.ty).chain(leaves).chain(integers).collect();
+            aliases.chain(expansions).map(|slot| slot.ty).chain(leaves).chain(compiled).chain(integers).collect();
         let mut enums = Namespace::without(&[&imports::names(imports::COMMON), PRELUDE, "FromNumber"]);
         let mut snakes = Namespace::without(&[]);
         let mut new_enum = |name: &str, values: Vec<(i64, &str)>| {

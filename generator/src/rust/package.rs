@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use super::layer::{Contents, Layer, Part};
 use super::modules::Module;
 use super::{Emitter, names, pragmas, tidy};
 use crate::model::Isa;
@@ -50,6 +51,7 @@ struct Variables<'a> {
     package: String,
     version: &'static str,
     is_crate: bool,
+    part: Part,
     runtime_crate: bool,
     own_workspace: bool,
     modules: &'a [Module],
@@ -63,6 +65,7 @@ impl<'a> Variables<'a> {
             package: names::package(&emitter.isa.name),
             version: env!("CARGO_PKG_VERSION"),
             is_crate: emitter.is_crate,
+            part: emitter.layer.part,
             runtime_crate: options.runtime_crate,
             own_workspace: options.own_workspace,
             modules,
@@ -79,31 +82,83 @@ impl<'a> Variables<'a> {
 
 const ROOT: &str = include_str!("../../templates/lib.rs.tera");
 
-pub(crate) fn crate_files(isa: &Isa, options: CrateOptions) -> Vec<GeneratedFile> {
-    let emitter = Emitter::new(isa, true);
-    let modules = emitter.modules();
-    let variables = Variables::new(&emitter, &modules, options);
-    let file =
-        |path: &str, text: &str| GeneratedFile { path: path.to_owned(), text: format!("{}\n\n{text}", mark(path)) };
-    let mut files = vec![
-        file("Cargo.toml", &variables.render(include_str!("../../templates/Cargo.toml.tera"))),
-        file("rustfmt.toml", "disable_all_formatting = true\n"),
-        file("src/lib.rs", &variables.render(ROOT)),
-    ];
-    files.extend(modules.iter().map(|module| file(&format!("src/{}.rs", module.name), &module.text)));
-    files.extend(pragmas::schema::of(isa).map(|schema| {
-        let (path, text) = ("pragmas.schema.json", format!("{schema:#}\n"));
-        GeneratedFile { path: path.to_owned(), text: text.replacen('{', &mark(path), 1) }
-    }));
-    if !options.runtime_crate {
-        files.extend(isakit_runtime::SOURCE.iter().map(|(name, text)| file(&format!("src/runtime/{name}"), text)));
+impl Emitter<'_> {
+    fn files(&self, modules: &[Module], options: CrateOptions) -> Vec<GeneratedFile> {
+        let modules = self.laid_out(modules);
+        let variables = Variables::new(self, &modules, options);
+        let file =
+            |path: &str, text: &str| GeneratedFile { path: path.to_owned(), text: format!("{}\n\n{text}", mark(path)) };
+        let mut files = Vec::new();
+        if self.layer.part == Part::Whole {
+            files.push(file("Cargo.toml", &variables.render(include_str!("../../templates/Cargo.toml.tera"))));
+            files.push(file("rustfmt.toml", "disable_all_formatting = true\n"));
+        }
+        files.push(file("src/lib.rs", &variables.render(ROOT)));
+        files.extend(modules.iter().map(|module| file(&format!("src/{}.rs", module.name), &module.text)));
+        files.extend(pragmas::schema::of(self.isa).filter(|_| self.layer.part == Part::Whole).map(|schema| {
+            let (path, text) = ("pragmas.schema.json", format!("{schema:#}\n"));
+            GeneratedFile { path: path.to_owned(), text: text.replacen('{', &mark(path), 1) }
+        }));
+        if !options.runtime_crate && self.layer.part != Part::Top {
+            files.extend(isakit_runtime::SOURCE.iter().map(|(name, text)| file(&format!("src/runtime/{name}"), text)));
+        }
+        files
     }
-    files
+}
+
+pub(crate) fn crate_files(isa: &Isa, options: CrateOptions) -> Vec<GeneratedFile> {
+    let emitter = Emitter::new(isa, Layer::whole(), true);
+    emitter.files(&emitter.modules(), options)
 }
 
 pub(crate) fn single_file(isa: &Isa) -> String {
-    let emitter = Emitter::new(isa, false);
-    let modules = emitter.modules();
+    let emitter = Emitter::new(isa, Layer::whole(), false);
+    let modules = emitter.laid_out(&emitter.modules());
     let options = CrateOptions { runtime_crate: true, ..CrateOptions::default() };
     Variables::new(&emitter, &modules, options).render(ROOT)
+}
+
+/// A backend as one crate, or as a crate that depends on one named `isakit_base`.
+pub struct Layers<'m> {
+    /// `None` if the top is the whole crate.
+    pub base: Option<Base<'m>>,
+    /// The crate that has `BACKEND`.
+    pub top: Vec<GeneratedFile>,
+}
+
+/// The crate of what only the library's files decide.
+pub struct Base<'m> {
+    emitter: Emitter<'m>,
+    modules: Vec<Module>,
+}
+
+impl Base<'_> {
+    /// Texts that decide what it compiles to. They are quicker to have than its files.
+    pub fn identity(&self) -> impl Iterator<Item = &str> {
+        let own = self.modules.iter().map(|module| (module.name.as_str(), module.text.as_str()));
+        own.chain(isakit_runtime::SOURCE.iter().copied()).flat_map(<[_; 2]>::from).chain([ROOT])
+    }
+
+    /// Its root is `src/lib.rs`.
+    pub fn files(&self) -> Vec<GeneratedFile> {
+        self.emitter.files(&self.modules, CrateOptions::default())
+    }
+}
+
+pub(crate) fn layers(isa: &Isa) -> Layers<'_> {
+    let contents = Contents::of(isa);
+    if contents.instructions.is_empty() {
+        return Layers { base: None, top: crate_files(isa, CrateOptions::default()) };
+    }
+    let emitter = |part| Emitter::new(isa, Layer { part, base: contents.clone() }, true);
+    let base = || {
+        let emitter = emitter(Part::Base);
+        Some(Base { modules: emitter.modules(), emitter })
+    };
+    let top = || {
+        let emitter = emitter(Part::Top);
+        emitter.files(&emitter.modules(), CrateOptions::default())
+    };
+    let (base, top) = rayon::join(base, top);
+    Layers { base, top }
 }

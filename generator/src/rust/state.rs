@@ -1,9 +1,10 @@
 //! The struct of all registers and `State`, with a pair of accessors for each register file.
 
 use codegen::{Impl, Scope};
-use isakit_ir::State;
+use isakit_ir::{State, StateId};
 
 use super::code::{native, pure_function};
+use super::layer::{BASE, Part};
 use super::{Emitter, commas, parenthesised, tidy};
 use crate::code::Pure;
 use crate::model::{FileId, RegisterFile, Storage};
@@ -18,6 +19,7 @@ struct Bank<'m> {
     /// The Rust for its first value, and for its names.
     initial: String,
     names: String,
+    is_in_base: bool,
 }
 
 /// The bodies of a register file's two accessors.
@@ -32,10 +34,17 @@ impl Emitter<'_> {
     /// impl State { pub const fn new() -> Self; pub fn gpr(&self, number: usize) -> u32; pub fn set_gpr(...); ... }
     /// ```
     pub(super) fn state(&self) -> Scope {
-        let (banks, mut scope, mut blocks) = (self.banks(), Scope::new(), Scope::new());
-        let item = scope.new_struct("State").vis("pub").derive("Clone, Debug, PartialEq, Eq").repr("C");
+        let (mut scope, mut blocks, is_base) = (Scope::new(), Scope::new(), self.layer.part == Part::Base);
+        let mut banks = self.banks(&mut blocks);
+        banks.retain(|bank| bank.is_in_base || !is_base);
+        let (shared, own): (Vec<_>, Vec<_>) = banks.iter().partition(|bank| bank.is_in_base);
+        let item = scope
+            .new_struct("State")
+            .vis("pub")
+            .r#macro(self.derive_for_users("Clone, Debug, PartialEq, Eq"))
+            .repr("C");
         item.attr("non_exhaustive").doc("The registers by their numbers, and each `State` record.");
-        for bank in &banks {
+        for bank in shared.iter().chain(&own) {
             let ty = bank.length.map_or(bank.element.to_owned(), |length| format!("[{}; {length}]", bank.element));
             let field = item.new_field(bank.field, ty).vis("pub");
             field.doc(format!("`{}`, of {} bits.", tidy::doc_text(bank.record), bank.bits));
@@ -44,16 +53,27 @@ impl Emitter<'_> {
             }
         }
         let methods = scope.new_impl("State");
+        for (id, file) in self.isa.operands.files.iter_enumerated() {
+            if !is_base || self.layer.base.files.contains(&id) {
+                self.accessors(methods, &mut blocks, id, file);
+            }
+        }
+        if is_base {
+            scope.raw(blocks.to_string());
+            return scope;
+        }
         let fields = commas(banks.iter().map(|bank| format!("{}: {}", bank.field, bank.initial)));
         let new = methods.new_fn("new").vis("pub").set_const(true).ret("Self");
         new.doc("Zero, but for what has an `Init`.").line(format!("Self {{ {fields} }}"));
-        for (id, file) in self.isa.operands.files.iter_enumerated() {
-            self.accessors(methods, &mut blocks, id, file);
-        }
         let settle = self.isa.operands.files.iter_enumerated().map(|(id, file)| self.constants(id, file));
         let function = methods.new_fn("settle").vis("pub").arg_mut_self().line(settle.collect::<String>());
         function.doc("Makes constant registers zero again, after their fields have been written directly.");
         scope.new_impl("State").impl_trait("Default").new_fn("default").ret("Self").line("Self::new()");
+        for Bank { field, .. } in shared {
+            let [own, bases] =
+                ["State", &format!("{BASE}::State")].map(|ty| format!("core::mem::offset_of!({ty}, {field})"));
+            scope.raw(format!("const _: () = assert!({own} == {bases}, \"the base's steps run on this state\");"));
+        }
         let banks = commas(banks.iter().map(|Bank { record, field, bits, length, names, .. }| {
             format!("Bank {{ name: {record:?}, offset: core::mem::offset_of!(State, {field}), bits: {bits}, len: {}, names: &[{names}] }}", length.unwrap_or(1))
         }));
@@ -61,7 +81,8 @@ impl Emitter<'_> {
         scope
     }
 
-    fn banks(&self) -> Vec<Bank<'_>> {
+    /// `blocks` gets the items that they need.
+    fn banks(&self, blocks: &mut Scope) -> Vec<Bank<'_>> {
         let operands = &self.isa.operands;
         let files = operands.files.iter_enumerated().filter(|(_, file)| matches!(file.storage, Storage::Own));
         let files = files.map(|(id, file)| {
@@ -78,18 +99,22 @@ impl Emitter<'_> {
                 length: Some(length),
                 initial: format!("[0; {length}]"),
                 names: commas(names),
+                is_in_base: self.layer.base.files.contains(&id),
             }
         });
-        let states = self.isa.functions.world.states.iter().zip(&self.names.states).map(|(state, field)| {
+        let states = self.isa.functions.world.states.iter().zip(&self.names.states).enumerate();
+        let states = states.map(|(index, (state, field))| {
             let (bits, element) = (state.width.bits(), native(state.width));
+            let is_in_base = self.layer.base.states.contains(&StateId(index));
             Bank {
                 record: &state.name,
                 field,
                 bits,
                 element,
                 length: state.length,
-                initial: initial(state),
+                initial: if self.layer.part == Part::Base { String::new() } else { initial(blocks, field, state) },
                 names: String::new(),
+                is_in_base,
             }
         });
         files.chain(states).collect()
@@ -137,7 +162,7 @@ impl Emitter<'_> {
     ) -> Access {
         let (files, name, outer) = (&self.isa.operands.files, &self.names.banks[id], &self.names.banks[home]);
         let mut convert = |verb: &str, code: &Pure, value: &str| {
-            blocks.push_fn(pure_function(&format!("{verb}_{name}"), code, &self.isa.functions));
+            blocks.push_fn(pure_function(&format!("{verb}_{name}"), code, &self.helpers));
             let fallback = if self.can_trap(code) { ".unwrap_or_default()" } else { "" };
             format!("{verb}_{name}({}){fallback}", if code.reads(0) { value } else { "" })
         };
@@ -184,10 +209,16 @@ fn narrowed(value: &str, from: &str, file: &RegisterFile) -> String {
     if to[1..] == file.width.bits().to_string() { cast } else { format!("{cast} & {:#x}", file.width.mask()) }
 }
 
-fn initial(state: &State) -> String {
+/// A table goes in a static, since rustc would build it with one store for each element.
+fn initial(blocks: &mut Scope, field: &str, state: &State) -> String {
     match state.length {
         None => state.init.first().map_or("0".to_owned(), u128::to_string),
         Some(length) if state.init.is_empty() => format!("[0; {length}]"),
-        Some(length) => format!("[{}]", commas(state.init.iter().copied().chain(std::iter::repeat(0)).take(length))),
+        Some(length) => {
+            let name = format!("INITIAL_{}", field.to_uppercase());
+            let values = commas(state.init.iter().copied().chain(std::iter::repeat(0)).take(length));
+            blocks.raw(format!("static {name}: [{}; {length}] = [{values}];", native(state.width)));
+            name
+        }
     }
 }

@@ -2,8 +2,12 @@
 
 use codegen::Scope;
 
+use super::layer::{BASE, Part};
 use super::{Emitter, commas, picture};
+use crate::lower::Lowering;
 use crate::model::{Alias, Arg, Expansion, InstructionId, Module, ModuleId, OperandTypeId, Syntax, Token};
+
+const IR_LINE: usize = 2048;
 
 /// One form of a mnemonic.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +30,17 @@ impl Emitter<'_> {
         });
         let instructions = self.isa.instructions.indices().map(|id| self.description_path(id, None));
         let pragmas = if self.isa.pragmas.is_empty() { "&[]" } else { "super::pragmas::SCHEMAS" };
-        let mut scope = Scope::new();
+        let mut scope = self.raw_entry_points();
+        if self.layer.part == Part::Base {
+            return scope;
+        }
+        let [encoder, decoder] = match self.layer.part {
+            Part::Top => [
+                format!("|raw| {BASE}::tables::encode(raw).or_else(|| encode(raw))"),
+                format!("|bytes| {BASE}::tables::decode(bytes).or_else(|_| decode(bytes))"),
+            ],
+            _ => ["encode", "decode"].map(str::to_owned),
+        };
         scope.raw("/// The entry points through which isakit's tools and libraries use this instruction set.");
         scope.raw("pub static BACKEND: Table = Table::new(&ISA);");
         scope.raw(format!(
@@ -34,8 +48,7 @@ impl Emitter<'_> {
              instructions: &[{}], spellings: &[{}], check_builtin: super::sema::check, \
              catalogue: &super::catalogue::CATALOGUE, selector: super::selector::select, \
              pragmas: {pragmas}, \
-             encoder: |raw| Inst::from_raw(raw).map(Inst::encode), \
-             decoder: |bytes| decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size)), execution: EXECUTION }};",
+             encoder: {encoder}, decoder: {decoder}, ir: super::ir::IR, execution: EXECUTION }};",
             target.word.bits(),
             self.byte_order(),
             target.parcel_size,
@@ -49,6 +62,27 @@ impl Emitter<'_> {
             scope.raw(format!("#[cfg(isakit_quick)] {} #[cfg(not(isakit_quick))]", execution("None")));
         }
         scope.raw(execution("Some(&super::execute::EXECUTION)"));
+        scope
+    }
+
+    fn raw_entry_points(&self) -> Scope {
+        let mut scope = Scope::new();
+        let encode = scope.new_fn("encode").vis("pub").arg("raw", "&RawInst");
+        encode.ret("Option<Result<Encoding, EncodeError>>").line("Inst::from_raw(raw).map(Inst::encode)");
+        let decode =
+            scope.new_fn("decode").vis("pub").arg("bytes", "&[u8]").ret("Result<(RawInst, usize), DecodeError>");
+        decode.line("decoder::decode(bytes).map(|(inst, size)| (inst.to_raw(), size))");
+        scope
+    }
+
+    /// ```text
+    /// pub const IR: &str = "QAUNaXNha2l0X2ZmbGFncwU...";
+    /// ```
+    pub(super) fn ir(&self) -> Scope {
+        let text = Lowering::new(self.isa).instruction_set().to_text();
+        let lines: Vec<_> = text.as_bytes().chunks(IR_LINE).map(String::from_utf8_lossy).collect();
+        let mut scope = Scope::new();
+        scope.raw(format!("pub const IR: &str = \"\\\n{}\";", lines.join("\\\n")));
         scope
     }
 

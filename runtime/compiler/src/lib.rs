@@ -21,6 +21,7 @@ mod encoding;
 mod files;
 #[doc(hidden)]
 pub mod fuzzing;
+mod invocation;
 mod ir;
 mod line_marker;
 mod linking;
@@ -82,7 +83,7 @@ impl Compiler {
 
     /// Does what clang does with these arguments, on this process's standard streams.
     pub fn run(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<(), Failed> {
-        let arguments = driver::Arguments::parse(arguments.into_iter().map(Into::into));
+        let arguments = toolchain::Arguments::parse(arguments.into_iter().map(Into::into));
         arguments.and_then(|arguments| driver::run(self, &arguments)).map_err(|stop| {
             messages::show(&stop.0);
             Failed

@@ -1,8 +1,9 @@
-//! The registers that LLVM knows, and their roles in RISC-V's calling convention.
+//! The registers that LLVM knows, with the roles that the definitions give them.
 
 use std::fmt;
 
-use isakit_runtime::rule::Implicit;
+use isakit_runtime::Backend;
+use isakit_runtime::rule::{Implicit, Role, Roles};
 
 use crate::toolchain::Features;
 
@@ -17,58 +18,69 @@ pub(crate) enum Bank {
 pub(crate) struct Register {
     pub bank: Bank,
     pub number: i64,
+    /// Those of each half.
+    roles: [Roles; 2],
 }
 
 impl Register {
-    pub const RETURN_ADDRESS: Self = Self { bank: Bank::Integer, number: 1 };
-    pub const STACK_POINTER: Self = Self { bank: Bank::Integer, number: 2 };
-    pub const THREAD_POINTER: Self = Self { bank: Bank::Integer, number: 4 };
-    pub const FRAME_POINTER: Self = Self { bank: Bank::Integer, number: 8 };
+    pub fn new(backend: Backend, bank: Bank, number: i64) -> Self {
+        let own = backend.catalogue().registers.get().iter().filter(|it| it.is_float == (bank == Bank::Float));
+        let roles = |number| own.clone().find(|it| it.number == number).map_or(Roles::default(), |it| it.roles);
+        Self {
+            bank,
+            number,
+            roles: [roles(number), if bank == Bank::Pair { roles(number + 1) } else { Roles::default() }],
+        }
+    }
+
+    /// All of a bank, in the order of allocation.
+    pub fn all(backend: Backend, bank: Bank) -> impl Iterator<Item = Self> {
+        let own = backend.catalogue().registers.get().iter().filter(move |it| it.is_float == (bank == Bank::Float));
+        let numbers = own.map(|it| it.number).filter(move |number| bank != Bank::Pair || number % 2 == 0);
+        numbers.map(move |number| Self::new(backend, bank, number))
+    }
 
     /// From an `AsmName`, such as `x10` or `f3`.
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn named(backend: Backend, name: &str) -> Option<Self> {
         let bank =
             [("x", Bank::Integer), ("f", Bank::Float)].into_iter().find(|(letter, _)| name.starts_with(letter))?.1;
-        Some(Self { bank, number: name[1..].parse().ok().filter(|number| (0..32).contains(number))? })
+        Some(Self::new(backend, bank, name[1..].parse().ok().filter(|number| (0..32).contains(number))?))
     }
 
     /// Those of some `Uses` or `Defs` that are not in a register file of the user's own.
-    pub fn among(implicit: &[Implicit]) -> impl Iterator<Item = Self> {
-        implicit.iter().filter_map(|it| Self::named(it.name.get()))
+    pub fn among(backend: Backend, implicit: &[Implicit]) -> impl Iterator<Item = Self> {
+        implicit.iter().filter_map(move |it| Self::named(backend, it.name.get()))
     }
 
     pub fn halves(self) -> impl Iterator<Item = Self> {
         let (bank, count) = if self.bank == Bank::Pair { (Bank::Integer, 2) } else { (self.bank, 1) };
-        (self.number..self.number + count).map(move |number| Self { bank, number })
+        let halves = (self.number..).zip(self.roles).take(count);
+        halves.map(move |(number, roles)| Self { bank, number, roles: [roles, Roles::default()] })
     }
 
     pub fn overlaps(self, other: Self) -> bool {
         self.halves().any(|own| other.halves().any(|half| half == own))
     }
 
-    /// RV32E and RV64E have only 16 integer registers.
+    /// For a pair, whether either half is.
+    pub fn is(self, role: Role) -> bool {
+        self.roles.iter().any(|roles| roles.has(role))
+    }
+
     pub fn is_missing(self, features: &Features) -> bool {
-        self.bank != Bank::Float && self.number >= 16 && features.has("e")
+        self.is(Role::NotEmbedded) && features.has("e")
     }
 
-    /// Whether LLVM leaves it alone in every function: `zero`, `sp`, `gp`, `tp`, what `-ffixed-xN` names, and a
-    /// floating-point register where `-march` has none.
+    /// Whether LLVM leaves it alone in every function: by its role, by `-ffixed-xN`, or as a floating-point register
+    /// where `-march` has none.
     pub fn is_reserved(self, features: &Features) -> bool {
-        let is_reserved = |half: Self| matches!(half.number, 0 | 2..=4) || features.has(&format!("reserve-{half}"));
-        if self.bank == Bank::Float { !features.has("f") } else { self.halves().any(is_reserved) }
-    }
-
-    pub fn is_argument(self) -> bool {
-        (10..18).contains(&self.number)
+        let is_fixed = || self.halves().any(|half| features.has(&format!("reserve-{half}")));
+        if self.bank == Bank::Float { !features.has("f") } else { self.is(Role::Reserved) || is_fixed() }
     }
 
     /// Whether compiled code keeps a return address, a pointer of its own or an argument in it.
     pub fn has_duty(self) -> bool {
-        self.is_argument() || (self.bank != Bank::Float && matches!(self.number, 0..=4 | 8))
-    }
-
-    pub fn is_callee_saved(self) -> bool {
-        matches!(self.number, 8 | 9 | 18..28)
+        [Role::Argument, Role::Reserved, Role::ReturnAddress, Role::FramePointer].into_iter().any(|role| self.is(role))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A generated backend behind a safe face, whether it was loaded or linked.
+//! A safe wrapper over a generated backend, whether it was loaded or linked.
 
 use core::fmt::{self, Write};
 use core::ops::{Range, RangeInclusive};
@@ -65,6 +65,12 @@ impl Backend {
     #[doc(hidden)]
     pub fn comment(self) -> &'static str {
         (self.table.target)(self.table.handle).comment.get()
+    }
+
+    /// What each instruction does, as `isakit-ir` reads it.
+    #[doc(hidden)]
+    pub fn ir(self) -> &'static str {
+        (self.table.target)(self.table.handle).ir.get()
     }
 
     /// The instruction with this [`RawInst::opcode`].

@@ -1,15 +1,18 @@
 //! The intermediate representation: what an instruction means, as typed bit-vector code with effects.
 //!
 //! The generator checks code blocks into a [`Body`], and lowers operands, encodings and Pats into more of them with a
-//! [`Builder`]. The [`Interpreter`] runs any of these.
+//! [`Builder`]. The [`Interpreter`] runs any of these on numbers, and [`term::Terms::execute`] on terms.
 //!
 //! This crate serves isakit's other crates. It is no part of the API, and may change in any release.
 
 #![expect(missing_docs, reason = "an internal crate, whose plain items need no words")]
 
 mod body;
+pub mod constraints;
 mod eval;
+mod instruction_set;
 mod rewrite;
+pub mod term;
 
 pub use body::builder::{Builder, Variable};
 pub use body::effect::{Cause, Effect, Effects, Float, State, StateId, Trapping, World};
@@ -18,4 +21,5 @@ pub use body::library::{Helper, Library};
 pub use body::operation::{Binary, Comparison, Sign, Unary};
 pub use body::width::Width;
 pub use eval::{Cell, Detached, Halt, Interpreter, Machine};
+pub use instruction_set::InstructionSet;
 pub use rewrite::{Quantity, Rewrite, Role, Steps};

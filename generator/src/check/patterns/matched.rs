@@ -1,8 +1,6 @@
 //! Reads the side of a pattern that is matched: its nodes, intrinsics and casts.
 
-use heck::ToUpperCamelCase;
 use isakit_dsl::{Record, Report, Value};
-use isakit_runtime::dag::Op;
 
 use super::Reader;
 use super::tree::Tree;
@@ -97,9 +95,6 @@ impl<'a> Reader<'_, 'a> {
         report: &mut Report,
     ) -> Result<Matched, Fault> {
         let (name, word) = (operator.name(), self.cx.target.word_type());
-        if Op::NAMED.iter().all(|(_, known)| *known != name.to_upper_camel_case()) {
-            return Err(self.error(format!("`{name}` is no node that the selector knows")));
-        }
         let slots = operator.records("Operands");
         self.arity(operator, slots.len(), args)?;
         let result_slot = operator.records("Results").first().copied();
@@ -121,6 +116,9 @@ impl<'a> Reader<'_, 'a> {
             };
             self.check_kind(operator, Some(slot), ty)?;
             operands.push(self.matched(arg, Some(ty), false, report)?);
+        }
+        if self.is_own_node(operator) {
+            return self.expanded(operator, operands, common, report);
         }
         Ok(Matched::Node { name: name.to_owned(), commutative: operator.flag("Commutative"), result, operands })
     }

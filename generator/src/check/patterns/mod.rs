@@ -2,6 +2,7 @@
 
 mod leaves;
 mod matched;
+mod own_nodes;
 mod produced;
 mod tree;
 mod typing;

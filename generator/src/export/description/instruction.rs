@@ -201,7 +201,7 @@ impl Example {
         let telling = types().zip(&own).zip(0..).map(|((ty, &own), position)| match ty.class() {
             Some(class) => {
                 let mut numbers = class.numbers.clone();
-                let cost = |number| isa.operands.register(class.file, number).and_then(riscv::cost);
+                let cost = |number| isa.operands.register(class.file, number).and_then(|it| riscv::rank(isa, it));
                 numbers.sort_by_key(|&number| (cost(number).unwrap_or(usize::MAX), number == 0));
                 numbers[position % numbers.len()]
             }

@@ -1,6 +1,8 @@
-//! Runs a code block on terms, which turns it into one: calls are inlined, and loops unrolled.
+//! Runs code with the symbolic executor, and spells the terms that it gives in 64-bit arithmetic.
 
-use isakit_ir::{Binary, Comparison, Expr, Kind, Sign, Statement, Unary};
+use isakit_ir::term::{Limits, Op, TermId, Terms, Unknown};
+use isakit_ir::{Binary, Body, Comparison, Sign, Unary};
+use rustc_hash::FxHashMap;
 
 use super::{Formula, Term};
 use crate::code::Pure;
@@ -8,165 +10,77 @@ use crate::model::Bits;
 
 /// Enough for a loop over the bits of any value.
 pub(super) const MOST_ROUNDS: usize = 64;
-const MOST_STEPS: usize = 20_000;
+const LIMITS: Limits = Limits { rounds: MOST_ROUNDS, steps: 20_000 };
 
-/// What a block gives.
+/// What some code gives.
 #[derive(Clone, Copy)]
 pub(in crate::export) struct Outcome<'f> {
     /// With zeros above its width.
     pub value: Term<'f>,
-    /// It does not trap.
+    /// It does not trap, and is not beyond a formula.
     pub succeeds: Term<'f>,
-}
-
-/// The block is too long, or has values of more than 64 bits.
-struct Beyond;
-
-struct Runner<'f> {
-    formula: &'f Formula<'f>,
-    locals: Vec<Term<'f>>,
-    /// When the code at hand runs.
-    path: Term<'f>,
-    traps: Term<'f>,
-    /// When a loop has not ended.
-    doubt: Term<'f>,
-    steps: usize,
+    /// It runs for too long, or has values of more than 64 bits.
+    pub is_beyond: Term<'f>,
 }
 
 impl Formula<'_> {
     /// `arguments` has a number for each parameter, of which the low bits count.
-    pub fn run<'f>(&'f self, code: &Pure, arguments: &[Term<'f>]) -> Outcome<'f> {
-        let (body, zero) = (code.body(), self.constant(0));
-        let narrowed = |(index, argument): (usize, &Term<'f>)| argument.low(code.parameter_width(index).bits().min(64));
-        let mut locals: Vec<_> = arguments.iter().enumerate().map(narrowed).collect();
-        locals.resize(body.locals.len(), zero);
-        let mut runner = Runner { formula: self, locals, path: self.truth(true), traps: zero, doubt: zero, steps: 0 };
-        let (value, doubt) = runner.value(&body.value).map_or((zero, self.truth(true)), |value| (value, runner.doubt));
-        if !doubt.is_false() {
-            self.graph.borrow_mut().doubts.push(doubt.id);
+    pub fn run<'f>(&'f self, body: &Body, arguments: &[Term<'f>]) -> Outcome<'f> {
+        let mut terms = Terms::default();
+        let parameter = |(index, argument): (usize, &Term<'f>)| match argument.as_constant() {
+            Some(value) => terms.constant(body.locals[index].width, i128::from(value).cast_unsigned()),
+            None => terms.input(index, body.locals[index].width),
+        };
+        let parameters: Vec<_> = arguments.iter().enumerate().map(parameter).collect();
+        let outcome = terms.execute(&self.isa.functions, self.isa.target.byte_order, body, &parameters, LIMITS);
+        let roots = outcome.map(|outcome| [outcome.value, outcome.succeeds, outcome.is_cut_off]);
+        let [value, succeeds, is_beyond] = roots.and_then(|roots| self.spell(&terms, roots, arguments)).unwrap_or([
+            self.constant(0),
+            self.truth(false),
+            self.truth(true),
+        ]);
+        if !is_beyond.is_false() {
+            self.graph.borrow_mut().is_inexact = true;
         }
-        Outcome { value, succeeds: !runner.traps.or(doubt) }
+        Outcome { value, succeeds, is_beyond }
     }
 
     /// Whether a condition holds. One that traps does not.
     pub fn holds<'f>(&'f self, condition: &Pure, arguments: &[Term<'f>]) -> Term<'f> {
-        let outcome = self.run(condition, arguments);
+        let outcome = self.run(condition.body(), arguments);
         outcome.succeeds.and(outcome.value)
     }
 
-    /// The truth that `build` gives, or else that it could not be worked out.
-    pub(super) fn possibly<'f>(&'f self, build: impl FnOnce() -> Term<'f>) -> Term<'f> {
-        let before = self.graph.borrow().doubts.len();
-        let truth = build();
-        let doubts = self.graph.borrow().doubts[before..].to_vec();
-        truth.or(self.any(doubts.into_iter().map(|id| self.term(id))))
-    }
-}
-
-impl<'f> Runner<'f> {
-    fn value(&mut self, expr: &Expr) -> Result<Term<'f>, Beyond> {
-        let bits = expr.width.bits();
-        self.steps += 1;
-        if bits > 64 || self.steps > MOST_STEPS {
-            return Err(Beyond);
+    /// `None` if they need a value of more than 64 bits, or an effect.
+    fn spell<'f>(&'f self, terms: &Terms, roots: [TermId; 3], arguments: &[Term<'f>]) -> Option<[Term<'f>; 3]> {
+        let mut spelt: FxHashMap<TermId, Term<'f>> = FxHashMap::default();
+        for id in terms.reach(&roots) {
+            let (term, bits) = (&terms[id], terms[id].width.bits());
+            let operand = |index: usize| spelt[&term.operands[index]];
+            let from = || terms[term.operands[0]].width.bits();
+            let own = match term.op {
+                _ if bits > 64 => return None,
+                Op::Constant(value) => self.constant(value as i64),
+                Op::Unknown(Unknown::Input(index)) => arguments[index].low(bits),
+                Op::Unary(op) => unary(op, operand(0), bits),
+                Op::Binary(op) => binary(op, operand(0), operand(1), bits).low(bits),
+                Op::Compare(op) => compare(op, operand(0), operand(1), from()),
+                Op::Slice(low) => (operand(0) >> i64::from(low)).low(bits),
+                Op::Extend(Sign::Unsigned) => operand(0),
+                Op::Extend(Sign::Signed) => operand(0).signed(from()).low(bits),
+                Op::Select => operand(0).select(operand(1), operand(2)),
+                Op::Unknown(_) | Op::Float(_) | Op::Flags(..) => return None,
+            };
+            spelt.insert(id, own);
         }
-        Ok(match &expr.kind {
-            Kind::Constant(value) => self.formula.constant(*value as i64),
-            Kind::Local(local) => self.locals[local.0],
-            Kind::Unary(op, operand) => unary(*op, self.value(operand)?, bits),
-            Kind::Binary(op, sides) => binary(*op, self.value(&sides[0])?, self.value(&sides[1])?, bits).low(bits),
-            Kind::Compare(op, sides) => {
-                compare(*op, self.value(&sides[0])?, self.value(&sides[1])?, sides[0].width.bits())
-            }
-            Kind::Slice(operand, low) => (self.value(operand)? >> i64::from(*low)).low(bits),
-            Kind::Extend(Sign::Unsigned, operand) => self.value(operand)?,
-            Kind::Extend(Sign::Signed, operand) => self.value(operand)?.signed(operand.width.bits()).low(bits),
-            Kind::Below(operand, bound) => {
-                let value = self.value(operand)?;
-                let bound = i64::try_from(*bound).map_err(|_| Beyond)?;
-                self.traps = self.traps.or(self.path.and(!value.within(0, bound - 1)));
-                value
-            }
-            Kind::If(parts) => {
-                let condition = self.value(&parts[0])?;
-                self.branch(condition, |runner, is_taken| runner.value(&parts[if is_taken { 1 } else { 2 }]))?
-            }
-            Kind::Block(statements, value) => {
-                self.run(statements)?;
-                self.value(value)?
-            }
-            Kind::Call(callee, arguments) => {
-                let body = self.formula.isa.functions[*callee].body.as_ref().ok_or(Beyond)?;
-                let mut locals =
-                    arguments.iter().map(|argument| self.value(argument)).collect::<Result<Vec<_>, _>>()?;
-                locals.resize(body.locals.len(), self.formula.constant(0));
-                let caller = std::mem::replace(&mut self.locals, locals);
-                let value = self.value(&body.value)?;
-                self.locals = caller;
-                value
-            }
-            Kind::Attempt(_) | Kind::Effect(..) => return Err(Beyond),
-        })
-    }
-
-    /// Runs both arms, and chooses between their values and between what they leave in the locals.
-    fn branch(
-        &mut self,
-        condition: Term<'f>,
-        mut arm: impl FnMut(&mut Self, bool) -> Result<Term<'f>, Beyond>,
-    ) -> Result<Term<'f>, Beyond> {
-        if let Some(truth) = condition.as_constant() {
-            return arm(self, truth != 0);
-        }
-        let (path, before) = (self.path, self.locals.clone());
-        self.path = path.and(condition);
-        let then = arm(self, true)?;
-        let after = std::mem::replace(&mut self.locals, before);
-        self.path = path.and(!condition);
-        let otherwise = arm(self, false)?;
-        self.path = path;
-        for (local, then) in self.locals.iter_mut().zip(after) {
-            *local = condition.select(then, *local);
-        }
-        Ok(condition.select(then, otherwise))
-    }
-
-    /// Its value is zero.
-    fn run(&mut self, statements: &[Statement]) -> Result<Term<'f>, Beyond> {
-        for statement in statements {
-            match statement {
-                Statement::Let(_, None) => {}
-                Statement::Let(local, Some(value)) | Statement::Assign(local, value) => {
-                    self.locals[local.0] = self.value(value)?;
-                }
-                Statement::Discard(value) => _ = self.value(value)?,
-                Statement::If(condition, then, otherwise) => {
-                    let condition = self.value(condition)?;
-                    self.branch(condition, |runner, is_taken| runner.run(if is_taken { then } else { otherwise }))?;
-                }
-                Statement::While(condition, body) => _ = self.repeat(condition, body, MOST_ROUNDS)?,
-            }
-        }
-        Ok(self.formula.constant(0))
-    }
-
-    /// A loop, as `rounds` nested `if`s.
-    fn repeat(&mut self, condition: &Expr, body: &[Statement], rounds: usize) -> Result<Term<'f>, Beyond> {
-        let goes_on = self.value(condition)?;
-        self.branch(goes_on, |runner, is_taken| match (is_taken, rounds) {
-            (false, _) => runner.run(&[]),
-            (true, 0) => {
-                runner.doubt = runner.doubt.or(runner.path);
-                runner.run(&[])
-            }
-            (true, _) => runner.run(body).and_then(|_| runner.repeat(condition, body, rounds - 1)),
-        })
+        Some(roots.map(|root| spelt[&root]))
     }
 }
 
 fn unary(op: Unary, value: Term<'_>, bits: u32) -> Term<'_> {
     let (zero, ones) = (value.formula.constant(0), Bits::low(bits) as i64);
     match op {
+        Unary::Not if bits == 1 => !value,
         Unary::Not => value ^ ones,
         Unary::Negate => (zero - value).low(bits),
         Unary::CountOnes => value.popcount(),
@@ -236,6 +150,7 @@ fn binary<'f>(op: Binary, left: Term<'f>, right: Term<'f>, bits: u32) -> Term<'f
 fn remainder<'f>(sign: Sign, left: Term<'f>, right: Term<'f>, bits: u32) -> Term<'f> {
     match sign {
         Sign::Unsigned if left.lies_in(0..=i64::MAX) && right.lies_in(1..=i64::MAX) => left % right,
+        Sign::Signed if right.signed(bits).lies_in(1..=i64::MAX) => left.signed(bits) % right.signed(bits),
         _ => left - quotient(sign, left, right, bits) * right,
     }
 }

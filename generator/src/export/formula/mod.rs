@@ -1,11 +1,10 @@
-//! The model's checks and encodings as arithmetic on 64-bit numbers, which C, C++ and assemblers can all evaluate.
+//! The IR's terms as arithmetic on 64-bit numbers, which C, C++ and assemblers can all evaluate.
 //!
 //! Every operation is total, so the parts of a formula can be evaluated in any order. Constants are folded as it is
 //! built, and each term knows its range, which keeps needless masks and casts out of the text.
 
 mod code;
-mod instruction;
-mod operand;
+mod encoding;
 mod print;
 mod term;
 
@@ -17,7 +16,8 @@ use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::model::Isa;
-pub(super) use instruction::Check;
+pub(super) use code::Outcome;
+pub(super) use encoding::Check;
 pub(super) use print::{Binding, Dialect, Printer};
 use term::Op;
 pub(super) use term::Term;
@@ -55,8 +55,8 @@ struct Graph {
     nodes: IndexVec<NodeId, (Node, RangeInclusive<i64>)>,
     ids: FxHashMap<Node, NodeId>,
     inputs: IndexVec<InputId, String>,
-    /// When each code block so far is beyond a formula, and is taken to trap.
-    doubts: Vec<NodeId>,
+    /// Whether some code so far may be beyond a formula, and is then taken to trap.
+    is_inexact: bool,
 }
 
 /// Holds terms. Two that are built alike are equal.
@@ -104,7 +104,7 @@ impl<'a> Formula<'a> {
     /// Why some legal values may be refused, if that is so.
     pub fn caveat(&self) -> Option<String> {
         let rounds = code::MOST_ROUNDS;
-        (!self.graph.borrow().doubts.is_empty()).then(|| {
+        self.graph.borrow().is_inexact.then(|| {
             format!("its code is followed only through 64-bit values and {rounds} rounds of a loop; operands that need more are refused")
         })
     }

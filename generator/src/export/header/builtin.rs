@@ -209,7 +209,7 @@ impl<'f> Writer<'f> {
 
     fn refusal(&self, choices: &[Choice<'f>]) -> Option<Refusal> {
         let mut named = choices.iter().flat_map(|choice| &choice.statements).flat_map(Statement::named);
-        named.find_map(|register| Refusal::of_missing(self.scope.isa, &self.builtin.c_name, register))
+        named.find_map(|register| Refusal::of_missing(&self.builtin.c_name, register))
     }
 
     fn function(&self) -> Function {

@@ -1,6 +1,7 @@
 //! The registers that a statement names itself, and which the compiler did not give it.
 
 use isakit_runtime::carried::Variable;
+use isakit_runtime::rule::Role;
 use serde::Serialize;
 
 use crate::export::implicit::{self, Implicit};
@@ -51,9 +52,9 @@ impl Refusal {
     }
 
     /// For any register that it names.
-    pub fn of_missing(isa: &Isa, builtin: &str, register: &Register) -> Option<Self> {
+    pub fn of_missing(builtin: &str, register: &Register) -> Option<Self> {
         let why = format!("needs {}, and this target has 16 registers", riscv::in_words(register));
-        riscv::is_high(isa, register).then(|| Self::new(IS_EMBEDDED, builtin, &why))
+        register.roles.has(Role::NotEmbedded).then(|| Self::new(IS_EMBEDDED, builtin, &why))
     }
 }
 

@@ -7,7 +7,7 @@ use super::registers::{Borrowed, Carrier};
 use super::{Directive, types};
 use crate::export::formula::{Check, Dialect, Formula, Printer, Term};
 use crate::export::implicit::{self, Implicit};
-use crate::export::placement::{Freedom, Placement};
+use crate::export::placement::{Choices, Placement};
 use crate::export::riscv::{self, Bank, Duty};
 use crate::export::rule::{self, Source, Step};
 use crate::export::{effects, text};
@@ -37,7 +37,8 @@ pub(super) struct Statement<'f> {
     effects: Effects,
     implicit: Implicit<'f>,
     fillings: Vec<Filling<'f>>,
-    freedom: Freedom,
+    /// No output may share a register with an input.
+    is_apart: bool,
     /// The operands' values, for one of the choices of registers that are all alike to its restrictions.
     values: Vec<Term<'f>>,
 }
@@ -97,8 +98,8 @@ impl<'f> Statement<'f> {
         let effects = effects::of_call(isa, builtin.intrinsic);
         let named = step.sources.iter().filter_map(|it| if let Source::Register(id) = it { Some(*id) } else { None });
         let implicit = Implicit::of(isa, instruction, named);
-        let (index, freedom, values) = (earlier.len(), Freedom::Any, Vec::new());
-        let mut statement = Self { formula, instruction, index, effects, implicit, fillings, freedom, values };
+        let (index, is_apart, values) = (earlier.len(), false, Vec::new());
+        let mut statement = Self { formula, instruction, index, effects, implicit, fillings, is_apart, values };
         statement.place(&Placement::new(formula, &step))?;
         Ok(statement)
     }
@@ -124,40 +125,23 @@ impl<'f> Statement<'f> {
         let is_at_risk = |operand: usize, bank: Bank| {
             takes_frame_pointer && !bank.is_float() && instruction.outputs.iter().any(|port| port.operand == operand)
         };
-        let needs_pin = |&operand: &usize| match &self.fillings[operand] {
-            Filling::Register(held) => !has_letter(operand, held.bank) || is_at_risk(operand, held.bank),
-            Filling::Number(_) => false,
-        };
-        let mut pinned: Vec<_> = (0..self.fillings.len()).filter(needs_pin).collect();
-        let is_open = !placement.involved.iter().any(|operand| pinned.contains(operand));
-        match is_open.then(|| placement.freedom(variable)).flatten() {
-            Some((freedom, values)) => (self.freedom, self.values) = (freedom, values),
-            None => {
-                // The search varies the last ones first.
-                pinned.retain(|operand| !placement.involved.contains(operand));
-                pinned.extend(&placement.involved);
-                self.values = placement.values.clone();
-            }
-        }
         let Implicit { reads, writes, clobbers } = &self.implicit;
         let is_implicit = |register| [reads, writes, clobbers].iter().any(|all| implicit::is_among(isa, register, all));
-        let choices = |operand| {
-            let cost = |register| {
-                riscv::halves(isa, register).into_iter().try_fold(0, |sum, half| Some(sum + riscv::cost(half)?))
-            };
-            let mut free: Vec<_> =
-                variable(operand).into_iter().filter(|it| cost(it).is_some() && !is_implicit(it)).collect();
-            free.sort_by_cached_key(|register| cost(register));
-            free
-        };
-        let registers = placement.pin(&self.values, &pinned, choices);
-        let registers = registers.ok_or_else(|| format!("no registers that C can use suit `{}`", instruction.name))?;
-        for (&operand, register) in pinned.iter().zip(registers) {
-            self.values[operand] = self.formula.constant(register.number);
-            if let Filling::Register(held) = &mut self.fillings[operand] {
-                held.pinned = Some(register);
+        let placed = placement.solve(|operand| {
+            let is_free = matches!(&self.fillings[operand], Filling::Register(held)
+                if has_letter(operand, held.bank) && !is_at_risk(operand, held.bank));
+            let mut pinnable = variable(operand);
+            pinnable.retain(|it| riscv::rank(isa, it).is_some() && !is_implicit(it));
+            pinnable.sort_by_cached_key(|register| riscv::rank(isa, register));
+            Choices { allocatable: is_free.then(|| variable(operand)), pinnable }
+        });
+        let placed = placed.ok_or_else(|| format!("no registers that C can use suit `{}`", instruction.name))?;
+        for (operand, filling) in self.fillings.iter_mut().enumerate() {
+            if let Filling::Register(held) = filling {
+                held.pinned = placed.pinned.get(&operand).copied();
             }
         }
+        (self.is_apart, self.values) = (placed.is_apart, placed.values);
         Ok(())
     }
 
@@ -305,27 +289,12 @@ impl<'f> Statement<'f> {
     fn bind(&self, operand: usize, held: &Held<'f>, parts: &mut Parts) {
         let (isa, variable) = (self.formula.isa, self.variable(operand));
         let output = self.instruction.outputs.iter().find(|port| port.operand == operand);
-        let access = match output {
-            None => "",
-            Some(port) if port.early_clobber || self.freedom == Freedom::Apart => {
-                if held.input.is_some() {
-                    "+&"
-                } else {
-                    "=&"
-                }
-            }
-            Some(_) => {
-                if held.input.is_some() {
-                    "+"
-                } else {
-                    "="
-                }
-            }
-        };
+        let direction = output.map_or("", |_| if held.input.is_some() { "+" } else { "=" });
+        let early = if output.is_some_and(|port| port.early_clobber || self.is_apart) { "&" } else { "" };
         let letter = if held.bank.is_float() { 'f' } else { 'r' };
         let add = |parts: &mut Parts, variable: &str| {
             let list = if output.is_some() { &mut parts.outputs } else { &mut parts.inputs };
-            list.push(format!("\"{access}{letter}\"({variable})"));
+            list.push(format!("\"{direction}{early}{letter}\"({variable})"));
             parts.outputs.len() + parts.inputs.len() - 1
         };
         let Some(register) = held.pinned else {

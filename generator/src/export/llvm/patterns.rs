@@ -8,7 +8,7 @@ use super::legality::legal_node;
 use super::{Exporter, Record};
 use crate::export::formula::Formula;
 use crate::export::implicit::Implicit;
-use crate::export::placement::{Freedom, Placement};
+use crate::export::placement::{Choices, Placed, Placement};
 use crate::export::rule::{self, Rule};
 use crate::model::{Effects, InstructionId, Matched, Pattern, VariableId, VariableKind};
 
@@ -114,13 +114,15 @@ impl<'a> Exporter<'a, '_> {
             if !self.scope.all && !self.scope.is_custom(instruction) && !placement.involved.is_empty() {
                 continue;
             }
-            let Some((freedom, values)) = placement.freedom(|operand| rule::members(isa, instruction, operand)) else {
+            let class =
+                |operand| Choices { allocatable: Some(rule::members(isa, instruction, operand)), pinnable: Vec::new() };
+            let Some(Placed { is_apart, values, .. }) = placement.solve(class) else {
                 return Err(format!(
                     "the register allocator could choose registers that `{}` refuses, unless a class excludes them",
                     instruction.name
                 ));
             };
-            apart.extend((freedom == Freedom::Apart).then_some(index));
+            apart.extend(is_apart.then_some(index));
             checks.extend(formula.restrictions(instruction, &values));
         }
         checks.into_iter().for_each(|check| rule.demand(check.holds, check.message));

@@ -1,5 +1,7 @@
 //! What a Pat's implicit registers ask of LLVM.
 
+use isakit_runtime::rule::Role;
+
 use super::{Exporter, Record};
 use crate::export::effects;
 use crate::export::implicit::{self, Implicit};
@@ -14,13 +16,13 @@ impl<'a> Exporter<'a, '_> {
     pub(super) fn check_registers(&self, pattern: &Pattern, own: &Implicit<'_>) -> Result<(), String> {
         let isa = self.isa;
         own.refusal(isa).map_or(Ok(()), Err)?;
-        if let Some(register) = own.reserved(isa).find(|it| riscv::is_base_pointer(it)) {
+        if let Some(register) = own.reserved(isa).find(|it| it.roles.has(Role::BasePointer)) {
             return Err(implicit::cannot_keep(register, BASE_POINTER));
         }
         for register in own.clobbers.iter().filter(|it| riscv::is_standard(isa, it)) {
             let duty = match Duty::of(register) {
                 Some(duty @ (Duty::Pointer | Duty::FramePointer)) => duty.in_words(),
-                _ if riscv::is_base_pointer(register) => BASE_POINTER,
+                _ if register.roles.has(Role::BasePointer) => BASE_POINTER,
                 _ => continue,
             };
             return Err(format!("it overwrites {}, which {duty}", riscv::in_words(register)));
@@ -43,7 +45,7 @@ impl<'a> Exporter<'a, '_> {
         self.output.reserved.extend(own.reserved(isa).map(|it| declared(&it.name).to_owned()));
         let is_integer = |it: &&Register| riscv::is_standard(isa, it) && !riscv::is_float(isa, it);
         let clobbers = implicit::distinct(isa, own.clobbers.iter().copied().filter(is_integer));
-        let is_high = own.reserved(isa).chain(clobbers.iter().copied()).any(|it| riscv::is_high(isa, it));
+        let is_high = own.reserved(isa).chain(clobbers.iter().copied()).any(|it| it.roles.has(Role::NotEmbedded));
         let tests =
             clobbers.iter().map(|it| format!("!Subtarget->isRegisterReservedByUser(RISCV::{})", declared(&it.name)));
         let tests: Vec<_> = is_high.then(|| "!Subtarget->hasStdExtE()".to_owned()).into_iter().chain(tests).collect();

@@ -2,7 +2,7 @@
 
 use super::Exporter;
 use super::cxx::{self, Case, Function};
-use crate::export::formula::{ANY, Check, Formula};
+use crate::export::formula::{ANY, Check, Formula, Outcome};
 use crate::export::text::{self, c_string, tablegen_string};
 use crate::model::{Class, Immediate, Instruction, InstructionId, OperandType};
 
@@ -41,7 +41,7 @@ impl Exporter<'_, '_> {
     /// This one and those below give the name as a string of TableGen.
     pub(super) fn encoder(&mut self, name: &str, ty: &OperandType) -> String {
         let formula = Formula::new(self.isa);
-        let field = formula.field(ty, formula.input("Imm", ANY));
+        let field = formula.encode(ty, formula.input("Imm", ANY)).value;
         let mut lines = vec!["[[maybe_unused]] int64_t Imm = Inst.getOperand(OpNo).getImm();".to_owned()];
         lines.extend(cxx::lines(&formula, &[field], |printer| vec![format!("return {};", printer.value(field))]));
         let parameters = "const MCInst &Inst, unsigned OpNo, SmallVectorImpl<MCFixup> &, const MCSubtargetInfo &";
@@ -51,7 +51,7 @@ impl Exporter<'_, '_> {
     pub(super) fn decoder(&mut self, name: &str, ty: &OperandType, placed: u64) -> String {
         let formula = Formula::new(self.isa);
         let field = if placed == 0 { formula.constant(0) } else { formula.input("Field", 0..=placed as i64) };
-        let (value, is_legal) = formula.decode(ty, field, placed);
+        let Outcome { value, succeeds: is_legal, .. } = formula.decode(ty, field, placed);
         let lines = cxx::lines(&formula, &[value, !is_legal], |printer| {
             let refusal = (!is_legal.is_true()).then(|| [format!("if ({})", printer.test(!is_legal)), FAIL.to_owned()]);
             let success =

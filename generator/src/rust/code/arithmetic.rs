@@ -4,7 +4,7 @@ use isakit_ir::{Binary, Expr, Kind, Sign, Unary, Width};
 
 use super::numbers::{masked, resized, shifted};
 use super::text::Text;
-use super::{Emitter, lints, native, native_bits};
+use super::{Emitter, native, native_bits};
 
 impl Emitter<'_> {
     pub(super) fn unary(&mut self, op: Unary, operand: &Expr) -> Text {
@@ -72,13 +72,11 @@ impl Emitter<'_> {
     fn bitwise(&mut self, operator: &'static str, [left, right]: &[Expr; 2]) -> Text {
         let left = self.number(left);
         let right = right.as_constant().map_or_else(|| self.number(right), Text::hexadecimal);
-        self.infix(left, operator, right)
+        left.infix(operator, right)
     }
 
     fn extreme(&mut self, method: &str, sign: Sign, sides: &[Expr; 2]) -> Text {
         let [left, right] = self.sides(sign, sides);
-        let opposite = if method == "min" { ".max(" } else { ".min(" };
-        self.allow_if(right.is_literal() && left.code.contains(opposite), lints::CLAMP);
         unsigned(left.method(method, &right.code), sign, sides[0].width)
     }
 

@@ -2,8 +2,8 @@
 
 use isakit_ir::{Binary, Comparison, Effect, Expr, Kind, Unary, Width};
 
-use super::text::{Shape, Text};
-use super::{Emitter, lints};
+use super::Emitter;
+use super::text::Text;
 
 impl Emitter<'_> {
     /// Whether `expr` is a `bool` by nature, and not a number that has one bit.
@@ -20,40 +20,23 @@ impl Emitter<'_> {
         }
     }
 
-    /// Whether the bit `expr` equals `wanted`.
+    /// Whether the bit `expr` equals `wanted`. Negation is pushed down through `&&` and `||`.
     pub(super) fn condition(&mut self, expr: &Expr, wanted: bool) -> Text {
-        let mut tests = Vec::new();
-        let condition = self.logic(expr, wanted, &mut tests);
-        for (at, first) in tests.iter().enumerate() {
-            for second in &tests[..at] {
-                self.allow_if(lints::same_operands(&first.code, &second.code), lints::REPEATED_TEST);
-                if let Some((one, other)) = bounded(first).zip(bounded(second)) {
-                    self.allow_if(lints::alike(one, other), lints::RANGE);
-                }
-            }
-        }
-        condition
-    }
-
-    /// Pushes negation down through `&&` and `||`, and gathers the tests that they join.
-    fn logic(&mut self, expr: &Expr, wanted: bool, tests: &mut Vec<Text>) -> Text {
         match &expr.kind {
-            Kind::Unary(Unary::Not, operand) => return self.logic(operand, !wanted, tests),
+            Kind::Unary(Unary::Not, operand) => return self.condition(operand, !wanted),
             Kind::If(parts) => {
                 let [condition, then, otherwise] = &**parts;
                 let short = then.as_constant().map(|fixed| (true, fixed, otherwise));
                 // The answer is `fixed` when the condition equals `when`, and else that of `rest`.
                 if let Some((when, fixed, rest)) = short.or(otherwise.as_constant().map(|fixed| (false, fixed, then))) {
                     let either = (fixed != 0) == wanted;
-                    let first = self.logic(condition, when == either, tests);
-                    return first.infix(if either { "||" } else { "&&" }, self.logic(rest, wanted, tests));
+                    let first = self.condition(condition, when == either);
+                    return first.infix(if either { "||" } else { "&&" }, self.condition(rest, wanted));
                 }
             }
             _ => {}
         }
-        let test = self.test(expr, wanted);
-        tests.push(test.clone());
-        test
+        self.test(expr, wanted)
     }
 
     fn test(&mut self, expr: &Expr, wanted: bool) -> Text {
@@ -67,7 +50,7 @@ impl Emitter<'_> {
                     Binary::Or => "|",
                     _ => "^",
                 };
-                self.infix(left, operator, right).is(wanted)
+                left.infix(operator, right).is(wanted)
             }
             Kind::Compare(op, sides) => self.compare(if wanted { *op } else { op.negated() }, sides),
             Kind::If(parts) => self.choice(parts, &|this, arm| this.condition(arm, wanted)),
@@ -76,11 +59,7 @@ impl Emitter<'_> {
             Kind::Effect(effect, operands) if self.is_test(expr) => {
                 self.effect_value(*effect, operands, expr.width).is(wanted)
             }
-            _ => {
-                let bit = self.number(expr);
-                self.allow_if(misleads(&bit, "==", 0), lints::COMPARED_MASK);
-                bit.infix(if wanted { "!=" } else { "==" }, Text::literal(0))
-            }
+            _ => self.number(expr).infix(if wanted { "!=" } else { "==" }, Text::literal(0)),
         }
     }
 
@@ -94,31 +73,6 @@ impl Emitter<'_> {
             Comparison::Gt(_) => ">",
             Comparison::Ge(_) => ">=",
         };
-        self.allow_if(
-            sides[1].as_constant().is_some_and(|value| misleads(&left, operator, value)),
-            lints::COMPARED_MASK,
-        );
-        self.infix(left, operator, right)
-    }
-}
-
-/// What `test` orders against a number, if it does that.
-fn bounded(test: &Text) -> Option<&str> {
-    let Shape::Infix("<" | "<=" | ">" | ">=", [value, bound]) = &test.shape else { return None };
-    bound.starts_with(|c: char| c == '-' || c.is_ascii_digit()).then_some(value)
-}
-
-/// Whether comparing `value` with `constant` may be decided by a mask in `value`, or be the same without it.
-fn misleads(value: &Text, operator: &str, constant: u128) -> bool {
-    let Shape::Infix(masking @ ("&" | "|" | "^"), [_, mask]) = &value.shape else { return false };
-    let Ok(mask) = u128::from_str_radix(&mask.trim_start_matches("0x").replace('_', ""), 16) else {
-        return false;
-    };
-    match (*masking, operator) {
-        ("&", "==" | "!=") => mask & constant != constant,
-        ("&", _) => mask <= constant,
-        ("|", "==" | "!=") => mask | constant != constant,
-        (_, "==" | "!=") => false,
-        _ => true,
+        left.infix(operator, right)
     }
 }

@@ -80,8 +80,6 @@ impl<'a> Emitter<'a> {
             Effect::Write(state) => self.staged(operands, |this, mut texts| {
                 let value = texts.pop().map_or(String::new(), |value| value.code);
                 let cell = this.cell(state, texts.first().zip(operands.first()));
-                this.allow_if(value.contains(&cell), super::lints::COMPOUND_ASSIGNMENT);
-                this.allow_if(value == cell, super::lints::SELF_ASSIGNMENT);
                 format!("{cell} = {value};")
             }),
             Effect::Store => self.staged(operands, |_, texts| {

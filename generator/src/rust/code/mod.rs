@@ -5,7 +5,7 @@
 mod arithmetic;
 mod conditions;
 mod effects;
-mod lints;
+mod helpers;
 mod numbers;
 mod procedures;
 mod statements;
@@ -13,17 +13,13 @@ mod statements;
 mod tests;
 mod text;
 
-use std::collections::BTreeSet;
-
-use isakit_ir::{Body, Expr, FunctionId, Helper, Kind, LocalId, Node, Width};
+use isakit_ir::{Body, Expr, FunctionId, Kind, LocalId, Node, Width};
 use rustc_hash::FxHashSet;
 
-use super::MOST_ARGUMENTS;
 use super::namespace::{NEVER, Namespace};
-use super::tidy::doc_text;
 use crate::code::{Functions, Pure};
-use lints::Lint;
-pub(crate) use procedures::{Machine, procedures, semantics_function};
+pub(crate) use helpers::Helpers;
+pub(crate) use procedures::{Machine, semantics_function};
 use text::Text;
 
 /// The smallest unsigned type that holds the width.
@@ -56,30 +52,8 @@ pub(crate) fn can_trap(code: &Pure, functions: &Functions) -> bool {
 /// ```text
 /// fn name(pos: u8, len: u8) -> bool { pos.wrapping_add(len) <= 32 }
 /// ```
-pub(crate) fn pure_function(name: &str, code: &Pure, functions: &Functions) -> codegen::Function {
-    Emitter::new(code.body(), functions, &helper_names(functions), Home::Elsewhere).function(name)
-}
-
-/// The items of the module `functions`.
-///
-/// ```text
-/// pub fn twice(x: u32) -> u32 { x.wrapping_add(x) }
-/// ```
-pub(crate) fn helper_functions(functions: &Functions) -> Vec<codegen::Function> {
-    let names = helper_names(functions);
-    let emit = |(helper, name): (&Helper, &String)| {
-        let body = helper.body.as_ref().filter(|_| !helper.effects.is_impure)?;
-        let mut function = Emitter::new(body, functions, &names, Home::Helpers).function(name);
-        function.vis("pub").doc(format!("The helper `{}`.", doc_text(&helper.name)));
-        Some(function)
-    };
-    functions.helpers.iter().zip(&names).filter_map(emit).collect()
-}
-
-/// The name of each helper, by its id.
-fn helper_names(functions: &Functions) -> Vec<String> {
-    let mut names = Namespace::without(&[NEVER]);
-    functions.helpers.iter().map(|helper| names.value(&helper.name)).collect()
+pub(crate) fn pure_function(name: &str, code: &Pure, helpers: &Helpers<'_>) -> codegen::Function {
+    Emitter::new(code.body(), helpers, Home::Elsewhere).function(name)
 }
 
 /// The module that a function is written for.
@@ -93,30 +67,28 @@ enum Home {
 struct Emitter<'a> {
     body: &'a Body,
     functions: &'a Functions,
-    helper_names: &'a [String],
+    helpers: &'a Helpers<'a>,
     home: Home,
     names: Namespace,
     /// The name of each local that has been declared.
     locals: Vec<String>,
     assigned: FxHashSet<LocalId>,
-    lints: BTreeSet<Lint>,
     /// Given for code that has effects, whose traps are errors that say why.
     machine: Option<&'a Machine<'a>>,
 }
 
 impl<'a> Emitter<'a> {
-    fn new(body: &'a Body, functions: &'a Functions, helper_names: &'a [String], home: Home) -> Self {
+    fn new(body: &'a Body, helpers: &'a Helpers<'a>, home: Home) -> Self {
         let (locals, assigned) =
             (vec![String::new(); body.locals.len()], Node::Expr(&body.value).gather(Node::assigned));
         Self {
             body,
-            functions,
-            helper_names,
+            functions: helpers.functions,
+            helpers,
             home,
             names: Namespace::without(&[NEVER]),
             locals,
             assigned,
-            lints: BTreeSet::new(),
             machine: None,
         }
     }
@@ -128,7 +100,6 @@ impl<'a> Emitter<'a> {
             .map(LocalId)
             .filter(|id| self.home == Home::Helpers || read.contains(id))
             .collect();
-        self.allow_if(passed.len() > MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
         for id in passed {
             let unused = if read.contains(&id) { "" } else { "_" };
             function.arg(format!("{unused}{}", self.declare(id)), native(self.body.locals[id.0].width));
@@ -140,7 +111,7 @@ impl<'a> Emitter<'a> {
             function.ret(held(value.width));
             self.inside(value, |this, last| this.bare(last).code)
         };
-        self.finish(function, code)
+        finish(function, code)
     }
 
     /// The body of a function that may trap, whose `value` goes in `variant`.
@@ -155,17 +126,14 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    fn finish(self, mut function: codegen::Function, code: String) -> codegen::Function {
-        if !self.lints.is_empty() {
-            function.attr(&format!("allow({})", Vec::from_iter(self.lints).join(", ")));
-        }
-        function.line(code);
-        function
-    }
-
     /// What passes on the `None` of an `Option`, which stands for this trap.
     fn check(&self, trap: &str) -> String {
         if self.machine.is_some() { format!(".ok_or(Trap::{trap})?") } else { "?".to_owned() }
+    }
+
+    /// What is returned for an index that is out of range.
+    fn refusal(&self) -> &'static str {
+        if self.machine.is_some() { "Err(Trap::Index)" } else { "None" }
     }
 
     fn declare(&mut self, local: LocalId) -> String {
@@ -175,12 +143,6 @@ impl<'a> Emitter<'a> {
 
     fn is_bool(&self, local: LocalId) -> bool {
         local.0 >= self.body.parameters && self.body.locals[local.0].width == Width::BIT
-    }
-
-    fn allow_if(&mut self, condition: bool, lints: &[Lint]) {
-        if condition {
-            self.lints.extend(lints);
-        }
     }
 
     /// `expr` in the type that [`held`] names, for a place that already says which.
@@ -196,7 +158,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn call(&mut self, callee: FunctionId, arguments: &[Expr]) -> Text {
-        let name = &self.helper_names[callee.0];
+        let name = self.helpers.call(callee);
         if self.functions[callee].effects.is_impure {
             let module = if self.home == Home::Procedures { "self" } else { "procedures" };
             let effects = &self.functions[callee].effects;
@@ -212,6 +174,12 @@ impl<'a> Emitter<'a> {
         let check = if self.functions[callee].effects.traps { self.check("Helper") } else { String::new() };
         Text::atom(format!("{module}::{name}({}){check}", arguments.join(", ")))
     }
+}
+
+/// The code mirrors what its author wrote, whose style is no matter for Rust's lints.
+fn finish(mut function: codegen::Function, code: String) -> codegen::Function {
+    function.attr("allow(clippy::all, unused, while_true)").line(code);
+    function
 }
 
 /// The final value of a block, or else the expression itself.

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use isakit_ir::{Expr, Kind, Sign, Width};
 
-use super::text::{Shape, Text};
-use super::{Emitter, lints, native, native_bits};
+use super::text::Text;
+use super::{Emitter, native, native_bits};
 
 impl Emitter<'_> {
     /// `expr` in its native type, which the text fixes by itself.
@@ -28,15 +28,13 @@ impl Emitter<'_> {
             Kind::Extend(Sign::Signed, operand) => masked(self.signed(operand).cast(ty), width),
             Kind::Below(operand, bound) => {
                 let (index, last) = (self.number(operand).code, bound - 1);
-                self.allow_if(index.starts_with('{'), lints::BLOCK_CONDITION);
-                let trap = if self.machine.is_some() { "Err(Trap::Index)" } else { "None" };
-                Text::loose(format!("match {index} {{ index @ 0..={last} => index, _ => return {trap} }}"))
+                Text::loose(format!("match {index} {{ index @ 0..={last} => index, _ => return {} }}", self.refusal()))
             }
             Kind::If(parts) => self.choice(parts, &|this, arm| this.number(arm)),
             Kind::Block(..) => self.block(expr, &|this, last| this.number(last)),
             Kind::Call(callee, arguments) => self.call(*callee, arguments),
             Kind::Effect(effect, operands) => self.effect_value(*effect, operands, width),
-            Kind::Attempt(_) => unreachable!("no code block has an attempt"),
+            Kind::Attempt(_) => unreachable!("nothing that is printed has an attempt"),
             Kind::Compare(..) => unreachable!("a comparison is a test"),
         }
     }
@@ -62,17 +60,6 @@ impl Emitter<'_> {
             (Sign::Signed, Some(value)) => [self.signed(left), Text::decimal(right.width.signed(value))],
             (Sign::Signed, None) => [self.signed(left), self.signed(right)],
         }
-    }
-
-    /// Joins two sides, which were distinct in the typed form but may have the same text.
-    pub(super) fn infix(&mut self, left: Text, operator: &'static str, right: Text) -> Text {
-        self.allow_if(lints::alike(&left.code, &right.code), lints::EQUAL_SIDES);
-        if let (Shape::Infix(first @ ("<<" | ">>"), [one, _]), Shape::Infix(second @ ("<<" | ">>"), [other, _])) =
-            (&left.shape, &right.shape)
-        {
-            self.allow_if(first != second && lints::alike(one, other), lints::ROTATION);
-        }
-        left.infix(operator, right)
     }
 }
 

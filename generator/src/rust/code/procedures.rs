@@ -1,15 +1,11 @@
 //! Code that has effects as Rust functions: an instruction's semantics, and the helpers that they call.
 
-use std::collections::BTreeSet;
-
 use isakit_ir::{Body, Effects, Kind, LocalId, Node};
 use isakit_runtime::ByteOrder;
 use rustc_hash::FxHashSet;
 
-use super::{Emitter, Home, held, helper_names, lints, native};
-use crate::code::Functions;
+use super::{Emitter, Helpers, Home, finish, held, native};
 use crate::code::semantics::Semantics;
-use crate::rust::MOST_ARGUMENTS;
 use crate::rust::namespace::{NEVER, Namespace};
 
 /// How the generated crate spells what effects reach.
@@ -30,16 +26,15 @@ impl Machine<'_> {
 }
 
 /// `taken` are the names of the function's other arguments.
-fn emitter<'a>(
+pub(super) fn emitter<'a>(
     body: &'a Body,
-    functions: &'a Functions,
-    helpers: &'a [String],
+    helpers: &'a Helpers<'a>,
     home: Home,
     machine: &'a Machine<'a>,
     taken: &[String],
 ) -> Emitter<'a> {
     let names = Namespace::without(&[NEVER, "state machine", &taken.join(" ")]);
-    Emitter { machine: Some(machine), names, ..Emitter::new(body, functions, helpers, home) }
+    Emitter { machine: Some(machine), names, ..Emitter::new(body, helpers, home) }
 }
 
 /// Gives `function` the body of an instruction's semantics. `taken` are its arguments' names, and `input` gives each
@@ -54,14 +49,13 @@ fn emitter<'a>(
 pub(crate) fn semantics_function(
     function: codegen::Function,
     semantics: &Semantics,
-    functions: &Functions,
+    helpers: &Helpers<'_>,
     machine: &Machine<'_>,
     taken: &[String],
     input: &dyn Fn(usize) -> String,
 ) -> codegen::Function {
-    let (body, helpers) = (&semantics.body, helper_names(functions));
-    let mut emitter = emitter(body, functions, &helpers, Home::Elsewhere, machine, taken);
-    emitter.allow_if(taken.len() + 2 > MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
+    let body = &semantics.body;
+    let mut emitter = emitter(body, helpers, Home::Elsewhere, machine, taken);
     let read: FxHashSet<_> = Node::Expr(&body.value).gather(Node::read);
     let mut code = String::new();
     for id in (0..body.parameters).map(LocalId).filter(|id| read.contains(id)) {
@@ -70,37 +64,11 @@ pub(crate) fn semantics_function(
     if let Kind::Block(statements, _) = &body.value.kind {
         code += &emitter.statements(statements);
     }
-    emitter.finish(function, code + "Ok(())")
-}
-
-/// The items of the module `procedures`: the helpers with effects that `roots` come to call.
-///
-/// ```text
-/// pub fn push(state: &mut State, machine: &mut impl Machine, x: u32) -> Result<u32, Trap> { ... }
-/// ```
-pub(crate) fn procedures<'b>(
-    roots: impl Iterator<Item = &'b Body>,
-    functions: &'b Functions,
-    machine: &Machine<'_>,
-) -> Vec<codegen::Function> {
-    let mut waiting: Vec<_> = roots.flat_map(Body::callees).collect();
-    let mut reached = BTreeSet::new();
-    while let Some(id) = waiting.pop() {
-        if functions[id].effects.is_impure && reached.insert(id.0) {
-            waiting.extend(functions[id].body.iter().flat_map(Body::callees));
-        }
-    }
-    let helpers = helper_names(functions);
-    let emit = |index: usize| {
-        let helper = &functions.helpers[index];
-        let emitter = emitter(helper.body.as_ref()?, functions, &helpers, Home::Procedures, machine, &[]);
-        Some(emitter.procedure(&helpers[index], &helper.effects))
-    };
-    reached.into_iter().filter_map(emit).collect()
+    finish(function, code + "Ok(())")
 }
 
 impl Emitter<'_> {
-    fn procedure(mut self, name: &str, effects: &Effects) -> codegen::Function {
+    pub(super) fn procedure(mut self, name: &str, effects: &Effects) -> codegen::Function {
         let (mut function, body) = (codegen::Function::new(name), self.body);
         function.vis("pub").attr("inline").ret(format!("Result<{}, Trap>", held(body.value.width)));
         if effects.uses_state {
@@ -109,13 +77,12 @@ impl Emitter<'_> {
         if effects.uses_machine {
             function.arg("machine", "&mut impl Machine");
         }
-        self.allow_if(body.parameters + 2 > MOST_ARGUMENTS, lints::MANY_ARGUMENTS);
         let read: FxHashSet<_> = Node::Expr(&body.value).gather(Node::read);
         for id in (0..body.parameters).map(LocalId) {
             let unused = if read.contains(&id) { "" } else { "_" };
             function.arg(format!("{unused}{}", self.declare(id)), native(body.locals[id.0].width));
         }
         let code = self.succeeding("Ok", &body.value);
-        self.finish(function, code)
+        finish(function, code)
     }
 }

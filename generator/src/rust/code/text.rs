@@ -1,21 +1,21 @@
-//! A Rust expression as text, with enough of its shape to place parentheses and to foresee lints.
+//! A Rust expression as text, with enough of its shape to place parentheses.
 
 #[derive(Clone)]
 pub(super) struct Text {
     pub code: String,
-    pub shape: Shape,
+    shape: Shape,
 }
 
 #[derive(Clone)]
-pub(super) enum Shape {
+enum Shape {
     /// A name, a call or a method chain.
     Atom,
     /// A number, which may have a sign.
     Literal,
     /// `!x`.
     Prefix,
-    /// The operator and the text of its two sides, without parentheses.
-    Infix(&'static str, [String; 2]),
+    /// With its operator.
+    Infix(&'static str),
     /// `x as T`.
     Cast,
     /// This signed value, cast to the unsigned type of its size.
@@ -60,7 +60,7 @@ impl Text {
         matches!(self.shape, Shape::Atom)
     }
 
-    pub fn is_literal(&self) -> bool {
+    fn is_literal(&self) -> bool {
         matches!(self.shape, Shape::Literal)
     }
 
@@ -97,14 +97,12 @@ impl Text {
     pub fn infix(self, operator: &'static str, right: Self) -> Self {
         let side = |side: &Self, chains: bool| match side.shape {
             Shape::Prefix => side.code.clone(),
-            Shape::Infix(inner, _) if chains && inner == operator => side.code.clone(),
-            Shape::Infix("==" | "!=" | "<" | "<=" | ">" | ">=", _) if matches!(operator, "&&" | "||") => {
-                side.code.clone()
-            }
+            Shape::Infix(inner) if chains && inner == operator => side.code.clone(),
+            Shape::Infix("==" | "!=" | "<" | "<=" | ">" | ">=") if matches!(operator, "&&" | "||") => side.code.clone(),
             _ => side.tight(),
         };
         let chains = matches!(operator, "&" | "|" | "^" | "&&" | "||");
         let code = format!("{} {operator} {}", side(&self, chains), side(&right, false));
-        Self { code, shape: Shape::Infix(operator, [self.code, right.code]) }
+        Self { code, shape: Shape::Infix(operator) }
     }
 }

@@ -7,6 +7,7 @@ use heck::ToSnakeCase;
 
 use super::tree::{Accepted, Answer, Branch, Test};
 use crate::model::VariableId;
+use crate::rust::layer::{BASE, Part};
 use crate::rust::{Emitter, commas, tidy};
 
 /// After this many tests a branch goes on in a function of its own, which bounds the nesting.
@@ -65,11 +66,15 @@ struct Writer<'e> {
 /// pub fn select(search: &Search<'_>, v0: ValueId) {
 ///     for n0 in search.nodes(v0) {
 ///         match search.key(n0) {
-///             (Op::Add, Type::Int(32)) => { for [v1, v2] in search.either_way(n0) { ... } }
+///             (ADD, Type::Int(32)) => { for [v1, v2] in search.either_way(n0) { ... } }
 /// ```
 pub(super) fn select(emitter: &Emitter<'_>, scope: &mut Scope, root: &Branch) {
     let mut writer = Writer { emitter, functions: Vec::new() };
     let mut body = writer.branch(root, 0);
+    if emitter.layer.part == Part::Top {
+        let value = body.read(Local::Value(0));
+        body.text.insert_str(0, &format!("{BASE}::selector::select(search, {value});"));
+    }
     let select = scope.new_fn("select").vis("pub").doc("Offers every match whose root is `v0`.");
     select.arg(if body.text.is_empty() { "_" } else { "search" }, "&Search<'_>");
     select.arg(body.bind(Local::Value(0)), "ValueId").line(body.text);
@@ -206,7 +211,7 @@ impl Writer<'_> {
     }
 }
 
-/// `(Op::Add, Type::Int(32))` is `at_add_int_32`.
+/// `(ADD, Type::Int(32))` is `at_add_int_32`.
 fn root_name(key: &str) -> String {
     format!("at {}", key.replace("Op::", "").replace("Type::", "")).to_snake_case()
 }

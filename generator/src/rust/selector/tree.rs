@@ -1,10 +1,10 @@
 //! All patterns, merged into one tree of tests. Values are numbered in the order in which they are reached.
 
-use heck::ToUpperCamelCase;
 use indexmap::IndexMap;
 
 use crate::model::{Bits, Isa, Matched, Pattern, VariableKind};
 use crate::rust::catalogue::value_type;
+use crate::rust::layer::Layer;
 
 /// A question about a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,9 +46,9 @@ pub(super) struct Accepted {
 }
 
 impl Branch {
-    pub fn root(isa: &Isa) -> Self {
+    pub fn root(isa: &Isa, layer: &Layer) -> Self {
         let mut root = Self::default();
-        isa.patterns.iter().enumerate().for_each(|(rule, pattern)| root.insert(isa, rule, pattern));
+        layer.patterns(isa).for_each(|(rule, pattern)| root.insert(isa, rule, pattern));
         root
     }
 
@@ -75,19 +75,19 @@ impl Branch {
                     branch = branch.after(Test::Literal(at), Answer::Literal(value));
                     continue;
                 }
-                Matched::Type(ty) => (format!("Narrow({})", ty.width().bits()), None, &[][..], false),
+                Matched::Type(ty) => (format!("Op::Narrow({})", ty.width().bits()), None, &[][..], false),
                 Matched::Node { name, commutative, result, operands } => {
                     // A store is as wide as what it stores, even if that is a constant.
                     let stored = operands.first().filter(|_| name == "store");
                     let ty = result.or_else(|| stored?.ty(pattern, &isa.intrinsics));
-                    (name.to_upper_camel_case(), ty, &operands[..], *commutative)
+                    (name.to_uppercase(), ty, &operands[..], *commutative)
                 }
                 Matched::Intrinsic { id, operands } => {
                     let result = isa.intrinsics[*id].results.first().and_then(|ty| ty.value);
-                    (format!("Intrinsic({})", id.index()), result, &operands[..], false)
+                    (format!("Op::Intrinsic({})", id.index()), result, &operands[..], false)
                 }
             };
-            let (key, brought) = (format!("(Op::{op}, {})", value_type(ty)), values..values + operands.len());
+            let (key, brought) = (format!("({op}, {})", value_type(ty)), values..values + operands.len());
             values = brought.end;
             nodes.push(at);
             pending.extend(brought.clone().zip(operands).rev());

@@ -1,7 +1,9 @@
 //! Holds the generated Rust against the interpreter, which runs the same instruction set lowered to IR: encoding,
-//! decoding, every effect of execution, and the constants that each Pat takes.
+//! decoding, every effect of execution, and the constants that each Pat takes. On the way, the symbolic
+//! executor is held against the interpreter.
 
 mod questions;
+mod symbolic;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -13,7 +15,7 @@ use isakit_ir::Machine;
 use isakit_runtime::{ByteOrder, Trap};
 
 use self::questions::Examiner;
-use super::{CrateOptions, Emitter, crate_files};
+use super::{CrateOptions, Emitter, Layer, crate_files};
 use crate::model::Isa;
 
 include!("machine.rs");
@@ -60,7 +62,7 @@ impl Machine for Host {
 
 /// The driver's way to each Pat's function in the selector.
 fn admit(isa: &Isa) -> String {
-    let (emitter, mut arms) = (Emitter::new(isa, true), String::new());
+    let (emitter, mut arms) = (Emitter::new(isa, Layer::whole(), true), String::new());
     for (rule, pattern) in isa.patterns.iter().enumerate() {
         let constants = (0..pattern.constants().count()).map(|at| format!("constants[{at}]"));
         let call = emitter.immediates_call(rule, "selector::", constants);
@@ -97,7 +99,9 @@ fn compare(path: &str) -> BTreeSet<String> {
     let (input, mut report) = (Input::File(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)), Report::default());
     let model = crate::check(&input, &crate::options(), &mut Sources::default(), &mut report);
     let isa = model.unwrap_or_else(|| panic!("{:?}", report.finish())).0;
-    let questions = Examiner::new(&isa).questions();
+    let mut examiner = Examiner::new(&isa);
+    let questions = examiner.questions();
+    assert!(examiner.symbolic_runs * 10 > questions.len() * 9, "{} of {}", examiner.symbolic_runs, questions.len());
     let answers = answers(&isa, &String::from_iter(questions.iter().map(|question| question.line())));
     assert_eq!(answers.lines().count(), questions.len());
     for (question, answer) in questions.iter().zip(answers.lines()) {

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use isakit_ir::{Body, Builder, Cell, Expr, Halt, Interpreter, Sign, StateId, Width};
 
-use super::{Host, Observer};
-use crate::lower::{Bound, Lowering, decode, encode, give};
+use super::{Host, Observer, symbolic};
+use crate::lower::{Bound, Lowering, Word, encode, give};
 use crate::model::{Bits, Instruction, InstructionId, Isa, OperandType, Pattern, ValueType};
 
 const WORDS: usize = 60;
@@ -37,6 +37,8 @@ impl Question {
 pub(super) struct Examiner<'i> {
     isa: &'i Isa,
     lowering: Lowering<'i>,
+    /// How many runs the symbolic executor has been held against.
+    pub symbolic_runs: usize,
     rng: Rng,
     questions: Vec<Question>,
 }
@@ -56,13 +58,13 @@ fn unsigned(values: &[i64]) -> Vec<u128> {
 
 impl<'i> Examiner<'i> {
     pub fn new(isa: &'i Isa) -> Self {
-        Self { isa, lowering: Lowering::new(isa), rng: Rng::with_seed(0), questions: Vec::new() }
+        Self { isa, lowering: Lowering::new(isa), symbolic_runs: 0, rng: Rng::with_seed(0), questions: Vec::new() }
     }
 
-    pub fn questions(mut self) -> Vec<Question> {
+    pub fn questions(&mut self) -> Vec<Question> {
         self.isa.instructions.iter_enumerated().for_each(|(id, instruction)| self.instruction(id, instruction));
         self.isa.patterns.iter().enumerate().for_each(|(rule, pattern)| self.pattern(rule, pattern));
-        self.questions
+        std::mem::take(&mut self.questions)
     }
 
     fn host(&self) -> Host {
@@ -102,7 +104,7 @@ impl<'i> Examiner<'i> {
     fn instruction(&mut self, id: InstructionId, instruction: &Instruction) {
         let (isa, operands) = (self.isa, vec![Width::DOUBLE; instruction.operands.len()]);
         let encoder = giving(operands.clone(), |b, values| vec![encode(b, isa, instruction, values)]);
-        let decoder = giving(vec![Width::DOUBLE], |b, word| decode(b, isa, instruction, &word[0]));
+        let decoder = giving(vec![Width::DOUBLE], |b, word| Word::whole(word[0].clone()).decode(b, isa, instruction));
         let executor = instruction.behaviour.as_ref().map(|behaviour| {
             giving(operands, |b, values| {
                 self.lowering.execute(b, behaviour, values);
@@ -110,11 +112,16 @@ impl<'i> Examiner<'i> {
             })
         });
         let mut steps = u64::MAX;
+        let library = self.lowering.library.clone();
+        let terms = |body| symbolic::Executed::new(&library, isa.target.byte_order, body);
+        let [encoding, decoding] = [&encoder, &decoder].map(terms);
+        let execution = executor.as_ref().and_then(terms);
         for round in 0..WORDS {
             let values: Vec<_> =
                 instruction.operands.iter().map(|it| self.operand(&isa.operands.types[it.ty])).collect();
             let word = self.outputs(&encoder, &unsigned(&values)).map(|word| word[0] as u64);
             self.ask(Kind::Encode, id.index(), &unsigned(&values), format!("{word:?}"));
+            self.check_terms(encoding.as_ref(), &unsigned(&values));
 
             let any =
                 instruction.pattern() | (self.rng.u64(..) & !instruction.mask() & Bits::low(8 * instruction.size));
@@ -123,11 +130,22 @@ impl<'i> Examiner<'i> {
             let is_own = |values: &Vec<i64>| self.outputs(&encoder, &unsigned(values)).is_some();
             let values = self.outputs(&decoder, &[word.into()]).filter(is_own);
             self.ask(Kind::Decode, id.index(), &[word.into()], format!("{values:?}"));
+            self.check_terms(decoding.as_ref(), &[word.into()]);
 
             if let Some((executor, values)) = executor.as_ref().zip(values) {
                 self.execution(id, executor, &unsigned(&values), &mut steps);
+                self.check_terms(execution.as_ref(), &unsigned(&values));
             }
         }
+    }
+
+    fn check_terms(&mut self, executed: Option<&symbolic::Executed<'_>>, arguments: &[u128]) {
+        let Some(executed) = executed else { return };
+        let cells = if executed.has_state() { self.cells() } else { Vec::new() };
+        let cells =
+            cells.into_iter().map(|cell| (cell, self.value(self.lowering.library.world.states[cell.state.0].width)));
+        let cells = cells.collect();
+        self.symbolic_runs += usize::from(executed.agrees_on(arguments, &cells));
     }
 
     /// The register files come first, as in the generated `State`.
@@ -166,6 +184,8 @@ impl<'i> Examiner<'i> {
     fn pattern(&mut self, rule: usize, pattern: &Pattern) {
         let widths: Vec<_> = pattern.variables.iter().map(|variable| variable.ty.width()).collect();
         let guard = giving(widths.clone(), |b, values| self.lowering.admit(b, Bound { pattern, values }));
+        let library = self.lowering.library.clone();
+        let terms = symbolic::Executed::new(&library, self.isa.target.byte_order, &guard);
         for _ in 0..if pattern.constants().next().is_some() { CONSTANTS } else { 1 } {
             let (mut inputs, mut constants) = (vec![0; widths.len()], Vec::new());
             for id in pattern.constants() {
@@ -183,6 +203,7 @@ impl<'i> Examiner<'i> {
             }
             let answer = format!("{:?}", self.outputs(&guard, &inputs));
             self.ask(Kind::Admit, rule, &constants, answer);
+            self.check_terms(terms.as_ref(), &inputs);
         }
     }
 }

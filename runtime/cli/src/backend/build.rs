@@ -1,6 +1,7 @@
 //! Gets the library of one generated crate: from the cache, built into the cache, or built without it.
 
 use std::fs::{self, File};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -8,23 +9,22 @@ use isakit_dsl::{Diagnostic, Input};
 use isakit_generator::GeneratedFile;
 use isakit_runtime::Backend;
 
+use super::base::{Base, Compiled};
 use super::cache::{Cache, Kind};
 use super::digest::Digest;
 use super::failure::BuildError;
-use super::rustc::{Profile, Rustc};
+use super::rustc::{BASE, Product, Profile, ROOT_MODULE, Rustc};
 use super::work_folder::WorkFolder;
 use super::{eviction, load};
 use crate::definitions::Definitions;
 use crate::interruption::TemporaryFolder;
 use crate::wording::io_error;
 
-/// An optimised library serves where a quick one is asked for.
 pub fn look_up(cache: &Cache, rustc: &Rustc, code: Digest, profile: Profile) -> Option<Backend> {
-    let load = |profile| load::backend(&cache.library(key(rustc, code, profile))?, code).ok();
-    load(Profile::Fast).or_else(|| (profile == Profile::Quick).then(|| load(Profile::Quick))?)
+    profile.served_by().find_map(|profile| load::backend(&cache.library(key(rustc, code, profile))?, code).ok())
 }
 
-fn key(rustc: &Rustc, subject: Digest, profile: Profile) -> Digest {
+pub fn key(rustc: &Rustc, subject: Digest, profile: Profile) -> Digest {
     Digest::of([rustc.identity().as_ref(), subject.as_ref(), profile.flags().join(" ").as_bytes()])
 }
 
@@ -32,7 +32,8 @@ pub struct Build<'a> {
     pub definitions: &'a Definitions,
     pub rustc: &'a Rustc,
     pub files: &'a [GeneratedFile],
-    /// The digest of `files`.
+    pub base: Option<&'a Base<'a>>,
+    /// The digest of both.
     pub code: Digest,
     pub profile: Profile,
     pub shows_progress: bool,
@@ -45,6 +46,7 @@ impl Build<'_> {
             return Ok(backend);
         }
         let _progress = self.progress();
+        let base = self.base.map(|base| base.with_cache(cache, self.rustc, self.profile)).transpose()?;
         let name = self.folder_name();
         let lock = cache.lock(name)?;
         // Under `make -j`, whoever held the lock has probably built the very same.
@@ -53,10 +55,10 @@ impl Build<'_> {
         }
         let folder = WorkFolder::new(cache.path(name, Kind::Build));
         // Whatever goes wrong with the work of an earlier build must not decide the result.
-        let reused = folder.is_sealed().then(|| self.add_to(cache, &folder, &lock).ok()).flatten();
+        let reused = folder.is_sealed().then(|| self.add_to(cache, &folder, base.as_ref(), &lock).ok()).flatten();
         let built = reused.map(Ok).unwrap_or_else(|| {
             folder.remove()?;
-            self.add_to(cache, &folder, &lock)
+            self.add_to(cache, &folder, base.as_ref(), &lock)
         });
         if built.is_err() {
             // It is of no use now, and the disk may be full.
@@ -66,9 +68,30 @@ impl Build<'_> {
         built
     }
 
-    fn add_to(&self, cache: &Cache, folder: &WorkFolder, lock: &File) -> Result<Backend, BuildError> {
-        folder.write(self.files, self.code)?;
-        let built = self.rustc.compile(folder, self.profile, Some(lock))?;
+    fn compile(
+        &self,
+        folder: &WorkFolder,
+        base: Option<&Compiled>,
+        lock: Option<&File>,
+    ) -> Result<PathBuf, BuildError> {
+        folder.write(self.files)?;
+        fs::write(folder.path().join(ROOT_MODULE), load::root_module(self.code))?;
+        // rustc gets a copy, which has passed its checksum and which no other run can evict.
+        let copy = folder.path().join(BASE);
+        base.map(|base| fs::write(&copy, &base.0)).transpose()?;
+        let built = self.rustc.compile(folder, Product::Backend { has_base: base.is_some() }, self.profile, lock)?;
+        base.map(|_| fs::remove_file(&copy)).transpose()?;
+        Ok(built)
+    }
+
+    fn add_to(
+        &self,
+        cache: &Cache,
+        folder: &WorkFolder,
+        base: Option<&Compiled>,
+        lock: &File,
+    ) -> Result<Backend, BuildError> {
+        let built = self.compile(folder, base, Some(lock))?;
         let library = cache.add_library(key(self.rustc, self.code, self.profile), &fs::read(&built)?)?;
         // Without a seal the next build only takes longer.
         let _ = fs::remove_file(built).and_then(|()| folder.seal());
@@ -80,8 +103,12 @@ impl Build<'_> {
         let temporary = TemporaryFolder::new()?;
         let folder = WorkFolder::new(temporary.path().to_owned());
         let build = || -> Result<Backend, BuildError> {
-            folder.write(self.files, self.code)?;
-            Ok(load::backend(&self.rustc.compile(&folder, self.profile, None)?, self.code)?)
+            let base = self.base.map(|base| {
+                let cached = Cache::open().ok().and_then(|cache| base.look_up(&cache, self.rustc, self.profile));
+                let own = WorkFolder::new(temporary.path().join("base"));
+                cached.map_or_else(|| base.build(&own, self.rustc, self.profile, None), Ok)
+            });
+            Ok(load::backend(&self.compile(&folder, base.transpose()?.as_ref(), None)?, self.code)?)
         };
         build().map_err(|failure| match failure {
             BuildError::Folder(cause) => io_error("build the backend in", &std::env::temp_dir(), &cause)
@@ -96,7 +123,7 @@ impl Build<'_> {
             Input::File(path) => path.canonicalize().unwrap_or_else(|_| path.clone()).into_os_string(),
             other => other.path().into(),
         };
-        key(self.rustc, Digest::of([entry.as_encoded_bytes()]), self.profile)
+        key(self.rustc, Digest::of([entry.as_encoded_bytes(), &[self.base.is_some().into()]]), self.profile)
     }
 
     /// A spinner that clears itself when it is dropped.

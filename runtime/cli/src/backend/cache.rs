@@ -17,6 +17,8 @@ pub enum Kind {
     Link,
     /// A library, named by its own checksum.
     Library,
+    /// A compiled base.
+    Base,
     /// A folder that rustc works in.
     Build,
     /// A start-up object, which the compiler names and checks itself.
@@ -26,8 +28,16 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] =
-        [Self::Manifest, Self::Verdict, Self::Link, Self::Library, Self::Build, Self::StartUp, Self::Partial];
+    pub const ALL: [Self; 8] = [
+        Self::Manifest,
+        Self::Verdict,
+        Self::Link,
+        Self::Library,
+        Self::Base,
+        Self::Build,
+        Self::StartUp,
+        Self::Partial,
+    ];
 
     pub fn extension(self) -> &'static str {
         match self {
@@ -35,6 +45,7 @@ impl Kind {
             Self::Verdict => "verdict",
             Self::Link => "link",
             Self::Library => std::env::consts::DLL_EXTENSION,
+            Self::Base => "base",
             Self::Build => "build",
             Self::StartUp => "start-up",
             Self::Partial => "partial",
@@ -84,7 +95,7 @@ impl Cache {
         File::options().create(true).read(true).append(true).open(self.folder.join(format!("{:02x}.lock", build.0[0])))
     }
 
-    /// A small entry, if it is there and undamaged.
+    /// An entry, if it is there and undamaged.
     pub fn read(&self, name: Digest, kind: Kind) -> Option<Vec<u8>> {
         let mut content = read_and_touch(&self.path(name, kind))?;
         let checksum = content.split_off(content.len().checked_sub(Digest::SIZE)?);

@@ -25,10 +25,10 @@ pub struct Manifest {
 pub struct Verdict(Files);
 
 /// Every path that was tried. One that was absent matters too: a file there would hide the one that was read.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Files(Vec<Tried>);
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 struct Tried {
     /// Not a `PathBuf`, which serde refuses unless it is UTF-8.
     path: OsString,
@@ -89,6 +89,11 @@ impl Manifest {
     /// The files that were read.
     pub fn files(self) -> Vec<PathBuf> {
         self.files.0.into_iter().filter(|it| it.content != Content::Absent).map(|it| it.path.into()).collect()
+    }
+
+    /// Its code, if it was made from these very texts.
+    pub fn code_of(&self, sources: &Sources) -> Option<Digest> {
+        (Files::new(sources)? == self.files).then_some(self.code)
     }
 
     pub fn code_if_fresh(&self) -> Option<Digest> {

@@ -1,8 +1,10 @@
-//! From definitions to a loaded backend, by the shortest way that is sure to be right.
+//! Builds a backend, or loads it from the cache.
 //!
 //! The cache has two levels. A [`Manifest`] leads from files that have not changed to the digest of the Rust that
-//! they generate, so that nothing is evaluated. That digest leads to the compiled library.
+//! they generate, so that nothing is evaluated. That digest leads to the compiled library. A library that must be built
+//! is linked with a [`Base`], which is cached too.
 
+mod base;
 mod build;
 mod cache;
 mod digest;
@@ -17,7 +19,7 @@ use std::io;
 use std::path::PathBuf;
 
 use isakit_dsl::Diagnostic;
-use isakit_generator::CrateOptions;
+use isakit_generator::{CrateOptions, Layers};
 use isakit_runtime::Backend;
 pub use rustc::Profile;
 
@@ -25,6 +27,7 @@ use crate::definitions::{Checked, Definitions};
 use crate::session::{Outcome, Session};
 use crate::trials;
 use crate::wording::{note, reason};
+use base::Base;
 use build::Build;
 use cache::Cache;
 use digest::Digest;
@@ -47,6 +50,15 @@ pub struct Loaded {
 pub enum Pats {
     Used,
     Unused,
+}
+
+/// How the generated Rust is compiled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Crates {
+    /// As the one crate that `gen` writes.
+    Whole,
+    /// With the library's part in a crate of its own.
+    Layered,
 }
 
 /// The backend of some definitions, which are evaluated only if they have changed.
@@ -95,7 +107,7 @@ fn evaluated(session: &mut Session, definitions: &Definitions, profile: Profile,
     if pats == Pats::Used {
         require_right_pats(session, definitions, &checked)?;
     }
-    let backend = of_model(session, definitions, &checked, profile)?;
+    let backend = of_model(session, definitions, &checked, profile, Crates::Layered)?;
     let files = session.sources.lookups().filter(|it| it.file.is_some()).map(|it| it.path.clone()).collect();
     Ok(Loaded { backend, files, is_silent: checked.is_silent })
 }
@@ -106,12 +118,24 @@ pub fn of_model(
     definitions: &Definitions,
     checked: &Checked,
     profile: Profile,
+    crates: Crates,
 ) -> Outcome<Backend> {
     let (rustc, cache_bytes) = (Rustc::find()?, eviction::limit()?);
-    let files = checked.model.generate(CrateOptions::default());
-    let code = Digest::of(files.iter().flat_map(|file| [&file.path, &file.text]));
+    let unchanged = || {
+        let cache = Cache::open().ok().filter(|_| crates == Crates::Layered)?;
+        build::look_up(&cache, &rustc, Manifest::read(&cache, definitions, &rustc)?.code_of(&session.sources)?, profile)
+    };
+    if let Some(backend) = unchanged() {
+        return Ok(backend);
+    }
+    let Layers { base, top: files } = match crates {
+        Crates::Whole => Layers { base: None, top: checked.model.generate(CrateOptions::default()) },
+        Crates::Layered => checked.model.layers(),
+    };
+    let (base, top) = (base.map(Base::new), Digest::of(files.iter().flat_map(|file| [&file.path, &file.text])));
+    let code = Digest::of([top].into_iter().chain(base.as_ref().map(|base| base.code)));
     let shows_progress = session.is_interactive();
-    let build = Build { definitions, rustc: &rustc, files: &files, code, profile, shows_progress };
+    let build = Build { definitions, rustc: &rustc, files: &files, base: base.as_ref(), code, profile, shows_progress };
 
     let with_cache = Cache::open().map_err(BuildError::Folder).and_then(|cache| {
         let backend = build.with_cache(&cache, cache_bytes)?;

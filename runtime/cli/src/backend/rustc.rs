@@ -1,4 +1,4 @@
-//! Finds rustc, and has it compile a generated crate to a dynamic library.
+//! Finds rustc, and has it compile a generated crate.
 
 use std::env;
 use std::fs::{self, File};
@@ -9,8 +9,21 @@ use isakit_dsl::Diagnostic;
 
 use super::digest::Digest;
 use super::failure::{BuildError, INSTALL, blame};
-use super::work_folder::{ROOT_MODULE, WorkFolder};
+use super::work_folder::WorkFolder;
 use crate::wording::{error, io_error};
+
+/// The files that a backend's folder has beside the generated crate.
+pub const ROOT_MODULE: &str = "root.rs";
+pub const BASE: &str = "libbase.rlib";
+
+#[derive(Clone, Copy)]
+pub enum Product {
+    Base,
+    /// A dynamic library.
+    Backend {
+        has_base: bool,
+    },
+}
 
 /// What a build is tuned for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +35,11 @@ pub enum Profile {
 }
 
 impl Profile {
+    /// An optimised build serves where a quick one is asked for.
+    pub fn served_by(self) -> impl Iterator<Item = Self> {
+        [Self::Fast].into_iter().chain((self == Self::Quick).then_some(self))
+    }
+
     pub fn flags(self) -> &'static [&'static str] {
         match self {
             Self::Quick => &["-Copt-level=0", "-Cdebug-assertions=off", "--cfg=isakit_quick"],
@@ -60,18 +78,33 @@ impl Rustc {
         self.identity
     }
 
-    /// Compiles the crate in `folder`, and gives the library's path. A folder with a lock is in the cache, where
-    /// rustc keeps its work for the next build.
-    pub fn compile(&self, folder: &WorkFolder, profile: Profile, lock: Option<&File>) -> Result<PathBuf, BuildError> {
-        let library = format!("backend.{}", env::consts::DLL_EXTENSION);
+    /// Compiles the crate in `folder`, and gives the path of the result. A folder with a lock is in the cache, where
+    /// rustc keeps its work for the next build of a backend.
+    pub fn compile(
+        &self,
+        folder: &WorkFolder,
+        product: Product,
+        profile: Profile,
+        lock: Option<&File>,
+    ) -> Result<PathBuf, BuildError> {
         let mut command = self.command(folder.path());
-        command
-            .args([ROOT_MODULE, "--crate-name=backend", "--crate-type=cdylib", "--edition=2021", "--cap-lints=allow"])
-            .args(["--color=never", "-Cpanic=abort", "-Cstrip=debuginfo", "--cfg=isakit_tools", "-o", &library])
-            .args(profile.flags());
+        let library = match product {
+            Product::Base => {
+                command.args(["src/lib.rs", "--crate-name=isakit_base", "--crate-type=rlib", "-Cembed-bitcode=no"]);
+                BASE.to_owned()
+            }
+            Product::Backend { has_base } => {
+                command.args([ROOT_MODULE, "--crate-name=backend", "--crate-type=cdylib", "-Cstrip=debuginfo"]);
+                command.args(has_base.then(|| format!("--extern=isakit_base={BASE}")));
+                command.args(lock.map(|_| "-Cincremental=incremental"));
+                format!("backend.{}", env::consts::DLL_EXTENSION)
+            }
+        };
+        command.args(["--edition=2021", "--cap-lints=allow", "--color=never", "-Cpanic=abort", "--cfg=isakit_tools"]);
+        command.args(["-o", &library]).args(profile.flags());
         if let Some(lock) = lock {
             // If we are killed, rustc goes on writing in the folder. As its input, the lock lasts until it ends too.
-            command.arg("-Cincremental=incremental").stdin(lock.try_clone()?);
+            command.stdin(lock.try_clone()?);
         }
         let output = command.output().map_err(|cause| io_error("run", &self.path, &cause).help(INSTALL))?;
         if output.status.success() {

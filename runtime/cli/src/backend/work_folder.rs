@@ -12,9 +12,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::digest::Digest;
-use super::load;
 
-pub const ROOT_MODULE: &str = "root.rs";
 const SEAL: &str = "seal";
 
 pub struct WorkFolder(PathBuf);
@@ -28,14 +26,13 @@ impl WorkFolder {
         &self.0
     }
 
-    /// Writes the crate, with the root module that makes it loadable.
-    pub fn write(&self, files: &[GeneratedFile], code: Digest) -> io::Result<()> {
+    pub fn write(&self, files: &[GeneratedFile]) -> io::Result<()> {
         for file in files {
             let path = self.0.join(&file.path);
             fs::create_dir_all(path.parent().unwrap_or(&self.0))?;
             fs::write(path, without_documentation(&file.text))?;
         }
-        fs::write(self.0.join(ROOT_MODULE), load::root_module(code))
+        Ok(())
     }
 
     pub fn seal(&self) -> io::Result<()> {

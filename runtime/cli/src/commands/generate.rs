@@ -3,6 +3,7 @@
 use isakit_generator::CrateOptions;
 
 use crate::arguments::Generate;
+use crate::backend::Crates;
 use crate::commands::verify::verify;
 use crate::definitions::Definitions;
 use crate::output::{Output, Writer, needs_own_workspace};
@@ -19,7 +20,7 @@ pub fn run(session: &mut Session, arguments: &Generate) -> Outcome {
     let files = checked.model.generate(options);
 
     if !arguments.no_verify {
-        verify(session, &definitions, &checked, &arguments.verify.golden)?;
+        verify(session, &definitions, &checked, &arguments.verify.golden, Crates::Whole)?;
     }
 
     let output = Output { folder, files: &files, writer: Writer::Gen };

@@ -10,7 +10,7 @@ use isakit_mc::{Coverage, golden};
 use isakit_runtime::Backend;
 
 use crate::arguments::Verify;
-use crate::backend::{self, Profile, Verdict};
+use crate::backend::{self, Crates, Profile, Verdict};
 use crate::definitions::{Checked, Definitions};
 use crate::findings::{self, GoldenFile};
 use crate::input;
@@ -20,14 +20,20 @@ use crate::wording::{count, error};
 pub fn run(session: &mut Session, arguments: &Verify) -> Outcome {
     let definitions = Definitions::new(&arguments.isa)?;
     let checked = definitions.check(session)?;
-    verify(session, &definitions, &checked, &arguments.golden)
+    verify(session, &definitions, &checked, &arguments.golden, Crates::Layered)
 }
 
 /// Builds the backend and verifies it. It succeeds only if nothing at all has failed.
-pub fn verify(session: &mut Session, definitions: &Definitions, checked: &Checked, golden: &[PathBuf]) -> Outcome {
+pub fn verify(
+    session: &mut Session,
+    definitions: &Definitions,
+    checked: &Checked,
+    golden: &[PathBuf],
+    crates: Crates,
+) -> Outcome {
     let paths = if golden.is_empty() { beside(&definitions.input).into_iter().collect() } else { golden.to_vec() };
     let mut files = paths.iter().map(|path| read_golden(session, path)).collect::<Result<Vec<_>, _>>()?;
-    let backend = backend::of_model(session, definitions, checked, Profile::Quick)?;
+    let backend = backend::of_model(session, definitions, checked, Profile::Quick, crates)?;
     if files.is_empty() && matches!(definitions.input, Input::Library(_)) {
         files = of_library(session, backend);
     }

@@ -1,5 +1,6 @@
 //! A backend's intrinsics in IR: their names, their types and their declarations.
 
+use isakit_runtime::Backend;
 use isakit_runtime::dag;
 use isakit_runtime::rule::{Effects, Intrinsic};
 
@@ -37,9 +38,9 @@ pub(crate) fn is_strict(attributes: &str) -> bool {
 
 /// What a call may do. It keeps its place if the program can see the floating-point environment, or a reserved register
 /// that it writes.
-pub(crate) fn effects(intrinsic: &Intrinsic, features: &Features, is_strict: bool) -> Effects {
+pub(crate) fn effects(backend: Backend, intrinsic: &Intrinsic, features: &Features, is_strict: bool) -> Effects {
     let is_ordered = (is_strict && intrinsic.effects.uses_float_environment)
-        || Register::among(intrinsic.defs.get()).any(|register| register.is_reserved(features));
+        || Register::among(backend, intrinsic.defs.get()).any(|register| register.is_reserved(features));
     intrinsic.effects | Effects { is_ordered, ..Effects::NONE }
 }
 

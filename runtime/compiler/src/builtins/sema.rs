@@ -97,7 +97,7 @@ pub(crate) fn lower(backend: Backend, features: &Features, module: &mut Module) 
     module.lines.iter_mut().filter(|line| line.starts_with("declare ") && is_ours(line)).for_each(String::clear);
     let is_strict = module.lines.iter().any(|line| line.starts_with("attributes #") && intrinsic::is_strict(line));
     for own in called.into_iter().map(|index| &intrinsics[index]) {
-        module.push_line(intrinsic::declaration(own, intrinsic::effects(own, features, is_strict)));
+        module.push_line(intrinsic::declaration(own, intrinsic::effects(backend, own, features, is_strict)));
     }
     Ok(())
 }

@@ -5,6 +5,7 @@
 
 use isakit_runtime::Backend;
 use isakit_runtime::dag::Type;
+use isakit_runtime::rule::Role;
 
 use super::Mark;
 use super::sharing::{Asm, Needs, Vocabulary};
@@ -37,7 +38,7 @@ pub(super) fn connect(
     // The body of a naked function is plain assembly.
     for function in functions.iter_mut().filter(|it| !words::words(module.attributes(it)).any(is_naked)) {
         // The function may be inlined into one that has a frame pointer.
-        let is_frames = register == Register::FRAME_POINTER
+        let is_frames = register.is(Role::FramePointer)
             || Frame::of(function, module.attributes(function), is_stack_loose(module)).takes(register);
         for instruction in function.blocks.iter_mut().flat_map(|it| &mut it.instructions) {
             let needs = watched.asm(instruction).map(|asm| vocabulary.needs(&asm));

@@ -34,8 +34,8 @@ pub(crate) fn registers(backend: Backend) -> impl Iterator<Item = Register> {
     let catalogue = backend.catalogue();
     let is_custom = |opcode| backend.instruction(opcode).is_some_and(|it| it.extension().is_none());
     let custom = catalogue.implying.get().iter().filter(|usage| is_custom(usage.opcode));
-    let read = custom.flat_map(|usage| Register::among(usage.uses.get())).filter(|it| !it.has_duty());
-    read.chain(Register::among(catalogue.carried.get())).collect::<BTreeSet<_>>().into_iter()
+    let read = custom.flat_map(move |usage| Register::among(backend, usage.uses.get())).filter(|it| !it.has_duty());
+    read.chain(Register::among(backend, catalogue.carried.get())).collect::<BTreeSet<_>>().into_iter()
 }
 
 /// Joins inline assembly and interrupt handlers to the variables. `module` is not optimised, so the optimiser learns

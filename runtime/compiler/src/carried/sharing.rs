@@ -1,7 +1,7 @@
 //! Tells whether a statement of inline assembly takes a carried value, or leaves one.
 
 use isakit_runtime::Backend;
-use isakit_runtime::rule::{Implicit, Usage};
+use isakit_runtime::rule::{Implicit, Role, Usage};
 use rustc_hash::FxHashSet;
 
 use crate::encoding::inline_asm;
@@ -64,7 +64,7 @@ impl Vocabulary {
     pub fn new(backend: Backend, features: &Features, register: Register) -> Self {
         let mnemonics = |pick: fn(&Usage) -> &[Implicit]| {
             let usages = backend.catalogue().implying.get().iter();
-            let touching = usages.filter(|usage| Register::among(pick(usage)).any(|it| it == register));
+            let touching = usages.filter(|usage| Register::among(backend, pick(usage)).any(|it| it == register));
             let opcodes: FxHashSet<_> = touching.map(|usage| usage.opcode).collect();
             let spellings =
                 backend.spellings().filter(|(_, it)| opcodes.contains(&it.opcode()) && !features.is_native(*it));
@@ -104,7 +104,7 @@ impl Vocabulary {
         let (pin, is_implicit) = (format!("{{{}}}", self.register), uses || defines);
         let (pins_input, pins_output) = (asm.pins_input(&pin), asm.pins_output(&pin));
         // The calling convention's own use of a register comes first.
-        let has_role = [Register::RETURN_ADDRESS, Register::FRAME_POINTER].contains(&self.register)
+        let has_role = (self.register.is(Role::ReturnAddress) || self.register.is(Role::FramePointer))
             && !mentions.starts_with(&[Mention::Write]);
         if !is_implicit && (has_role || (calls && self.register.has_duty())) {
             return Needs::default();

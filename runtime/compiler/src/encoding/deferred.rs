@@ -60,9 +60,9 @@ struct Piece {
 }
 
 pub(super) fn assemble(assembler: &Assembler<'_>) -> Outcome {
-    let (mut pieces, object) = (Vec::<Piece>::new(), assembler.driver.scratch.path("trial.o"));
+    let (mut pieces, object) = (Vec::<Piece>::new(), assembler.invocation.scratch.path("trial.o"));
     for round in 0..ROUNDS {
-        assembler.driver.runner.expect(2);
+        assembler.invocation.runner.expect(2);
         let (instances, finished) = run(assembler, &queue(&pieces, true), Relaxation::Off, &object)?;
         if !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
             pieces = instances.into_iter().map(|instance| Piece::new(assembler.mnemonics, instance)).collect();
@@ -101,7 +101,7 @@ fn finish(assembler: &Assembler<'_>, pieces: &[Piece]) -> Outcome {
         |it: &Piece| !it.names.is_empty() || matches!(it.verdict, Verdict::Encoded { is_relative: true, .. });
     let is_fixed = assembler.source.has_distance || pieces.iter().any(is_fixed);
     let relaxation = if is_fixed { Relaxation::Off } else { Relaxation::AsAsked };
-    let object = assembler.driver.scratch.path("final.o");
+    let object = assembler.invocation.scratch.path("final.o");
     let (instances, finished) = run(assembler, &queue(pieces, false), relaxation, &object)?;
     if finished.succeeded() && !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
         return Err(unsettled(assembler));

@@ -169,8 +169,13 @@ impl Mnemonics {
         let names =
             registers.flat_map(|(at, _)| instruction.value_names(at).filter(move |it| it.1 == inst.operands[at]));
         let usage = self.backend.catalogue().implying.get().iter().filter(|usage| usage.opcode == inst.opcode);
-        let implicit = usage.flat_map(|it| Register::among(it.uses.get()).chain(Register::among(it.defs.get())));
-        names.filter_map(|(name, _)| Register::named(name)).chain(implicit).find(|it| it.is_missing(&self.features))
+        let implicit = usage.flat_map(|it| {
+            Register::among(self.backend, it.uses.get()).chain(Register::among(self.backend, it.defs.get()))
+        });
+        names
+            .filter_map(|(name, _)| Register::named(self.backend, name))
+            .chain(implicit)
+            .find(|it| it.is_missing(&self.features))
     }
 
     fn has_own_name(&self, text: &str) -> bool {

@@ -22,28 +22,34 @@ use self::includes::Flattened;
 pub(crate) use self::intent::Intent;
 pub(crate) use self::mnemonics::Mnemonics;
 use self::rewrite::Rewritten;
-use crate::driver::Driver;
 use crate::files;
+use crate::invocation::Invocation;
 use crate::messages::{Outcome, relocated};
 use crate::toolchain::{Finished, Job};
 
 /// Carries out clang's job for a file of assembly.
-pub(crate) fn assemble_file(driver: &Driver<'_>, job: &Job, mnemonics: &Mnemonics) -> Outcome {
+pub(crate) fn assemble_file(invocation: &Invocation<'_>, job: &Job, mnemonics: &Mnemonics) -> Outcome {
     let text = files::read(job.source())?;
     if mnemonics.all_are_native() && !includes::are_mentioned(&text) {
-        return driver.run(job);
+        return invocation.run(job);
     }
-    let assembler = Assembler::new(driver, job, mnemonics, &text, &job.name());
-    if assembler.source.is_edited || assembler.includes_itself { assembler.finish() } else { driver.run(job) }
+    let assembler = Assembler::new(invocation, job, mnemonics, &text, &job.name());
+    if assembler.source.is_edited || assembler.includes_itself { assembler.finish() } else { invocation.run(job) }
 }
 
 /// Runs the assembler's `job` on `text`, which was compiled from the file `name`.
-pub(crate) fn assemble(driver: &Driver<'_>, job: &Job, mnemonics: &Mnemonics, text: &[u8], name: &str) -> Outcome {
-    Assembler::new(driver, job, mnemonics, text, name).finish()
+pub(crate) fn assemble(
+    invocation: &Invocation<'_>,
+    job: &Job,
+    mnemonics: &Mnemonics,
+    text: &[u8],
+    name: &str,
+) -> Outcome {
+    Assembler::new(invocation, job, mnemonics, text, name).finish()
 }
 
 struct Assembler<'a> {
-    driver: &'a Driver<'a>,
+    invocation: &'a Invocation<'a>,
     job: &'a Job,
     mnemonics: &'a Mnemonics,
     name: String,
@@ -60,11 +66,18 @@ enum Relaxation {
 }
 
 impl<'a> Assembler<'a> {
-    fn new(driver: &'a Driver<'a>, job: &'a Job, mnemonics: &'a Mnemonics, text: &[u8], name: &str) -> Self {
+    fn new(invocation: &'a Invocation<'a>, job: &'a Job, mnemonics: &'a Mnemonics, text: &[u8], name: &str) -> Self {
         let joined = job.arguments.iter().filter_map(|it| it.to_str()?.strip_prefix("-I")).map(Path::new);
         let folders: Vec<&Path> = job.values("-I").map(Path::new).chain(joined).collect();
         let Flattened { text, includes_itself } = includes::flatten(text, name, &folders);
-        Self { driver, job, mnemonics, name: name.to_owned(), source: Rewritten::new(text, mnemonics), includes_itself }
+        Self {
+            invocation,
+            job,
+            mnemonics,
+            name: name.to_owned(),
+            source: Rewritten::new(text, mnemonics),
+            includes_itself,
+        }
     }
 
     fn finish(&self) -> Outcome {
@@ -78,12 +91,12 @@ impl<'a> Assembler<'a> {
     /// Assembles the source after `prelude`. The messages name the user's lines.
     fn run(&self, prelude: &str, relaxation: Relaxation, object: &Path) -> Outcome<Finished> {
         let text = [prelude.as_bytes(), &self.source.text(relaxation)].concat();
-        let path = self.driver.scratch.write("encoded.s", &text)?;
+        let path = self.invocation.scratch.write("encoded.s", &text)?;
         let mut job = self.job.clone().reading(&path).writing(object);
         if relaxation == Relaxation::Off {
             job = job.with(["-target-feature", "-relax"]);
         }
-        let mut finished = self.driver.runner.run(&job)?;
+        let mut finished = self.invocation.runner.run(&job)?;
         let messages = relocated(&finished.output.stderr, &path, &self.name, |line| listing::origin(&text, line));
         finished.output.stderr = messages.into_bytes();
         Ok(finished)

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::start_up;
-use crate::driver::Driver;
+use crate::invocation::Invocation;
 use crate::messages::{Diagnostic, Outcome, Severity};
 use crate::toolchain::Job;
 
@@ -29,13 +29,13 @@ pub(super) fn has_script(job: &Job) -> bool {
 }
 
 /// Whether the link starts at our `_start`. An object, an archive or the script may have another entry, so a trial link tells.
-pub(super) fn takes_our_start(driver: &Driver<'_>, hosted: &Job) -> Outcome<bool> {
+pub(super) fn takes_our_start(invocation: &Invocation<'_>, hosted: &Job) -> Outcome<bool> {
     let mut trial = hosted.clone();
-    trial.arguments.extend(["--trace-symbol=_start".into(), "-o".into(), driver.scratch.path("trial").into()]);
-    let output = driver.runner.run(&trial)?.output;
+    trial.arguments.extend(["--trace-symbol=_start".into(), "-o".into(), invocation.scratch.path("trial").into()]);
+    let output = invocation.runner.run(&trial)?.output;
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     let mut definers = printed.lines().filter_map(|line| line.strip_suffix(": definition of _start")).peekable();
-    let ours = start_up::path(driver, start_up::START);
+    let ours = start_up::path(invocation, start_up::START);
     Ok(definers.peek().is_some() && definers.all(|file| file.contains(&*ours.to_string_lossy())))
 }
 

@@ -2,18 +2,18 @@
 
 use std::ffi::OsString;
 
-use crate::driver::Driver;
+use crate::invocation::Invocation;
 use crate::messages::Outcome;
 use crate::toolchain::Job;
 use crate::{carried, files};
 
 /// `job` has succeeded.
-pub(super) fn inspect(driver: &Driver<'_>, job: &Job) -> Outcome {
+pub(super) fn inspect(invocation: &Invocation<'_>, job: &Job) -> Outcome {
     let is_partial = ["-r", "--relocatable"].iter().any(|flag| job.has(flag));
-    if is_partial || carried::registers(driver.backend).next().is_none() {
+    if is_partial || carried::registers(invocation.backend).next().is_none() {
         return Ok(());
     }
-    let copy = driver.scratch.path("inspected");
+    let copy = invocation.scratch.path("inspected");
     let with_values = ["-Map", "--Map", "--dependency-file", "--oformat", "--retain-symbols-file", "--why-extract"];
     let mut job = job.clone().without_pairs(&with_values).without(&["-s", "-x", "-X"]);
     let is_unwanted = |argument: &OsString| {
@@ -27,11 +27,11 @@ pub(super) fn inspect(driver: &Driver<'_>, job: &Job) -> Outcome {
         *keyword = "sectionheader".into();
     }
     // Of the scripts' formats, the first counts.
-    let format = format!("OUTPUT_FORMAT(elf{}-littleriscv)", driver.backend.word_bits());
-    job.arguments.insert(0, driver.scratch.write("format.ld", format.as_bytes())?.into());
+    let format = format!("OUTPUT_FORMAT(elf{}-littleriscv)", invocation.backend.word_bits());
+    job.arguments.insert(0, invocation.scratch.write("format.ld", format.as_bytes())?.into());
     job.arguments.extend(["--emit-relocs", "--no-relax", "--discard-none", "--noinhibit-exec", "-o"].map(Into::into));
     job.arguments.push(copy.clone().into());
-    let finished = driver.runner.run(&job)?;
+    let finished = invocation.runner.run(&job)?;
     if !finished.succeeded() {
         return finished.report();
     }
@@ -39,5 +39,5 @@ pub(super) fn inspect(driver: &Driver<'_>, job: &Job) -> Outcome {
     if !copy.exists() {
         return Ok(());
     }
-    carried::check(driver.backend, &files::read(&copy)?)
+    carried::check(invocation.backend, &files::read(&copy)?)
 }

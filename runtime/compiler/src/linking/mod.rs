@@ -3,58 +3,55 @@
 mod archives;
 mod firmware;
 mod inspection;
-mod library;
 mod rule;
 mod start_up;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-pub(crate) use self::library::Library;
-use self::library::Multilib;
 use self::start_up::{Part, System};
-use crate::driver::Driver;
+use crate::invocation::Invocation;
 use crate::messages::{Diagnostic, Outcome, Stop, error};
 use crate::toolchain::quoting::after;
-use crate::toolchain::{self, Job, Plan, install};
+use crate::toolchain::{self, Job, Multilib, Plan, install};
 
-pub(crate) fn link(driver: &Driver<'_>, job: &Job) -> Outcome {
-    if driver.library.is_clangs {
-        return run(driver, job);
+pub(crate) fn link(invocation: &Invocation<'_>, job: &Job) -> Outcome {
+    if invocation.library.is_clangs {
+        return run(invocation, job);
     }
-    let (arguments, mut job) = (driver.arguments, job.clone());
+    let (arguments, mut job) = (invocation.arguments, job.clone());
     if !arguments.has_linker {
-        job.program = toolchain::lld(&driver.clang, driver.plan.major)?;
+        job.program = toolchain::lld(&invocation.clang, invocation.plan.major)?;
     }
     let has_libc = !arguments.no_default_libraries && !arguments.no_libc;
-    let multilib = multilib(driver);
+    let multilib = multilib(invocation);
     let multilib = if has_libc || !arguments.no_start_files { Some(multilib?) } else { multilib.ok() };
-    let Some(multilib) = multilib else { return run(driver, &job) };
+    let Some(multilib) = multilib else { return run(invocation, &job) };
 
-    let libraries = libraries(driver, &multilib, has_libc)?;
+    let libraries = libraries(invocation, &multilib, has_libc)?;
     let complete = |system| {
-        let mut job = with_start_up(driver, &multilib, system, has_libc, job.clone())?;
+        let mut job = with_start_up(invocation, &multilib, system, has_libc, job.clone())?;
         job.arguments.extend(libraries.iter().cloned());
         Outcome::Ok(job)
     };
-    let may_be_firmware = has_libc && driver.library.is_picolibc() && firmware::has_script(&job);
+    let may_be_firmware = has_libc && invocation.library.is_picolibc() && firmware::has_script(&job);
     let hosted = (!may_be_firmware || !arguments.no_start_files).then(|| complete(System::Linux)).transpose()?;
     match hosted {
-        Some(hosted) if !may_be_firmware || firmware::takes_our_start(driver, &hosted)? => run(driver, &hosted),
-        _ if job.has(firmware::LINUX) => run(driver, &complete(System::Linux)?),
-        _ => finish(driver, &complete(System::None)?, firmware::explanation),
+        Some(hosted) if !may_be_firmware || firmware::takes_our_start(invocation, &hosted)? => run(invocation, &hosted),
+        _ if job.has(firmware::LINUX) => run(invocation, &complete(System::Linux)?),
+        _ => finish(invocation, &complete(System::None)?, firmware::explanation),
     }
 }
 
 /// Adds the start-up files that come before the C library.
 fn with_start_up(
-    driver: &Driver<'_>,
+    invocation: &Invocation<'_>,
     multilib: &Multilib,
     system: System,
     has_libc: bool,
     mut job: Job,
 ) -> Outcome<Job> {
-    let (arguments, is_picolibc) = (driver.arguments, driver.library.is_picolibc());
+    let (arguments, is_picolibc) = (invocation.arguments, invocation.library.is_picolibc());
     let mut parts = Vec::new();
     if !arguments.no_default_libraries || job.has("-lgcc") {
         parts.push(Part::Support);
@@ -62,7 +59,7 @@ fn with_start_up(
     if !is_picolibc {
         let crt0 = Some(multilib.folder.join("crt0.o")).filter(|it| !arguments.no_start_files && it.is_file());
         job.arguments.extend(crt0.map(Into::into));
-        return start_up::add(driver, multilib, system, &parts, job);
+        return start_up::add(invocation, multilib, system, &parts, job);
     }
     parts.extend((!arguments.no_start_files && system == System::Linux).then_some(Part::Start));
     parts.extend(has_libc.then_some(Part::Library));
@@ -72,18 +69,18 @@ fn with_start_up(
     let is_replaced = |it: &OsString| after(it, "-l").is_some_and(|name| replaced.iter().any(|it| name == *it));
     let is_asked_for = job.arguments.iter().any(is_replaced);
     job.arguments.retain(|argument| !is_replaced(argument) && argument != firmware::LINUX);
-    let mut job = start_up::add(driver, multilib, system, &parts, job)?;
+    let mut job = start_up::add(invocation, multilib, system, &parts, job)?;
     job.arguments.extend((is_asked_for && !has_libc).then(|| "-lc".into()));
     Ok(job)
 }
 
 /// The linker's arguments for the C library and libgcc.
-fn libraries(driver: &Driver<'_>, multilib: &Multilib, has_libc: bool) -> Outcome<Vec<OsString>> {
+fn libraries(invocation: &Invocation<'_>, multilib: &Multilib, has_libc: bool) -> Outcome<Vec<OsString>> {
     let libgcc = multilib.libgcc();
     let mut flags =
         Vec::from_iter([&multilib.folder].into_iter().chain(&libgcc).flat_map(|it| ["-L".into(), it.into()]));
-    if !driver.arguments.no_default_libraries {
-        if libgcc.is_none() && driver.arguments.sysroot.is_none() {
+    if !invocation.arguments.no_default_libraries {
+        if libgcc.is_none() && invocation.arguments.sysroot.is_none() {
             return Err(error(format!("libgcc is not installed: {}", install("gcc-riscv64-unknown-elf"))));
         }
         let has = |name| multilib.folder.join(format!("lib{name}.a")).is_file();
@@ -95,45 +92,45 @@ fn libraries(driver: &Driver<'_>, multilib: &Multilib, has_libc: bool) -> Outcom
     Ok(flags)
 }
 
-fn run(driver: &Driver<'_>, job: &Job) -> Outcome {
-    finish(driver, job, |_| None)
+fn run(invocation: &Invocation<'_>, job: &Job) -> Outcome {
+    finish(invocation, job, |_| None)
 }
 
 /// Runs the linker. It names the objects that were compiled on the way, which the user knows by their sources.
-fn finish(driver: &Driver<'_>, job: &Job, explain: fn(&str) -> Option<Diagnostic>) -> Outcome {
-    let mut finished = driver.runner.run(job)?;
+fn finish(invocation: &Invocation<'_>, job: &Job, explain: fn(&str) -> Option<Diagnostic>) -> Outcome {
+    let mut finished = invocation.runner.run(job)?;
     let mut messages = String::from_utf8_lossy(&finished.output.stderr).into_owned();
-    let made = driver.plan.jobs.iter().rev().filter(|job| job.output().starts_with(driver.scratch.folder()));
+    let made = invocation.plan.jobs.iter().rev().filter(|job| job.output().starts_with(invocation.scratch.folder()));
     for job in made {
         messages = messages.replace(&*job.output().to_string_lossy(), &job.name());
     }
-    finished.output.stderr = messages.replace(&*driver.scratch.folder().to_string_lossy(), "<isakit>").into_bytes();
+    finished.output.stderr = messages.replace(&*invocation.scratch.folder().to_string_lossy(), "<isakit>").into_bytes();
     finished.report().map_err(|Stop(diagnostics)| Stop(diagnostics.into_iter().chain(explain(&messages)).collect()))?;
-    inspection::inspect(driver, job)?;
-    rule::forget_temporaries(job, driver.scratch.folder())
+    inspection::inspect(invocation, job)?;
+    rule::forget_temporaries(job, invocation.scratch.folder())
 }
 
-fn multilib(driver: &Driver<'_>) -> Outcome<Multilib> {
-    if let Some(note) = driver.library.absence() {
+fn multilib(invocation: &Invocation<'_>) -> Outcome<Multilib> {
+    if let Some(note) = invocation.library.absence() {
         return Err(vec![Diagnostic::error(None, note.message)].into());
     }
     let has_target = |job: &&Job| job.has("-target-abi");
-    let job = match driver.plan.jobs.iter().find(has_target) {
+    let job = match invocation.plan.jobs.iter().find(has_target) {
         Some(job) => Some(job.clone()),
-        None => Plan::new(&driver.clang, &target_query(driver), driver.scratch)?.jobs.pop(),
+        None => Plan::new(&invocation.clang, &target_query(invocation), invocation.scratch)?.jobs.pop(),
     };
     let job = job.ok_or_else(|| error("clang does not accept this '-march', '-mcpu' or '-mabi'"))?;
     let abi = job.values("-target-abi").last().unwrap_or_default().to_string_lossy();
-    driver.library.multilib(driver.backend.word_bits(), &job.features(), &abi).ok_or_else(|| {
-        error(format!("'{}' has no C library for this '-march' with '-mabi={abi}'", driver.library.root.display()))
+    invocation.library.multilib(invocation.backend.word_bits(), &job.features(), &abi).ok_or_else(|| {
+        error(format!("'{}' has no C library for this '-march' with '-mabi={abi}'", invocation.library.root.display()))
     })
 }
 
 /// A compilation for the same target, for when there are only objects to link.
-fn target_query(driver: &Driver<'_>) -> Vec<OsString> {
+fn target_query(invocation: &Invocation<'_>) -> Vec<OsString> {
     let starts = ["-march=", "-mcpu=", "-mabi=", "-menable-experimental-extensions"];
-    let own = driver.arguments.clang.iter().filter(|it| starts.iter().any(|start| after(it, start).is_some()));
-    driver.target.iter().map(Into::into).chain(own.cloned()).chain(["-c", "-xc", "-"].map(Into::into)).collect()
+    let own = invocation.arguments.clang.iter().filter(|it| starts.iter().any(|start| after(it, start).is_some()));
+    invocation.target.iter().map(Into::into).chain(own.cloned()).chain(["-c", "-xc", "-"].map(Into::into)).collect()
 }
 
 /// Whether one of the user's `-L` folders has the library.

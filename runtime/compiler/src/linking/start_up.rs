@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use object::{Object, ObjectSymbol};
 
 use super::archives;
-use super::library::Multilib;
-use crate::driver::Driver;
 use crate::files;
+use crate::invocation::Invocation;
 use crate::messages::{Outcome, failure};
 use crate::toolchain::Job;
+use crate::toolchain::Multilib;
 
 /// What a program runs on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +64,7 @@ impl Part {
 /// Adds the objects of `parts` to a link. All that they define is weak, and lld takes each only if it is needed, so the
 /// user's own definitions win.
 pub(super) fn add(
-    driver: &Driver<'_>,
+    invocation: &Invocation<'_>,
     multilib: &Multilib,
     system: System,
     parts: &[Part],
@@ -74,12 +74,12 @@ pub(super) fn add(
     if sources.is_empty() {
         return Ok(job);
     }
-    build(driver, &flags(driver, multilib, system), &sources)?;
-    let objects: Vec<PathBuf> = sources.iter().map(|&source| path(driver, source)).collect();
+    build(invocation, &flags(invocation, multilib, system), &sources)?;
+    let objects: Vec<PathBuf> = sources.iter().map(|&source| path(invocation, source)).collect();
 
     // A definition in the user's archive would be passed over, if only one of ours or the C library asked for it.
     let mut weak = BTreeSet::new();
-    for object in objects.iter().filter(|object| **object != path(driver, START)) {
+    for object in objects.iter().filter(|object| **object != path(invocation, START)) {
         weak.extend(weak_symbols(&files::read(object)?));
     }
     let own = archives::defining(&job, &multilib.folder, &weak);
@@ -92,29 +92,30 @@ pub(super) fn add(
         job.arguments.extend(objects);
     } else {
         // Firmware need not have what the objects that it does not use would call.
-        let archive = OsString::from(driver.scratch.path("start-up.a"));
-        driver.run(&Job::new(ARCHIVER, ["rcs".into(), archive.clone()].into_iter().chain(objects)))?;
+        let archive = OsString::from(invocation.scratch.path("start-up.a"));
+        invocation.run(&Job::new(ARCHIVER, ["rcs".into(), archive.clone()].into_iter().chain(objects)))?;
         job.arguments.extend(["--start-group".into(), archive, "-lc".into(), "--end-group".into()]);
     }
     Ok(job)
 }
 
 /// Where the object of `source` lies during the link. Its name shows in the linker's messages.
-pub(super) fn path(driver: &Driver<'_>, source: Source) -> PathBuf {
-    driver.scratch.folder().join(source.name).with_extension("o")
+pub(super) fn path(invocation: &Invocation<'_>, source: Source) -> PathBuf {
+    invocation.scratch.folder().join(source.name).with_extension("o")
 }
 
-fn flags(driver: &Driver<'_>, multilib: &Multilib, system: System) -> Vec<OsString> {
-    let target = [driver.target[0].clone(), format!("-march={}", multilib.march), format!("-mabi={}", multilib.abi)];
+fn flags(invocation: &Invocation<'_>, multilib: &Multilib, system: System) -> Vec<OsString> {
+    let target =
+        [invocation.target[0].clone(), format!("-march={}", multilib.march), format!("-mabi={}", multilib.abi)];
     let mut flags = Vec::from(target.map(OsString::from));
     // A script may put an RV64 program above 2 GiB.
-    flags.extend((driver.backend.word_bits() == 64).then(|| "-mcmodel=medany".into()));
+    flags.extend((invocation.backend.word_bits() == 64).then(|| "-mcmodel=medany".into()));
     flags.extend((system == System::None).then(|| "-DFIRMWARE".into()));
     // Another model would need a GOT, which few scripts place.
     flags.push("-ftls-model=local-exec".into());
     flags.extend(["-O2", "-w", "-ffunction-sections", "-fdata-sections", "-nostdlibinc", "-c"].map(Into::into));
-    if driver.library.is_picolibc() {
-        flags.extend(["-idirafter".into(), driver.library.root.join("include").into()]);
+    if invocation.library.is_picolibc() {
+        flags.extend(["-idirafter".into(), invocation.library.root.join("include").into()]);
     } else {
         flags.push("-ffreestanding".into());
     }
@@ -123,17 +124,17 @@ fn flags(driver: &Driver<'_>, multilib: &Multilib, system: System) -> Vec<OsStri
 
 /// Puts each object at its [`path`]. In the cache it follows its checksum, and gets there whole, so runs that share the
 /// cache need no lock.
-fn build(driver: &Driver<'_>, flags: &[OsString], sources: &[Source]) -> Outcome {
-    let configuration = std::fs::read(driver.library.root.join("include/picolibc.h")).unwrap_or_default();
-    let mut key = vec![driver.plan.banner.as_bytes(), &configuration];
+fn build(invocation: &Invocation<'_>, flags: &[OsString], sources: &[Source]) -> Outcome {
+    let configuration = std::fs::read(invocation.library.root.join("include/picolibc.h")).unwrap_or_default();
+    let mut key = vec![invocation.plan.banner.as_bytes(), &configuration];
     key.extend(flags.iter().map(|flag| flag.as_encoded_bytes()).chain(HEADERS.map(|header| header.text.as_bytes())));
     let key = blake3::hash(&key.join(&0));
 
     let mut missing = Vec::new();
     for &source in sources {
         let name = &blake3::keyed_hash(key.as_bytes(), source.text.as_bytes()).to_hex()[..32];
-        let entry = driver.compiler.cache.as_ref().map(|folder| folder.join(format!("{name}.start-up")));
-        let path = path(driver, source);
+        let entry = invocation.cache.map(|folder| folder.join(format!("{name}.start-up")));
+        let path = path(invocation, source);
         match entry.as_deref().and_then(cached) {
             Some(object) => std::fs::write(&path, object).map_err(failure("write", &path))?,
             None => missing.push((source, path, entry)),
@@ -143,15 +144,15 @@ fn build(driver: &Driver<'_>, flags: &[OsString], sources: &[Source]) -> Outcome
         return Ok(());
     }
     for Source { name, text } in missing.iter().map(|it| it.0).chain(HEADERS) {
-        files::write(&driver.scratch.folder().join(name), text.as_bytes())?;
+        files::write(&invocation.scratch.folder().join(name), text.as_bytes())?;
     }
     let start = |path: &Path| {
         let files = ["-o".into(), path.into(), path.with_extension("c").into()];
-        driver.runner.start(&Job::new(&driver.clang, flags.iter().cloned().chain(files)))
+        invocation.runner.start(&Job::new(&invocation.clang, flags.iter().cloned().chain(files)))
     };
     let running: Vec<_> = missing.iter().map(|(_, path, _)| start(path)).collect::<Outcome<_>>()?;
     for (running, (_, path, entry)) in running.into_iter().zip(missing) {
-        driver.report(running.finish()?)?;
+        invocation.report(running.finish()?)?;
         if let Some(entry) = entry {
             let object = files::read(&path)?;
             // The cache only saves time.

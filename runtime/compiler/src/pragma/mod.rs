@@ -33,11 +33,10 @@ use isakit_runtime::Pragma;
 use self::marker::Marked;
 use self::originals::Originals;
 use self::report::PragmaUse;
-pub(crate) use self::report::Report;
 use self::runs::Runs;
 use self::unit::{PragmaLine, Unit};
-use crate::driver::Driver;
 use crate::files;
+use crate::invocation::Invocation;
 use crate::ir::Module;
 use crate::messages::{Diagnostic, Outcome, Severity, Stop, show};
 use crate::toolchain::Job;
@@ -49,21 +48,21 @@ struct Lowered {
 }
 
 /// Stands for the front end, and prints its messages. `None` says that the file has no declared pragma.
-pub(crate) fn front_end(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Module>> {
-    let Some(Lowered { module, uses }) = lowered(driver, job)? else { return Ok(None) };
-    driver.pragmas.add(uses);
+pub(crate) fn front_end(invocation: &Invocation<'_>, job: &Job) -> Outcome<Option<Module>> {
+    let Some(Lowered { module, uses }) = lowered(invocation, job)? else { return Ok(None) };
+    invocation.pragma_uses.borrow_mut().extend(uses.into_iter().map(|it| it.0));
     Ok(Some(module))
 }
 
 /// The same, for a file whose pragmas are in the report already.
-pub(crate) fn again(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Module>> {
-    Ok(lowered(driver, job)?.map(|lowered| lowered.module))
+pub(crate) fn again(invocation: &Invocation<'_>, job: &Job) -> Outcome<Option<Module>> {
+    Ok(lowered(invocation, job)?.map(|lowered| lowered.module))
 }
 
-fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
-    let pragmas: Vec<_> = driver.backend.pragmas().collect();
-    let Some(runs) = Runs::new(driver, job).filter(|_| !pragmas.is_empty()) else { return Ok(None) };
-    driver.runner.expect(2);
+fn lowered(invocation: &Invocation<'_>, job: &Job) -> Outcome<Option<Lowered>> {
+    let pragmas: Vec<_> = invocation.backend.pragmas().collect();
+    let Some(runs) = Runs::new(invocation, job).filter(|_| !pragmas.is_empty()) else { return Ok(None) };
+    invocation.runner.expect(2);
     let preprocessed = runs.preprocess(&[])?;
     let text = &preprocessed.output.stdout;
     if !unit::may_have(&pragmas, text) {
@@ -86,12 +85,12 @@ fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
         let first_line = source.split(|&byte| byte == b'\n').next().unwrap_or_default();
         unit.origin = Unit::scan(&[], &job.name(), first_line, &mut originals, &mut Vec::new()).origin;
     }
-    driver.runner.expect(2);
+    invocation.runner.expect(2);
     runs.expand_macros(&mut unit)?;
     let mut errors = Vec::new();
     let uses_openmp = job.has("-fopenmp") || job.has("-fopenmp-simd");
     unit.groups.iter_mut().for_each(|group| uses::check(group, uses_openmp, &mut errors));
-    let mut compilation = Compilation { driver, job, runs, pragmas, unit, originals };
+    let mut compilation = Compilation { invocation, job, runs, pragmas, unit, originals };
     if !preprocessed.succeeded() {
         return compilation.explain_failure().map(|()| None);
     }
@@ -100,7 +99,7 @@ fn lowered(driver: &Driver<'_>, job: &Job) -> Outcome<Option<Lowered>> {
 
 /// A unit whose pragmas have been found and checked as text.
 struct Compilation<'a> {
-    driver: &'a Driver<'a>,
+    invocation: &'a Invocation<'a>,
     job: &'a Job,
     runs: Runs<'a>,
     pragmas: Vec<Pragma>,
@@ -115,7 +114,7 @@ impl Compilation<'_> {
         let mut untyped = BTreeSet::new();
         loop {
             let marked = Marked::new(&self.pragmas, &self.unit, &untyped, self.runs.is_cxx());
-            let path = self.driver.scratch.write("marked.i", &marked.text)?;
+            let path = self.invocation.scratch.write("marked.i", &marked.text)?;
             let mut module = match self.runs.compile_marked(&path)? {
                 Ok(module) => module,
                 Err(messages) => {
@@ -129,7 +128,7 @@ impl Compilation<'_> {
                     return Err(in_order(errors));
                 }
             };
-            let (asked, word_bits) = (untyped.len(), self.driver.backend.word_bits());
+            let (asked, word_bits) = (untyped.len(), self.invocation.backend.word_bits());
             let uses = lower::run(&mut module, &self.unit.groups, word_bits, &mut untyped, &mut errors);
             if !errors.is_empty() {
                 return Err(in_order(errors));
@@ -139,14 +138,14 @@ impl Compilation<'_> {
                 self.runs.trim_debug_information(&mut module);
                 return Ok(Lowered { module, uses });
             }
-            self.driver.runner.expect(1);
+            self.invocation.runner.expect(1);
         }
     }
 
     /// Prints clang's messages on a unit that the preprocessor has refused.
     fn explain_failure(&mut self) -> Outcome {
         let marked = Marked::new(&self.pragmas, &self.unit, &BTreeSet::new(), self.runs.is_cxx());
-        let path = self.driver.scratch.write("marked.i", &marked.text)?;
+        let path = self.invocation.scratch.write("marked.i", &marked.text)?;
         self.diagnose(&path, false)?;
         self.runs.diagnose_marked(&path)
     }
@@ -173,39 +172,39 @@ fn in_order(errors: Vec<Diagnostic>) -> Stop {
 }
 
 /// Whether a job that makes no code must still come here.
-pub(crate) fn concerns(driver: &Driver<'_>, job: &Job) -> bool {
-    driver.backend.pragmas().next().is_some()
+pub(crate) fn concerns(invocation: &Invocation<'_>, job: &Job) -> bool {
+    invocation.backend.pragmas().next().is_some()
         && ["-fsyntax-only", "-E", "-emit-pch"].iter().any(|action| job.has(action))
 }
 
 /// clang passes over a pragma that it does not know, which takes effect where the header is used. But it refuses an
 /// unknown option of `clang loop`, and no copy can stand for a header that it precompiles.
-fn precompile(driver: &Driver<'_>, job: &Job) -> Outcome {
-    let Some(runs) = Runs::new(driver, job) else { return driver.run(job) };
-    let (pragmas, text) = (driver.backend.pragmas().collect::<Vec<_>>(), runs.preprocess(&[])?.output.stdout);
+fn precompile(invocation: &Invocation<'_>, job: &Job) -> Outcome {
+    let Some(runs) = Runs::new(invocation, job) else { return invocation.run(job) };
+    let (pragmas, text) = (invocation.backend.pragmas().collect::<Vec<_>>(), runs.preprocess(&[])?.output.stdout);
     let unit = Unit::scan(&pragmas, &job.name(), &text, &mut Originals::new(job), &mut Vec::new());
     let refused = unit.groups.iter().flat_map(|group| &group.uses).filter(|it| it.spelling.starts_with("clang loop "));
     let message = "a precompiled header cannot hold a declared pragma that is spelt `clang loop`";
     let errors: Vec<_> = refused.map(|owner| owner.error(None, message)).collect();
-    if errors.is_empty() { driver.run(job) } else { Err(Stop(errors)) }
+    if errors.is_empty() { invocation.run(job) } else { Err(Stop(errors)) }
 }
 
 /// `-fsyntax-only`, a precompiled header, and `-E`, whose output must have no macro left in an argument if it is to be compiled.
-pub(crate) fn without_code(driver: &Driver<'_>, job: &Job) -> Outcome {
+pub(crate) fn without_code(invocation: &Invocation<'_>, job: &Job) -> Outcome {
     if job.has("-emit-pch") {
-        return precompile(driver, job);
+        return precompile(invocation, job);
     }
     if !job.has("-E") {
-        return front_end(driver, job)?.map_or_else(|| driver.run(job), |_| Ok(()));
+        return front_end(invocation, job)?.map_or_else(|| invocation.run(job), |_| Ok(()));
     }
-    let Some(runs) = Runs::new(driver, job) else { return driver.run(job) };
-    let pragmas: Vec<Pragma> = driver.backend.pragmas().collect();
-    let mut finished = driver.runner.run(&job.clone().writing("-".as_ref()))?;
+    let Some(runs) = Runs::new(invocation, job) else { return invocation.run(job) };
+    let pragmas: Vec<Pragma> = invocation.backend.pragmas().collect();
+    let mut finished = invocation.runner.run(&job.clone().writing("-".as_ref()))?;
     if !finished.succeeded() {
-        return driver.report(finished);
+        return invocation.report(finished);
     }
     let mut text = std::mem::take(&mut finished.output.stdout);
-    driver.report(finished)?;
+    invocation.report(finished)?;
     if unit::may_have(&pragmas, &text) {
         let scan = |text| Unit::scan(&pragmas, &job.name(), text, &mut Originals::new(job), &mut Vec::new());
         let with_macros = runs.preprocess(&[])?.output.stdout;

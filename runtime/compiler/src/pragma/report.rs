@@ -1,19 +1,14 @@
 //! What `--pragma-report` writes, in the form of the schema that `gen` writes.
 
-use std::cell::RefCell;
-use std::path::Path;
-
 use isakit_runtime::PragmaValue;
 use serde_json::{Value, json};
 
 use super::uses::Use;
-use crate::files;
 use crate::ir::words::{self, items, unquoted};
 use crate::ir::{Function, MetadataId, Module};
-use crate::messages::Outcome;
 
 /// One pragma in one function. Each instance of a template has its own.
-pub(super) struct PragmaUse(Value);
+pub(super) struct PragmaUse(pub Value);
 
 impl PragmaUse {
     pub(super) fn new(
@@ -47,20 +42,5 @@ impl PragmaUse {
             "arguments": arguments.collect::<Value>(),
             "metadata": operands.collect::<Value>(),
         }))
-    }
-}
-
-/// The uses in all the inputs of a command line.
-#[derive(Default)]
-pub(crate) struct Report(RefCell<Vec<Value>>);
-
-impl Report {
-    pub(super) fn add(&self, uses: Vec<PragmaUse>) {
-        self.0.borrow_mut().extend(uses.into_iter().map(|entry| entry.0));
-    }
-
-    /// Does nothing without a path.
-    pub fn write(&self, path: Option<&Path>) -> Outcome {
-        path.map_or(Ok(()), |path| files::write(path, format!("{:#}\n", json!({"pragmas": self.0.take()})).as_bytes()))
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::macros;
 use super::originals::{self, Replacement};
 use super::unit::Unit;
-use crate::driver::Driver;
+use crate::invocation::Invocation;
 use crate::ir::{Module, words};
 use crate::messages::Outcome;
 use crate::toolchain::{Finished, Job, Product};
@@ -27,7 +27,7 @@ const FOR_READING: [&str; 9] = [
 const DEBUG_KIND: &str = "-debug-info-kind=";
 
 pub(super) struct Runs<'a> {
-    driver: &'a Driver<'a>,
+    invocation: &'a Invocation<'a>,
     job: &'a Job,
 }
 
@@ -39,9 +39,9 @@ fn doing(job: Job, action: &str) -> Job {
 
 impl<'a> Runs<'a> {
     /// `None` unless the job is on C or C++.
-    pub fn new(driver: &'a Driver<'a>, job: &'a Job) -> Option<Self> {
+    pub fn new(invocation: &'a Invocation<'a>, job: &'a Job) -> Option<Self> {
         matches!(job.language(), "c" | "c++" | "c-header" | "c++-header" | "cpp-output" | "c++-cpp-output")
-            .then_some(Self { driver, job })
+            .then_some(Self { invocation, job })
     }
 
     pub fn is_cxx(&self) -> bool {
@@ -61,7 +61,7 @@ impl<'a> Runs<'a> {
 
     /// The text is on standard output, with the definitions of its macros, even after an error.
     pub fn preprocess(&self, copies: &[Replacement]) -> Outcome<Finished> {
-        self.driver
+        self.invocation
             .runner
             .run(&self.on_copies(Self::preprocessor(self.job.clone().again()).with(["-dD", "-w"]), copies)?)
     }
@@ -72,7 +72,7 @@ impl<'a> Runs<'a> {
         if copies.is_empty() {
             return Ok(None);
         }
-        self.driver.runner.expect(1);
+        self.invocation.runner.expect(1);
         Ok(Some(self.preprocess(&copies)?.output.stdout))
     }
 
@@ -87,9 +87,10 @@ impl<'a> Runs<'a> {
 
     pub fn expand_macros(&self, unit: &mut Unit<'_>) -> Outcome {
         let Some(text) = macros::replay(unit) else { return Ok(()) };
-        let job = self.on_text(&self.driver.scratch.write("arguments", text)?);
+        let job = self.on_text(&self.invocation.scratch.write("arguments", text)?);
         let job = job.without_pairs(&["-x"]).with(["-x", if self.is_cxx() { "c++" } else { "c" }]);
-        let mut finished = self.driver.runner.run(&Self::preprocessor(job).with(["-w", "-fno-caret-diagnostics"]))?;
+        let mut finished =
+            self.invocation.runner.run(&Self::preprocessor(job).with(["-w", "-fno-caret-diagnostics"]))?;
         macros::substitute(unit, &std::mem::take(&mut finished.output.stdout));
         finished.report()
     }
@@ -116,7 +117,7 @@ impl<'a> Runs<'a> {
     /// The IR, or else clang's errors.
     pub fn compile_marked(&self, path: &Path) -> Outcome<Result<Module, String>> {
         let dressing = ["-fcolor-diagnostics", "-fno-show-source-location", "-fdiagnostics-absolute-paths"];
-        let finished = self.driver.runner.run(&self.generating(path).without(&dressing).with(FOR_READING))?;
+        let finished = self.invocation.runner.run(&self.generating(path).without(&dressing).with(FOR_READING))?;
         Ok(match finished.succeeded() {
             true => Ok(Module::parse(&String::from_utf8_lossy(&finished.output.stdout))),
             false => Err(String::from_utf8_lossy(&finished.output.stderr).into_owned()),
@@ -125,7 +126,7 @@ impl<'a> Runs<'a> {
 
     /// Prints the errors of [`Self::compile_marked`], at the user's lines.
     pub fn explain_marked(&self, path: &Path) -> Outcome {
-        self.driver.run(&self.generating(path).with(["-w"]).writing(&self.driver.scratch.path("unused.ll")))
+        self.invocation.run(&self.generating(path).with(["-w"]).writing(&self.invocation.scratch.path("unused.ll")))
     }
 
     /// Leaves no more debug information than the user asked for.
@@ -153,12 +154,12 @@ impl<'a> Runs<'a> {
 
     /// Prints clang's messages on the user's files, and writes the rule for Make.
     pub fn diagnose_copies(&self, copies: &[Replacement]) -> Outcome {
-        self.driver.run(&self.on_copies(doing(self.job.clone(), "-fsyntax-only"), copies)?)
+        self.invocation.run(&self.on_copies(doing(self.job.clone(), "-fsyntax-only"), copies)?)
     }
 
     fn on_copies(&self, mut job: Job, copies: &[Replacement]) -> Outcome<Job> {
         for Replacement { name, text } in copies {
-            let path = self.driver.scratch.write("copy", text)?;
+            let path = self.invocation.scratch.write("copy", text)?;
             if job.stdin.is_some() && *name == job.name() {
                 job.stdin = Some(path);
             } else {
@@ -172,7 +173,8 @@ impl<'a> Runs<'a> {
 
     /// Prints clang's messages where no copies can be made. The preprocessor's messages come first.
     pub fn diagnose_marked(&self, path: &Path) -> Outcome {
-        self.driver.run(&Self::preprocessor(self.job.clone()).writing(&self.driver.scratch.path("unused.i")))?;
+        self.invocation
+            .run(&Self::preprocessor(self.job.clone()).writing(&self.invocation.scratch.path("unused.i")))?;
         // clang holds these back in a macro, and can no longer see one.
         let quiet = [
             "gnu-line-marker",
@@ -181,6 +183,6 @@ impl<'a> Runs<'a> {
             "constant-logical-operand",
             "misleading-indentation",
         ];
-        self.driver.run(&doing(self.on_text(path), "-fsyntax-only").with(quiet.map(|name| format!("-Wno-{name}"))))
+        self.invocation.run(&doing(self.on_text(path), "-fsyntax-only").with(quiet.map(|name| format!("-Wno-{name}"))))
     }
 }

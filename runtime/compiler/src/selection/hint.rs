@@ -4,11 +4,11 @@
 //! own extensions. So where the Pats do all that Zbb does, functions claim Zbb until they are selected.
 
 use isakit_runtime::Backend;
-use isakit_runtime::dag::Op;
 
 use super::Options;
 use super::target::{FEATURES, Target, features};
 use crate::ir::Module;
+use crate::selection::op::Op;
 
 /// Of two words on one feature the last holds, and clang never writes both.
 const CLAIM: &str = ",-zbb,+zbb";

@@ -4,7 +4,9 @@
 mod choose;
 mod dag;
 mod dot;
+pub(crate) mod graphs;
 mod hint;
+mod op;
 mod registers;
 mod rewrite;
 mod target;

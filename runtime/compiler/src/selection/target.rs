@@ -4,15 +4,15 @@ use std::cell::RefCell;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use isakit_runtime::dag::Op;
-use isakit_runtime::rule::{Effects, Intrinsic, Rule, Step};
-use isakit_runtime::{Backend, Instruction, OperandKind};
+use isakit_runtime::rule::{Cost, Effects, Intrinsic, Operands, Rule, Step};
+use isakit_runtime::{Backend, Instruction, OperandKind, dag};
 use rustc_hash::FxHashMap;
 
 use super::Options;
 use super::registers::{self, Allocation, Frame};
 use crate::builtins::intrinsic::{self, PRIVATE, is_strict};
 use crate::register::Register;
+use crate::selection::op::Op;
 use crate::toolchain::Features;
 
 /// Starts the attribute in which a function lists its extensions, as `+m,-zbb`.
@@ -39,8 +39,10 @@ pub(crate) struct Target {
     pub is_strict: bool,
     /// For each rule, whether its result has an instruction that LLVM would not select.
     is_custom: Vec<bool>,
-    /// The longest chain of each operator that the rules look for.
-    operators: FxHashMap<Op, usize>,
+    /// The index of each operator that the rules look for.
+    operators: FxHashMap<Op, u32>,
+    /// Those that hold under this `-march`.
+    costs: FxHashMap<(Op, Operands), Vec<&'static Cost>>,
     intrinsics: FxHashMap<&'static str, usize>,
     allocations: RefCell<FxHashMap<(usize, Vec<i64>), Allocations>>,
 }
@@ -50,6 +52,7 @@ impl Target {
         let addi = crate::standard::instruction(backend, "ADDI");
         let immediate = addi.and_then(|addi| addi.operands().find(|it| it.kind() == OperandKind::Immediate));
         let catalogue = backend.catalogue();
+        let operators = catalogue.operators.get().iter().zip(0..);
         let mut target = Self {
             backend,
             options,
@@ -60,13 +63,22 @@ impl Target {
             features,
             is_strict: false,
             is_custom: Vec::new(),
-            operators: catalogue.operators.get().iter().map(|it| (it.op, it.terms)).collect(),
+            operators: operators.filter_map(|(it, index)| Some((Op::named(it.name.get())?, index))).collect(),
+            costs: FxHashMap::default(),
             intrinsics: catalogue.intrinsics.get().iter().zip(0..).map(|(it, index)| (it.name.get(), index)).collect(),
             allocations: RefCell::default(),
         };
+        for cost in catalogue.costs.get() {
+            let extensions = cost.extensions.get();
+            if extensions.is_empty() || extensions.iter().any(|name| target.has(name.get())) {
+                for op in cost.operators.get().iter().filter_map(|name| Op::named(name.get())) {
+                    target.costs.entry((op, cost.operands)).or_default().push(cost);
+                }
+            }
+        }
         let is_native = |step| target.instruction(step).extension().is_some_and(|name| target.has(name));
         target.is_custom = target.rules().iter().map(|rule| !rule.steps.get().iter().all(is_native)).collect();
-        let is_plain = |(rule, &is_custom): (&Rule, &bool)| is_custom && !rule.calls;
+        let is_plain = |(rule, &is_custom): (&&Rule, &bool)| is_custom && !rule.calls;
         target.selects_plain_code = options.auto_select && target.rules().iter().zip(&target.is_custom).any(is_plain);
         target
     }
@@ -84,7 +96,7 @@ impl Target {
 
     /// What a call of an intrinsic may do in this function.
     pub fn effects(&self, intrinsic: usize) -> Effects {
-        intrinsic::effects(self.intrinsic(intrinsic), &self.features, self.is_strict)
+        intrinsic::effects(self.backend, self.intrinsic(intrinsic), &self.features, self.is_strict)
     }
 
     /// Whether `-march` has an extension.
@@ -101,7 +113,7 @@ impl Target {
         self.has(if bits == 32 { "f" } else { "d" })
     }
 
-    pub fn rules(&self) -> &'static [Rule] {
+    pub fn rules(&self) -> &'static [&'static Rule] {
         self.backend.catalogue().rules.get()
     }
 
@@ -118,7 +130,24 @@ impl Target {
     /// The most terms that a rule joins by an associative operator, and 0 for any other.
     pub fn longest_chain(&self, op: Op) -> usize {
         let is_associative = matches!(op, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor);
-        self.operators.get(&op).copied().filter(|_| is_associative).unwrap_or(0)
+        let index = self.operators.get(&op).filter(|_| is_associative);
+        index.map_or(0, |&index| self.backend.catalogue().operators.get()[index as usize].terms)
+    }
+
+    /// What the generated selector calls an operator.
+    pub fn selectors_name(&self, op: Op) -> dag::Op {
+        match op {
+            Op::Constant(value) => dag::Op::Constant(value),
+            Op::Narrow(bits) => dag::Op::Narrow(bits),
+            Op::Intrinsic(index) => dag::Op::Intrinsic(index),
+            _ => self.operators.get(&op).map_or(dag::Op::Other, |&index| dag::Op::Operator(index)),
+        }
+    }
+
+    /// How many instructions LLVM spends on an operator, if the definitions say.
+    pub fn count(&self, op: Op, operands: Operands, bits: u32) -> Option<u32> {
+        let count = |cost: &&Cost| (cost.count + cost.per_byte * i64::from(bits.div_ceil(8))).max(0) as u32;
+        self.costs.get(&(op, operands))?.iter().map(count).min()
     }
 
     pub fn instruction(&self, step: &Step) -> Instruction {
@@ -135,7 +164,7 @@ impl Target {
     }
 
     pub fn allocations(&self, rule: usize, immediates: &[i64]) -> Allocations {
-        let allocate = || registers::allocate(self, &self.rules()[rule], immediates).map(Rc::from);
+        let allocate = || registers::allocate(self, self.rules()[rule], immediates).map(Rc::from);
         self.allocations.borrow_mut().entry((rule, immediates.to_vec())).or_insert_with(allocate).clone()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use isakit_runtime::{Backend, ByteOrder, Instruction, Owner};
 use rustc_hash::FxHashSet;
 
-use crate::driver::Arguments;
+use super::Arguments;
 use crate::messages::{Outcome, error};
 
 /// The order of single letters in an `-march`.

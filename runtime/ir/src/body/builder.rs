@@ -33,6 +33,13 @@ impl Builder {
         Body { parameters: builder.parameters, locals: builder.locals, value }
     }
 
+    /// Names the local that `value` stands for, for the reader of generated code.
+    pub fn name(&mut self, value: &Expr, name: &str) {
+        if let Kind::Local(local) = value.kind {
+            name.clone_into(&mut self.locals[local.0].name);
+        }
+    }
+
     fn declare(&mut self, width: Width) -> Variable {
         self.locals.push(Local { name: "value".to_owned(), width });
         Variable { local: LocalId(self.locals.len() - 1), width }
@@ -51,7 +58,11 @@ impl Builder {
 
     /// Evaluates `value` here, and gives what stands for the result.
     pub fn bind(&mut self, value: Expr) -> Expr {
-        if value.as_constant().is_some() { value } else { self.variable(value).get() }
+        match value.kind {
+            Kind::Constant(_) => value,
+            Kind::Local(local) if local.0 < self.parameters => value,
+            _ => self.variable(value).get(),
+        }
     }
 
     /// An effect that gives no value.

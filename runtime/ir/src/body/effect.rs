@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Expr, Kind, Library, Sign, Statement, Width};
 
 /// An index into [`World::states`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct StateId(pub usize);
 
 /// A hidden register, or an array of them.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct State {
     pub name: String,
     pub width: Width,
@@ -22,7 +22,7 @@ pub struct State {
 }
 
 /// What all semantics share.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct World {
     pub states: Vec<State>,
     /// Where IEEE 754 operations gather their flags.
@@ -32,7 +32,7 @@ pub struct World {
 }
 
 /// An operation of [`Kind::Effect`]. One that gives no value has a width of one bit, and is only ever discarded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Effect {
     Pc,
     /// Of a target. A trap that follows cancels it.
@@ -54,7 +54,7 @@ pub enum Effect {
     Float(Float),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cause {
     Illegal,
     EnvCall,
@@ -62,7 +62,7 @@ pub enum Cause {
     Misaligned,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Float {
     Add,
     Sub,
@@ -95,7 +95,7 @@ impl Float {
 }
 
 /// Whether code can trap, a fault of a load or a store aside. Each case asks more of a compiler than the one before.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Trapping {
     #[default]
     Never,
@@ -107,7 +107,7 @@ pub enum Trapping {
 }
 
 /// What some code may do, with all that it calls.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Effects {
     pub traps: bool,
     pub trapping: Trapping,

@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Binary, Comparison, Effect, Sign, Unary, Width};
 
@@ -11,22 +11,22 @@ use crate::{Binary, Comparison, Effect, Sign, Unary, Width};
 pub const MOST_ROUNDS: u32 = 1 << 24;
 
 /// An index into [`Body::locals`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LocalId(pub usize);
 
 /// A helper in [`crate::Library`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FunctionId(pub usize);
 
 /// A parameter, a `let` or a `var`. Names may repeat.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Local {
     pub name: String,
     pub width: Width,
 }
 
 /// Code that computes a value from parameters.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Body {
     /// How many of the first locals are parameters.
     pub parameters: usize,
@@ -45,13 +45,13 @@ impl Body {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Expr {
     pub width: Width,
     pub kind: Kind,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     Constant(u128),
     Local(LocalId),
@@ -72,7 +72,7 @@ pub enum Kind {
     Effect(Effect, Vec<Expr>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Statement {
     /// Brings a local into being. One without a value is assigned before it is read.
     Let(LocalId, Option<Expr>),
@@ -155,6 +155,11 @@ impl Expr {
     /// Both conditions. The second is evaluated only if the first holds.
     pub fn and(self, other: Self) -> Self {
         self.choose(other, Self::truth(false))
+    }
+
+    /// Either condition. The second is evaluated only if the first fails.
+    pub fn or(self, other: Self) -> Self {
+        self.choose(Self::truth(true), other)
     }
 
     /// The value, moved up to bit `low` of `width` zeros.

@@ -1,13 +1,14 @@
 //! What all bodies of one instruction set share: its `State`, and the helpers that they call.
 
+use std::collections::BTreeSet;
 use std::ops::Index;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::simplify;
 use crate::{Body, Effects, Expr, FunctionId, Kind, Node, Statement, Width, World};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Library {
     /// The width of an address.
     pub xlen: Width,
@@ -16,7 +17,7 @@ pub struct Library {
     pub helpers: Vec<Helper>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Helper {
     pub name: String,
     /// Missing after an error in it, or in a helper that it calls.
@@ -35,6 +36,17 @@ impl Library {
     /// Folds constants and identities, and removes what nothing reads.
     pub fn simplify(&self, body: &mut Body) {
         simplify::body(body, self);
+    }
+
+    /// Some helpers, and all that they come to call.
+    pub fn reached(&self, roots: impl IntoIterator<Item = FunctionId>) -> BTreeSet<FunctionId> {
+        let (mut waiting, mut reached) = (Vec::from_iter(roots), BTreeSet::new());
+        while let Some(id) = waiting.pop() {
+            if reached.insert(id) {
+                waiting.extend(self[id].body.iter().flat_map(Body::callees));
+            }
+        }
+        reached
     }
 
     /// Whether evaluating `expr` may trap, its own effects aside.

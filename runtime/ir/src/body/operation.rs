@@ -1,18 +1,18 @@
 //! The operations of the typed form, and what each computes. All are total, and all results wrap.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Width;
 
 /// How an operation reads the top bit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sign {
     Unsigned,
     Signed,
 }
 
 /// An operation whose result is as wide as its operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unary {
     Not,
     Negate,
@@ -23,7 +23,7 @@ pub enum Unary {
 }
 
 /// An operation whose result is as wide as its left side. So is its right side, unless that is a shift amount.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binary {
     Add,
     Sub,
@@ -42,7 +42,7 @@ pub enum Binary {
 }
 
 /// A test of two values of one width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Comparison {
     Eq,
     Ne,

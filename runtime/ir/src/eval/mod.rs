@@ -1,11 +1,12 @@
 //! The one interpreter. A test holds it against the generated Rust, for every effect.
 
 mod effects;
-mod float;
+pub(crate) mod float;
 mod machine;
 
 use isakit_runtime::Trap;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 pub use self::machine::{Detached, Machine};
 use crate::{Body, Expr, FunctionId, Kind, Library, MOST_ROUNDS, StateId, Statement};
@@ -24,7 +25,7 @@ impl From<Trap> for Halt {
 }
 
 /// One register of `State`. Outside an array the index is 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Cell {
     pub state: StateId,
     pub index: usize,

@@ -1,8 +1,8 @@
 //! Whole programs, listed as llvm-objdump lists them.
 
+mod calls;
 mod elf;
 mod print;
-mod riscv;
 mod symbols;
 
 use std::io;
@@ -93,7 +93,7 @@ impl<'a> Image<'a> {
     /// Refuses a file that was made for another instruction set.
     pub fn check(&self, backend: Backend) -> Result<(), ImageError> {
         let Some(header) = self.header else { return Ok(()) };
-        if riscv::Calls::new(backend).is_some() && !header.is_riscv() {
+        if backend.instructions().any(|it| it.extension() == Some("i")) && !header.is_riscv() {
             Err(ImageError::Machine(format!("{:?}", header.architecture)))
         } else if header.word_bits != backend.word_bits().max(32) {
             // ELF has no class below 32 bits: narrower machines use that one.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use isakit_runtime::{Backend, ByteOrder, DecodeError, Encoding, OperandKind, PrintOptions, Radix, RawInst};
 use rustc_hash::FxHashMap;
 
-use super::riscv::Calls;
+use super::calls::Calls;
 use super::symbols::{Marks, Namer};
 use super::{Image, Section};
 

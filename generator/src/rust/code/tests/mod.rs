@@ -8,7 +8,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 
-use super::{can_trap, helper_functions, pure_function};
+use super::{Helpers, can_trap, pure_function};
 use crate::code::tests::values::{CASES, COUNTDOWN, HELPERS, PARAMETERS};
 use crate::code::tests::{functions, unsimplified, valid};
 use crate::code::{Functions, Pure};
@@ -29,17 +29,18 @@ fn programs() -> Vec<String> {
 /// A `no_std` library with `run(case, arguments)`.
 fn library(functions: &Functions, codes: &[Pure]) -> String {
     let mut scope = codegen::Scope::new();
-    let module = scope.new_module("functions").vis("pub");
-    helper_functions(functions).into_iter().for_each(|helper| _ = module.push_fn(helper));
+    let helpers = Helpers::new(functions);
     let mut arms = String::new();
     for (case, code) in codes.iter().enumerate() {
-        let mut function = pure_function(&format!("case_{case}"), code, functions);
+        let mut function = pure_function(&format!("case_{case}"), code, &helpers);
         scope.push_fn(function.doc(format!("```text\n{}\n```", code.text())).clone());
         let read = (0..PARAMETERS.len()).filter(|&parameter| code.reads(parameter));
         let arguments: Vec<_> = read.map(|parameter| format!("narrow(arguments[{parameter}])")).collect();
         let check = if can_trap(code, functions) { "?" } else { "" };
         writeln!(arms, "{case} => widen(case_{case}({}){check}),", arguments.join(", ")).unwrap();
     }
+    let module = scope.new_module("functions").vis("pub");
+    helpers.pure().into_iter().for_each(|helper| _ = module.push_fn(helper));
     let text = format!(
         "#![no_std] {}
         fn narrow<T: TryFrom<u128>>(value: u128) -> T {{ T::try_from(value).ok().unwrap() }}
@@ -130,7 +131,7 @@ fn ordinary_code_reads_plainly() {
         ("bit(a, twice(3))", "fn f(a: u8) -> Option<bool> { functions::bit(a, functions::twice(3)) }"),
     ] {
         let mut scope = codegen::Scope::new();
-        scope.push_fn(pure_function("f", &valid(&functions, PARAMETERS, text), &functions));
-        assert_eq!(scope.to_string().split_whitespace().collect::<Vec<_>>().join(" "), expected);
+        scope.push_fn(pure_function("f", &valid(&functions, PARAMETERS, text), &Helpers::new(&functions)));
+        assert_eq!(scope.to_string().lines().skip(1).map(str::trim).collect::<Vec<_>>().join(" "), expected);
     }
 }

@@ -1,5 +1,6 @@
 //! What each instruction of a function does to one carried register.
 
+use isakit_runtime::rule::Role;
 use isakit_runtime::{Backend, OperandKind};
 use rustc_hash::FxHashMap;
 
@@ -91,7 +92,7 @@ impl Finder {
             Writes::AsScratch
         } else if has(Event::Use) || has(Event::Def) {
             Writes::OnPurpose
-        } else if register.is_argument() {
+        } else if register.is(Role::Argument) {
             Writes::AsScratch
         } else if !has(Event::Read) {
             Writes::ForOthers
@@ -129,13 +130,13 @@ impl Shape {
         let mut shape = Self::default();
         for (index, operand) in instruction.operands().enumerate().filter(|(_, it)| it.kind() == OperandKind::Register)
         {
-            if instruction.value_names(index).any(|(name, _)| Register::named(name) == Some(register)) {
+            if instruction.value_names(index).any(|(name, _)| Register::named(backend, name) == Some(register)) {
                 shape.operands.push((index, if operand.is_output() { Event::Write } else { Event::Read }));
             }
         }
         let is_standard = instruction.extension().is_some();
         for usage in backend.catalogue().implying.get().iter().filter(|usage| usage.opcode == opcode) {
-            let has = |implicit| Register::among(implicit).any(|it| it == register);
+            let has = |implicit| Register::among(backend, implicit).any(|it| it == register);
             shape.implicit.extend(has(usage.uses.get()).then_some(if is_standard { Event::Read } else { Event::Use }));
             shape.implicit.extend(has(usage.defs.get()).then_some(if is_standard { Event::Write } else { Event::Def }));
         }

@@ -7,9 +7,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use isakit_runtime::rule::Role;
+
 use super::events::{Event, Events, Writes};
 use super::program::{Callee, Exit, FunctionId, Program};
-use crate::register::{Bank, Register};
+use crate::register::Register;
 
 /// Where the latest value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,7 +89,7 @@ pub(super) fn first_fault(program: &Program, events: &[Events], register: Regist
     let (summaries, callers, waiting, is_waiting) = Default::default();
     let is_set = events.iter().flat_map(|it| it.steps.iter().flatten()).any(|&event| event == Event::Def);
     let longjmp = program.functions.iter().position(|function| function.name.ends_with("longjmp")).map(FunctionId);
-    let longjmp = longjmp.filter(|_| is_set && register.is_callee_saved());
+    let longjmp = longjmp.filter(|_| is_set && register.is(Role::CalleeSaved));
     let mut flow = Flow { program, events, register, longjmp, summaries, callers, waiting, is_waiting };
     roots().for_each(|root| flow.enqueue(root));
     while let Some(call) = flow.waiting.pop_front() {
@@ -129,7 +131,7 @@ impl Flow<'_> {
                     summary.exits.entry(State::Overwritten).or_insert(Cause::Function(longjmp));
                 }
             }
-            Callee::Outside if entry == State::InRegister && !self.register.is_callee_saved() => {
+            Callee::Outside if entry == State::InRegister && !self.register.is(Role::CalleeSaved) => {
                 summary.exits.insert(State::Overwritten, Cause::Caller);
             }
             Callee::Outside => _ = summary.exits.insert(entry, Cause::Caller),
@@ -210,7 +212,7 @@ impl Flow<'_> {
         };
         let Summary { exits, fault } = self.summary((Callee::Function(walk.id), walk.entry), (callee, seen));
         walk.summary.fault = walk.summary.fault.or(fault.map(|it| Fault { culprit: it.culprit.or(before), ..it }));
-        let has_own_value = self.register.is_callee_saved() && self.events[walk.id.0].writes == Writes::AfterSaving;
+        let has_own_value = self.register.is(Role::CalleeSaved) && self.events[walk.id.0].writes == Writes::AfterSaving;
         let exit = |(exit, cause): (State, Cause)| match exit {
             _ if exit == seen => (state, cause.or(before)),
             _ if callee == Callee::Outside => (exit, Cause::CallOutside(walk.id)),
@@ -223,7 +225,7 @@ impl Flow<'_> {
     /// `None` if the event changes nothing.
     fn after(&self, event: Event, state: State, writes: Writes) -> Option<State> {
         use State::{InRegister, InVariable, Intruding, Overwritten, Saved, Unset};
-        let is_link = self.register.bank == Bank::Integer && matches!(self.register.number, 1 | 5);
+        let is_link = self.register.is(Role::Link);
         let event = match (event, writes) {
             (Event::Clobber | Event::Write, Writes::ForOthers) if event == Event::Clobber || is_link => {
                 return matches!(state, InRegister | Intruding).then_some(Overwritten);
@@ -234,9 +236,9 @@ impl Flow<'_> {
         Some(match (event, writes, state) {
             (Event::Store, ..) => InVariable,
             (Event::Def, ..) | (Event::Write, Writes::OnPurpose, _) => InRegister,
-            (Event::Write, Writes::ForOthers, Unset) if !self.register.is_callee_saved() => InRegister,
-            (Event::Write, Writes::AfterSaving, InRegister) if self.register.is_callee_saved() => Saved,
-            (Event::Write, Writes::AfterSaving, InRegister | Overwritten) if !self.register.is_callee_saved() => {
+            (Event::Write, Writes::ForOthers, Unset) if !self.register.is(Role::CalleeSaved) => InRegister,
+            (Event::Write, Writes::AfterSaving, InRegister) if self.register.is(Role::CalleeSaved) => Saved,
+            (Event::Write, Writes::AfterSaving, InRegister | Overwritten) if !self.register.is(Role::CalleeSaved) => {
                 InRegister
             }
             (Event::Write, _, InRegister | Intruding) => Overwritten,

@@ -8,6 +8,7 @@ mod flow;
 mod program;
 
 use isakit_runtime::Backend;
+use isakit_runtime::rule::Role;
 
 use self::events::{Event, Events, Finder};
 use self::flow::{Cause, Fault, Problem};
@@ -21,9 +22,10 @@ pub(crate) fn check(backend: Backend, file: &[u8]) -> Outcome {
     let program =
         Program::read(backend, file).map_err(|cause| error(format!("the linker's output cannot be read: {cause}")))?;
     let has_variable = program.marks.values().flatten().any(|&mark| mark != Mark::Reads);
+    let mut thread_pointer = Register::all(backend, Bank::Integer).filter(|it| it.is(Role::ThreadPointer));
     if has_variable
         && program.must_set_thread_pointer
-        && !Finder::new(backend, Register::THREAD_POINTER).is_written(&program)
+        && !thread_pointer.any(|register| Finder::new(backend, register).is_written(&program))
     {
         return Err(error(
             "carried values are thread-local on Linux, and this program never sets `tp`: link libc's start-up code, \
@@ -31,7 +33,7 @@ pub(crate) fn check(backend: Backend, file: &[u8]) -> Outcome {
         ));
     }
     // Every function moves the stack pointer, and puts it back.
-    let registers = super::registers(backend).filter(|&it| it != Register::STACK_POINTER);
+    let registers = super::registers(backend).filter(|it| !it.is(Role::StackPointer));
     let mut errors = Vec::new();
     for register in registers {
         let mut finder = Finder::new(backend, register);
@@ -66,7 +68,7 @@ fn explain(backend: Backend, program: &Program, register: Register, fault: Fault
     );
     let shown =
         super::names(backend, register).first().map_or(register.to_string(), |abi| format!("{register} ({abi})"));
-    let can_be_fixed = register.bank == Bank::Integer && !register.is_argument();
+    let can_be_fixed = register.bank == Bank::Integer && !register.is(Role::Argument);
     let (message, other_way) = match fault.problem {
         Problem::Overwritten => (
             format!("{culprit} overwrites {shown} before an instruction in {user} reads the value that it carries"),

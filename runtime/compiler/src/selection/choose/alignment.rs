@@ -3,11 +3,12 @@
 //! `verify` has shown that both sides of a Pat touch the same bytes. So instructions whose accesses have one size divide
 //! each run of adjoining bytes evenly, and are aligned if the run's start is.
 
-use isakit_runtime::dag::{Op, ValueId};
+use isakit_runtime::dag::ValueId;
 use isakit_runtime::rule::Rule;
 
 use crate::ir::{Operation, Type};
 use crate::selection::dag::{Graph, Node, Site};
+use crate::selection::op::Op;
 
 /// A load or a store of the program's. Sizes are in bytes.
 struct Access {

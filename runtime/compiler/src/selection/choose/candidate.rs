@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use isakit_runtime::dag::{Match, NodeId, Op, Type, ValueId};
+use isakit_runtime::dag::{Match, NodeId, Type, ValueId};
 use isakit_runtime::rule::{Implicit, Source};
 
 use super::alignment;
@@ -10,6 +10,7 @@ use crate::carried::{self, Home};
 use crate::ir::{Operand, Value};
 use crate::register::{Bank, Register};
 use crate::selection::dag::{Cost, Extension, Flat, Graph, How, Plan, Selected, signed};
+use crate::selection::op::Op;
 use crate::selection::registers::{Allocation, Slot};
 
 pub(super) struct Candidate {
@@ -57,10 +58,10 @@ impl Candidate {
     /// Whether its instructions do nothing that the program could see, beyond what they replace.
     pub fn is_harmless(&self, graph: &Graph<'_, '_>, flat: &Flat) -> bool {
         let (target, calls) = (graph.target, self.calls(graph, flat));
-        let rule = &target.rules()[self.rule];
+        let rule = target.rules()[self.rule];
         let called = || calls.iter().map(|&index| target.intrinsic(index));
         let is_meant = |own: &Implicit| called().flat_map(|it| it.defs.get()).any(|it| it.name.get() == own.name.get());
-        let holds_a_value = |own: &Implicit| match Register::named(own.name.get()) {
+        let holds_a_value = |own: &Implicit| match Register::named(target.backend, own.name.get()) {
             Some(register) if register.bank == Bank::Integer && register.is_reserved(&target.features) => true,
             Some(register) => carried::home(target.backend, &target.features, register) == Some(Home::Register),
             None => target.backend.catalogue().carried.get().iter().any(|it| it.name.get() == own.name.get()),

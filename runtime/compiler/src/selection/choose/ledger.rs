@@ -1,9 +1,10 @@
 //! Counts each value's users and the cost of the values that have any, while plans are changed and changed back.
 
-use isakit_runtime::dag::{Op, ValueId};
+use isakit_runtime::dag::ValueId;
 
 use crate::ir::Value;
 use crate::selection::dag::{Cost, Extension, Graph, How, Plan};
+use crate::selection::op::Op;
 
 pub(super) struct Ledger<'c, 'g, 'a> {
     pub graph: &'c mut Graph<'g, 'a>,

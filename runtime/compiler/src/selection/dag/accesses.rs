@@ -1,10 +1,11 @@
 //! Loads, stores, and the addresses that they use.
 
-use isakit_runtime::dag::{Op, Type, ValueId};
+use isakit_runtime::dag::{Type, ValueId};
 
 use super::build::{Added, Effect};
 use super::{Cost, Extension, Graph, How, Node, Plan, Shape};
 use crate::ir::{self, Operand, Operation, Value};
+use crate::selection::op::Op;
 
 impl<'a> Graph<'_, 'a> {
     /// A load, or with `stored` a store.

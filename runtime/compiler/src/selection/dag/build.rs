@@ -1,9 +1,10 @@
 //! Adds a block's instructions to its DAG. What no pattern could match becomes a value with no node.
 
-use isakit_runtime::dag::{Op, Type, ValueId};
+use isakit_runtime::dag::{Type, ValueId};
 
 use super::{Cost, Entry, Extension, Graph, How, Names, Plan, Shape};
 use crate::ir::{self, Arithmetic, Cast, Flags, Operand, Operation, Value};
+use crate::selection::op::Op;
 
 /// What an instruction comes to.
 pub(super) struct Added {
@@ -185,9 +186,6 @@ fn operator(op: Arithmetic, flags: Flags<'_>) -> Option<Op> {
         }
         Arithmetic::Lshr => Op::Srl,
         Arithmetic::Ashr => Op::Sra,
-        _ => {
-            let name = op.name();
-            Op::NAMED.iter().find(|(_, own)| own.eq_ignore_ascii_case(name))?.0
-        }
+        _ => Op::named(op.name())?,
     })
 }

@@ -1,11 +1,12 @@
 //! Calls of intrinsics: LLVM's own, which are operators, and the backend's.
 
-use isakit_runtime::dag::{Op, ValueId};
+use isakit_runtime::dag::ValueId;
 
 use super::build::{Added, Effect};
 use super::{Cost, Extension, Graph, How, Node, Plan, mask};
 use crate::builtins::intrinsic::ir_type;
 use crate::ir::{self, Call, Flags, Operand, Value};
+use crate::selection::op::Op;
 
 impl<'a> Graph<'_, 'a> {
     pub(super) fn call(&mut self, call: &Call<'a>) -> Option<Added> {
@@ -21,7 +22,7 @@ impl<'a> Graph<'_, 'a> {
             "uadd.sat" => Op::Uaddsat,
             "usub.sat" => Op::Usubsat,
             "smin" | "smax" | "umin" | "umax" | "abs" | "ctpop" | "ctlz" | "cttz" | "bswap" | "bitreverse" | "fshl"
-            | "fshr" | "fabs" | "fma" => Op::NAMED.iter().find(|(_, own)| own.eq_ignore_ascii_case(name))?.0,
+            | "fshr" | "fabs" | "fma" => Op::named(name)?,
             _ => return None,
         };
         // The last argument of `abs`, `ctlz` and `cttz` only says that some input cannot occur.

@@ -1,10 +1,11 @@
 //! The ways of writing a comparison, and a `select` that tests one.
 
-use isakit_runtime::dag::{Op, Type, ValueId};
+use isakit_runtime::dag::{Type, ValueId};
 
 use super::Extension::{self, Sign, Zero};
 use super::{Cost, Graph, How, Plan, Shape, mask};
 use crate::ir::Predicate;
+use crate::selection::op::Op;
 
 impl Graph<'_, '_> {
     /// How LLVM extends an operand of a comparison.

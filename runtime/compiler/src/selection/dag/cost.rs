@@ -1,11 +1,14 @@
-//! How many instructions LLVM's own RISC-V backend spends on an operation. These are estimates, from its output.
+//! What LLVM spends on an operation: the count in the definitions, unless the operands at hand make it cheaper.
 
+use std::cmp::Ordering;
 use std::ops::{Add, AddAssign, Mul, Sub};
 
-use isakit_runtime::dag::{Op, Type, ValueId};
+use isakit_runtime::dag::{Type, ValueId};
+use isakit_runtime::rule::Operands;
 
 use super::{Extension, Graph, How, Plan, Shape};
 use crate::ir::{self, Operand, Predicate, Value};
+use crate::selection::op::Op;
 
 /// In quarters of an instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,8 +50,6 @@ impl Mul<u32> for Cost {
         Self(self.0 * i64::from(times))
     }
 }
-
-const LIBRARY_CALL: u32 = 40;
 
 impl Graph<'_, '_> {
     pub fn in_loop(&self) -> bool {
@@ -109,10 +110,8 @@ impl Graph<'_, '_> {
         let right = operands.last().and_then(|&last| self.constant_of(last));
         let folded = right.and_then(|constant| self.count_with(op, operands[0], constant));
         let count = match (ty, folded) {
-            (Type::Float(bits), _)
-                if !self.target.has_floats(bits.into()) && !matches!(op, Op::Fneg | Op::Fabs | Op::Select) =>
-            {
-                LIBRARY_CALL
+            (Type::Float(bits), _) if !self.target.has_floats(bits.into()) => {
+                self.target.count(op, Operands::SoftFloats, bits.into()).unwrap_or_else(|| self.count(op, ty))
             }
             (Type::Int(bits), _) if u32::from(bits) > self.target.word => self.count_for_pair(op, right),
             (_, Some(count)) => count,
@@ -122,29 +121,10 @@ impl Graph<'_, '_> {
         Plan { how: How::Compute(op, operands.to_vec()), cost: Cost::ONE * count, needs }
     }
 
-    fn multiplies(&self) -> bool {
-        self.target.has("m") || self.target.has("zmmul")
-    }
-
     /// With operands in registers.
     fn count(&self, op: Op, ty: Type) -> u32 {
-        let bytes = if let Type::Int(bits) = ty { u32::from(bits / 8) } else { 0 };
-        let unless_zbb = |with: u32, without: u32| if self.target.has("zbb") { with } else { without };
-        match op {
-            Op::Mul | Op::Mulhs | Op::Mulhu if !self.multiplies() => LIBRARY_CALL,
-            Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem if !self.target.has("m") => LIBRARY_CALL,
-            Op::Smin | Op::Smax | Op::Umin | Op::Umax => unless_zbb(1, 2),
-            Op::Select => 2,
-            Op::Abs => unless_zbb(2, 3),
-            Op::Fshl | Op::Fshr => unless_zbb(1, 4),
-            Op::Uaddsat | Op::Usubsat => unless_zbb(3, 4),
-            Op::Saddsat | Op::Ssubsat => 6,
-            Op::Ctpop | Op::Cttz => unless_zbb(1, 10),
-            Op::Ctlz => unless_zbb(1, 20),
-            Op::Bswap => unless_zbb(1, 3 * bytes.max(1) - 2),
-            Op::Bitreverse => 15 + unless_zbb(1, 3 * bytes),
-            _ => 1,
-        }
+        let bits = if let Type::Int(bits) | Type::Float(bits) = ty { bits.into() } else { 0 };
+        self.target.count(op, Operands::Registers, bits).unwrap_or(1)
     }
 
     /// With a constant on the right, if that then needs no register.
@@ -161,33 +141,27 @@ impl Graph<'_, '_> {
         match op {
             Op::Shl | Op::Srl | Op::Sra if is_extension => Some(0),
             Op::Srl | Op::Sra if (8..32).contains(&self.bits(left)) => Some(2),
-            Op::Shl | Op::Srl | Op::Sra => Some(1),
             Op::And if is_loaded && matches!(constant, 0xff | 0xffff | 0xffff_ffff) => Some(0),
             Op::Add | Op::And | Op::Or | Op::Xor if is_small => Some(1),
             Op::And if is_run(constant) && constant % 2 == 1 && !self.in_loop() => Some(2),
-            Op::Fshl | Op::Fshr => Some(if self.target.has("zbb") { 1 } else { 3 }),
             Op::Mul if constant.count_ones() == 2 || is_run(constant) => {
                 let is_cheap = self.target.has("zba") && matches!(constant >> constant.trailing_zeros(), 3 | 5 | 9);
                 Some(2 + u32::from(constant % 2 == 0) - u32::from(is_cheap))
             }
-            Op::Sdiv | Op::Udiv if self.multiplies() => Some(3),
-            Op::Srem | Op::Urem if self.multiplies() => Some(5),
-            _ => None,
+            _ => self.target.count(op, Operands::Constant, self.target.word),
         }
     }
 
     /// On values that take two registers.
     fn count_for_pair(&self, op: Op, right: Option<i64>) -> u32 {
-        match op {
-            Op::Shl | Op::Srl | Op::Sra => match right {
-                Some(amount) if amount == i64::from(self.target.word) => 0,
-                Some(amount) if amount > i64::from(self.target.word) => 1,
-                Some(_) => 4,
-                None => 8,
-            },
-            Op::Add | Op::Sub => 4,
-            Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem => 2 * LIBRARY_CALL,
-            _ => 2 * self.count(op, self.word_type()),
+        let word = self.target.word;
+        match (op, right.map(|amount| amount.cmp(&word.into()))) {
+            (Op::Shl | Op::Srl | Op::Sra, Some(Ordering::Equal)) => 0,
+            (Op::Shl | Op::Srl | Op::Sra, Some(Ordering::Greater)) => 1,
+            (Op::Shl | Op::Srl | Op::Sra, Some(Ordering::Less)) => 4,
+            _ => {
+                self.target.count(op, Operands::Pairs, 2 * word).unwrap_or_else(|| 2 * self.count(op, self.word_type()))
+            }
         }
     }
 

@@ -2,13 +2,14 @@
 //!
 //! One is used only if matches inside it make it cheaper than what LLVM would do.
 
-use isakit_runtime::dag::{Op, Type, ValueId};
+use isakit_runtime::dag::{Type, ValueId};
 
 use super::Cost;
 use super::Extension::{Any, Sign, Zero};
 use super::mask;
 use super::{Expansion, Graph, How, Plan, Shape};
 use crate::ir::Predicate;
+use crate::selection::op::Op;
 
 impl Graph<'_, '_> {
     pub fn add_expansions(&mut self, value: ValueId, op: Op, operands: &[ValueId]) {

@@ -1,9 +1,10 @@
 //! A graph's nodes as the generated selector reads them.
 
-use isakit_runtime::dag::{self, NodeId, Op, ValueId};
+use isakit_runtime::dag::{self, NodeId, ValueId};
 use isakit_runtime::internal::Slice;
 
 use super::{Graph, Node};
+use crate::selection::op::Op;
 
 #[derive(Default)]
 pub(crate) struct Flat {
@@ -21,7 +22,11 @@ impl Flat {
             let first = NodeId(flat.nodes.len() as u32);
             for node in &value.nodes {
                 let ty = if node.op == Op::Store { graph[node.operands[0]].ty } else { value.ty };
-                flat.nodes.push(dag::Node { op: node.op, ty, operands: flat.operands.len() as u32 });
+                flat.nodes.push(dag::Node {
+                    op: graph.target.selectors_name(node.op),
+                    ty,
+                    operands: flat.operands.len() as u32,
+                });
                 flat.operands.extend(&node.operands);
                 flat.owners.push(ValueId(id));
             }

@@ -1,9 +1,10 @@
 //! The other ways of writing a value, so that a Pat matches what it means and not only what it says.
 
-use isakit_runtime::dag::{Op, ValueId};
+use isakit_runtime::dag::ValueId;
 
 use super::{Extension, Graph, Shape, mask, signed};
 use crate::ir::{Flags, Predicate};
+use crate::selection::op::Op;
 
 impl Graph<'_, '_> {
     /// The operation that an instruction of the block applies, with its constant right operand.

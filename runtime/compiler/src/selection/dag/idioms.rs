@@ -2,12 +2,13 @@
 //!
 //! These forms look at an instruction's operands' own instructions, so only the block's values and their views get them.
 
-use isakit_runtime::dag::{Op, ValueId};
+use isakit_runtime::dag::ValueId;
 
 use super::Extension::{self, Any, Sign, Zero};
 use super::mask;
 use super::{Graph, Shape};
 use crate::ir::Predicate;
+use crate::selection::op::Op;
 
 /// A sum of this many terms can be bracketed in 301 ways, counting its parts.
 const MOST_TERMS: usize = 6;

@@ -16,7 +16,7 @@ mod views;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use isakit_runtime::dag::{Op, Type, ValueId};
+use isakit_runtime::dag::{Type, ValueId};
 use rustc_hash::FxHashMap;
 
 pub(super) use self::cost::Cost;
@@ -27,6 +27,7 @@ use super::registers::Allocation;
 use super::rewrite::{Code, Held};
 use super::target::Target;
 use crate::ir::{Flags, Layout, Operand, Predicate};
+use crate::selection::op::Op;
 
 /// What the upper bits of a register are, when it holds a narrow value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,9 +1,10 @@
 //! The values that a DAG makes up: constants, and operations that the IR does not have. Each is made once.
 
-use isakit_runtime::dag::{Op, Type, ValueId};
+use isakit_runtime::dag::{Type, ValueId};
 
 use super::{Graph, Node, Plan, signed};
 use crate::ir::{self, Flags, Operand};
+use crate::selection::op::Op;
 
 impl Graph<'_, '_> {
     pub fn constant(&mut self, ty: Type, value: i64) -> ValueId {

@@ -3,11 +3,12 @@
 //! Each has three views: with any upper bits, with its sign, and with zeros. The low bits of a sum depend on no upper
 //! bit, so the first view of a sum is the sum of first views; a signed maximum needs, and gives, the second; and so on.
 
-use isakit_runtime::dag::{Op, ValueId};
+use isakit_runtime::dag::ValueId;
 
 use super::Extension::{self, Any, Sign, Zero};
 use super::{Cost, Graph, How, Node, Plan, Shape};
 use crate::ir::{Flags, Predicate, Value};
+use crate::selection::op::Op;
 
 /// The low `bits` bits.
 pub(crate) fn mask(bits: u32) -> i64 {

@@ -1,8 +1,10 @@
 //! Which registers a function's frame takes. LLVM lets inline asm overwrite them without a word.
 
+use isakit_runtime::rule::Role;
+
 use crate::ir::words::items;
 use crate::ir::{Function, Instruction, Module};
-use crate::register::{Bank, Register};
+use crate::register::Register;
 
 /// No slot that LLVM makes by itself needs more, and most ABIs align the stack so.
 const LARGEST_ALIGNMENT: u32 = 16;
@@ -40,7 +42,6 @@ impl Frame {
     }
 
     pub fn takes(self, register: Register) -> bool {
-        register.bank == Bank::Integer
-            && ((register.number == 8 && self.has_pointer) || (register.number == 9 && self.has_base))
+        (register.is(Role::FramePointer) && self.has_pointer) || (register.is(Role::BasePointer) && self.has_base)
     }
 }

@@ -3,12 +3,11 @@
 //! LLVM knows a few classes, and can keep outputs off inputs. Anything narrower, and any other `Condition`, gets fixed
 //! registers. Which of these is enough is found by asking the generated encoder.
 
-mod allocator;
+mod constraints;
 mod frame;
 
 use isakit_runtime::rule::{Implicit, Port, Rule, Source, Step};
 
-use self::allocator::Allocator;
 pub(crate) use self::frame::{Frame, is_stack_loose};
 use super::target::Target;
 use crate::register::{Bank, Register};
@@ -33,7 +32,8 @@ pub(crate) struct Allocation {
 
 /// `None` for an immediate, and for a register file of the user's own.
 pub(super) fn bank(target: &Target, port: &Port) -> Option<Bank> {
-    let first = Register::named(port.values.names.get().first()?.0.get()).filter(|_| port.values.register_bits != 0)?;
+    let first = Register::named(target.backend, port.values.names.get().first()?.0.get())
+        .filter(|_| port.values.register_bits != 0)?;
     Some(if first.bank == Bank::Integer && port.values.register_bits > target.word { Bank::Pair } else { first.bank })
 }
 
@@ -53,7 +53,7 @@ pub(super) fn allocate(target: &Target, rule: &Rule, immediates: &[i64]) -> Resu
         }
         check_available(target, step)?;
         let misfit = || format!("no registers that C can use fit `{}`", target.instruction(step).name());
-        allocations.push(Allocator::new(target, step, &known).run().ok_or_else(misfit)?);
+        allocations.push(constraints::find(target, step, &known).ok_or_else(misfit)?);
     }
     Ok(allocations)
 }
@@ -92,16 +92,17 @@ fn check_available(target: &Target, step: &Step) -> Result<(), String> {
     let name = target.instruction(step).name();
     let implicit = || usage.uses.get().iter().chain(usage.defs.get());
     let named = step.inputs.get().iter().zip(usage.inputs.get()).filter_map(|(source, port)| match *source {
-        Source::Fixed(number) => Some(Register { bank: bank(target, port)?, number }),
+        Source::Fixed(number) => Some(Register::new(target.backend, bank(target, port)?, number)),
         _ => None,
     });
-    let mut registers = implicit().filter_map(|it| Register::named(it.name.get())).chain(named);
+    let mut registers = implicit().filter_map(|it| Register::named(target.backend, it.name.get())).chain(named);
     if let Some(register) = registers.find(|it| it.is_missing(&target.features)) {
         return Err(format!("`{name}` needs `{register}`, which this `-march` does not have"));
     }
     // LLVM would save and restore only a part of it.
     let is_too_wide = |it: &&Implicit| {
-        Register::named(it.name.get()).is_some_and(|it| it.bank == Bank::Float && !it.is_reserved(&target.features))
+        Register::named(target.backend, it.name.get())
+            .is_some_and(|it| it.bank == Bank::Float && !it.is_reserved(&target.features))
             && !target.has_floats(it.bits)
     };
     if let Some(register) = implicit().find(is_too_wide) {

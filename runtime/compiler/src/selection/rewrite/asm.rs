@@ -101,7 +101,7 @@ impl Asm<'_, '_> {
             self.input(port, source, value, tie.map(|index| ranges[index].clone()));
         }
         self.effects.is_ordered |= !usage.uses.get().is_empty();
-        Register::among(usage.uses.get()).for_each(|register| self.add_use(register));
+        Register::among(self.target.backend, usage.uses.get()).for_each(|register| self.add_use(register));
         let Defs { clobbered, carried } = self.add_defs();
         let results = self.call(&clobbered);
         for (register, output) in carried {
@@ -128,7 +128,8 @@ impl Asm<'_, '_> {
     fn add_defs(&mut self) -> Defs {
         let mut defs = Defs::default();
         for implicit in self.step.usage.defs.get() {
-            let allocated = Register::named(implicit.name.get()).filter(|it| !it.is_reserved(&self.target.features));
+            let allocated = Register::named(self.target.backend, implicit.name.get())
+                .filter(|it| !it.is_reserved(&self.target.features));
             let Some(register) = allocated else {
                 self.effects.is_ordered = true;
                 continue;
@@ -209,7 +210,7 @@ impl Asm<'_, '_> {
         if let Slot::Literal(number) = slot {
             let is_zero = number == 0 && matches!(bank(self.target, port), Some(Bank::Integer | Bank::Pair));
             self.effects.is_ordered |= port.values.register_bits != 0 && !is_zero;
-            let named = bank(self.target, port).map(|bank| Register { bank, number });
+            let named = bank(self.target, port).map(|bank| Register::new(self.target.backend, bank, number));
             named.into_iter().flat_map(Register::halves).for_each(|register| self.add_use(register));
             return self.literal(port, number);
         }
@@ -246,7 +247,7 @@ impl Asm<'_, '_> {
     fn read(&mut self, port: &Port, source: Source, ty: Type) -> Held {
         match (source, bank(self.target, port)) {
             (Source::Fixed(number), Some(bank)) if number != 0 || bank == Bank::Float => {
-                let register = Register { bank, number };
+                let register = Register::new(self.target.backend, bank, number);
                 let halves: Option<Vec<_>> = register.halves().map(|it| self.carrier.read(it, self.code)).collect();
                 halves.and_then(|halves| self.joined(&halves)).unwrap_or_else(|| {
                     let call = format_args!("call {} asm sideeffect \"\", \"={{{register}}}\"()", ir_type(ty));

@@ -22,7 +22,10 @@ pub(super) struct Carrier<'t> {
 
 impl<'t> Carrier<'t> {
     pub fn new(target: &'t Target, selected: &Selected) -> Self {
-        let meant = selected.calls.iter().flat_map(|&index| Register::among(target.intrinsic(index).defs.get()));
+        let meant = selected
+            .calls
+            .iter()
+            .flat_map(|&index| Register::among(target.backend, target.intrinsic(index).defs.get()));
         Self { target, meant: meant.collect(), left: FxHashMap::default(), marks: Vec::new() }
     }
 

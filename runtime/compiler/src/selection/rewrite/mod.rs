@@ -5,7 +5,7 @@ mod code;
 mod implicit;
 mod phis;
 
-use isakit_runtime::dag::{Op, Type, ValueId};
+use isakit_runtime::dag::{Type, ValueId};
 use rustc_hash::FxHashMap;
 
 use self::code::Line;
@@ -13,6 +13,7 @@ pub(super) use self::code::{Code, Held};
 use super::dag::{Extension, Graph, How, Site};
 use crate::builtins::intrinsic::{ir_type, result_type};
 use crate::ir::{self, Block, Instruction};
+use crate::selection::op::Op;
 
 pub(crate) struct Taken {
     pub rule: usize,
@@ -192,7 +193,7 @@ impl Writer<'_, '_, '_> {
 
 /// The IR for an operator that the DAG makes up.
 fn operation(op: Op, ty: Type, operands: &[Held]) -> String {
-    let name = Op::NAMED.iter().find(|(own, _)| *own == op).map_or_else(String::new, |(_, name)| name.to_lowercase());
+    let name = format!("{op:?}").to_lowercase();
     let (ty, all) = (ir_type(ty), operands.iter().map(Held::to_string).collect::<Vec<_>>().join(", "));
     match (op, operands) {
         (Op::Select, _) => format!("select {all}"),

@@ -42,6 +42,7 @@ pub struct TargetRecord {
     pub byte_order: ByteOrder,
     pub parcel_size: usize,
     pub comment: Text<'static>,
+    pub ir: Text<'static>,
 }
 
 #[derive(Clone, Copy)]
@@ -132,7 +133,7 @@ pub struct Table {
 
 impl Table {
     /// Raised with every change to the table or to a type that crosses it.
-    pub(crate) const VERSION: u32 = 4;
+    pub(crate) const VERSION: u32 = 5;
 
     #[doc(hidden)]
     pub const fn new(isa: &'static Isa) -> Self {
@@ -166,8 +167,8 @@ pub(crate) fn explain(mut sink: Sink<'_>, reason: &dyn Display) {
 }
 
 extern "C" fn target(handle: Handle) -> TargetRecord {
-    let Isa { word_bits, byte_order, parcel_size, comment, .. } = *handle.isa();
-    TargetRecord { word_bits, byte_order, parcel_size, comment: Text::new(comment) }
+    let Isa { word_bits, byte_order, parcel_size, comment, ir, .. } = *handle.isa();
+    TargetRecord { word_bits, byte_order, parcel_size, comment: Text::new(comment), ir: Text::new(ir) }
 }
 
 extern "C" fn instruction(handle: Handle, opcode: usize) -> Maybe<InstructionRecord> {

@@ -1,7 +1,7 @@
 //! The simulator's inner loop: decodes blocks as they are reached, and runs them until a trap or the budget's end.
 
 use core::ffi::c_void;
-use core::mem::{offset_of, MaybeUninit};
+use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
 use super::super::boundary::ffi::{Maybe, Text};
@@ -15,8 +15,7 @@ use super::step::{enter, Exit, Op, Step};
 pub trait Semantics: Sized + 'static {
     /// Room for any instruction's operands.
     type Operands: Copy;
-    /// An array with a count for each opcode.
-    type Counts: AsMut<[u64]>;
+    const OPCODES: usize;
     const BANKS: &'static [Bank];
     /// The bits of an address.
     const ADDRESS_MASK: u64;
@@ -24,12 +23,13 @@ pub trait Semantics: Sized + 'static {
     fn initial() -> Self;
     /// Gives constant registers their value.
     fn make_constant(&mut self);
-    fn prepare(bytes: &[u8]) -> Result<Prepared<Self>, DecodeError>;
+    /// The step is for this state, or for one whose fields are the first of this one's.
+    fn prepare(bytes: &[u8]) -> Result<Prepared<Self::Operands>, DecodeError>;
 }
 
 #[doc(hidden)]
-pub struct Prepared<S: Semantics> {
-    pub step: Step<S>,
+pub struct Prepared<O> {
+    pub step: Step<O>,
     pub opcode: usize,
     pub size: usize,
     /// Whether the next instruction in memory can follow it.
@@ -45,35 +45,49 @@ const MOST_FUEL: u64 = 1 << 12;
 /// The longest instruction.
 const FETCH_SIZE: usize = 8;
 
-/// All zeros is an engine with no block.
-#[repr(C)]
-pub(crate) struct Engine<S: Semantics> {
+/// All zeros is an engine with no block. In its storage the state follows it, and then a count for each opcode. Its own
+/// layout depends on neither, so a base's steps can be compiled before the user's state is known.
+#[repr(C, align(16))]
+pub(crate) struct Engine<O> {
     pub hart: Hart,
-    pub state: S,
     pub fuel: i64,
     pub stop: Stop,
-    pub trapped_in: *mut Op<S>,
+    pub trapped_in: *mut Op<O>,
     used: usize,
-    counts: S::Counts,
     pub marks: CodeMarks,
     /// The heads of blocks by their address. A block that loses its slot is still reached by links.
-    pub table: [*mut Op<S>; TABLE_SLOTS],
-    ops: MaybeUninit<[Op<S>; OPS]>,
+    pub table: [*mut Op<O>; TABLE_SLOTS],
+    ops: MaybeUninit<[Op<O>; OPS]>,
+}
+
+const fn counts_offset<S: Semantics>() -> usize {
+    size_of::<Engine<S::Operands>>() + size_of::<S>().next_multiple_of(align_of::<u64>())
 }
 
 // The ops point to each other, so they are only ever reached through the one raw pointer to their engine.
-impl<S: Semantics> Engine<S> {
+impl<O: Copy> Engine<O> {
     #[inline(always)]
     pub fn slot(pc: u64) -> usize {
         (pc >> 1) as usize % TABLE_SLOTS
     }
 
-    unsafe fn op(this: *mut Self, index: usize) -> *mut Op<S> {
-        // SAFETY: the caller's index is below `OPS`.
-        unsafe { (&raw mut (*this).ops).cast::<Op<S>>().add(index) }
+    #[inline(always)]
+    pub unsafe fn state<S>(this: *mut Self) -> *mut S {
+        // SAFETY: the storage goes on past the engine, whose alignment is that of any integer.
+        unsafe { this.add(1).cast() }
     }
 
-    unsafe fn run(this: *mut Self, mut budget: u64) -> Stop {
+    unsafe fn counts<'a, S: Semantics>(this: *mut Self) -> &'a mut [u64] {
+        // SAFETY: the storage ends with them.
+        unsafe { core::slice::from_raw_parts_mut(this.byte_add(counts_offset::<S>()).cast(), S::OPCODES) }
+    }
+
+    unsafe fn op(this: *mut Self, index: usize) -> *mut Op<O> {
+        // SAFETY: the caller's index is below `OPS`.
+        unsafe { (&raw mut (*this).ops).cast::<Op<O>>().add(index) }
+    }
+
+    unsafe fn run<S: Semantics<Operands = O>>(this: *mut Self, mut budget: u64) -> Stop {
         // SAFETY: the simulator vouches for the storage and for memory, and only `decode` makes blocks.
         unsafe {
             while budget > 0 {
@@ -83,7 +97,7 @@ impl<S: Semantics> Engine<S> {
                 let is_known = !known.is_null() && (*known).pc == pc;
                 // A block that is cut short to fit the budget is used once.
                 let is_cut = if is_known { u64::from((*known).remaining) > fuel } else { fuel < LONGEST_BLOCK as u64 };
-                let head = match if is_known && !is_cut { Ok(known) } else { Self::decode(this, fuel as usize) } {
+                let head = match if is_known && !is_cut { Ok(known) } else { Self::decode::<S>(this, fuel as usize) } {
                     Ok(head) => head,
                     Err(stop) => return stop,
                 };
@@ -99,11 +113,11 @@ impl<S: Semantics> Engine<S> {
                     (*(*this).trapped_in.sub(1)).exits += 1;
                 }
                 if is_cut {
-                    Self::forget_from(this, (*this).used - (*head).remaining as usize - 1);
+                    Self::forget_from::<S>(this, (*this).used - (*head).remaining as usize - 1);
                 }
                 match exit {
                     Exit::Jump => {}
-                    Exit::SyncCode => Self::forget_from(this, 0),
+                    Exit::SyncCode => Self::forget_from::<S>(this, 0),
                     Exit::Stop => return (*this).stop,
                 }
             }
@@ -112,17 +126,17 @@ impl<S: Semantics> Engine<S> {
     }
 
     /// Makes a block of at most `most` instructions at the hart's `pc`.
-    unsafe fn decode(this: *mut Self, most: usize) -> Result<*mut Op<S>, Stop> {
+    unsafe fn decode<S: Semantics<Operands = O>>(this: *mut Self, most: usize) -> Result<*mut Op<O>, Stop> {
         // SAFETY: there is room for the longest block and its end, once it has been made.
         unsafe {
             if (*this).used + LONGEST_BLOCK >= OPS {
-                Self::forget_from(this, 0);
+                Self::forget_from::<S>(this, 0);
             }
             let head = Self::op(this, (*this).used);
             let op = |step, pc, opcode| Op { step, link: head, pc, exits: 0, remaining: 0, opcode };
             let (mut pc, mut count) = ((*this).hart.pc, 0);
             while count < most.min(LONGEST_BLOCK) {
-                let prepared = match Self::fetch(this, pc) {
+                let prepared = match Self::fetch::<S>(this, pc) {
                     Ok(prepared) => prepared,
                     Err(stop) if count == 0 => return Err(stop),
                     Err(_) => break,
@@ -142,7 +156,7 @@ impl<S: Semantics> Engine<S> {
         }
     }
 
-    unsafe fn fetch(this: *mut Self, pc: u64) -> Result<Prepared<S>, Stop> {
+    unsafe fn fetch<S: Semantics<Operands = O>>(this: *mut Self, pc: u64) -> Result<Prepared<O>, Stop> {
         // SAFETY: only bytes that lie in the guest's pages are read.
         let bytes = unsafe {
             let memory = (*this).hart.memory;
@@ -156,7 +170,7 @@ impl<S: Semantics> Engine<S> {
     }
 
     /// Drops the blocks from an index on, to which no other may link, and keeps their counts.
-    unsafe fn forget_from(this: *mut Self, first: usize) {
+    unsafe fn forget_from<S: Semantics<Operands = O>>(this: *mut Self, first: usize) {
         // SAFETY: the ops below `used` have been written.
         unsafe {
             // An instruction has finished once for each exit at or after it in its block.
@@ -164,7 +178,7 @@ impl<S: Semantics> Engine<S> {
             for index in (first..(*this).used).rev() {
                 let op = Self::op(this, index);
                 finished = if (*op).remaining == 0 { 0 } else { finished + (*op).exits };
-                (*this).counts.as_mut()[(*op).opcode as usize] += finished;
+                Self::counts::<S>(this)[(*op).opcode as usize] += finished;
                 if (*this).table[Self::slot((*op).pc)] == op {
                     (*this).table[Self::slot((*op).pc)] = null_mut();
                 }
@@ -177,7 +191,7 @@ impl<S: Semantics> Engine<S> {
 impl Execution {
     pub const fn of<S: Semantics>() -> Self {
         Self {
-            size: size_of::<Engine<S>>(),
+            size: counts_offset::<S>() + S::OPCODES * size_of::<u64>(),
             reset: reset::<S>,
             run: run::<S>,
             flush: flush::<S>,
@@ -191,36 +205,36 @@ impl Execution {
 
 unsafe extern "C" fn reset<S: Semantics>(storage: *mut c_void) {
     // SAFETY: the storage is as `Execution` asks, here and below.
-    unsafe { (&raw mut (*storage.cast::<Engine<S>>()).state).write(S::initial()) }
+    unsafe { Engine::<S::Operands>::state::<S>(storage.cast()).write(S::initial()) }
 }
 
 unsafe extern "C" fn run<S: Semantics>(storage: *mut c_void, budget: u64) -> Stop {
     // SAFETY: as above.
-    unsafe { Engine::<S>::run(storage.cast(), budget) }
+    unsafe { Engine::run::<S>(storage.cast(), budget) }
 }
 
 unsafe extern "C" fn flush<S: Semantics>(storage: *mut c_void) {
     // SAFETY: as above.
-    unsafe { Engine::<S>::forget_from(storage.cast(), 0) }
+    unsafe { Engine::forget_from::<S>(storage.cast(), 0) }
 }
 
 unsafe extern "C" fn count<S: Semantics>(storage: *mut c_void, opcode: usize) -> u64 {
     // SAFETY: as above.
     unsafe {
         flush::<S>(storage);
-        (*storage.cast::<Engine<S>>()).counts.as_mut().get(opcode).copied().unwrap_or(0)
+        Engine::<S::Operands>::counts::<S>(storage.cast()).get(opcode).copied().unwrap_or(0)
     }
 }
 
 unsafe extern "C" fn settle<S: Semantics>(storage: *mut c_void) {
     // SAFETY: as above.
-    unsafe { (*storage.cast::<Engine<S>>()).state.make_constant() }
+    unsafe { (*Engine::<S::Operands>::state::<S>(storage.cast())).make_constant() }
 }
 
 extern "C" fn bank<S: Semantics>(index: usize) -> Maybe<BankRecord> {
     let record = |bank: &Bank| BankRecord {
         name: Text::new(bank.name),
-        offset: offset_of!(Engine<S>, state) + bank.offset,
+        offset: size_of::<Engine<S::Operands>>() + bank.offset,
         stride: bank.bits.div_ceil(8).next_power_of_two() as usize,
         bits: bank.bits,
         len: bank.len,

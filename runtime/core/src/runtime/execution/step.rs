@@ -4,13 +4,13 @@
 
 use core::mem::MaybeUninit;
 
-use super::engine::{Engine, Semantics};
+use super::engine::Engine;
 use super::guest::{page, CodeMarks, Guest};
 use super::hart::{Hart, Stop, Stored};
 use super::machine::{Machine, Trap};
 
 /// The instruction, its engine, the instructions that may still start a block, and guest memory.
-pub(crate) type Handler<S> = unsafe fn(*mut Op<S>, *mut Engine<S>, i64, *mut u8, *const u8, u64) -> Exit;
+pub(crate) type Handler<O> = unsafe fn(*mut Op<O>, *mut Engine<O>, i64, *mut u8, *const u8, u64) -> Exit;
 
 /// Why the handlers came back. `Hart::pc` and the engine's fuel are up to date.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,17 +25,17 @@ pub(crate) enum Exit {
 /// An instruction with its operands, ready to run.
 #[doc(hidden)]
 #[repr(C)]
-pub struct Step<S: Semantics> {
-    handler: Handler<S>,
-    closure: MaybeUninit<S::Operands>,
+pub struct Step<O> {
+    handler: Handler<O>,
+    closure: MaybeUninit<O>,
 }
 
 /// An instruction in a block. A block is entered only at its head, and ends with one that is no instruction.
 #[repr(C)]
-pub(crate) struct Op<S: Semantics> {
-    pub step: Step<S>,
+pub(crate) struct Op<O> {
+    pub step: Step<O>,
     /// The head of the block that it last jumped to, or else of its own.
-    pub link: *mut Op<S>,
+    pub link: *mut Op<O>,
     pub pc: u64,
     /// How many times the block was left just after this instruction finished.
     pub exits: u64,
@@ -44,12 +44,12 @@ pub(crate) struct Op<S: Semantics> {
     pub opcode: u32,
 }
 
-impl<S: Semantics> Step<S> {
+impl<O: Copy> Step<O> {
     /// The closure is only ever called inside an [`Op`], where it follows the handler and so is aligned.
     #[inline(always)]
-    pub fn new<F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy + 'static>(closure: F) -> Self {
-        const { assert!(size_of::<F>() <= size_of::<S::Operands>() && align_of::<F>() <= align_of::<Handler<S>>()) };
-        let mut step = Self { handler: <F as Handle<S>>::handle, closure: MaybeUninit::uninit() };
+    pub fn new<S, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy + 'static>(closure: F) -> Self {
+        const { assert!(size_of::<F>() <= size_of::<O>() && align_of::<F>() <= align_of::<Handler<O>>()) };
+        let mut step = Self { handler: <F as Handle<S, O>>::handle, closure: MaybeUninit::uninit() };
         // SAFETY: the closure fits, and its own handler is the only one that reads it.
         unsafe { step.closure.as_mut_ptr().cast::<F>().write_unaligned(closure) };
         step
@@ -57,21 +57,21 @@ impl<S: Semantics> Step<S> {
 
     /// The end of a block, which goes on at its own `pc`.
     pub(crate) fn end() -> Self {
-        Self { handler: <End as Handle<S>>::handle, closure: MaybeUninit::uninit() }
+        Self { handler: <End as Handle<(), O>>::handle, closure: MaybeUninit::uninit() }
     }
 }
 
 /// Methods, and no free functions, so that rustc compiles each handler with the module of its closure: an edit then
 /// recompiles one module's.
-trait Handle<S: Semantics> {
+trait Handle<S, O> {
     /// # Safety
     /// As for [`enter`], and the op's step was made for `Self`.
-    unsafe fn run(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit;
+    unsafe fn run(op: *mut Op<O>, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit;
 
     /// The same as a [`Handler`], whose arguments all stay in registers.
     unsafe fn handle(
-        op: *mut Op<S>,
-        engine: *mut Engine<S>,
+        op: *mut Op<O>,
+        engine: *mut Engine<O>,
         fuel: i64,
         bytes: *mut u8,
         permissions: *const u8,
@@ -84,9 +84,9 @@ trait Handle<S: Semantics> {
 
 struct End;
 
-impl<S: Semantics> Handle<S> for End {
+impl<O: Copy> Handle<(), O> for End {
     #[inline(always)]
-    unsafe fn run(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
+    unsafe fn run(op: *mut Op<O>, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit {
         // SAFETY: an instruction comes before every end.
         unsafe {
             (*op.sub(1)).exits += 1;
@@ -95,15 +95,15 @@ impl<S: Semantics> Handle<S> for End {
     }
 }
 
-impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Handle<S> for F {
+impl<S, O: Copy, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Handle<S, O> for F {
     #[inline(always)]
-    unsafe fn run(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
+    unsafe fn run(op: *mut Op<O>, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit {
         // SAFETY: `Step::new` stored an `F` beside this function. The op is in a block of the engine, so another follows.
         unsafe {
             let closure = &*(*op).step.closure.as_ptr().cast::<F>();
             let (hart, marks, remaining) = (&mut (*engine).hart, &mut (*engine).marks, &(*op).remaining);
             let mut core = Core { hart, marks, memory, pc: &(*op).pc, fuel, remaining, target: None, syncs: false };
-            let outcome = closure(&mut (*engine).state, &mut core);
+            let outcome = closure(&mut *Engine::state::<S>(engine), &mut core);
             let Core { target, syncs, .. } = core;
             let unspent = fuel + i64::from((*op).remaining);
             match (outcome, target) {
@@ -129,19 +129,19 @@ impl<S: Semantics, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Hand
 /// # Safety
 /// `op` is in a block of `engine`, whose instructions from there on have been paid for, and `memory` is valid.
 #[inline(always)]
-pub(crate) unsafe fn enter<S: Semantics>(op: *mut Op<S>, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
+pub(crate) unsafe fn enter<O: Copy>(op: *mut Op<O>, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit {
     // SAFETY: the caller's promise.
     unsafe { ((*op).step.handler)(op, engine, fuel, memory.bytes, memory.permissions, memory.page_count) }
 }
 
 #[inline(always)]
-unsafe fn jump<S: Semantics>(op: *mut Op<S>, target: u64, engine: *mut Engine<S>, fuel: i64, memory: Guest) -> Exit {
+unsafe fn jump<O: Copy>(op: *mut Op<O>, target: u64, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit {
     // SAFETY: a link, and an entry of the table that is not null, is the head of a block that has not been flushed.
     unsafe {
         let mut next = (*op).link;
         if (*next).pc != target {
             cold();
-            next = (*engine).table[Engine::<S>::slot(target)];
+            next = (*engine).table[Engine::<O>::slot(target)];
             if next.is_null() || (*next).pc != target {
                 return leave(engine, target, fuel, Exit::Jump);
             }
@@ -156,7 +156,7 @@ unsafe fn jump<S: Semantics>(op: *mut Op<S>, target: u64, engine: *mut Engine<S>
 }
 
 #[inline(always)]
-unsafe fn leave<S: Semantics>(engine: *mut Engine<S>, pc: u64, fuel: i64, exit: Exit) -> Exit {
+unsafe fn leave<O: Copy>(engine: *mut Engine<O>, pc: u64, fuel: i64, exit: Exit) -> Exit {
     cold();
     // SAFETY: the engine is the one that is running.
     unsafe { ((*engine).hart.pc, (*engine).fuel) = (pc, fuel) };

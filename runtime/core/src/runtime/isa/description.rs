@@ -156,6 +156,8 @@ pub struct Isa {
     /// `None` if an operand is not even of the right Rust type.
     pub encoder: fn(&RawInst) -> Option<Result<Encoding, EncodeError>>,
     pub decoder: Decoder,
+    /// What each instruction does, as `isakit-ir` reads it.
+    pub ir: &'static str,
     /// `None` in a build that leaves the semantics out.
     pub execution: Option<&'static Execution>,
 }

@@ -37,8 +37,8 @@ pub struct OperandType {
     pub max: i64,
     /// Legal values lie a multiple of this above `min`.
     pub step: i64,
-    /// The field that holds a value, if the value is legal.
-    pub field: fn(i64) -> Option<u64>,
+    /// The field that holds a value, given as its bits, if the value is legal.
+    pub field: fn(u64) -> Option<u64>,
 }
 
 /// An operand of an instruction or an alias.
@@ -60,14 +60,14 @@ impl OperandType {
     /// The field that holds `value` as the operand `name`.
     #[inline]
     pub fn encode(&'static self, name: &'static str, value: i64) -> Result<u64, EncodeError> {
-        match (self.field)(value) {
+        match (self.field)(value as u64) {
             Some(field) => Ok(field),
             None => Err(EncodeError::Operand { name, value, ty: self }),
         }
     }
 
     pub fn accepts(&self, value: i64) -> bool {
-        (self.field)(value).is_some()
+        (self.field)(value as u64).is_some()
     }
 
     pub(crate) fn name_of(&self, value: i64) -> Option<&'static str> {

@@ -28,34 +28,20 @@ pub enum Type {
     Pointer,
 }
 
-macro_rules! operators {
-    ($($name:ident)*) => {
-        /// What a node does. Those with no data are the nodes of `Pat`s, under the same names.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(C, u8)]
-        pub enum Op {
-            /// Extended from its type with its sign, or with zeros for an intrinsic's unsigned parameter.
-            Constant(i64),
-            /// The narrow type of a `SextInreg`, by its width.
-            Narrow(u8),
-            /// By its index in the backend.
-            Intrinsic(u32),
-            $($name),*
-        }
-
-        impl Op {
-            /// Each operator with no data, and its name in Rust.
-            pub const NAMED: &[(Self, &str)] = &[$((Self::$name, stringify!($name))),*];
-        }
-    };
-}
-
-operators! {
-    Add Sub Mul Mulhs Mulhu Sdiv Udiv Srem Urem And Or Xor Shl Srl Sra Rotl Rotr Fshl Fshr Smin Smax Umin Umax
-    Abs Ctpop Ctlz Cttz Bswap Bitreverse SextInreg Saddsat Ssubsat Uaddsat Usubsat Fadd Fsub Fmul Fdiv Fma Fneg Fabs
-    Seteq Setne Setlt Setle Setgt Setge Setult Setule Setugt Setuge Select
-    Load Sextloadi8 Sextloadi16 Sextloadi32 Zextloadi8 Zextloadi16 Zextloadi32
-    Store Truncstorei8 Truncstorei16 Truncstorei32
+/// What a node does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C, u8)]
+pub enum Op {
+    /// Extended from its type with its sign, or with zeros for an intrinsic's unsigned parameter.
+    Constant(i64),
+    /// The narrow type of a `sext_inreg`, by its width.
+    Narrow(u8),
+    /// By its index in the backend.
+    Intrinsic(u32),
+    /// By its index among the backend's operators.
+    Operator(u32),
+    /// No rule looks for it.
+    Other,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +57,7 @@ pub struct Value {
 #[repr(C)]
 pub struct Node {
     pub op: Op,
-    /// That of its result. For a `Store`, that of what it stores.
+    /// That of its result. For a `store`, that of what it stores.
     pub ty: Type,
     /// Where its operands start in [`Dag::operands`]. `op` tells how many there are.
     pub operands: u32,

@@ -1,7 +1,7 @@
 //! What a compiler must know of a backend's builtins, intrinsics and Pats, as plain data that crosses the boundary.
 
 use super::super::boundary::ffi::{Maybe, Slice, Text};
-use super::dag::{Op, Type};
+use super::dag::Type;
 
 type List<T> = Slice<'static, T>;
 
@@ -10,9 +10,12 @@ pub struct Catalogue {
     pub builtins: List<Builtin>,
     pub intrinsics: List<Intrinsic>,
     /// In the order of their declarations.
-    pub rules: List<Rule>,
+    pub rules: List<&'static Rule>,
     /// Those that the rules look for, apart from constants and intrinsics.
     pub operators: List<Operator>,
+    pub costs: List<Cost>,
+    /// Those that compilers know, in the order of allocation.
+    pub registers: List<Standard>,
     /// The instructions that have `Uses` or `Defs`.
     pub implying: List<&'static Usage>,
     /// The registers that one custom instruction writes by name, and that another, or a rule, reads by name.
@@ -34,9 +37,69 @@ pub struct Implicit {
 
 #[repr(C)]
 pub struct Operator {
-    pub op: Op,
+    /// The name of its record.
+    pub name: Text<'static>,
     /// The most operands that a rule joins by this alone, as `(add $a, (add $b, $c))` does three.
     pub terms: usize,
+}
+
+/// How many instructions a compiler spends on some operators by itself.
+#[repr(C)]
+pub struct Cost {
+    pub operators: List<Text<'static>>,
+    pub operands: Operands,
+    /// It holds if `-march` has one of these, or if there are none.
+    pub extensions: List<Text<'static>>,
+    pub count: i64,
+    pub per_byte: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Operands {
+    Registers,
+    /// The last one is a constant.
+    Constant,
+    Pairs,
+    SoftFloats,
+}
+
+/// A register of the calling convention.
+#[repr(C)]
+pub struct Standard {
+    pub is_float: bool,
+    pub number: i64,
+    pub roles: Roles,
+}
+
+/// `riscv/base/convention.isa` explains each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Argument,
+    CalleeSaved,
+    Reserved,
+    ReturnAddress,
+    StackPointer,
+    ThreadPointer,
+    FramePointer,
+    BasePointer,
+    Link,
+    Linkage,
+    NotEmbedded,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct Roles(pub u16);
+
+impl Roles {
+    pub const fn with(self, role: Role) -> Self {
+        Self(self.0 | (1 << role as u16))
+    }
+
+    pub const fn has(self, role: Role) -> bool {
+        self.0 & (1 << role as u16) != 0
+    }
 }
 
 #[repr(C)]

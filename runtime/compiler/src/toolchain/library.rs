@@ -4,9 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::driver::Arguments;
 use crate::messages::{Diagnostic, Severity};
-use crate::toolchain::{Features, install};
+use crate::toolchain::{Arguments, Features, install};
 
 const PICOLIBC: &str = "/usr/lib/picolibc/riscv64-unknown-elf";
 /// It has the libgcc of every RISC-V target.
@@ -17,11 +16,11 @@ pub(crate) struct Library {
     pub root: PathBuf,
     is_default: bool,
     /// For Linux, clang finds the system's libraries and its linker by itself.
-    pub(super) is_clangs: bool,
+    pub(crate) is_clangs: bool,
 }
 
 /// One build of the libraries.
-pub(super) struct Multilib {
+pub(crate) struct Multilib {
     pub march: String,
     pub abi: String,
     pub folder: PathBuf,
@@ -54,7 +53,7 @@ impl Library {
         !self.is_clangs && ["-nolibc", "-nostartfiles", "-nodefaultlibs", "-static-libgcc"].iter().any(|it| flag == *it)
     }
 
-    pub(super) fn is_picolibc(&self) -> bool {
+    pub(crate) fn is_picolibc(&self) -> bool {
         self.root.join("include/picolibc.h").is_file()
     }
 
@@ -65,7 +64,7 @@ impl Library {
     }
 
     /// Of the builds in `lib/MARCH/ABI`, the one that uses the most of `features` and nothing else.
-    pub(super) fn multilib(&self, bits: u32, features: &Features, abi: &str) -> Option<Multilib> {
+    pub(crate) fn multilib(&self, bits: u32, features: &Features, abi: &str) -> Option<Multilib> {
         let builds = self.root.join("lib").read_dir().into_iter().flatten().flatten();
         let mut marches: Vec<String> = builds.filter_map(|entry| entry.file_name().into_string().ok()).collect();
         marches.retain(|march| march.starts_with("rv"));

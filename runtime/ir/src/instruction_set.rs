@@ -1,0 +1,30 @@
+//! What every instruction of a set does. A backend carries this, as text.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use isakit_runtime::Backend;
+use serde::{Deserialize, Serialize};
+
+use crate::{Body, Cell, Library};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct InstructionSet {
+    /// Its `State` has the register files too.
+    pub library: Library,
+    /// The registers that always read as zero.
+    pub constants: Vec<Cell>,
+    /// By opcode, for those that have `Semantics`. The parameters are the operands, as in a `RawInst`.
+    pub instructions: Vec<Option<Body>>,
+}
+
+impl InstructionSet {
+    pub fn of(backend: Backend) -> Self {
+        let bytes = BASE64_URL_SAFE_NO_PAD.decode(backend.ir()).ok();
+        bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).expect("a backend has this version's interface")
+    }
+
+    /// Letters, digits, `-` and `_`.
+    pub fn to_text(&self) -> String {
+        BASE64_URL_SAFE_NO_PAD.encode(postcard::to_allocvec(self).expect("every sequence has a known length"))
+    }
+}
