@@ -1,7 +1,7 @@
 //! What `verify` needs to know to compare the two sides of each Pat, and to report on them.
 
 use isakit_dsl::Span;
-use isakit_ir::{Quantity, Rewrite, Role, StateId, Steps, Width};
+use isakit_ir::{Cell, Quantity, Rewrite, Role, Subject, Width};
 
 use crate::lower::Lowering;
 use crate::model::{
@@ -62,23 +62,46 @@ pub struct Sides {
     /// Their code.
     pub rewrite: Rewrite,
     /// What they take.
-    pub inputs: Vec<Named>,
+    pub inputs: Quantities,
     /// What they give.
-    pub results: Vec<Named>,
+    pub results: Quantities,
     /// The constants in the Pat and in its instructions' semantics.
-    pub hints: Vec<u128>,
+    hints: Vec<u128>,
     /// The result may not trap even where the source is undefined, because a program may run it there.
-    pub must_never_trap: bool,
+    must_never_trap: bool,
+    /// The result is selected only where the source's accesses are aligned.
+    is_aligned: bool,
 }
 
-/// An input or a result.
+impl Sides {
+    /// What the prover needs of them.
+    pub fn subject(&self) -> Subject<'_> {
+        let Self { rewrite, inputs, results, hints, must_never_trap, is_aligned } = self;
+        let (must_never_trap, is_aligned) = (*must_never_trap, *is_aligned);
+        Subject { rewrite, inputs: &inputs.types, results: &results.types, hints, must_never_trap, is_aligned }
+    }
+}
+
+/// The inputs, or the results.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Named {
+pub struct Quantities {
     /// As `$a` or `ACC`. What is loaded has none, nor has the value of a node or an intrinsic.
-    pub name: Option<String>,
-    /// Its type.
-    pub quantity: Quantity,
+    pub names: Vec<Option<String>>,
+    /// One for each name.
+    pub types: Vec<Quantity>,
+}
+
+struct Named {
+    name: Option<String>,
+    quantity: Quantity,
+}
+
+impl FromIterator<Named> for Quantities {
+    fn from_iter<T: IntoIterator<Item = Named>>(all: T) -> Self {
+        let (names, types) = all.into_iter().map(|named| (named.name, named.quantity)).unzip();
+        Self { names, types }
+    }
 }
 
 pub(crate) fn of(isa: &Isa, scope: Scope) -> Vec<Comparison> {
@@ -116,13 +139,10 @@ fn named(name: Option<String>, ty: ValueType, role: Role) -> Named {
     Named { name, quantity: Quantity { bits: ty.width().bits(), is_float: matches!(ty, ValueType::Float(_)), role } }
 }
 
-fn steps(ty: &OperandType) -> Steps {
-    Steps { min: ty.min, max: ty.max, step: ty.step }
-}
-
-fn state(isa: &Isa, id: StateId) -> Named {
-    let state = &isa.functions.world.states[id.0];
-    named(Some(state.name.clone()), ValueType::Int(state.width), Role::Value)
+fn state(isa: &Isa, cell: Cell) -> Named {
+    let state = &isa.functions.world.states[cell.state.0];
+    let index = state.length.map(|_| format!("[{}]", cell.index)).unwrap_or_default();
+    named(Some(state.name.clone() + &index), ValueType::Int(state.width), Role::Value)
 }
 
 fn widths(inputs: &[Named]) -> Vec<Width> {
@@ -134,7 +154,7 @@ fn twin_sides(isa: &Isa, lowering: &Lowering<'_>, compression: &Compression, twi
     let slots = expansion.slots.iter().map(|slot| {
         let ty = &isa.operands.types[slot.ty];
         let name = if ty.class().is_some() { format!("number(${})", slot.name) } else { format!("${}", slot.name) };
-        named(Some(name), ValueType::Int(Width::DOUBLE), Role::Constant(Some(steps(ty))))
+        named(Some(name), ValueType::Int(Width::DOUBLE), Role::Constant(Some(ty.steps())))
     });
     let register = |location: &Location| {
         let name = match location.number {
@@ -148,10 +168,11 @@ fn twin_sides(isa: &Isa, lowering: &Lowering<'_>, compression: &Compression, twi
     let inputs: Vec<_> = slots.chain(twins.registers.iter().map(register)).chain(states).chain(loads).collect();
     Sides {
         rewrite: lowering.compression(compression, twins, &widths(&inputs)),
-        inputs,
+        inputs: inputs.into_iter().collect(),
         results: twins.written.iter().map(register).chain(twins.assigned.iter().map(|&id| state(isa, id))).collect(),
         hints: twins.hints.clone(),
         must_never_trap: false,
+        is_aligned: false,
     }
 }
 
@@ -161,7 +182,9 @@ fn sides(isa: &Isa, lowering: &Lowering<'_>, index: usize, trial: &Trial) -> Sid
         let types = pattern.operand_types(id, &isa.instructions).into_iter().map(|ty| &isa.operands.types[ty]);
         let role = match variable.kind {
             VariableKind::Value(_) => Role::Value,
-            VariableKind::Constant { .. } => Role::Constant(types.map(steps).min_by_key(|steps| steps.gaps())),
+            VariableKind::Constant { .. } => {
+                Role::Constant(types.map(OperandType::steps).min_by_key(|steps| steps.gaps()))
+            }
         };
         named(Some(pattern.variable_text(id)), variable.ty, role)
     });
@@ -180,9 +203,10 @@ fn sides(isa: &Isa, lowering: &Lowering<'_>, index: usize, trial: &Trial) -> Sid
     let inputs: Vec<_> = variables.chain(trial.hidden.iter().copied().map(hidden)).chain(loads).collect();
     Sides {
         rewrite: lowering.pattern(index, trial, &widths(&inputs)),
-        inputs,
+        inputs: inputs.into_iter().collect(),
         results: results.chain(states).chain(carried).collect(),
         hints: trial.hints.clone(),
         must_never_trap: trial.must_never_trap,
+        is_aligned: pattern.bare_call().is_none(),
     }
 }

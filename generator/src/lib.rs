@@ -31,6 +31,8 @@ mod export;
 mod library;
 mod lower;
 mod model;
+#[doc(hidden)]
+pub mod queries;
 mod rust;
 
 use std::path::Path;
@@ -135,6 +137,16 @@ impl Model {
     /// The generated code in the form that is quickest to compile again after an edit.
     pub fn layers(&self) -> Layers<'_> {
         rust::layers(&self.0)
+    }
+
+    /// Whether the instruction with this opcode has `Semantics`.
+    pub fn has_semantics(&self, opcode: usize) -> bool {
+        self.0.instructions.raw.get(opcode).is_some_and(|instruction| instruction.behaviour.is_some())
+    }
+
+    /// What the checks ask the prover about encodings.
+    pub fn questions(&self) -> Vec<queries::Question> {
+        queries::of(&self.0)
     }
 
     /// How `verify` compares the two sides of each pattern.

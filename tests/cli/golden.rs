@@ -9,7 +9,10 @@ fn verify(golden: &str) -> Run {
 #[test]
 fn the_file_beside_the_definitions_is_the_default() {
     let run = Sandbox::new().isakit(&["verify", FACTORIAL, "--deny-warnings"]).passed();
-    assert_eq!(run.prints("factorial.golden: 13 golden lines passed").prints("round trips").stderr, "");
+    assert_eq!(
+        run.prints("factorial.golden: 13 golden lines passed; 8 golden results passed").prints("round trips").stderr,
+        ""
+    );
 }
 
 #[test]

@@ -15,6 +15,7 @@ const SELECTION: &str = include_str!("../../docs/selection.md");
 const EXPORTS: &str = include_str!("../../docs/exports.md");
 const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
+const PROOFS: &str = include_str!("../../docs/proofs.md");
 
 /// What stands between two fences. The first line names the language, and may name a file.
 struct Block {
@@ -93,7 +94,7 @@ fn the_readmes_example_is_what_new_writes_and_goes_as_shown() {
 
 #[test]
 fn sessions_go_as_shown() {
-    follow_sessions(&[COMMAND_LINE, EXPORTS, GOLDEN_FILES], &[]);
+    follow_sessions(&[COMMAND_LINE, EXPORTS, GOLDEN_FILES, PROOFS], &[]);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod manual;
 mod nodes;
 mod oracle;
 mod pats;
+mod proofs;
 mod rocc;
 mod targets;
 mod words;

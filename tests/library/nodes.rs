@@ -213,7 +213,7 @@ fn they_do_what_rust_does() {
             let [a, b, c] = [(); 3].map(|()| operand(&mut rng, case));
             let (mut observer, inputs) = (Observer { a, b, found: None }, [a, b, c].map(u128::from));
             let mut interpreter = Interpreter::new(&sides.rewrite.library, u64::MAX);
-            let ending = interpreter.run(&sides.rewrite.source, &inputs[..sides.inputs.len()], &mut observer);
+            let ending = interpreter.run(&sides.rewrite.source, &inputs[..sides.inputs.types.len()], &mut observer);
             let is_defined = ending.unwrap() == 1;
             let found = is_defined.then(|| observer.found.unwrap());
             let is_nan = |bits: u64| {

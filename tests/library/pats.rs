@@ -1,15 +1,15 @@
-//! Every Pat in `defs/` is run, and passes.
+//! Every Pat in `defs/` is proved.
 
 use std::process::Command;
 
 use crate::targets;
 use crate::workspace::{Workspace, defs, stdout};
 
-/// How many Pats have passed. None may fail, or go unchecked.
+/// How many Pats are proved. None may fail, go unchecked, or be only tested.
 fn passed(verify: &mut Command) -> usize {
     let output = stdout(verify.arg("--deny-warnings"));
-    assert!(!output.contains("could not be checked"), "{output}");
-    let counts = output.lines().filter_map(|line| line.split_once(" Pats passed on ")?.0.rsplit(' ').next());
+    assert!(!output.contains("could not be checked") && !output.contains("only tested"), "{output}");
+    let counts = output.lines().filter_map(|line| line.split_once(" Pats proved")?.0.rsplit(' ').next());
     counts.map(|count| count.parse::<usize>().unwrap()).sum()
 }
 
@@ -39,6 +39,6 @@ fn compressed_instructions_do_what_they_stand_for() {
         let mut verify = Workspace::new().isakit(&["verify", "-I"]);
         verify.current_dir(defs("")).args([".", &format!("riscv/{preset}.isa"), "riscv/m.golden"]);
         let output = stdout(&mut verify);
-        assert!(output.contains(" CompressPats passed on ") && !output.contains("could not"), "{output}");
+        assert!(output.contains(" CompressPats proved") && !output.contains("could not"), "{output}");
     }
 }

@@ -1,39 +1,21 @@
 //! Reads an immediate operand, and works out its legal values once for every tool.
 
 use isakit_dsl::{Diagnostic, Record, Report, Value};
-use isakit_ir::Width;
+use isakit_ir::{Steps, Width};
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Fault};
 use super::fields::Fields;
-use super::{legal, syntax};
+use super::{inverse, legal, syntax};
 use crate::code::{Expect, Parameter, Pure};
 use crate::lower::Mapper;
 use crate::model::{Bits, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, prose};
 
 /// No value is larger than this either way, so sums and differences of two never overflow.
 const LIMIT: i128 = 1 << 61;
-/// Code is run on every field of up to this many bits, and on a sample of a wider one.
+/// Code is run on every field of up to this many bits, and the prover is asked about a wider one.
 const EXHAUSTIVE_BITS: u32 = 16;
 const MAX_ALIGN: i64 = 1 << 20;
-
-/// Evenly spaced values, which bound the legal ones.
-#[derive(Clone, Copy)]
-struct Steps {
-    min: i64,
-    max: i64,
-    step: i64,
-}
-
-impl Steps {
-    fn count(self) -> u64 {
-        ((self.max - self.min) / self.step) as u64 + 1
-    }
-
-    fn contains(self, value: i64) -> bool {
-        (self.min..=self.max).contains(&value) && (value - self.min) % self.step == 0
-    }
-}
 
 struct Reader<'c, 'a> {
     cx: &'c Context<'a>,
@@ -188,7 +170,7 @@ impl<'a> Reader<'_, 'a> {
         let is_filtered = immediate.predicate.is_some() || immediate.names_only;
         let values: Vec<i64> = if immediate.names_only {
             immediate.names.iter().map(|named| named.value).filter(|&value| steps.contains(value)).collect()
-        } else if steps.count() <= if is_filtered { 1 << EXHAUSTIVE_BITS } else { 64 } {
+        } else if steps.gaps() < if is_filtered { 1 << EXHAUSTIVE_BITS } else { 64 } {
             (steps.min..=steps.max).step_by(steps.step as usize).collect()
         } else {
             return Ok(self.wide_linear(immediate, steps, shift));
@@ -204,7 +186,7 @@ impl<'a> Reader<'_, 'a> {
         // The fields count up from the first to the last, so the bits above their highest difference stay put.
         let varying =
             Bits::low(64 - (first ^ last).leading_zeros()) & !Bits::low((steps.step >> shift).trailing_zeros());
-        let is_total = steps.count() == 1 << varying.count_ones() && immediate.exclude.is_empty();
+        let is_total = steps.gaps() + 1 == 1 << varying.count_ones() && immediate.exclude.is_empty();
         let words = prose::progression(steps.min, steps.max, steps.step, &immediate.exclude);
         OperandType {
             is_total: is_total && immediate.predicate.is_none(),
@@ -252,7 +234,10 @@ impl<'a> Reader<'_, 'a> {
         let mask = Bits::low(immediate.field_bits);
         let is_small = immediate.field_bits <= EXHAUSTIVE_BITS;
         let mut values = Vec::new();
-        for field in if is_small { (0..=mask).collect() } else { sample(mask) } {
+        let found = [inverse::Fields::OneWay, inverse::Fields::Any].into_iter();
+        let found = found.filter_map(|fields| inverse::find(&self.cx.functions, &immediate, steps, fields));
+        let fields: Vec<_> = if is_small { (0..=mask).collect() } else { found.chain(sample(mask)).collect() };
+        for field in fields {
             let Some(value) = mapper.value_in(field) else { continue };
             if !steps.contains(value) || !mapper.allows(value) {
                 continue;
@@ -279,7 +264,7 @@ fn imm(width: Width) -> [Parameter; 1] {
     [Parameter { name: "Imm".to_owned(), width }]
 }
 
-/// The fields near each power of two, and a fixed choice of others.
+/// For code on which the prover has no answer: the fields near each power of two, and a fixed choice of others.
 fn sample(mask: u64) -> Vec<u64> {
     let mut random = fastrand::Rng::with_seed(0);
     let corners = Bits(mask).positions().flat_map(|bit| [1 << bit, (1 << bit) - 1, !(1 << bit), u64::MAX << bit]);

@@ -11,6 +11,7 @@ mod fields;
 mod immediates;
 mod instructions;
 mod intrinsics;
+pub(crate) mod inverse;
 mod layout;
 mod legal;
 mod length;
@@ -24,14 +25,13 @@ mod promises;
 mod prototype;
 mod references;
 mod registers;
-mod search;
 mod states;
 mod storage;
 mod syntax;
 mod target;
 mod trials;
 mod unused;
-mod words;
+pub(crate) mod words;
 
 use isakit_dsl::{Diagnostic, Records, Report, Sources};
 

@@ -9,8 +9,7 @@ use super::context::Context;
 use super::fields::Fields;
 use super::instructions::Instructions;
 use super::opcode_space::FreeSpace;
-use super::search::{self, Outcome};
-use super::words::{Partial, Test, Words};
+use super::words::{Outcome, Words};
 use crate::model::{Instruction, InstructionId, Operands, Tree};
 
 /// An instruction that collides with more than this many is plainly misplaced, and the rest would only be noise.
@@ -30,7 +29,7 @@ enum Relation {
 
 struct Checker<'c, 'a> {
     cx: &'c Context<'a>,
-    words: Words<'c>,
+    operands: &'c Operands,
     instructions: &'c Instructions<'a>,
     free: FreeSpace<'c>,
 }
@@ -41,8 +40,7 @@ pub(super) fn check<'a>(
     instructions: &mut Instructions<'a>,
     report: &mut Report,
 ) {
-    let words = Words::new(cx, operands);
-    let checker = Checker { cx, words, instructions, free: FreeSpace::new(&cx.target, &instructions.all.raw) };
+    let checker = Checker { cx, operands, instructions, free: FreeSpace::new(&cx.target, &instructions.all.raw) };
     let narrower = checker.pairs(report);
     let examples: Vec<_> =
         narrower.iter_enumerated().map(|(id, narrower)| report.ok(checker.example(id, narrower))).collect();
@@ -74,7 +72,7 @@ impl<'c> Checker<'c, '_> {
         for leaf in Tree::by_size(all, all.indices()).values().flat_map(Tree::leaves) {
             for (position, &second) in leaf.iter().enumerate() {
                 let errors = report.errors();
-                for &first in leaf[..position].iter().filter(|&&first| self.common(first, second).is_some()) {
+                for &first in leaf[..position].iter().filter(|&&first| self.shared(first, second).is_some()) {
                     if report.errors() - errors < MOST_ERRORS_EACH && met.insert([first, second]) {
                         match self.relate(first, second) {
                             Relation::Disjoint => _ = met.remove(&[first, second]),
@@ -102,17 +100,12 @@ impl<'c> Checker<'c, '_> {
         narrower
     }
 
-    /// The fixed bits of both, unless they disagree.
-    fn common(&self, a: InstructionId, b: InstructionId) -> Option<Partial> {
-        let (a, b) = (self.get(a), self.get(b));
-        let agree = (a.value ^ b.value) & a.mask() & b.mask() == 0;
-        agree.then(|| Partial { known: a.mask() | b.mask(), word: a.pattern() | b.pattern() })
+    fn shared(&self, a: InstructionId, b: InstructionId) -> Option<Words<'c>> {
+        Words::shared(self.operands, &self.cx.functions, [self.get(a), self.get(b)])
     }
 
     fn relate(&self, a: InstructionId, b: InstructionId) -> Relation {
-        let Some(start) = self.common(a, b) else { return Relation::Disjoint };
-        let tests = [a, b].into_iter().flat_map(|id| self.words.tests(self.get(id))).collect();
-        let word = match search::find(self.words, start, tests) {
+        let word = match self.shared(a, b).map_or(Outcome::Impossible, |words| words.find()) {
             Outcome::Found(word) => word,
             Outcome::Impossible => return Relation::Disjoint,
             Outcome::Undecided => return Relation::Undecided,
@@ -124,20 +117,23 @@ impl<'c> Checker<'c, '_> {
         }
     }
 
-    /// Whether it is certain that no word of `narrow` fails a test of `wide`.
+    /// Whether it is certain that every word of `narrow` is one of `wide`.
     fn lies_inside(&self, narrow: InstructionId, wide: InstructionId) -> bool {
-        let narrow = self.get(narrow);
-        let start = Partial { known: narrow.mask(), word: narrow.pattern() };
-        self.words.all_tests(self.get(wide)).into_iter().all(|test| {
-            let tests = self.words.tests(narrow).into_iter().chain([Test::Unless(vec![test])]).collect();
-            search::find(self.words, start, tests) == Outcome::Impossible
-        })
+        Words::outside(self.operands, &self.cx.functions, [self.get(narrow), self.get(wide)]).find()
+            == Outcome::Impossible
     }
 
     /// Both places, the later one first, with what `word` is at each.
     fn both(&self, severity: Severity, message: String, pair: [InstructionId; 2], word: u64) -> Diagnostic {
         let (first, second) = (self.get(pair[0].min(pair[1])), self.get(pair[0].max(pair[1])));
-        let spell = |instruction| self.words.spell(instruction, word);
+        let spell = |instruction: &Instruction| {
+            instruction.syntax.fill(|index| {
+                let operand = &instruction.operands[index];
+                let ty = &self.operands.types[operand.ty];
+                let value = ty.value_of(operand.extract(word), operand.placed(), &self.cx.functions);
+                self.operands.spell(operand.ty, value.unwrap_or(0))
+            })
+        };
         let mut places = [
             (second, format!("and also `{}`", spell(second))),
             (first, format!("{} is `{}`", first.hex(word), spell(first))),
@@ -169,7 +165,7 @@ impl<'c> Checker<'c, '_> {
         let message = format!("`{}` and `{}` may match the same words", first.name, second.name);
         Diagnostic::error(second.place.span, message)
             .label(first.place.span, "")
-            .note("only a condition on more than 20 bits could keep them apart, and that is too many to try")
+            .note("only their conditions could keep them apart, and the solver can neither prove that nor refute it")
             .help("tell them apart by a fixed bit, a register class, or `Min` and `Max`")
     }
 
@@ -193,15 +189,14 @@ impl<'c> Checker<'c, '_> {
     /// A word that the encoder can give for this instruction.
     fn example(&self, id: InstructionId, narrower: &[InstructionId]) -> Result<u64, Diagnostic> {
         let instruction = self.get(id);
-        let tests = self.words.own_tests(instruction, narrower.iter().map(|&narrow| self.get(narrow)));
+        let words = Words::own(self.operands, &self.cx.functions, instruction, narrower.iter().map(|&it| self.get(it)));
         let name = &instruction.name;
-        let message =
-            match search::find(self.words, Partial { known: instruction.fixed, word: instruction.value }, tests) {
-                Outcome::Found(word) => return Ok(word),
-                Outcome::Impossible if narrower.is_empty() => format!("no operands meet the `Condition` of `{name}`"),
-                Outcome::Impossible => format!("`{name}` has no word left: narrower instructions take them all"),
-                Outcome::Undecided => format!("no operands could be found that are legal for `{name}`"),
-            };
+        let message = match words.find() {
+            Outcome::Found(word) => return Ok(word),
+            Outcome::Impossible if narrower.is_empty() => format!("no operands meet the `Condition` of `{name}`"),
+            Outcome::Impossible => format!("`{name}` has no word left: narrower instructions take them all"),
+            Outcome::Undecided => format!("no operands could be found that are legal for `{name}`"),
+        };
         Err(Diagnostic::error(instruction.place.span, message))
     }
 }

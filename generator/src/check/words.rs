@@ -1,203 +1,139 @@
-//! The set of words that an instruction matches, as tests that can judge a word of which only some bits are known.
+//! Asks the prover for a word that is some instructions and not others.
 
-use super::context::Context;
-use crate::code::Functions;
-use crate::model::{Bits, Instruction, Mapping, Operand, OperandType, Operands, Port};
+use isakit_ir::{Binary, Builder, Expr, Unary, Width};
+use isakit_prover::{Answer, Effort, Query};
+
+use crate::code::{Functions, Pure};
+use crate::lower::Word;
+use crate::model::{Bits, Instruction, Operand, Operands};
+
+/// Where the solver has no answer, as for a long loop, the code is run on the words. So many bits can all be tried.
+const MOST_TRIED_BITS: u32 = 20;
+/// Of more, so many settings are.
+const GUESSES: usize = 1 << 14;
 
 /// A word whose bits in `known` are those of `word`. Its other bits are zero there.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Partial {
+pub(crate) struct Partial {
     pub known: u64,
     pub word: u64,
 }
 
-#[derive(Clone)]
-pub(super) enum Test<'m> {
-    /// The bits of a mask have a value.
-    Bits(Partial),
-    /// Two bits are equal.
-    Copy {
-        first: u32,
-        second: u32,
-    },
-    /// An operand's bits hold a legal value.
-    Legal(&'m Operand),
-    Condition(&'m Instruction),
-    /// Not all of these pass.
-    Unless(Vec<Test<'m>>),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Found(u64),
+    Impossible,
+    Undecided,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Words<'m> {
-    operands: &'m Operands,
-    functions: &'m Functions,
-    /// The mask of `XLEN` bits.
-    word_mask: u128,
+/// The words that agree with `start`, decode as each of `wanted`, and decode as none of `unwanted`.
+pub(crate) struct Words<'m> {
+    pub operands: &'m Operands,
+    pub functions: &'m Functions,
+    pub start: Partial,
+    pub wanted: Vec<&'m Instruction>,
+    pub unwanted: Vec<&'m Instruction>,
 }
 
 impl<'m> Words<'m> {
-    pub fn new(cx: &'m Context<'_>, operands: &'m Operands) -> Self {
-        Self { operands, functions: &cx.functions, word_mask: cx.target.word.mask() }
-    }
-
-    /// What a word must pass, beyond its fixed bits, to be this instruction and none of the narrower ones.
-    pub fn own_tests(
-        self,
+    /// The words that the encoder can give for an instruction.
+    pub fn own(
+        operands: &'m Operands,
+        functions: &'m Functions,
         instruction: &'m Instruction,
         narrower: impl Iterator<Item = &'m Instruction>,
-    ) -> Vec<Test<'m>> {
-        self.tests(instruction).into_iter().chain(narrower.map(|narrow| Test::Unless(self.all_tests(narrow)))).collect()
+    ) -> Self {
+        let start = Partial { known: instruction.fixed, word: instruction.value };
+        Self { operands, functions, start, wanted: vec![instruction], unwanted: narrower.collect() }
     }
 
-    /// What a word must pass, beyond its fixed bits, to be this instruction.
-    pub fn tests(self, instruction: &'m Instruction) -> Vec<Test<'m>> {
-        let mut tests = Vec::new();
-        for operand in &instruction.operands {
-            let ty = self.ty(operand);
-            if !ty.is_total || operand.placed() != ty.varying {
-                tests.push(Test::Legal(operand));
-            }
-            for copy in &operand.copies {
-                let bits = (0..copy.field.width).map(|bit| (operand.position_of(copy.field.low + bit), copy.at + bit));
-                tests.extend(bits.map(|(first, second)| Test::Copy { first, second }));
-            }
-        }
-        tests.extend(instruction.condition.is_some().then_some(Test::Condition(instruction)));
-        tests
-    }
-
-    /// The same, with its fixed bits.
-    pub fn all_tests(self, instruction: &'m Instruction) -> Vec<Test<'m>> {
-        let fixed = Test::Bits(Partial { known: instruction.mask(), word: instruction.pattern() });
-        std::iter::once(fixed).chain(self.tests(instruction)).collect()
-    }
-
-    fn ty(self, operand: &Operand) -> &'m OperandType {
-        &self.operands.types[operand.ty]
-    }
-
-    pub fn value(self, operand: &Operand, word: u64) -> Option<i64> {
-        self.ty(operand).value_of(operand.extract(word), operand.placed(), self.functions)
-    }
-
-    /// A word of an instruction in assembly.
-    pub fn spell(self, instruction: &Instruction, word: u64) -> String {
-        instruction.syntax.fill(|index| {
-            let operand = &instruction.operands[index];
-            self.operands.spell(operand.ty, self.value(operand, word).unwrap_or(0))
+    /// Those of both, unless their fixed bits disagree.
+    pub fn shared(operands: &'m Operands, functions: &'m Functions, [a, b]: [&'m Instruction; 2]) -> Option<Self> {
+        ((a.value ^ b.value) & a.mask() & b.mask() == 0).then(|| {
+            let start = Partial { known: a.mask() | b.mask(), word: a.pattern() | b.pattern() };
+            Self { operands, functions, start, wanted: vec![a, b], unwanted: Vec::new() }
         })
     }
 
-    /// Whether the test passes, or `None` if that depends on bits that are not known.
-    pub fn judge(self, test: &Test<'m>, at: Partial) -> Option<bool> {
-        let is_known = |mask: u64| mask & !at.known == 0;
-        match test {
-            Test::Bits(bits) if (bits.word ^ at.word) & bits.known & at.known != 0 => Some(false),
-            Test::Bits(bits) => is_known(bits.known).then_some(true),
-            Test::Copy { first, second } => {
-                is_known(test.mask()).then(|| (at.word >> first) & 1 == (at.word >> second) & 1)
+    /// Those of the first that are not the second's.
+    pub fn outside(operands: &'m Operands, functions: &'m Functions, [own, other]: [&'m Instruction; 2]) -> Self {
+        let start = Partial { known: own.mask(), word: own.pattern() };
+        Self { operands, functions, start, wanted: vec![own], unwanted: vec![other] }
+    }
+
+    pub fn query(&self) -> Option<Query> {
+        Query::of_condition(self.functions, self.test().body())
+    }
+
+    /// The one whose operands have the least fields.
+    pub fn find(&self) -> Outcome {
+        let open = self.open_bits();
+        if open == 0 && self.unwanted.is_empty() && self.wanted.iter().all(|it| self.is_plain(it)) {
+            return Outcome::Found(self.start.word);
+        }
+        let test = self.test();
+        let passes = |word: &u64| self.functions.evaluate(&test, &[(*word).into()]) == Some(1);
+        if passes(&self.start.word) {
+            return Outcome::Found(self.start.word);
+        }
+        let operands = self.wanted.iter().flat_map(|instruction| &instruction.operands);
+        let order: Vec<_> = operands.flat_map(Operand::positions).chain((0..u64::BITS).rev()).collect();
+        match Query::of_condition(self.functions, test.body()).map(|it| it.solve_least(Effort::Usual, &order)) {
+            Some(Answer::Found(witness)) => Outcome::Found(self.start.word | (witness.input(0) as u64 & open)),
+            Some(Answer::Impossible) => Outcome::Impossible,
+            _ if open.count_ones() <= MOST_TRIED_BITS => {
+                let settings = std::iter::successors(Some(0), |&bits: &u64| {
+                    Some(bits.wrapping_sub(open) & open).filter(|&next| next != 0)
+                });
+                settings.map(|bits| self.start.word | bits).find(passes).map_or(Outcome::Impossible, Outcome::Found)
             }
-            Test::Legal(operand) if is_known(operand.mask()) => Some(self.value(operand, at.word).is_some()),
-            Test::Legal(operand) => self.judge_range(operand, at),
-            Test::Condition(instruction) => is_known(test.mask()).then(|| self.holds(instruction, at.word)),
-            Test::Unless(tests) => self.judge_all(tests, at).map(|all| !all),
-        }
-    }
-
-    pub fn judge_all(self, tests: &[Test<'m>], at: Partial) -> Option<bool> {
-        let mut verdict = Some(true);
-        for test in tests {
-            match self.judge(test, at) {
-                Some(false) => return Some(false),
-                Some(true) => {}
-                None => verdict = None,
+            _ => {
+                let mut rng = fastrand::Rng::with_seed(0);
+                let mut guesses = (0..GUESSES).map(|_| self.start.word | (rng.u64(..) & open));
+                guesses.find(passes).map_or(Outcome::Undecided, Outcome::Found)
             }
         }
-        verdict
     }
 
-    fn holds(self, instruction: &Instruction, word: u64) -> bool {
-        let Some(condition) = &instruction.condition else { return true };
-        let argument = |(index, port): (usize, &Port)| match condition.reads(index) {
-            true => Some(self.value(&instruction.operands[port.operand], word)? as u128 & self.word_mask),
-            false => Some(0),
-        };
-        let arguments: Option<Vec<_>> = instruction.ports().enumerate().map(argument).collect();
-        arguments.and_then(|arguments| self.functions.evaluate(condition, &arguments)) == Some(1)
+    /// Whether any bits will do for an operand.
+    fn is_free(&self, operand: &Operand) -> bool {
+        let ty = &self.operands.types[operand.ty];
+        ty.is_total && operand.placed() == ty.varying && operand.copies.is_empty()
     }
 
-    /// Judges a linear immediate by the least and greatest value that its unknown bits allow, so that a wide range
-    /// is never walked.
-    fn judge_range(self, operand: &Operand, at: Partial) -> Option<bool> {
-        let ty = self.ty(operand);
-        let immediate = ty.immediate()?;
-        let Mapping::Linear { shift, .. } = immediate.mapping else { return None };
-        let unknown = operand.extract(!at.known);
-        let sign = if immediate.is_signed { unknown & (1 << (immediate.field_bits - 1)) } else { 0 };
-        let field = operand.extract(at.word) | ty.constant;
-        let low = ty.value_in(field | sign, self.functions)?;
-        let high = ty.value_in(field | (unknown & !sign), self.functions)?;
-        if high < ty.min || low > ty.max {
-            return Some(false);
-        }
-        let has_hole = immediate
-            .exclude
-            .get(immediate.exclude.partition_point(|&hole| hole < low))
-            .is_some_and(|&hole| hole <= high);
-        let on_step = (low - ty.min) % ty.step == 0 && (1_i64 << (unknown.trailing_zeros() + shift)) % ty.step == 0;
-        let is_plain = immediate.predicate.is_none() && !immediate.names_only;
-        (is_plain && on_step && !has_hole && ty.min <= low && high <= ty.max).then_some(true)
+    fn is_plain(&self, instruction: &Instruction) -> bool {
+        instruction.condition.is_none() && instruction.operands.iter().all(|operand| self.is_free(operand))
     }
 
-    /// Settings of one operand each that are likely to matter to a condition: its ends, and the constants nearby.
-    pub fn hints(self, test: &Test<'m>) -> Vec<Partial> {
-        match test {
-            Test::Condition(instruction) => {
-                let literals = instruction.condition.iter().flat_map(|condition| condition.literals());
-                let width = self.word_mask.count_ones();
-                let values: Vec<i64> = literals
-                    .flat_map(|literal| [literal as i64, Bits::sign_extend(literal as u64, width)])
-                    .flat_map(|value| [value.wrapping_sub(1), value, value.wrapping_add(1)])
-                    .collect();
-                let settings = |operand: &Operand| {
-                    let ty = self.ty(operand);
-                    let fields =
-                        values.iter().chain([&ty.min, &ty.max]).filter_map(|&value| ty.field_of(value, self.functions));
-                    fields
-                        .map(|field| Partial { known: operand.mask(), word: operand.deposit(field) })
-                        .collect::<Vec<_>>()
-                };
-                instruction.condition_operands().flat_map(settings).collect()
+    /// The unknown bits that can matter.
+    fn open_bits(&self) -> u64 {
+        let tested = self.wanted.iter().chain(&self.unwanted).map(|instruction| {
+            let operands = instruction.operands.iter().filter(|operand| !self.is_free(operand));
+            let pieces =
+                operands.chain(instruction.condition_operands()).flat_map(|it| it.pieces.iter().chain(&it.copies));
+            pieces.fold(instruction.mask(), |bits, piece| bits | piece.word().mask())
+        });
+        tested.fold(0, |all, bits| all | bits) & !self.start.known & Bits::low(8 * self.wanted[0].size)
+    }
+
+    /// Code that says whether a word is one of these. It reads only the open bits.
+    fn test(&self) -> Pure {
+        let body = Builder::body([Width::DOUBLE], |b, word| {
+            let [open, rest] = [self.open_bits(), self.start.word].map(|it| Expr::constant(Width::DOUBLE, it.into()));
+            let word = Word::whole(b.bind(word[0].clone().binary(Binary::And, open).binary(Binary::Or, rest)));
+            for instruction in &self.wanted {
+                word.decode(b, self.operands, instruction);
             }
-            Test::Unless(tests) => tests.iter().flat_map(|test| self.hints(test)).collect(),
-            _ => Vec::new(),
-        }
-    }
-}
-
-impl Test<'_> {
-    /// The bits that it looks at.
-    pub fn mask(&self) -> u64 {
-        match self {
-            Self::Bits(bits) => bits.known,
-            Self::Copy { first, second } => (1 << first) | (1 << second),
-            Self::Legal(operand) => operand.mask(),
-            Self::Condition(instruction) => {
-                instruction.condition_operands().fold(0, |mask, operand| mask | operand.mask())
+            for instruction in &self.unwanted {
+                let decodes = b.attempt(|b| _ = word.decode(b, self.operands, instruction));
+                b.require(decodes.unary(Unary::Not));
             }
-            Self::Unless(tests) => tests.iter().fold(0, |mask, test| mask | test.mask()),
-        }
-    }
-
-    /// The unknown bit that tells most: an operand's are taken from the top.
-    pub fn next_bit(&self, known: u64) -> Option<u32> {
-        let is_unknown = |&bit: &u32| (known >> bit) & 1 == 0;
-        match self {
-            Self::Legal(operand) => operand.positions().find(is_unknown),
-            Self::Condition(instruction) => {
-                instruction.condition_operands().flat_map(Operand::positions).find(is_unknown)
-            }
-            _ => Bits(self.mask()).positions().find(is_unknown),
-        }
+            Expr::truth(true)
+        });
+        let blocks = self.wanted.iter().chain(&self.unwanted).flat_map(|instruction| {
+            let immediates = instruction.operands.iter().filter_map(|it| self.operands.types[it.ty].immediate());
+            instruction.condition.iter().chain(immediates.flat_map(|immediate| immediate.blocks()))
+        });
+        self.functions.composed(body, blocks)
     }
 }

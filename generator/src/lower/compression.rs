@@ -1,6 +1,6 @@
 //! A compressed instruction and the one that it stands for, each run on the same registers.
 
-use isakit_ir::{Builder, Comparison, Effect, Expr, Rewrite, Width};
+use isakit_ir::{Builder, Comparison, Expr, Rewrite, Width};
 
 use super::machine::argument;
 use super::{Lowering, Side, encode, give, operand};
@@ -37,7 +37,7 @@ impl Lowering<'_> {
                 all.and(read(b, at).compare(Comparison::Eq, value.clone()))
             });
             for (&id, value) in twins.states.iter().zip(states) {
-                b.perform(Effect::Write(id), vec![value.clone()]);
+                self.write_state(b, id, value.clone());
             }
             b.when(is_defined.clone(), |b| {
                 let (instruction, operands) = instruction(side, inputs);

@@ -4,7 +4,7 @@ use isakit_ir::{Builder, Expr, Width};
 
 use super::operand;
 use crate::code::{Functions, Pure};
-use crate::model::{Immediate, Mapping, OperandKind, OperandType};
+use crate::model::{Immediate, OperandKind, OperandType};
 
 /// Code from one 64-bit number, which has the name `parameter`, to another.
 fn conversion(
@@ -17,14 +17,7 @@ fn conversion(
         b.name(&parameters[0], parameter);
         write(b, parameters[0].clone())
     });
-    let blocks = immediate.into_iter().flat_map(|immediate| {
-        let mapping = match &immediate.mapping {
-            Mapping::Code { encode, decode, .. } => vec![&**encode, &**decode],
-            Mapping::Linear { .. } => Vec::new(),
-        };
-        immediate.predicate.iter().chain(mapping)
-    });
-    functions.composed(body, blocks)
+    functions.composed(body, immediate.into_iter().flat_map(Immediate::blocks))
 }
 
 fn apply(functions: &Functions, conversion: &Pure, number: u64) -> Option<u64> {
@@ -95,12 +88,5 @@ impl OperandType {
             }
             OperandKind::Immediate(_) => apply(functions, self.decoder(functions), field).map(u64::cast_signed),
         }
-    }
-
-    /// The value that an immediate's field maps to, legal or not.
-    pub fn value_in(&self, field: u64, functions: &Functions) -> Option<i64> {
-        let immediate = self.immediate()?;
-        let lower = || Mapper::new(functions, immediate).to_value;
-        apply(functions, self.lowered.mapping.get_or_init(lower), field).map(u64::cast_signed)
     }
 }

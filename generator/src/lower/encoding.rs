@@ -3,7 +3,7 @@
 use isakit_ir::{Binary, Builder, Comparison, Expr, Sign, Unary};
 
 use super::{bits, number, operand};
-use crate::model::{BitRange, Bits, Instruction, Isa, Piece};
+use crate::model::{BitRange, Bits, Instruction, Isa, Operands, Piece};
 
 /// The bits `from` of `value`, moved to start at bit `to`.
 fn moved(value: &Expr, from: BitRange, to: u32) -> Expr {
@@ -22,7 +22,6 @@ pub(crate) struct Word {
 
 impl Word {
     /// One of which nothing is known.
-    #[cfg(test)]
     pub fn whole(word: Expr) -> Self {
         Self { fixed: 0, value: 0, pieces: vec![(Piece { field: BitRange { low: 0, width: 64 }, at: 0 }, word)] }
     }
@@ -50,7 +49,7 @@ impl Word {
     }
 
     /// The operands that it has as this instruction. It takes the words of narrower instructions too.
-    pub fn decode(&self, b: &mut Builder, isa: &Isa, instruction: &Instruction) -> Vec<Expr> {
+    pub fn decode(&self, b: &mut Builder, operands: &Operands, instruction: &Instruction) -> Vec<Expr> {
         b.require(Expr::truth((self.value ^ instruction.value) & self.fixed & instruction.mask() == 0));
         for (piece, field) in &self.pieces {
             let in_field = |word: u64| bits(piece.word().extract(word) << piece.field.low);
@@ -66,7 +65,7 @@ impl Word {
                     field.clone().binary(Binary::And, bits(copy.field.mask())).compare(Comparison::Eq, read(copy)),
                 );
             }
-            values.push(operand::value_of(b, &isa.operands.types[operand.ty], field, operand.placed()));
+            values.push(operand::value_of(b, &operands.types[operand.ty], field, operand.placed()));
         }
         require_condition(b, instruction, &values);
         values
@@ -87,7 +86,7 @@ pub(crate) fn encode(b: &mut Builder, isa: &Isa, instruction: &Instruction, valu
     require_condition(b, instruction, values);
     let word = Word::of(b, isa, instruction, values);
     for &narrower in &instruction.narrower {
-        let is_taken = b.attempt(|b| _ = word.decode(b, isa, &isa.instructions[narrower]));
+        let is_taken = b.attempt(|b| _ = word.decode(b, &isa.operands, &isa.instructions[narrower]));
         b.require(is_taken.unary(Unary::Not));
     }
     word.bits(BitRange { low: 0, width: 8 * instruction.size })

@@ -9,14 +9,16 @@ mod encoding;
 mod guard;
 mod lookup;
 mod machine;
-mod operand;
+pub(crate) mod operand;
 mod result;
 mod source;
 
 use std::sync::Arc;
 
 use index_vec::IndexVec;
-use isakit_ir::{Body, Builder, Cell, Effect, Expr, InstructionSet, Library, Rewrite, Sign, State, StateId, Width};
+use isakit_ir::{
+    Body, Boxing, Builder, Cell, Effect, Expr, InstructionSet, Library, OperandOf, Rewrite, Sign, State, StateId, Width,
+};
 
 pub(crate) use self::conversion::Mapper;
 pub(crate) use self::encoding::{Word, encode};
@@ -64,7 +66,20 @@ impl<'i> Lowering<'i> {
             library: Library::clone(&self.library),
             constants: constants.collect(),
             instructions: self.isa.instructions.iter().map(body).collect(),
+            boxings: self.isa.operands.files.indices().filter_map(|id| self.boxing(id)).collect(),
         }
+    }
+
+    fn boxing(&self, id: FileId) -> Option<Boxing> {
+        let operands = &self.isa.operands;
+        let Storage::Inside { boxing: Some(boxing), .. } = &operands.files[id].storage else { return None };
+        let uses = self.isa.instructions.iter().enumerate().flat_map(|(opcode, instruction)| {
+            let classes = instruction.operands.iter().map(|operand| operands.types[operand.ty].class());
+            classes
+                .enumerate()
+                .filter_map(move |(index, class)| (class?.file == id).then_some(OperandOf { opcode, index }))
+        });
+        Some(Boxing { code: boxing.body().clone(), operands: uses.collect() })
     }
 
     /// `side` writes one side, and gives whether it is defined. `guard` traps where no claim is made.
@@ -88,8 +103,17 @@ impl<'i> Lowering<'i> {
         }
     }
 
-    fn read_state(&self, id: StateId) -> Expr {
-        Expr::effect(self.library.world.states[id.0].width, Effect::Read(id), Vec::new())
+    /// The operands that name a cell.
+    fn index(&self, cell: Cell) -> Vec<Expr> {
+        Vec::from_iter(self.library.world.states[cell.state.0].length.map(|_| bits(cell.index as u64)))
+    }
+
+    fn read_state(&self, cell: Cell) -> Expr {
+        Expr::effect(self.library.world.states[cell.state.0].width, Effect::Read(cell.state), self.index(cell))
+    }
+
+    fn write_state(&self, b: &mut Builder, cell: Cell, value: Expr) {
+        b.perform(Effect::Write(cell.state), [self.index(cell), vec![value]].concat());
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use isakit_ir::{Binary, Builder, Comparison, Expr, Sign, Unary, Width};
+use isakit_ir::{Binary, Builder, Comparison, Expr, Sign, Steps, Unary, Width};
 
 use super::lookup::{Row, is_among, is_within, look_up};
 use super::{bits, number, sign};
@@ -16,7 +16,7 @@ pub(super) fn require(b: &mut Builder, condition: &Pure, arguments: impl IntoIte
 }
 
 /// Traps unless the holes, the names and the predicate let a value pass.
-pub(super) fn require_allowed(b: &mut Builder, immediate: &Immediate, value: &Expr) {
+pub fn require_allowed(b: &mut Builder, immediate: &Immediate, value: &Expr) {
     b.require(is_among(value, &immediate.exclude).unary(Unary::Not));
     if immediate.names_only {
         b.require(is_among(value, &immediate.names.iter().map(|named| named.value).collect::<Vec<_>>()));
@@ -26,12 +26,18 @@ pub(super) fn require_allowed(b: &mut Builder, immediate: &Immediate, value: &Ex
     }
 }
 
-fn is_on_step(value: &Expr, ty: &OperandType) -> Expr {
-    let (rest, expected) = match ty.step {
+/// Traps unless a value is one of some evenly spaced ones.
+pub fn require_within(b: &mut Builder, steps: Steps, value: &Expr) {
+    b.require(is_within(value, steps.min, steps.max));
+    b.require(is_on_step(value, steps));
+}
+
+fn is_on_step(value: &Expr, steps: Steps) -> Expr {
+    let (rest, expected) = match steps.step {
         1 => return Expr::truth(true),
-        step if step.count_ones() == 1 => (value.clone().binary(Binary::And, number(step - 1)), ty.min & (step - 1)),
+        step if step.count_ones() == 1 => (value.clone().binary(Binary::And, number(step - 1)), steps.min & (step - 1)),
         step => {
-            let offset = value.clone().binary(Binary::Sub, number(ty.min % step));
+            let offset = value.clone().binary(Binary::Sub, number(steps.min % step));
             (offset.binary(Binary::Rem(Sign::Signed), number(step)), 0)
         }
     };
@@ -48,8 +54,7 @@ pub(super) fn field_of(b: &mut Builder, ty: &OperandType, value: Expr) -> Expr {
         }
         OperandKind::Immediate(immediate) => immediate,
     };
-    b.require(is_within(&value, ty.min, ty.max));
-    b.require(is_on_step(&value, ty));
+    require_within(b, ty.steps(), &value);
     require_allowed(b, immediate, &value);
     let field = field_for(b, immediate, value.clone());
     if let Mapping::Linear { .. } = immediate.mapping {
@@ -63,7 +68,7 @@ pub(super) fn field_of(b: &mut Builder, ty: &OperandType, value: Expr) -> Expr {
 }
 
 /// The field that a value maps to, even if that loses some of it.
-pub(super) fn field_for(b: &mut Builder, immediate: &Immediate, value: Expr) -> Expr {
+pub fn field_for(b: &mut Builder, immediate: &Immediate, value: Expr) -> Expr {
     let field = match &immediate.mapping {
         Mapping::Linear { bias, shift } => {
             value.binary(Binary::Sub, number(*bias)).binary(Binary::ShiftRight(Sign::Unsigned), number((*shift).into()))
@@ -99,7 +104,7 @@ pub(crate) fn value_of(b: &mut Builder, ty: &OperandType, field: Expr, placed: u
 }
 
 /// The value that a field maps to, legal or not.
-pub(super) fn value_in(b: &mut Builder, immediate: &Immediate, field: Expr) -> Expr {
+pub fn value_in(b: &mut Builder, immediate: &Immediate, field: Expr) -> Expr {
     let extended = match Width::new(immediate.field_bits) {
         Some(width) if immediate.is_signed => field.resize(Sign::Signed, width).resize(Sign::Signed, Width::DOUBLE),
         _ => field,

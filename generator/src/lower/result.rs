@@ -1,6 +1,6 @@
 //! A Pat as a rewrite, and what it selects: its instructions, run one after another on registers.
 
-use isakit_ir::{Builder, Effect, Expr, Rewrite, Sign, Width};
+use isakit_ir::{Builder, Expr, Rewrite, Sign, Width};
 
 use super::guard::Bound;
 use super::{Lowering, Side, give, number};
@@ -13,7 +13,7 @@ impl Lowering<'_> {
         let side = |b: &mut Builder, inputs: &[Expr], side| {
             for (&hidden, value) in trial.hidden.iter().zip(inputs[pattern.variables.len()..].iter().cloned()) {
                 match hidden {
-                    Hidden::State(id) => b.perform(Effect::Write(id), vec![value]),
+                    Hidden::State(id) => self.write_state(b, id, value),
                     Hidden::Register(id) => {
                         let register = &self.isa.operands.registers[id];
                         register

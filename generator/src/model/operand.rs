@@ -85,7 +85,6 @@ pub(crate) struct OperandType {
 pub(crate) struct Conversions {
     pub encoder: OnceLock<Pure>,
     pub decoder: OnceLock<Pure>,
-    pub mapping: OnceLock<Pure>,
 }
 
 #[derive(Debug)]
@@ -144,6 +143,15 @@ pub(crate) struct Omission {
 }
 
 impl Immediate {
+    /// The code that its values go through.
+    pub fn blocks(&self) -> impl Iterator<Item = &Pure> {
+        let mapping = match &self.mapping {
+            Mapping::Code { encode, decode, .. } => vec![&**encode, &**decode],
+            Mapping::Linear { .. } => Vec::new(),
+        };
+        self.predicate.iter().chain(mapping)
+    }
+
     pub fn name_of(&self, value: i64) -> Option<&str> {
         let first = self.names.get(self.names.partition_point(|named| named.value < value))?;
         (first.value == value).then_some(&first.name)
@@ -151,6 +159,11 @@ impl Immediate {
 }
 
 impl OperandType {
+    /// No legal value lies outside these.
+    pub fn steps(&self) -> isakit_ir::Steps {
+        isakit_ir::Steps { min: self.min, max: self.max, step: self.step }
+    }
+
     pub fn class(&self) -> Option<&Class> {
         match &self.kind {
             OperandKind::Register(class) => Some(class),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use index_vec::IndexVec;
 use isakit_dsl::Span;
-use isakit_ir::{StateId, Width};
+use isakit_ir::{Cell, Width};
 
 use super::{Expansion, InstructionId, Isa, Location, RegisterId, ValueType, VariableId};
 use crate::code::semantics::Semantics;
@@ -53,7 +53,7 @@ pub(crate) struct Trial {
     pub loads: Vec<ValueType>,
     pub results: Vec<ValueType>,
     /// The `State` that is compared after the results.
-    pub assigned: Vec<StateId>,
+    pub assigned: Vec<Cell>,
     /// The registers that the source leaves a value in for later instructions. They are compared last.
     pub carried: Vec<RegisterId>,
     /// A program may run the source where it is undefined, and the result has a trap that it must not take there.
@@ -66,7 +66,7 @@ pub(crate) struct Trial {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Hidden {
     Register(RegisterId),
-    State(StateId),
+    State(Cell),
 }
 
 /// What a pattern matches, with a meaning for each part.
@@ -119,9 +119,9 @@ impl Compression {
 pub(crate) struct Twins {
     /// Those that either instruction reads or writes, by the expansion's slots.
     pub registers: Vec<Location>,
-    pub states: Vec<StateId>,
+    pub states: Vec<Cell>,
     pub loads: Vec<ValueType>,
     pub written: Vec<Location>,
-    pub assigned: Vec<StateId>,
+    pub assigned: Vec<Cell>,
     pub hints: Vec<u128>,
 }

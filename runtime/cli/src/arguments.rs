@@ -56,7 +56,7 @@ pub enum Command {
     /// Check, generate and verify a Rust backend, and only then write it
     #[command(after_help = "Example:\n  isakit gen mac/mac.isa -o mac/backend")]
     Gen(Generate),
-    /// Hold the generated backend against golden bytes, round-trip every instruction, and test every Pat
+    /// Hold the generated backend against golden bytes and results, round-trip every instruction, and prove every Pat
     #[command(after_help = "Example:\n  isakit verify mac/mac.isa mac/mac.golden")]
     Verify(Verify),
     /// Turn lines of assembly into golden lines
@@ -128,6 +128,12 @@ pub struct Verify {
     /// Golden files: llvm-mc's output, MC tests, listings or tables [default: NAME.golden beside NAME.isa]
     #[arg(value_hint = ValueHint::FilePath)]
     pub golden: Vec<PathBuf>,
+    /// Give the solver longer, and try every input of a Pat that has at most 32 bits of them
+    #[arg(long)]
+    pub thorough: bool,
+    /// Write each of the solver's queries to DIR as SMT-LIB
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = output_folder())]
+    pub dump_smt: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -138,7 +144,7 @@ pub struct Generate {
     #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = output_folder())]
     pub output: PathBuf,
     /// Do not build or verify the backend; needs no rustc
-    #[arg(long, conflicts_with = "golden")]
+    #[arg(long, conflicts_with_all = ["golden", "thorough", "dump_smt"])]
     pub no_verify: bool,
     /// Write nothing, and fail if DIR is not up to date
     #[arg(long)]

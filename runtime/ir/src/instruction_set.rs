@@ -15,6 +15,22 @@ pub struct InstructionSet {
     pub constants: Vec<Cell>,
     /// By opcode, for those that have `Semantics`. The parameters are the operands, as in a `RawInst`.
     pub instructions: Vec<Option<Body>>,
+    pub boxings: Vec<Boxing>,
+}
+
+/// How the values of a register file lie in the wider registers of another, as a float does in a double's.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Boxing {
+    /// From the narrow value to the wide one.
+    pub code: Body,
+    /// The operands of that file.
+    pub operands: Vec<OperandOf>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct OperandOf {
+    pub opcode: usize,
+    pub index: usize,
 }
 
 impl InstructionSet {

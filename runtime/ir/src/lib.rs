@@ -21,5 +21,5 @@ pub use body::library::{Helper, Library};
 pub use body::operation::{Binary, Comparison, Sign, Unary};
 pub use body::width::Width;
 pub use eval::{Cell, Detached, Halt, Interpreter, Machine};
-pub use instruction_set::InstructionSet;
-pub use rewrite::{Quantity, Rewrite, Role, Steps};
+pub use instruction_set::{Boxing, InstructionSet, OperandOf};
+pub use rewrite::{Quantity, Rewrite, Role, Steps, Subject};

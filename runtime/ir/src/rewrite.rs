@@ -8,7 +8,7 @@ use crate::{Body, Library};
 
 /// A claim that `result` may stand for `source`. All three bodies take the same inputs, and start from the first
 /// values of `State`. The sides give their results as outputs, in order.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rewrite {
     /// Its `State` has the register files too.
     pub library: Arc<Library>,
@@ -18,6 +18,23 @@ pub struct Rewrite {
     /// Its value says whether it is defined. If not, its outputs mean nothing.
     pub source: Body,
     pub result: Body,
+}
+
+/// One Pat, as the prover sees it.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    /// Its two sides.
+    pub rewrite: &'a Rewrite,
+    /// What both sides take.
+    pub inputs: &'a [Quantity],
+    /// What they give.
+    pub results: &'a [Quantity],
+    /// The constants in the Pat and its semantics.
+    pub hints: &'a [u128],
+    /// The result may not trap even where the source is undefined.
+    pub must_never_trap: bool,
+    /// The result may trap where an access of the source is misaligned, because a compiler never selects it there.
+    pub is_aligned: bool,
 }
 
 /// An input or a result of a Pat.
@@ -54,6 +71,10 @@ pub struct Steps {
 }
 
 impl Steps {
+    pub fn contains(self, value: i64) -> bool {
+        (self.min..=self.max).contains(&value) && (value - self.min) % self.step == 0
+    }
+
     /// How many there are, less one.
     pub fn gaps(self) -> u64 {
         self.max.abs_diff(self.min) / self.step.unsigned_abs().max(1)

@@ -1,6 +1,6 @@
 //! Which of the user's instructions and operand bits the golden lines exercise.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use isakit_runtime::{Backend, Instruction, Owner};
 
@@ -10,6 +10,7 @@ use crate::Field;
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     by_opcode: HashMap<usize, Seen>,
+    with_result: HashSet<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +26,8 @@ pub enum Gap {
     Instruction(Instruction),
     /// The operand bits of an instruction that were never seen as both 0 and 1.
     Bits(Instruction, Vec<Field>),
+    /// An instruction with no golden result.
+    Result(Instruction),
 }
 
 impl Coverage {
@@ -35,8 +38,13 @@ impl Coverage {
         seen.ones |= word & checked;
     }
 
+    pub(crate) fn record_result(&mut self, opcode: usize) {
+        self.with_result.insert(opcode);
+    }
+
     /// Adds what another file has shown.
     pub fn merge(&mut self, other: &Self) {
+        self.with_result.extend(&other.with_result);
         for (&opcode, other) in &other.by_opcode {
             let seen = self.by_opcode.entry(opcode).or_default();
             seen.zeros |= other.zeros;
@@ -46,13 +54,16 @@ impl Coverage {
 
     /// What is left unexercised, by opcode.
     pub fn gaps(&self, backend: Backend) -> impl Iterator<Item = Gap> {
-        backend.instructions().filter(|instruction| instruction.owner() == Owner::User).filter_map(|instruction| {
+        let own = move || backend.instructions().filter(|instruction| instruction.owner() == Owner::User);
+        let results = own().filter(|instruction| !self.with_result.contains(&instruction.opcode())).map(Gap::Result);
+        let bits = own().filter_map(|instruction| {
             let Some(seen) = self.by_opcode.get(&instruction.opcode()) else {
                 return Some(Gap::Instruction(instruction));
             };
             let operand_bits = instruction.operands().fold(0, |bits, operand| bits | operand.bits());
             let missed = operand_bits & !instruction.fixed_bits() & !(seen.zeros & seen.ones);
             (missed != 0).then(|| Gap::Bits(instruction, Field::split(instruction, missed)))
-        })
+        });
+        bits.chain(results)
     }
 }

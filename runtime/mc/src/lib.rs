@@ -31,9 +31,9 @@ pub mod golden;
 mod hex;
 mod listing;
 mod located;
-mod notation;
 #[doc(hidden)]
-pub mod patterns;
+pub mod machine;
+mod notation;
 mod round_trip;
 #[doc(hidden)]
 pub mod scanner;

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use isakit_runtime::{Backend, Encoding, Instruction, Operand, Owner, ParseOptions, PrintOptions, RawInst, Symbol};
+use rayon::prelude::*;
 
 use crate::notation::{Unheard, exact, inline, print};
 use crate::{Word, statement};
@@ -77,18 +78,19 @@ pub fn round_trips(backend: Backend) -> RoundTrips {
     const FEWEST: usize = 4;
     const MOST: usize = 128;
     let own = backend.instructions().filter(|instruction| instruction.owner() == Owner::User).count();
-    let mut trips = RoundTrips::default();
-    for instruction in backend.instructions() {
+    let trips = |opcode| {
+        let instruction = backend.instruction(opcode)?;
         let is_own = instruction.owner() == Owner::User;
         // Seeded by the word, so that adding an instruction changes no other's operands.
         let rng = Rng::with_seed(instruction.example().word());
         let mut trip = Trip { backend, instruction, rng, count: 0 };
-        if let Err(fault) = trip.run(if is_own { (BUDGET / own).clamp(FEWEST, MOST) } else { FEWEST }) {
-            trips.faults.push((instruction, fault));
-        }
-        trips.count += trip.count;
-    }
-    trips
+        let fault = trip.run(if is_own { (BUDGET / own).clamp(FEWEST, MOST) } else { FEWEST }).err();
+        Some((trip.count, fault))
+    };
+    let (counts, faults): (Vec<_>, Vec<_>) =
+        (0..backend.instructions().count()).into_par_iter().filter_map(trips).unzip();
+    let faults = backend.instructions().zip(faults).filter_map(|(instruction, fault)| Some((instruction, fault?)));
+    RoundTrips { count: counts.into_iter().sum(), faults: faults.collect() }
 }
 
 /// How far a trip goes. Text costs far more than bits.

@@ -1,8 +1,7 @@
 //! The instruction at an address, for messages and traces. The backend fetches for itself when it runs.
 
+use isakit_mc::machine::memory::{Access, Memory};
 use isakit_runtime::{Backend, DecodeError, Encoding, PrintOptions, RawInst};
-
-use crate::memory::{Access, Memory};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Fetched {

@@ -17,9 +17,7 @@
 mod environment;
 mod fault;
 mod fetched;
-mod hart;
 mod linux;
-mod memory;
 mod nearest;
 mod program;
 mod simulator;

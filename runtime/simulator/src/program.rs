@@ -2,11 +2,11 @@
 
 use std::io;
 
+use isakit_mc::machine::memory::{Access, Memory};
 use object::elf;
 use object::read::elf::{FileHeader, ProgramHeader};
 use object::{Endianness, FileKind};
 
-use crate::memory::{Access, Memory};
 use crate::symbols::Symbols;
 
 /// Why a program cannot start.

@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use isakit_mc::machine::hart::Hart;
+use isakit_mc::machine::memory::{Access, Memory};
 use isakit_runtime::internal::Stop;
 use isakit_runtime::{Backend, Owner, Trap};
 
 use crate::environment::Environment;
 use crate::fault::{Cause, Fault};
 use crate::fetched::Fetched;
-use crate::hart::Hart;
 use crate::linux::{End, Process};
-use crate::memory::{Access, Memory};
 use crate::nearest::Nearest;
 use crate::program::{LoadError, Program};
 use crate::symbols::{Place, Symbols};

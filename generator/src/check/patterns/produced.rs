@@ -7,8 +7,7 @@ use super::tree::Tree;
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
 use crate::check::instructions::is_pseudo;
-use crate::check::search::{self, Outcome};
-use crate::check::words::{Partial, Words};
+use crate::check::words::{Outcome, Words};
 use crate::code::{Expect, Parameter};
 use crate::model::{
     Instruction, InstructionId, Operand, Produced, ValueType, Variable, VariableId, VariableKind, prose,
@@ -124,8 +123,9 @@ impl<'c, 'a> Reader<'c, 'a> {
 
     /// Refuses fixed operands that the instruction's condition, or a narrower instruction, rules out.
     fn check_encodable(&self, instruction: &'c Instruction, inputs: &[Produced]) -> Result<(), Fault> {
-        let words = Words::new(self.cx, &self.table.model);
-        let mut start = Partial { known: instruction.fixed, word: instruction.value };
+        let narrower = instruction.narrower.iter().map(|&id| &self.instructions.all[id]);
+        let mut words = Words::own(&self.table.model, &self.cx.functions, instruction, narrower);
+        let start = &mut words.start;
         for (input, port) in inputs.iter().zip(&instruction.inputs) {
             let operand = &instruction.operands[port.operand];
             let value = match input {
@@ -136,10 +136,7 @@ impl<'c, 'a> Reader<'c, 'a> {
             start.known |= operand.mask();
             start.word |= operand.deposit(self.table.get(operand.ty).field_of(value, &self.cx.functions).unwrap_or(0));
         }
-        let narrower = instruction.narrower.iter().map(|&id| &self.instructions.all[id]);
-        if start.known != instruction.fixed
-            && search::find(words, start, words.own_tests(instruction, narrower)) == Outcome::Impossible
-        {
+        if start.known != instruction.fixed && words.find() == Outcome::Impossible {
             let why = "they break its `Condition`, or make a narrower instruction's word";
             return Err(self.error(format!("`{}` cannot take the fixed operands of this Pat: {why}", instruction.name)));
         }

@@ -8,7 +8,7 @@ mod source;
 use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
-use isakit_ir::{Body, Effect, Expr, Kind, Node, StateId, Trapping};
+use isakit_ir::{Body, Cell, Effect, Expr, Kind, Node, StateId, Trapping};
 use rustc_hash::FxHashMap;
 
 use self::source::Instance;
@@ -18,6 +18,9 @@ use crate::model::{
     Behaviour, Carried, Hidden, Instruction, InstructionId, Intrinsic, IntrinsicId, Meaning, MeaningId, Operands,
     Pattern, Plan, RegisterId, Seating, Term, Trial, Trials, ValueType,
 };
+
+/// Each element of an array of `State` that can change is an input and a result of its own.
+const LONGEST_ARRAY: usize = 64;
 
 struct Planner<'c, 'a> {
     cx: &'c Context<'a>,
@@ -38,8 +41,8 @@ struct Planner<'c, 'a> {
 
 /// Of the `State` that can change.
 struct States {
-    touched: Vec<StateId>,
-    assigned: Vec<StateId>,
+    touched: Vec<Cell>,
+    assigned: Vec<Cell>,
 }
 
 pub(super) fn plan(
@@ -153,9 +156,16 @@ impl<'c> Planner<'c, '_> {
             touched.extend(&(&effects.reads | &effects.assigns) & &self.mutable);
         }
         let states = &self.cx.functions.world.states;
-        match touched.iter().map(|state| &states[state.0]).find(|state| state.length.is_some()) {
-            Some(array) => Err(format!("it touches `{}`, and an array of `State` is not compared", array.name)),
-            None => Ok(States { touched: Vec::from_iter(touched), assigned: Vec::from_iter(assigned) }),
+        let cells = |all: BTreeSet<StateId>| {
+            let of = |state: StateId| (0..states[state.0].length.unwrap_or(1)).map(move |index| Cell { state, index });
+            all.into_iter().flat_map(of).collect()
+        };
+        match touched.iter().map(|state| &states[state.0]).find(|state| state.length > Some(LONGEST_ARRAY)) {
+            Some(array) => Err(format!(
+                "it touches `{}`, and an array of `State` with more than {LONGEST_ARRAY} elements is not compared",
+                array.name
+            )),
+            None => Ok(States { touched: cells(touched), assigned: cells(assigned) }),
         }
     }
 

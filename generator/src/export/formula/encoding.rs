@@ -54,7 +54,7 @@ impl Formula<'_> {
         });
         let shadows = instruction.narrower.iter().map(|&id| &isa.instructions[id]).map(|narrower| {
             let decoding = self.lowered(values, |b, values| {
-                Word::of(b, isa, instruction, values).decode(b, isa, narrower);
+                Word::of(b, isa, instruction, values).decode(b, &isa.operands, narrower);
                 Expr::truth(true)
             });
             let message = format!("these operands would turn `{mnemonic}` into `{}`", narrower.syntax.mnemonic);

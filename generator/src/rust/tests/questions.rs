@@ -104,7 +104,8 @@ impl<'i> Examiner<'i> {
     fn instruction(&mut self, id: InstructionId, instruction: &Instruction) {
         let (isa, operands) = (self.isa, vec![Width::DOUBLE; instruction.operands.len()]);
         let encoder = giving(operands.clone(), |b, values| vec![encode(b, isa, instruction, values)]);
-        let decoder = giving(vec![Width::DOUBLE], |b, word| Word::whole(word[0].clone()).decode(b, isa, instruction));
+        let decoder =
+            giving(vec![Width::DOUBLE], |b, word| Word::whole(word[0].clone()).decode(b, &isa.operands, instruction));
         let executor = instruction.behaviour.as_ref().map(|behaviour| {
             giving(operands, |b, values| {
                 self.lowering.execute(b, behaviour, values);

@@ -22,8 +22,8 @@ struct Trace {
     outputs: BTreeMap<usize, u128>,
 }
 
-/// Its memory never faults.
-struct Recorder(ByteOrder, Trace);
+/// Its memory never faults, and addresses wrap by a mask.
+struct Recorder(ByteOrder, Trace, u64);
 
 fn initial_byte(address: u64) -> u8 {
     (address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8
@@ -43,16 +43,18 @@ impl Machine for Recorder {
     }
 
     fn load(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Trap> {
+        let mask = self.2;
         self.1.accesses.push((address, bytes.len(), false));
-        for (byte, at) in bytes.iter_mut().zip((0..).map(|offset| address.wrapping_add(offset))) {
+        for (byte, at) in bytes.iter_mut().zip((0..).map(|offset| address.wrapping_add(offset) & mask)) {
             *byte = self.1.stored.get(&at).copied().unwrap_or(initial_byte(at));
         }
         Ok(())
     }
 
     fn store(&mut self, address: u64, bytes: &[u8]) -> Result<(), Trap> {
+        let mask = self.2;
         self.1.accesses.push((address, bytes.len(), true));
-        self.1.stored.extend((0..).map(|offset| address.wrapping_add(offset)).zip(bytes.iter().copied()));
+        self.1.stored.extend((0..).map(|offset| address.wrapping_add(offset) & mask).zip(bytes.iter().copied()));
         Ok(())
     }
 
@@ -106,8 +108,10 @@ impl<'a> Executed<'a> {
         if holds(outcome.is_cut_off) {
             return false;
         }
-        let (mut interpreter, mut machine) =
-            (Interpreter::new(self.library, u64::MAX), Recorder(self.order, Trace::default()));
+        let (mut interpreter, mut machine) = (
+            Interpreter::new(self.library, u64::MAX),
+            Recorder(self.order, Trace::default(), self.library.xlen.mask() as u64),
+        );
         cells.iter().for_each(|(&cell, &value)| interpreter.write(cell, value));
         let expected = interpreter.run(self.body, arguments, &mut machine);
         assert_eq!(holds(outcome.succeeds).then(|| value(outcome.value)), expected.ok(), "{arguments:x?}");

@@ -11,8 +11,10 @@ use super::digest::Digest;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Manifest,
-    /// The files of definitions whose Pats have all passed their tests.
-    Verdict,
+    /// The files of definitions whose Pats have all passed.
+    Clearance,
+    /// The verdict on one Pat.
+    Proof,
     /// The checksum of the library that some Rust compiles to.
     Link,
     /// A library, named by its own checksum.
@@ -28,9 +30,10 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Manifest,
-        Self::Verdict,
+        Self::Clearance,
+        Self::Proof,
         Self::Link,
         Self::Library,
         Self::Base,
@@ -42,7 +45,8 @@ impl Kind {
     pub fn extension(self) -> &'static str {
         match self {
             Self::Manifest => "manifest",
-            Self::Verdict => "verdict",
+            Self::Clearance => "verdict",
+            Self::Proof => "proof",
             Self::Link => "link",
             Self::Library => std::env::consts::DLL_EXTENSION,
             Self::Base => "base",

@@ -20,9 +20,9 @@ pub struct Manifest {
     pub is_silent: bool,
 }
 
-/// Says that the Pats of some definitions have passed their tests.
+/// Says that the Pats of some definitions have all passed, so that they need not even be evaluated.
 #[derive(Serialize, Deserialize)]
-pub struct Verdict(Files);
+pub struct Clearance(Files);
 
 /// Every path that was tried. One that was absent matters too: a file there would hide the one that was read.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -101,18 +101,25 @@ impl Manifest {
     }
 }
 
-impl Verdict {
+impl Clearance {
     /// Whether the cache has one for the definitions as they are now.
     pub fn is_known(definitions: &Definitions) -> bool {
-        let read = || serde_json::from_slice(&Cache::open().ok()?.read(key(definitions)?, Kind::Verdict)?).ok();
+        let read = || serde_json::from_slice(&Cache::open().ok()?.read(key(definitions)?, Kind::Clearance)?).ok();
         read().is_some_and(|Self(files)| files.are_unchanged())
+    }
+
+    /// A thorough search may refute a Pat that has passed before.
+    pub fn withdraw(definitions: &Definitions) {
+        if let (Ok(cache), Some(key)) = (Cache::open(), key(definitions)) {
+            let _ = std::fs::remove_file(cache.path(key, Kind::Clearance));
+        }
     }
 
     /// Like a manifest, it only saves time.
     pub fn remember(definitions: &Definitions, sources: &Sources) {
         let json = Files::new(sources).and_then(|files| serde_json::to_vec(&Self(files)).ok());
         if let (Ok(cache), Some(key), Some(json)) = (Cache::open(), key(definitions), json) {
-            let _ = cache.write(key, Kind::Verdict, &json);
+            let _ = cache.write(key, Kind::Clearance, &json);
         }
     }
 }

@@ -13,6 +13,7 @@ mod failure;
 mod load;
 mod manifest;
 mod rustc;
+mod verdicts;
 mod work_folder;
 
 use std::io;
@@ -32,9 +33,10 @@ use build::Build;
 use cache::Cache;
 use digest::Digest;
 use failure::BuildError;
+pub use manifest::Clearance;
 use manifest::Manifest;
-pub use manifest::Verdict;
 use rustc::Rustc;
+pub use verdicts::Verdicts;
 
 /// A backend, and what is known of the definitions that it comes from.
 pub struct Loaded {
@@ -82,9 +84,9 @@ pub fn for_compiler(session: &mut Session, definitions: &Definitions) -> Outcome
 
 /// Stops if `verify` would reject a Pat.
 pub fn require_right_pats(session: &mut Session, definitions: &Definitions, checked: &Checked) -> Outcome {
-    if !Verdict::is_known(definitions) {
+    if !Clearance::is_known(definitions) {
         trials::refuse_wrong(session, &checked.model)?;
-        Verdict::remember(definitions, &session.sources);
+        Clearance::remember(definitions, &session.sources);
     }
     Ok(())
 }
@@ -95,7 +97,7 @@ pub fn start_up_cache() -> Option<PathBuf> {
 }
 
 fn cached(definitions: &Definitions, profile: Profile, pats: Pats) -> Option<Loaded> {
-    (pats == Pats::Unused || Verdict::is_known(definitions)).then_some(())?;
+    (pats == Pats::Unused || Clearance::is_known(definitions)).then_some(())?;
     let (cache, rustc) = (Cache::open().ok()?, Rustc::find().ok()?);
     let manifest = Manifest::read(&cache, definitions, &rustc)?;
     let backend = build::look_up(&cache, &rustc, manifest.code_if_fresh()?, profile)?;

@@ -26,23 +26,26 @@ pub enum Product {
 }
 
 /// What a build is tuned for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Profile {
     /// To be done soon after an edit.
     Quick,
+    /// The same with the semantics, to run a few instructions.
+    Complete,
     /// To run through a lot of code.
     Fast,
 }
 
 impl Profile {
-    /// An optimised build serves where a quick one is asked for.
+    /// A build serves where a lesser one is asked for.
     pub fn served_by(self) -> impl Iterator<Item = Self> {
-        [Self::Fast].into_iter().chain((self == Self::Quick).then_some(self))
+        [Self::Fast, Self::Complete, Self::Quick].into_iter().filter(move |&other| other >= self)
     }
 
     pub fn flags(self) -> &'static [&'static str] {
         match self {
             Self::Quick => &["-Copt-level=0", "-Cdebug-assertions=off", "--cfg=isakit_quick"],
+            Self::Complete => &["-Copt-level=0", "-Cdebug-assertions=off"],
             // Most handlers fit one cache line, and one that straddles two can take a tenth longer.
             Self::Fast => &["-Copt-level=2", "-Cllvm-args=-align-all-functions=6"],
         }

@@ -20,7 +20,7 @@ pub fn run(session: &mut Session, arguments: &Generate) -> Outcome {
     let files = checked.model.generate(options);
 
     if !arguments.no_verify {
-        verify(session, &definitions, &checked, &arguments.verify.golden, Crates::Whole)?;
+        verify(session, &definitions, &checked, &arguments.verify, Crates::Whole)?;
     }
 
     let output = Output { folder, files: &files, writer: Writer::Gen };

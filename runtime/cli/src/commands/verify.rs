@@ -1,16 +1,18 @@
-//! `isakit verify`: golden bytes both ways, round trips, Pats and coverage.
+//! `isakit verify`: golden bytes both ways, golden results, round trips, Pats and coverage.
 
 mod patterns;
+mod queries;
 
 use std::path::{Path, PathBuf};
 
 use isakit_dsl::{Diagnostic, FileId, Input, Origin, Severity};
 use isakit_generator::Model;
 use isakit_mc::{Coverage, golden};
+use isakit_prover::Effort;
 use isakit_runtime::Backend;
 
 use crate::arguments::Verify;
-use crate::backend::{self, Crates, Profile, Verdict};
+use crate::backend::{self, Clearance, Crates, Profile};
 use crate::definitions::{Checked, Definitions};
 use crate::findings::{self, GoldenFile};
 use crate::input;
@@ -20,7 +22,7 @@ use crate::wording::{count, error};
 pub fn run(session: &mut Session, arguments: &Verify) -> Outcome {
     let definitions = Definitions::new(&arguments.isa)?;
     let checked = definitions.check(session)?;
-    verify(session, &definitions, &checked, &arguments.golden, Crates::Layered)
+    verify(session, &definitions, &checked, arguments, Crates::Layered)
 }
 
 /// Builds the backend and verifies it. It succeeds only if nothing at all has failed.
@@ -28,25 +30,39 @@ pub fn verify(
     session: &mut Session,
     definitions: &Definitions,
     checked: &Checked,
-    golden: &[PathBuf],
+    arguments: &Verify,
     crates: Crates,
 ) -> Outcome {
+    let (golden, effort) = (&arguments.golden, if arguments.thorough { Effort::Thorough } else { Effort::Usual });
     let paths = if golden.is_empty() { beside(&definitions.input).into_iter().collect() } else { golden.to_vec() };
     let mut files = paths.iter().map(|path| read_golden(session, path)).collect::<Result<Vec<_>, _>>()?;
-    let backend = backend::of_model(session, definitions, checked, Profile::Quick, crates)?;
+    let needs_semantics = files.iter().any(|&file| golden::seems_to_have_results(session.sources[file].text()));
+    let build = |session: &mut Session, profile| backend::of_model(session, definitions, checked, profile, crates);
+    let mut backend = build(session, if needs_semantics { Profile::Complete } else { Profile::Quick })?;
     if files.is_empty() && matches!(definitions.input, Input::Library(_)) {
         files = of_library(session, backend);
     }
 
     let mut coverage = Coverage::default();
     for &file in &files {
-        golden_file(session, backend, &checked.model, file, &mut coverage)?;
+        let mut outcome = golden::verify(backend, session.sources[file].text());
+        if outcome.results > 0 && backend.execution().is_none() {
+            backend = build(session, Profile::Complete)?;
+            outcome = golden::verify(backend, session.sources[file].text());
+        }
+        coverage.merge(&outcome.coverage);
+        report(session, backend, &checked.model, file, &outcome)?;
     }
     round_trips(session, backend, &checked.model, &definitions.name)?;
-    patterns::check(session, &checked.model, &definitions.name)?;
+    if let Some(folder) = &arguments.dump_smt {
+        queries::write(session, &checked.model, folder, effort)?;
+    }
+    if !patterns::check(session, &checked.model, &definitions.name, effort)? {
+        Clearance::withdraw(definitions);
+    }
     // The instruction of a line that failed is not worth a second message.
     session.require_clean()?;
-    Verdict::remember(definitions, &session.sources);
+    Clearance::remember(definitions, &session.sources);
     if files.is_empty() {
         session.report(nothing_checked(definitions));
     } else {
@@ -86,10 +102,8 @@ fn nothing_checked(definitions: &Definitions) -> Diagnostic {
         .help(format!("put encodings from the specification or another tool in `{}`", path.display()))
 }
 
-fn golden_file(session: &mut Session, backend: Backend, model: &Model, file: FileId, seen: &mut Coverage) -> Outcome {
-    let outcome = golden::verify(backend, session.sources[file].text());
-    seen.merge(&outcome.coverage);
-    let diagnostics = GoldenFile { backend, model, sources: &session.sources, file }.diagnostics(&outcome);
+fn report(session: &mut Session, backend: Backend, model: &Model, file: FileId, outcome: &golden::Outcome) -> Outcome {
+    let diagnostics = GoldenFile { backend, model, sources: &session.sources, file }.diagnostics(outcome);
     session.report_all(diagnostics);
     let name = session.sources[file].name();
     if outcome.vectors == 0 && outcome.faults.is_empty() {
@@ -97,11 +111,17 @@ fn golden_file(session: &mut Session, backend: Backend, model: &Model, file: Fil
         session.report(error(format!("`{name}` has no golden line")).help(format!("write lines such as `{example}`")));
         return Ok(());
     }
-    let failed = outcome.vectors - outcome.passed;
-    let mut summary = format!("{name}: {} passed", count(outcome.passed, "golden line"));
-    if failed > 0 {
-        summary += &format!(", {failed} failed");
-    }
+    let tally = |noun, all: usize, passed| match all - passed {
+        0 => format!("{} passed", count(passed, noun)),
+        failed => format!("{} passed, {failed} failed", count(passed, noun)),
+    };
+    let (lines, failed) = (outcome.vectors - outcome.results, outcome.vectors - outcome.passed);
+    let parts = [
+        (lines > 0 || outcome.results == 0)
+            .then(|| tally("golden line", lines, outcome.passed - outcome.results_passed)),
+        (outcome.results > 0).then(|| tally("golden result", outcome.results, outcome.results_passed)),
+    ];
+    let mut summary = format!("{name}: {}", Vec::from_iter(parts.into_iter().flatten()).join("; "));
     if outcome.faults.len() > failed {
         summary += &format!(", {} could not be read", outcome.faults.len() - failed);
     }

@@ -4,12 +4,15 @@ use std::mem::discriminant;
 
 use isakit_dsl::{Diagnostic, FileId, Origin, Sources, Span};
 use isakit_generator::Model;
-use isakit_mc::golden::{Caution, Fault, Mismatch, Outcome};
+use isakit_mc::golden::{Caution, Fault, Mismatch, Outcome, ResultFault};
 use isakit_mc::{ByteList, Located, Word};
 use isakit_runtime::{Backend, ParseErrorKind};
 
 use super::assembly::{hex_error, refusal};
 use crate::wording::{count, list};
+
+/// An instruction may store a whole block.
+const MOST_DIFFERENCES: usize = 16;
 
 pub struct GoldenFile<'a> {
     pub backend: Backend,
@@ -63,17 +66,29 @@ impl GoldenFile<'_> {
                 "delete the column that is wrong. If one holds no instructions, say so in its heading: `Address`, `Id`, `Mask` or `Note`",
             ),
             Fault::OtherReason { refused, .. } => error.note(format!("the message is: {refused}")),
+            Fault::Result(ResultFault::Mismatch { opcode, differences, .. }) => {
+                let error = self.with_declaration(error, *opcode);
+                let error = differences.iter().take(MOST_DIFFERENCES).fold(error, |error, it| error.note(it.to_string()));
+                match differences.len().saturating_sub(MOST_DIFFERENCES) {
+                    0 => error,
+                    more => error.note(format!("and {}", count(more, "more difference"))),
+                }
+            }
             _ => error,
+        }
+    }
+
+    fn with_declaration(&self, diagnostic: Diagnostic, opcode: usize) -> Diagnostic {
+        match self.model.place(opcode).filter(|place| self.sources[place.file()].origin() == Origin::User) {
+            Some(place) => diagnostic.label(place, "declared here"),
+            None => diagnostic,
         }
     }
 
     /// Adds both encodings, the fields that differ, and what the golden bytes are.
     fn explain(&self, mut diagnostic: Diagnostic, mismatch: &Mismatch) -> Diagnostic {
         let Mismatch { golden, assembled, .. } = *mismatch;
-        let place = self.model.place(mismatch.opcode);
-        if let Some(place) = place.filter(|place| self.sources[place.file()].origin() == Origin::User) {
-            diagnostic = diagnostic.label(place, "declared here");
-        }
+        diagnostic = self.with_declaration(diagnostic, mismatch.opcode);
         for (name, encoding) in [("golden:   ", golden), ("assembled:", assembled)] {
             diagnostic = diagnostic.note(format!("{name} {} = {}", ByteList(encoding.as_bytes()), Word(encoding)));
         }

@@ -26,12 +26,16 @@ pub fn round_trip_fault(model: &Model, instruction: Instruction, fault: &RoundTr
     }
 }
 
-/// One note for the instructions with no golden line, and one for each that has bits left over.
+/// One note for the instructions with no golden line, one for those with no result, and one for each that has bits
+/// left over.
 pub fn gaps(model: &Model, gaps: impl Iterator<Item = Gap>) -> Vec<Diagnostic> {
-    let (mut notes, mut missing) = (Vec::new(), Vec::new());
+    let (mut notes, mut without_line, mut without_result) = (Vec::new(), Vec::new(), Vec::new());
     for gap in gaps {
         match gap {
-            Gap::Instruction(instruction) => missing.push(instruction),
+            Gap::Instruction(instruction) => without_line.push(instruction),
+            Gap::Result(instruction) => {
+                without_result.extend(model.has_semantics(instruction.opcode()).then_some(instruction))
+            }
             Gap::Bits(instruction, fields) => {
                 let message =
                     format!("no golden lines of `{}` have both a 0 and a 1 in {}", instruction.name(), list(&fields));
@@ -39,14 +43,16 @@ pub fn gaps(model: &Model, gaps: impl Iterator<Item = Gap>) -> Vec<Diagnostic> {
             }
         }
     }
-    let names: Vec<String> = missing.iter().map(|instruction| format!("`{}`", instruction.name())).collect();
-    match missing[..] {
-        [] => {}
-        [only] => notes.push(about(model, only, Severity::Note, format!("{} has no golden line", names[0]))),
-        _ => {
-            let message = format!("{} have no golden line: {}", count(names.len(), "instruction"), list(&names));
-            notes.push(note(message));
-        }
-    }
+    notes.extend(missing(model, &without_line, "golden line"));
+    notes.extend(missing(model, &without_result, "golden result"));
     notes
+}
+
+fn missing(model: &Model, instructions: &[Instruction], what: &str) -> Option<Diagnostic> {
+    let names: Vec<String> = instructions.iter().map(|instruction| format!("`{}`", instruction.name())).collect();
+    match *instructions {
+        [] => None,
+        [only] => Some(about(model, only, Severity::Note, format!("{} has no {what}", names[0]))),
+        _ => Some(note(format!("{} have no {what}: {}", count(names.len(), "instruction"), list(&names)))),
+    }
 }

@@ -10,7 +10,7 @@ use isakit_generator::GeneratedFile;
 
 use crate::session::{Outcome, Session, Stop};
 use crate::wording::{count, error};
-pub use plan::{Action, Change, Writer};
+pub use plan::{Action, Change, Writer, query_mark};
 pub use transaction::Transaction;
 pub use workspace::needs_own_workspace;
 

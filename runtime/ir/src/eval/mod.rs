@@ -25,7 +25,7 @@ impl From<Trap> for Halt {
 }
 
 /// One register of `State`. Outside an array the index is 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Cell {
     pub state: StateId,
     pub index: usize,

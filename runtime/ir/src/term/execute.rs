@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use isakit_runtime::ByteOrder;
 
 use super::{Access, Op, Place, TermId, Terms, Write};
-use crate::{Binary, Body, Comparison, Expr, Kind, Library, Sign, Statement, Width};
+use crate::{Binary, Body, Cause, Comparison, Expr, Kind, Library, Sign, Statement, Width};
 
 /// How far code is followed.
 #[derive(Clone, Copy)]
@@ -23,6 +23,8 @@ pub struct Outcome {
     pub succeeds: TermId,
     /// Whether a loop is still running after those rounds.
     pub is_cut_off: TermId,
+    /// A byte that tells the first trap's cause from other causes.
+    pub cause: TermId,
     pub outputs: BTreeMap<usize, TermId>,
     /// In order, for each place.
     pub writes: BTreeMap<Place, Vec<Write>>,
@@ -42,7 +44,7 @@ pub(super) struct Executor<'a> {
     pub outcome: Outcome,
     /// Whether the branches lead to the code at hand.
     pub path: TermId,
-    limits: Limits,
+    pub limits: Limits,
     locals: Vec<TermId>,
     /// Inside an attempt, code goes on after a trap, and must not see what would have followed it.
     is_attempt: bool,
@@ -63,6 +65,7 @@ impl Terms {
             value: no,
             succeeds: yes,
             is_cut_off: no,
+            cause: self.constant(Width::BYTE, 0),
             outputs: BTreeMap::new(),
             writes: BTreeMap::new(),
             accesses: Vec::new(),
@@ -81,8 +84,14 @@ impl Terms {
 }
 
 impl Executor<'_> {
-    /// Traps unless the condition holds.
-    pub fn require(&mut self, condition: TermId) {
+    /// Traps unless the condition holds. An index out of range has no cause.
+    pub fn require(&mut self, condition: TermId, cause: Option<Cause>) {
+        if let Some(cause) = cause {
+            let (is_reached, fails) = (self.is_reached(), self.terms.not(condition));
+            let (traps, cause) = (self.terms.binary(Binary::And, is_reached, fails), cause as u128 + 1);
+            let cause = self.terms.constant(Width::BYTE, cause);
+            self.outcome.cause = self.terms.select(traps, cause, self.outcome.cause);
+        }
         let elsewhere = self.terms.not(self.path);
         let is_fine = self.terms.binary(Binary::Or, elsewhere, condition);
         self.outcome.succeeds = self.terms.binary(Binary::And, self.outcome.succeeds, is_fine);
@@ -121,7 +130,7 @@ impl Executor<'_> {
                 if *bound <= operand.width.mask() {
                     let bound = self.terms.constant(operand.width, *bound);
                     let is_below = self.terms.compare(Comparison::Lt(Sign::Unsigned), value, bound);
-                    self.require(is_below);
+                    self.require(is_below, None);
                 }
                 return Ok(value);
             }
@@ -153,7 +162,9 @@ impl Executor<'_> {
         let before: BTreeMap<_, _> = self.outcome.writes.iter().map(|(&place, all)| (place, all.len())).collect();
         let (succeeds, path, is_attempt) = (self.outcome.succeeds, self.path, self.is_attempt);
         (self.path, self.outcome.succeeds, self.is_attempt) = (self.takes_effect(), self.terms.truth(true), true);
+        let cause = self.outcome.cause;
         self.value(operand)?;
+        self.outcome.cause = cause;
         let is_kept = std::mem::replace(&mut self.outcome.succeeds, succeeds);
         (self.path, self.is_attempt) = (path, is_attempt);
         for (place, writes) in self.outcome.writes.iter_mut().filter(|(place, _)| **place != Place::Memory) {

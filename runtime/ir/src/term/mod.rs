@@ -71,6 +71,7 @@ pub struct Terms {
     /// For each term, a number that its value cannot exceed.
     ceilings: Vec<u128>,
     ids: FxHashMap<Term, TermId>,
+    is_from_reset: bool,
 }
 
 impl Index<TermId> for Terms {
@@ -82,6 +83,11 @@ impl Index<TermId> for Terms {
 }
 
 impl Terms {
+    /// Terms in which `State` starts with its first values, and is not unknown. Only a large table still is.
+    pub fn from_reset() -> Self {
+        Self { is_from_reset: true, ..Self::default() }
+    }
+
     pub fn constant(&mut self, width: Width, value: u128) -> TermId {
         self.intern(Term { op: Op::Constant(value & width.mask()), width, operands: Vec::new() })
     }
@@ -164,7 +170,9 @@ impl Terms {
         move |id| values[id.0 as usize]
     }
 
-    fn apply(&self, term: &Term, values: &[u128], unknown: &mut dyn FnMut(Unknown, u128) -> u128) -> u128 {
+    /// The value of a term, given those of its operands.
+    #[inline]
+    pub fn apply(&self, term: &Term, values: &[u128], unknown: &mut dyn FnMut(Unknown, u128) -> u128) -> u128 {
         let (width, from) = (term.width, || self[term.operands[0]].width);
         let float = |op: Float, to, flags: &mut u8| {
             let mode = values.last().filter(|_| op.rounds()).and_then(|&mode| Rounding::from_bits(mode as u8));

@@ -4,10 +4,12 @@ use isakit_runtime::ByteOrder;
 
 use super::execute::Executor;
 use super::{Op, Place, TermId, Unknown};
-use crate::{Binary, Comparison, Effect, Float, Sign, StateId, Width};
+use crate::{Binary, Cause, Comparison, Effect, Float, Sign, StateId, Width};
 
 /// The greatest number of a rounding mode.
 const LAST_MODE: u128 = 4;
+/// A longer table is not spelled out as choices.
+const LONGEST_TABLE: usize = 1 << 12;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Write {
@@ -37,7 +39,7 @@ impl Executor<'_> {
             Effect::Read(state) => return self.read_state(state, operands.first().copied()),
             Effect::Load => return self.load(operands[0], width),
             Effect::Float(op) => return self.float(op, operands.to_vec(), width),
-            Effect::Trap(_) => self.require(no),
+            Effect::Trap(cause) => self.require(no, Some(cause)),
             Effect::Store => self.store(operands[0], operands[1]),
             Effect::Write(state) => {
                 let index = self.index(operands.first().copied().filter(|_| operands.len() == 2));
@@ -64,8 +66,30 @@ impl Executor<'_> {
         self.terms.resize(index, Width::DOUBLE)
     }
 
+    /// What `State` holds after a reset, as a choice by each bit of the index.
+    fn first_value(&mut self, place: Place, index: TermId, width: Width) -> Option<TermId> {
+        let (Place::State(state), true) = (place, self.terms.is_from_reset) else { return None };
+        let (values, terms) = (&self.library.world.states[state.0].init, &mut *self.terms);
+        if let Some(index) = terms.as_constant(index) {
+            return Some(terms.constant(width, values.get(index as usize).copied().unwrap_or(0)));
+        }
+        (values.len() <= LONGEST_TABLE).then_some(())?;
+        self.limits.steps = self.limits.steps.saturating_sub(values.len());
+        let (zero, mut bit) = (terms.constant(width, 0), 0);
+        let mut choices: Vec<_> = values.iter().map(|&value| terms.constant(width, value)).collect();
+        while choices.len() > 1 {
+            let is_odd = terms.make(Op::Slice(bit), Width::BIT, &[index]);
+            choices = choices.chunks(2).map(|two| terms.select(is_odd, *two.get(1).unwrap_or(&zero), two[0])).collect();
+            bit += 1;
+        }
+        let end = terms.constant(Width::DOUBLE, 1 << bit);
+        let is_listed = terms.compare(Comparison::Lt(Sign::Unsigned), index, end);
+        Some(terms.select(is_listed, *choices.first().unwrap_or(&zero), zero))
+    }
+
     fn read(&mut self, place: Place, index: TermId, width: Width) -> TermId {
-        let mut value = self.terms.make(Op::Unknown(Unknown::Initial(place)), width, &[index]);
+        let first = self.first_value(place, index, width);
+        let mut value = first.unwrap_or_else(|| self.terms.make(Op::Unknown(Unknown::Initial(place)), width, &[index]));
         for write in self.outcome.writes.get(&place).into_iter().flatten() {
             let is_same = self.terms.compare(Comparison::Eq, write.index, index);
             let hits = self.terms.binary(Binary::And, write.condition, is_same);
@@ -86,12 +110,13 @@ impl Executor<'_> {
 
     /// Notes an access, and gives the address of each of its bytes, from the least significant.
     fn access(&mut self, address: TermId, width: Width, is_store: bool) -> Vec<TermId> {
-        let (condition, address, bytes) = (self.is_reached(), self.index(Some(address)), width.bits() / 8);
-        self.outcome.accesses.push(Access { condition, address, bytes, is_store });
+        let (condition, first, bytes) = (self.is_reached(), self.index(Some(address)), width.bits() / 8);
+        self.outcome.accesses.push(Access { condition, address: first, bytes, is_store });
         let of_byte = |byte: u32| {
             let offset = if self.byte_order == ByteOrder::Big { bytes - 1 - byte } else { byte };
-            let offset = self.terms.constant(Width::DOUBLE, offset.into());
-            self.terms.binary(Binary::Add, address, offset)
+            let offset = self.terms.constant(self.terms[address].width, offset.into());
+            let wrapped = self.terms.binary(Binary::Add, address, offset);
+            self.index(Some(wrapped))
         };
         (0..bytes).map(of_byte).collect()
     }
@@ -124,7 +149,7 @@ impl Executor<'_> {
             let is_dynamic = self.terms.compare(Comparison::Eq, *mode, dynamic);
             *mode = self.terms.select(is_dynamic, default, *mode);
             let exists = self.terms.compare(Comparison::Le(Sign::Unsigned), *mode, last);
-            self.require(exists);
+            self.require(exists, Some(Cause::Illegal));
         }
         if let Some(state) = world.float_flags {
             let (before, index) = (self.read_state(state, None), self.index(None));

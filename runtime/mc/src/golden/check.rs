@@ -1,16 +1,20 @@
 //! Holds one vector against the backend, both ways.
 
+use std::cell::OnceCell;
+
+use isakit_ir::InstructionSet;
 use isakit_runtime::{Backend, Encoding, Instruction, OperandKind, Parsed, RawInst, Symbol};
 
 use super::pattern::Pattern;
 use super::vector::{Statement, Vector};
-use super::{Caution, Fault, Mismatch};
+use super::{Caution, Fault, Mismatch, result};
 use crate::notation::{Unheard, exact, inline};
 use crate::{Coverage, Field, Located, statement};
 
 pub(super) fn vector(
     backend: Backend,
     vector: &Vector,
+    ir: &OnceCell<InstructionSet>,
     coverage: &mut Coverage,
     cautions: &mut Vec<Located<Caution>>,
 ) -> Result<(), Located<Fault>> {
@@ -31,6 +35,10 @@ pub(super) fn vector(
             }
             cautions.extend(caution.map(|caution| statement.with(caution)));
             Ok(())
+        }
+        Vector::Computes(computation) => {
+            result::check(backend, ir.get_or_init(|| InstructionSet::of(backend)), computation)
+                .map(|it| coverage.record_result(it))
         }
         Vector::Refused(statement, words) => refused(backend, statement, words).map_err(|it| statement.with(it)),
         Vector::Undecodable(Located { span, value: pattern }) => match backend.decode(pattern.bytes.as_bytes()) {

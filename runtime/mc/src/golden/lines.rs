@@ -6,8 +6,9 @@ use super::check::target_bits;
 use super::comment::{ListComment, split_prefix, strip_keyword};
 use super::pairing::{self, Half, LoneBytes};
 use super::pattern::Pattern;
+use super::result::syntax;
 use super::vector::{Reading, Statement, Vector};
-use super::{Fault, listing};
+use super::{Caution, Fault, listing};
 use crate::located::span_of;
 use crate::scanner::{has_separator, split_comment, without_labels};
 use crate::statement::{first_word, is_directive, try_parse};
@@ -41,8 +42,46 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// A result may stand before a line's other comment, or after it.
     fn line(&mut self, line: &str) {
-        let (code, comment) = split_comment(line, self.backend.comment());
+        let leader = self.backend.comment();
+        let (code, comment) = split_comment(line, leader);
+        let parts = std::iter::successors(Some(split_comment(comment, leader)), |(_, rest)| {
+            (!rest.is_empty()).then(|| split_comment(rest, leader))
+        });
+        // With no instruction before it, only the first comment counts: a whole line may have been switched off.
+        let parts = parts.take(if code.is_empty() { 1 } else { usize::MAX });
+        let claims: Vec<_> =
+            parts.filter_map(|(part, rest)| Some((part, strip_keyword(part, "result:")?, rest))).collect();
+        let mut results =
+            claims.iter().filter_map(|&(part, claim, rest)| Some((part, syntax::split_arrow(claim)?, rest)));
+        let Some((part, sides, rest)) = results.next() else {
+            let unread = claims.iter().filter(|(_, claim, _)| !code.is_empty() && claim.contains('='));
+            self.reading.cautions.extend(unread.map(|(part, ..)| Located::at(self.text, part, Caution::NoArrow)));
+            return self.encoding(line, code, comment);
+        };
+        if without_labels(code).is_empty() {
+            // A remark may describe the form, as `result: INPUTS -> OUTPUTS` does.
+            let fault = part.contains('=').then(|| Located::at(self.text, part, Fault::LoneResult));
+            return self.reading.faults.extend(fault);
+        }
+        self.marked = true;
+        let before = comment[..span_of(comment, part).start].trim_end().trim_end_matches(leader).trim_end();
+        if results.next().is_some() || (!before.is_empty() && ListComment::find(rest, leader).is_some()) {
+            return self.reading.faults.push(Located::at(self.text, line.trim(), Fault::SecondVector));
+        }
+        let (other, row) = (if before.is_empty() { rest } else { before }, listing::Row::split(self.backend, code));
+        if row.is_some() || ListComment::find(other, leader).is_some() || strip_keyword(other, "error:").is_some() {
+            self.encoding(line, code, other);
+        }
+        let statement = row.and_then(|row| row.statement(self.backend, self.text).ok());
+        match syntax::read(self.text, statement.unwrap_or_else(|| self.statement(without_labels(code))), sides) {
+            Ok(computation) => self.reading.vectors.push(Vector::Computes(computation)),
+            Err(fault) => self.reading.faults.push(fault),
+        }
+    }
+
+    fn encoding(&mut self, line: &str, code: &str, comment: &str) {
         if line.trim().is_empty() || (is_fence(code) && comment.is_empty()) {
             return self.halves.push(Half::Blank);
         }

@@ -1,4 +1,4 @@
-//! Golden files: instructions and their bytes from some other source, which a backend must agree with.
+//! Golden files: instructions with their bytes and results, from some other source, which a backend must agree with.
 //!
 //! The form of a file is recognised by its content: `llvm-mc -show-encoding`, LLVM's MC tests, a disassembler's
 //! listing, or a table.
@@ -10,27 +10,57 @@ mod listing;
 mod outcome;
 mod pairing;
 mod pattern;
+mod result;
 mod table;
 mod vector;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use isakit_runtime::Backend;
 pub use outcome::{Caution, ColumnWord, Fault, Mismatch, Outcome};
+pub use result::{ResultDifference, ResultFault};
 
 use crate::located::span_of;
 use crate::{Coverage, Located};
 use vector::{Reading, Vector};
 
-/// Checks every vector of a golden file both ways.
+/// Whether checking a file will run instructions, as far as can be told with no backend.
+#[doc(hidden)]
+pub fn seems_to_have_results(text: &str) -> bool {
+    let mut words = text.split(|it: char| !it.is_ascii_alphabetic());
+    let is_sign = |word: &str| ["result", "out"].iter().any(|sign| sign.eq_ignore_ascii_case(word));
+    result::syntax::split_arrow(text).is_some() && words.any(is_sign)
+        || text
+            .lines()
+            .take(3)
+            .filter(|line| !line.starts_with('#'))
+            .any(|line| line.split([' ', '_', ',']).any(is_sign))
+}
+
+/// Checks every vector of a golden file: bytes both ways, and results by running the backend's semantics.
 pub fn verify(backend: Backend, text: &str) -> Outcome {
     let Reading { vectors, faults, cautions, title_rows } = read(backend, text);
-    let mut outcome =
-        Outcome { vectors: vectors.len(), passed: 0, title_rows, faults, cautions, coverage: Coverage::default() };
+    let is_result = |vector: &Vector| matches!(vector, Vector::Computes(_));
+    let (results, coverage) = (vectors.iter().filter(|it| is_result(it)).count(), Coverage::default());
+    let mut outcome = Outcome {
+        vectors: vectors.len(),
+        passed: 0,
+        results,
+        results_passed: 0,
+        title_rows,
+        faults,
+        cautions,
+        coverage,
+    };
+    let ir = OnceCell::new();
     for vector in &vectors {
-        match check::vector(backend, vector, &mut outcome.coverage, &mut outcome.cautions) {
-            Ok(()) => outcome.passed += 1,
+        match check::vector(backend, vector, &ir, &mut outcome.coverage, &mut outcome.cautions) {
+            Ok(()) => {
+                outcome.passed += 1;
+                outcome.results_passed += usize::from(is_result(vector));
+            }
             Err(fault) => outcome.faults.push(fault),
         }
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use isakit_runtime::{DecodeError, Encoding};
 
+use super::ResultFault;
 use crate::{ByteList, Coverage, Field, HexError, Located, Refused};
 
 /// The result for one golden file.
@@ -14,6 +15,10 @@ pub struct Outcome {
     pub vectors: usize,
     /// How many of them passed.
     pub passed: usize,
+    /// How many of the vectors are results. A line with bytes and a result is two vectors.
+    pub results: usize,
+    /// How many of those passed.
+    pub results_passed: usize,
     /// How many rows at the top of a table were taken for titles.
     pub title_rows: usize,
     /// The lines that failed or were not understood, in order.
@@ -102,6 +107,12 @@ pub enum Fault {
     /// The bytes have fixup letters, and the instruction has nothing that a fixup could fill.
     #[error("this line has fixup letters but names no symbol: write each byte as two hex digits")]
     NeedlessFixup,
+    /// A result is wrong, or cannot be read.
+    #[error(transparent)]
+    Result(ResultFault),
+    /// A result stands alone.
+    #[error("this result belongs to no instruction: put it on the instruction's line")]
+    LoneResult,
 }
 
 /// A word in one column of a table.
@@ -169,4 +180,7 @@ pub enum Caution {
     /// A column's heading says that it holds no instruction words, and its numbers are much like them.
     #[error("this column is not checked, as its heading says that it holds no instruction words")]
     UncheckedColumn,
+    /// A comment starts as a result does, and has no arrow.
+    #[error("this result is not checked, as it has no `->` between its inputs and its outputs")]
+    NoArrow,
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use isakit_runtime::{Backend, ParseOptions};
 
 use super::pattern::Pattern;
+use super::result::Computation;
 use super::{Caution, Fault};
 use crate::Located;
 use crate::statement::{is_directive, starts_with_mnemonic, try_parse};
@@ -51,6 +52,8 @@ pub(super) enum Vector {
     Refused(Statement, String),
     /// The bytes do not decode.
     Undecodable(Located<Pattern>),
+    /// The instruction has this result.
+    Computes(Computation),
 }
 
 impl Vector {
@@ -60,6 +63,7 @@ impl Vector {
             Self::Encodes(statement, _) | Self::Refused(statement, _) => {
                 statement.echo.as_deref().unwrap_or(statement).span.start
             }
+            Self::Computes(computation) => computation.statement.span.start,
             Self::Undecodable(bytes) => bytes.span.start,
         }
     }
@@ -106,6 +110,9 @@ impl Reading {
                 let assembles = try_parse(backend, &statement.text, &statement.options).is_some();
                 // A small number decodes too easily to be a sign of anything.
                 usize::from(assembles) + usize::from(pattern.bytes.word() > 0xfff && pattern.decodes(backend))
+            }
+            Vector::Computes(Computation { statement, .. }) => {
+                2 * usize::from(try_parse(backend, &statement.text, &statement.options).is_some())
             }
             Vector::Refused(..) | Vector::Undecodable(_) => 0,
         });

@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind};
 
-use crate::memory::{Access, Memory};
+use isakit_mc::machine::memory::{Access, Memory};
 
 /// One of Linux's error numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

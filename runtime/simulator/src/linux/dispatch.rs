@@ -1,5 +1,7 @@
 //! Which system call is which.
 
+use isakit_mc::machine::hart::Hart;
+
 use super::call::{Answer, Call, Errno, int};
 use super::descriptors::Convention;
 use super::open_flags::OpenFlags;
@@ -8,7 +10,6 @@ use super::signal::Sender;
 use super::time::{self, Clock};
 use super::waiting::Waiter;
 use super::{End, Process, mappings, modes, system, terminal};
-use crate::hart::Hart;
 
 impl Process {
     /// The numbers from 1024 on, and on RV32 also 79, 80 and 169, are those of newlib's libgloss.

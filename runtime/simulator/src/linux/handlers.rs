@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use isakit_mc::machine::hart::{Hart, Register};
+use isakit_mc::machine::memory::{Access, Memory, PAGE};
 use isakit_runtime::Backend;
 
 use super::call::{Answer, Call, Errno, pack};
 use super::signal::{SignalInfo, SignalSet};
 use super::signals::{ActionFlags, Signals};
-use crate::hart::{Hart, Register};
-use crate::memory::{Access, Memory, PAGE};
 
 /// The number of `rt_sigreturn`.
 pub const RETURN: u64 = 139;

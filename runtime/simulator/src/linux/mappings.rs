@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rangemap::RangeSet;
 
+use isakit_mc::machine::memory::{Access, Memory, PAGE};
+
 use super::call::{Answer, Call, Errno, int};
-use crate::memory::{Access, Memory, PAGE};
 
 pub struct Mappings {
     /// The program's own segments lie below it.

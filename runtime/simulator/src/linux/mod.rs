@@ -22,12 +22,12 @@ mod waiting;
 use std::io;
 use std::path::Path;
 
+use isakit_mc::machine::hart::{Hart, Register};
+use isakit_mc::machine::memory::Memory;
 use isakit_runtime::Backend;
 
 use crate::environment::Environment;
 use crate::fault::Cause;
-use crate::hart::{Hart, Register};
-use crate::memory::Memory;
 use crate::program::{LoadError, Program};
 use call::{Call, Errno};
 use descriptors::Descriptors;

@@ -2,12 +2,12 @@
 
 use std::ops::BitOr;
 
+use isakit_mc::machine::memory::{Access, Memory};
 use isakit_runtime::Trap;
 
 use super::call::pack;
 use super::system;
 use crate::fault::Cause;
-use crate::memory::{Access, Memory};
 
 pub const ILL: u8 = 4;
 pub const TRAP: u8 = 5;

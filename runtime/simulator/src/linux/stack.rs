@@ -1,10 +1,10 @@
 //! The initial stack: `argc`, `argv`, an empty environment and the auxiliary vector.
 
+use isakit_mc::machine::memory::{Access, Memory, PAGE};
 use isakit_runtime::Backend;
 
 use super::call::pack;
 use super::system;
-use crate::memory::{Access, Memory, PAGE};
 use crate::program::Program;
 
 pub const SIZE: u64 = 16 << 20;

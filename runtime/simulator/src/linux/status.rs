@@ -1,11 +1,11 @@
 //! What `stat` and `statx` say of a file.
 
 use cap_std::fs::{Metadata, MetadataExt};
+use isakit_mc::machine::memory::PAGE;
 use rustix::fs::{major, minor};
 
 use super::call::{Answer, Call, pack};
 use super::system;
-use crate::memory::PAGE;
 
 /// Seconds and nanoseconds.
 type Time = [i64; 2];

@@ -46,9 +46,9 @@ pub fn limit(call: &mut Call<'_>) -> Answer {
 
 /// `sysinfo`, whose failure glibc does not notice. The memory is the address space, in pages, and all of it is free.
 pub fn information(call: &mut Call<'_>, uptime: u64) -> Answer {
-    let (word, pages) = (call.word_size, call.memory.size() / crate::memory::PAGE);
+    let (word, pages) = (call.word_size, call.memory.size() / isakit_mc::machine::memory::PAGE);
     let (loads, other_memory, processes) = ((3 * word, 0), (4 * word, 0), (3 * word, 1));
-    let unit = (if word == 4 { 12 } else { 8 }, crate::memory::PAGE);
+    let unit = (if word == 4 { 12 } else { 8 }, isakit_mc::machine::memory::PAGE);
     call.put(
         call.arguments[0],
         &pack([(word, uptime), loads, (word, pages), (word, pages), other_memory, processes, unit]),

@@ -1,30 +1,45 @@
 //! The part of `verify` that holds each Pat against the semantics.
 
 use isakit_generator::Model;
-use isakit_generator::comparison::Scope;
-use rayon::prelude::*;
+use isakit_generator::comparison::{Comparison, Scope};
+use isakit_prover::Effort;
 
 use crate::findings::pattern_noun;
 use crate::session::{Outcome, Session};
-use crate::trials::{Finding, finding};
+use crate::trials::{Finding, judge};
 use crate::wording::count;
 
-pub fn check(session: &mut Session, model: &Model, name: &str) -> Outcome {
-    let comparisons = model.comparisons(Scope::All);
+/// False if a Pat is wrong.
+pub fn check(session: &mut Session, model: &Model, name: &str, effort: Effort) -> Outcome<bool> {
+    let (comparisons, mut are_right) = (model.comparisons(Scope::All), true);
     for kind in comparisons.chunk_by(|one, other| pattern_noun(one.claim) == pattern_noun(other.claim)) {
-        let findings = kind.par_iter().map(finding).collect();
+        let findings = judge(kind, effort);
+        are_right &= !findings.iter().any(|finding| matches!(finding, Finding::Failed(_)));
+        let tested = kind.iter().zip(&findings).filter_map(|(pattern, finding)| match finding {
+            Finding::Tested(inputs) => Some(only_tested(session, pattern, *inputs)),
+            _ => None,
+        });
+        let tested: Vec<_> = tested.collect();
         let summary = report(session, findings, pattern_noun(kind[0].claim));
         session.say(format_args!("{name}: {summary}"))?;
+        tested.into_iter().try_for_each(|line| session.say(line))?;
     }
-    Ok(())
+    Ok(are_right)
+}
+
+fn only_tested(session: &Session, pattern: &Comparison, inputs: usize) -> String {
+    let (file, line) = (&session.sources[pattern.place.file()], session.sources.position(pattern.place).line);
+    let Comparison { source, result, .. } = pattern;
+    format!("  {}:{line}: `{source}` to `{result}` was only tested, on {}", file.name(), count(inputs, "input"))
 }
 
 /// Shows each finding that has a message, and gives the summary of all.
 fn report(session: &mut Session, findings: Vec<Finding>, noun: &str) -> String {
-    let [mut passed, mut inputs, mut failed, mut unchecked, mut bare] = [0; 5];
+    let [mut proved, mut tested, mut failed, mut unchecked, mut bare] = [0; 5];
     for finding in findings {
         match finding {
-            Finding::Passed(tried) => (passed, inputs) = (passed + 1, inputs + tried),
+            Finding::Proved => proved += 1,
+            Finding::Tested(_) => tested += 1,
             Finding::NothingToCompare => bare += 1,
             Finding::Failed(error) => {
                 failed += 1;
@@ -38,7 +53,8 @@ fn report(session: &mut Session, findings: Vec<Finding>, noun: &str) -> String {
     }
     let (one, many) = ("only maps an intrinsic", "only map intrinsics");
     let parts = [
-        (passed, format!("passed on {}", count(inputs, "test input"))),
+        (proved, "proved".to_owned()),
+        (tested, "only tested".to_owned()),
         (failed, "failed".to_owned()),
         (unchecked, "could not be checked".to_owned()),
         (bare, format!("{}, with nothing to compare", if bare == 1 { one } else { many })),

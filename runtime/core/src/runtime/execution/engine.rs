@@ -4,7 +4,7 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
-use super::super::boundary::ffi::{Maybe, Text};
+use super::super::boundary::ffi::{Maybe, Slice, Text};
 use super::super::isa::encoding::DecodeError;
 use super::guest::{page, CodeMarks};
 use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop};
@@ -125,6 +125,27 @@ impl<O: Copy> Engine<O> {
         Stop::Budget
     }
 
+    unsafe fn execute<S: Semantics<Operands = O>>(this: *mut Self, bytes: &[u8]) -> Stop {
+        let Ok(Prepared { step, opcode, size, .. }) = S::prepare(bytes) else { return Stop::Unknown };
+        // SAFETY: with no other block there is room for this one, and with no fuel it is left at its end. It is
+        // forgotten without a count.
+        unsafe {
+            Self::forget_from::<S>(this, 0);
+            let (head, pc) = (Self::op(this, 0), (*this).hart.pc);
+            let op = |step, pc, remaining| Op { step, link: head, pc, exits: 0, remaining, opcode: opcode as u32 };
+            head.write(op(step, pc, 1));
+            head.add(1).write(op(Step::end(), pc.wrapping_add(size as u64) & S::ADDRESS_MASK, 0));
+            (*this).hart.retired = (*this).hart.retired.wrapping_add(1);
+            let exit = enter(head, this, 0, (*this).hart.memory);
+            (*this).hart.retired = (*this).hart.retired.wrapping_sub((*this).fuel as u64);
+            if exit == Exit::Stop {
+                (*this).stop
+            } else {
+                Stop::Budget
+            }
+        }
+    }
+
     /// Makes a block of at most `most` instructions at the hart's `pc`.
     unsafe fn decode<S: Semantics<Operands = O>>(this: *mut Self, most: usize) -> Result<*mut Op<O>, Stop> {
         // SAFETY: there is room for the longest block and its end, once it has been made.
@@ -194,6 +215,7 @@ impl Execution {
             size: counts_offset::<S>() + S::OPCODES * size_of::<u64>(),
             reset: reset::<S>,
             run: run::<S>,
+            execute: execute::<S>,
             flush: flush::<S>,
             count: count::<S>,
             settle: settle::<S>,
@@ -211,6 +233,11 @@ unsafe extern "C" fn reset<S: Semantics>(storage: *mut c_void) {
 unsafe extern "C" fn run<S: Semantics>(storage: *mut c_void, budget: u64) -> Stop {
     // SAFETY: as above.
     unsafe { Engine::run::<S>(storage.cast(), budget) }
+}
+
+unsafe extern "C" fn execute<S: Semantics>(storage: *mut c_void, bytes: Slice<'_, u8>) -> Stop {
+    // SAFETY: as above.
+    unsafe { Engine::execute::<S>(storage.cast(), bytes.get()) }
 }
 
 unsafe extern "C" fn flush<S: Semantics>(storage: *mut c_void) {

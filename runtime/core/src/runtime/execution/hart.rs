@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use super::super::boundary::ffi::{Maybe, Text};
+use super::super::boundary::ffi::{Maybe, Slice, Text};
 use super::super::isa::operand::Name;
 use super::guest::Guest;
 use super::machine::Trap;
@@ -86,6 +86,8 @@ pub struct Execution {
     pub reset: unsafe extern "C" fn(*mut c_void),
     /// Runs at most this many instructions.
     pub run: unsafe extern "C" fn(*mut c_void, u64) -> Stop,
+    /// Runs the instruction with these bytes, as if it lay at `pc`.
+    pub execute: unsafe extern "C" fn(*mut c_void, Slice<'_, u8>) -> Stop,
     /// Forgets the code that has been decoded. Needed when it changes, or may no longer be executed.
     pub flush: unsafe extern "C" fn(*mut c_void),
     /// Flushes, and says how many instructions with this opcode have finished.

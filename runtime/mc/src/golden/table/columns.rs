@@ -38,16 +38,21 @@ impl Fitness {
 }
 
 impl Columns {
-    pub fn find(backend: Backend, rows: &[&Row<'_>]) -> Option<Self> {
+    /// The column of instructions.
+    pub fn assembly(rows: &[&Row<'_>]) -> Option<usize> {
         let width = rows.iter().map(|row| row.columns().len()).max()?;
         let count = |test: &dyn Fn(&Row<'_>) -> bool| rows.iter().filter(|row| test(row)).count();
-        let assembly = (0..width).rev().max_by_key(|&column| {
+        (0..width).rev().max_by_key(|&column| {
             (
                 count(&|row| row.assembled(column).is_some()),
                 count(&|row| row.has_mnemonic(column)),
                 count(&|row| row.cell(column).is_some() && row.pattern(column).is_none()),
             )
-        })?;
+        })
+    }
+
+    pub fn find(backend: Backend, rows: &[&Row<'_>], assembly: usize) -> Option<Self> {
+        let width = rows.iter().map(|row| row.columns().len()).max()?;
         let others = (0..width).filter(|&column| column != assembly);
         let others: Vec<_> = others.map(|column| (Fitness::of(backend, rows, assembly, column), column)).collect();
         let &(best, best_column) = others.iter().max()?;

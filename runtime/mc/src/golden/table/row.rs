@@ -50,6 +50,10 @@ impl<'a> Row<'a> {
         self.cells.get(column).filter(|cell| !cell.value.is_empty())
     }
 
+    pub fn clear(&mut self, column: usize) {
+        self.cells.get_mut(column).into_iter().for_each(|cell| cell.value = Cow::Borrowed(""));
+    }
+
     pub fn fault(&self, fault: Fault) -> Located<Fault> {
         Located::new(self.line.span.clone(), fault)
     }
@@ -196,7 +200,7 @@ fn is_name(word: &str) -> bool {
 }
 
 /// A register is a name that some instruction takes.
-fn is_register(backend: Backend, name: &str) -> bool {
+pub(super) fn is_register(backend: Backend, name: &str) -> bool {
     let takes = |operands: &String| {
         let assembles = |mnemonic| try_parse(backend, &format!("{mnemonic} {operands}"), &ParseOptions::default());
         backend.mnemonics().any(|mnemonic| assembles(mnemonic).is_some())

@@ -3,8 +3,8 @@
 use isakit_ir::{Quantity, Role};
 
 use super::Difference;
-use super::bench::Bench;
 use super::values::{self, distinct};
+use crate::rewrite::bench::Bench;
 
 /// Orders the values of one input. An integer's size is its distance from zero. A float's is how many bits its
 /// fraction needs, and then how far its exponent is from that of 1.

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use isakit_ir::{Detached, Halt, Interpreter};
 
 use super::memory::{Memory, Recorder};
-use super::values::stands_for_nan;
+use super::sample::values::stands_for_nan;
 use super::{Access, Conduct, Difference, Fault, Subject};
+use crate::Witness;
 
 /// For one Pat. Only semantics with long loops come near it.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -25,6 +26,8 @@ pub(super) struct Bench<'a> {
     /// On how many inputs the source was defined, and the result did the same.
     pub agreed: usize,
     started: Instant,
+    /// Those of the finished runs.
+    steps_taken: u64,
     interpreter: Interpreter<'a>,
     memory: Memory,
     source: Conduct,
@@ -35,18 +38,36 @@ impl<'a> Bench<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
         let (interpreter, memory) = (Interpreter::new(&subject.rewrite.library, MOST_STEPS), Memory::new(subject));
         let (source, result) = Default::default();
-        Self { subject, agreed: 0, started: Instant::now(), interpreter, memory, source, result }
+        Self { subject, agreed: 0, started: Instant::now(), steps_taken: 0, interpreter, memory, source, result }
+    }
+
+    /// On the machine that a solver has found.
+    pub fn within(subject: Subject<'a>, witness: Witness) -> Self {
+        let mut bench = Self::new(subject);
+        (bench.memory.pc, bench.memory.retired, bench.memory.preset) = (witness.pc, witness.retired, witness.memory);
+        bench
+    }
+
+    /// How many expressions were evaluated since the last call.
+    pub fn take_steps(&mut self) -> u64 {
+        self.restart();
+        std::mem::take(&mut self.steps_taken)
+    }
+
+    /// Whether some run did not end, so that nothing is known of its inputs.
+    pub fn is_spent(&self) -> bool {
+        self.interpreter.steps == 0
     }
 
     pub fn is_late(&self) -> bool {
-        self.interpreter.steps == 0 || self.started.elapsed() > PATIENCE
+        self.is_spent() || self.started.elapsed() > PATIENCE
     }
 
     /// Once one run has spent its steps, no later one gets any.
     fn restart(&mut self) {
         self.interpreter.reset();
         if self.interpreter.steps > 0 {
-            self.interpreter.steps = MOST_STEPS;
+            self.steps_taken += MOST_STEPS - std::mem::replace(&mut self.interpreter.steps, MOST_STEPS);
         }
     }
 
@@ -132,7 +153,7 @@ impl<'a> Bench<'a> {
             let differs = values.any(|(quantity, (&wanted, &found))| {
                 wanted != found && !(quantity.is_float && stands_for_nan(quantity.bits, wanted, found))
             });
-            differs.then_some(Fault::Value)
+            (differs || source.values.len() != result.values.len()).then_some(Fault::Value)
         }
     }
 }

@@ -5,13 +5,13 @@ use std::ffi::c_void;
 use std::io;
 use std::ops::Range;
 
-use isakit_runtime::internal::{self, BankRecord, Execution, Stop, Stored};
+use isakit_runtime::internal::{self, BankRecord, Execution, Slice, Stop, Stored};
 use memmap2::MmapMut;
 
-use crate::memory::{Memory, reserve};
+use super::memory::{Memory, reserve};
 
 /// An element of a register file or of a `State` record.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Register {
     bank: usize,
     number: usize,
@@ -55,6 +55,13 @@ impl Hart {
         unsafe { (self.execution.run)(self.pointer(), budget) }
     }
 
+    /// Runs one instruction that is not in memory, as if it lay at `pc`.
+    pub fn execute(&mut self, memory: &mut Memory, bytes: &[u8]) -> Stop {
+        self.head_mut().memory = memory.guest();
+        // SAFETY: as for `run`.
+        unsafe { (self.execution.execute)(self.pointer(), Slice::new(bytes)) }
+    }
+
     fn flush(&mut self) {
         // SAFETY: the storage has been reset.
         unsafe { (self.execution.flush)(self.pointer()) }
@@ -91,8 +98,14 @@ impl Hart {
 
 impl Hart {
     pub fn get(&self, register: Register) -> u128 {
-        let (bytes, push) = (self.storage[self.place(register)].iter(), |all, &byte| (all << 8) | u128::from(byte));
-        if cfg!(target_endian = "big") { bytes.fold(0, push) } else { bytes.rfold(0, push) }
+        native_number(&self.storage[self.place(register)])
+    }
+
+    /// What a register held when the snapshot was taken.
+    pub fn get_from(&self, snapshot: &[u8], Register { bank, number }: Register) -> u128 {
+        let start: usize = self.banks[..bank].iter().map(|bank| bank.len * bank.stride).sum();
+        let stride = self.banks[bank].stride;
+        native_number(&snapshot[start + number * stride..][..stride])
     }
 
     pub fn bits(&self, register: Register) -> u32 {
@@ -111,6 +124,14 @@ impl Hart {
             let number = number.or((len == 1).then_some(0)).filter(|&number| number < len)?;
             Some(Register { bank, number })
         })
+    }
+
+    /// The same, for a name in other letter case. One that fits two records is refused.
+    pub fn find_in_any_case(&self, name: &str) -> Option<Register> {
+        let (record, index) = name.split_at(name.find('[').unwrap_or(name.len()));
+        let mut banks = self.banks.iter().map(|bank| bank.name.get()).filter(|own| own.eq_ignore_ascii_case(record));
+        let only = banks.next().filter(|_| banks.next().is_none());
+        self.by_name.get(&*name.to_lowercase()).copied().or_else(|| self.find(&format!("{}{index}", only?)))
     }
 
     pub fn name(&self, Register { bank, number }: Register) -> String {
@@ -159,4 +180,9 @@ impl Hart {
     fn pointer(&mut self) -> *mut c_void {
         self.storage.as_mut_ptr().cast()
     }
+}
+
+fn native_number(bytes: &[u8]) -> u128 {
+    let push = |all, &byte| (all << 8) | u128::from(byte);
+    if cfg!(target_endian = "big") { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) }
 }

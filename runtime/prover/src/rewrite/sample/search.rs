@@ -4,8 +4,8 @@ use fastrand::Rng;
 use isakit_ir::{Quantity, Role};
 
 use super::Difference;
-use super::bench::Bench;
 use super::values::{self, around, combinations, distinct, pick, within};
+use crate::rewrite::bench::Bench;
 
 /// How many combinations of corners are tried. Three inputs of 64 bits have fewer.
 const CORNERS: usize = 1 << 15;

@@ -5,19 +5,22 @@ use std::collections::BTreeMap;
 use isakit_ir::{Machine, Role};
 use isakit_runtime::{ByteOrder, Trap};
 
-use super::values::stands_for_nan;
+use super::sample::values::stands_for_nan;
 use super::{Access, Conduct, Subject};
 
 /// What memory holds where the source does not load.
 const FILLER: u8 = 0xa5;
 
-/// It takes its contents from the inputs, as the source first loads each byte.
+/// Unless they are preset, it takes its contents from the inputs, as the source first loads each byte.
 pub(super) struct Memory {
     order: ByteOrder,
     address_mask: u64,
     /// The positions of the inputs that are loaded.
     loaded: Vec<usize>,
     initial: BTreeMap<u64, u8>,
+    pub preset: BTreeMap<u64, u8>,
+    pub pc: u64,
+    pub retired: u64,
 }
 
 impl Memory {
@@ -27,11 +30,15 @@ impl Memory {
             address_mask: subject.rewrite.library.xlen.mask() as u64,
             loaded: (0..subject.inputs.len()).filter(|&index| subject.inputs[index].role == Role::Loaded).collect(),
             initial: BTreeMap::new(),
+            preset: BTreeMap::new(),
+            // Not zero, so that a result which depends on it shows.
+            pc: 0x40,
+            retired: 0,
         }
     }
 
     pub fn clear(&mut self) {
-        self.initial.clear();
+        self.initial.clone_from(&self.preset);
     }
 
     pub fn bytes<'a>(&self, accesses: &'a [Access]) -> impl DoubleEndedIterator<Item = (u64, u8)> + use<'a> {
@@ -80,9 +87,12 @@ impl Machine for Recorder<'_> {
         self.memory.order
     }
 
-    /// Not zero, so that a result which depends on it shows.
     fn pc(&self) -> u64 {
-        0x40
+        self.memory.pc
+    }
+
+    fn retired(&self) -> u64 {
+        self.memory.retired
     }
 
     fn load(&mut self, address: u64, bytes: &mut [u8]) -> Result<(), Trap> {

@@ -105,7 +105,7 @@ pub(super) fn within(mut lengths: Vec<usize>, most: usize) -> Vec<usize> {
 
 /// Arithmetic gives the canonical NaN, for which any other may stand. A NaN with a payload has only been moved, or had
 /// its sign set, and must keep its bits.
-pub(super) fn stands_for_nan(bits: u32, wanted: u128, found: u128) -> bool {
+pub fn stands_for_nan(bits: u32, wanted: u128, found: u128) -> bool {
     let (infinity, digits) = match bits {
         32 => (f32::INFINITY.to_bits().into(), f32::MANTISSA_DIGITS),
         64 => (u128::from(f64::INFINITY.to_bits()), f64::MANTISSA_DIGITS),

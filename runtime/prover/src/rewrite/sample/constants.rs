@@ -6,8 +6,8 @@ use std::convert::Infallible;
 use fastrand::Rng;
 use isakit_ir::{Quantity, Role, Steps};
 
-use super::bench::Bench;
 use super::values::{self, around, combinations, distinct, pick};
+use crate::rewrite::bench::Bench;
 
 /// An immediate with no more values than this is tried with them all.
 const SMALL: u64 = 1 << 12;
