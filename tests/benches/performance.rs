@@ -7,6 +7,7 @@ mod decoder;
 mod latency;
 mod listing;
 mod measure;
+mod proofs;
 mod records;
 mod scaling;
 mod selection;
@@ -21,6 +22,7 @@ struct Benchmark {
 
 const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "edit", run: latency::edit },
+    Benchmark { name: "proofs", run: proofs::run },
     Benchmark { name: "asm", run: latency::asm },
     Benchmark { name: "cc", run: compiler::run },
     Benchmark { name: "records", run: records::run },
