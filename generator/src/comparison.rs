@@ -195,6 +195,12 @@ fn sides(isa: &Isa, lowering: &Lowering<'_>, index: usize, trial: &Trial) -> Sid
             named(Some(register.name.clone()), ValueType::Int(width), Role::Value)
         }
         Hidden::State(id) => state(isa, id),
+        Hidden::Number(seat) => {
+            let instruction = &isa.instructions[seat.instruction];
+            let port = instruction.ports().find(|port| port.operand == seat.operand);
+            let name = port.map(|port| format!("{}'s number({})", instruction.name, port.name));
+            named(name, ValueType::Int(Width::DOUBLE), Role::Constant(Some(seat.ty(isa).steps())))
+        }
     };
     let loads = trial.loads.iter().map(|&ty| named(None, ty, Role::Loaded));
     let results = trial.results.iter().map(|&ty| named(None, ty, Role::Value));

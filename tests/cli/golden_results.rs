@@ -51,8 +51,9 @@ fn lines_give_registers_state_memory_and_traps() {
         check a0, a1      # result: a0=2 a1=4 -> Seen[2]=1
         jal ra, 16        # result: pc=0x100 -> ra=0x104 pc=0x110
         jal zero, 0       # result: -> pc=0
+        put a0, 4(a1)     # result: a0=5 -> [4]=32'h5 ACC=5
     ";
-    verify(&sandbox(), golden).passed().prints("3 golden lines passed; 17 golden results passed");
+    verify(&sandbox(), golden).passed().prints("3 golden lines passed; 18 golden results passed");
 }
 
 #[test]
@@ -84,9 +85,17 @@ fn every_difference_fails_with_what_was_expected_and_what_came() {
         ("lw a0, -2(a1) # result: -> a0=0", "past the end of the simulator's memory"),
         ("mac a0, a1 # result: -> a0=0", "the syntax is `mac rd, rs1, rs2`"),
         ("# result: a0=1 -> a0=2", "belongs to no instruction"),
+        ("# result: -> trap", "belongs to no instruction"),
+        ("mac a0, a1, a2 # result: a0=4'hff -> a0=255", "does not fit in 4 bits"),
+        ("mac a0, a1, a2 # results: a1=2 a2=3 -> a0=5", "a0: expected 5, got 6"),
+        ("mac a0, a1, a2 # result a1=2 a2=3 -> a0=5", "a0: expected 5, got 6"),
+        ("mac a0, a1, a2 # Expected result : a1=2 a2=3 -> a0=5", "a0: expected 5, got 6"),
+        ("mac a0, a1, a2 # encoding: [0x0b,0x85,0xc5,0x00] result: a1=2 a2=3 -> a0=5", "a0: expected 5, got 6"),
+        ("mac a0, a1, a2 # encoding: [0x0b,0x85,0xc5,0x00] ; result: a1=2 a2=3 -> a0=5", "a0: expected 5, got 6"),
+        ("mac a0, a1, a2 # result: trap", "expected a trap, got no trap"),
     ];
     let golden = String::from_iter(cases.iter().map(|(line, _)| format!("{line}\n")));
-    let run = verify(&sandbox(), &golden).failed().prints(": 0 golden results passed");
+    let run = verify(&sandbox(), &golden).failed().prints(" 0 golden results passed");
     let errors: Vec<_> = run.stderr.split("\nerror: ").collect();
     for (number, (line, message)) in (1..).zip(cases) {
         let place = format!("<stdin>:{number}:");
@@ -102,6 +111,25 @@ fn a_result_with_no_arrow_is_a_remark_and_gets_a_warning() {
 }
 
 #[test]
+fn values_and_an_arrow_with_no_keyword_get_a_warning_and_prose_gets_none() {
+    let line = "mac a0, a1, a2 # encoding: [0x0b,0x85,0xc5,0x00]";
+    verify(&sandbox(), &format!("{line} # a1=2 a2=3 -> a0=5")).passed().says("start it with `result:`");
+    let run = verify(&sandbox(), &format!("{line} # the result of RTL -> sign-off")).passed();
+    assert!(!run.stderr.contains("warning"), "{}", run.stderr);
+}
+
+/// By the manual, `c.jal` links to the address two bytes on.
+#[test]
+fn a_result_runs_the_compressed_bytes_of_its_own_line() {
+    let verify = |link| {
+        let golden = format!("jal ra, 16 # encoding: [0x01,0x28] # result: pc=0x100 -> ra={link} pc=0x110");
+        Sandbox::new().fed(&["verify", "rv32gc", "-"], &golden)
+    };
+    verify("0x102").passed();
+    verify("0x104").failed().says("got 258 (0x102)");
+}
+
+#[test]
 fn a_table_gives_results_in_columns_that_are_named_after_operands() {
     let sandbox = sandbox();
     // `@` is 42 in the table's own base.
@@ -111,16 +139,68 @@ fn a_table_gives_results_in_columns_that_are_named_after_operands() {
         ("insn\trs1\trs2\tResult\nmac a0, a1, a2\t00000015\t00000002\t@\n", "0000002a"),
         ("| Instruction | rs1 | rs2 | rd |\n|---|---|---|---|\n| `mac a0, a1, a2` | -6 | -7 | @ |\n", "0x2a"),
         ("id;asm;rs2;ACC in;ACC out;[0] out\n001;put a0, 0(a1);2;40;@;0x00000002\n", "42"),
+        ("asm;word;a1;a2;Result\nmac a0, a1, a2;00c5850b;6;7;@\n", "42"),
+        ("asm;word;a1;a2;a0\nmac a0, a1, a2;00c5850b;6;7;@\n", "42"),
+        ("asm;word;rs1;rs2;rd\nadd a0, a1, a2;00c58533;3;39;@\n", "42"),
+        ("asm;word;rs1;rs2;rd in;Result\nmac a0, a1, a2;00c5850b;3;4;30;@\n", "42"),
+        ("asm;word;rs1[31:0];rs2[31:0];rd_out[31:0]\nmac a0, a1, a2;00c5850b;6;7;@\n", "42"),
+        ("asm;word;rs1 (hex);rs2 (hex);rd out (decimal)\nmac a0, a1, a2;00c5850b;15;2;@\n", "42"),
+        ("asm;word;Result\nmac a0, a1, a2;00c5850b;a1=6 a2=7 -> a0=@\n", "42"),
+        ("asm;Expected;rs1;rs2;rd out;Expected cycles;Trap\nmac a0, a1, a2;00c5850b;6;7;@;3;no\n", "42"),
         ("asm;rs1;rs2;Seen[1] (after);rd out\ncheck a0, a1;9;4;trap;\nmac a0, a1, a2;6;7;;@\n", "42"),
     ];
     for (table, right) in tables {
         verify(&sandbox, &table.replace('@', right)).passed().prints("golden result");
         verify(&sandbox, &table.replace('@', "41")).failed().says("got 42 (0x2a)");
     }
-    verify(&sandbox, "asm;rs1;rs2;rdd out\nmac a0, a1, a2;6;7;42\n").failed().says("`rdd` is no register");
     verify(&sandbox, "asm;word;rs1;rs2;rd out\nmac a0, a1, a2;00c5858b;6;7;42\n").failed().says("golden bytes");
     let fields = "asm;word;rd;rs1;rs2;Result\nmac a0, a1, a2;00c5850b;10;01011;a2;pass\n";
     assert!(!verify(&sandbox, fields).passed().stdout.contains("golden result"));
+}
+
+#[test]
+fn an_output_column_is_read_under_any_usual_heading() {
+    let sandbox = sandbox();
+    let headings = [
+        "Expected",
+        "Output",
+        "rd out [hex]",
+        "Result in hex",
+        "Result (signed)",
+        "rd_exp",
+        "rdOut",
+        "RDOUT",
+        "ExpectedResult",
+        "Expected value",
+        "a0 after",
+    ];
+    for heading in headings {
+        let table = |value| format!("asm;word;rs1;rs2;{heading}\nmac a0, a1, a2;00c5850b;2;3;{value}\n");
+        verify(&sandbox, &table(6)).passed().prints("1 golden result passed");
+        verify(&sandbox, &table(5)).failed().says("a0: expected 5, got 6");
+    }
+}
+
+#[test]
+fn no_column_of_results_is_passed_over_in_silence() {
+    let sandbox = sandbox();
+    let failing = [
+        ("rdd out", "42", "`rdd` is no register"),
+        ("rdd expected", "42", "`rdd` is no register"),
+        ("mem after", "42", "`mem` is no register"),
+        ("ACC after", "42", "ACC: expected 42 (0x2a), got 0"),
+        ("fflags after", "1", "fflags: expected 1, got 0"),
+        ("trap", "yes", "expected a trap, got no trap"),
+    ];
+    for (heading, cell, message) in failing {
+        let table = format!("asm;word;rs1;rs2;rd out;{heading}\nmac a0, a1, a2;00c5850b;6;7;42;{cell}\n");
+        verify(&sandbox, &table).failed().says(message);
+    }
+    verify(&sandbox, "asm;word;rd out\nlui a0, 1;00001537;0x1000\n").passed().prints("1 golden result passed");
+    verify(&sandbox, "asm;word;rd out\nlui a0, 1;00001537;0x2000\n").failed().says("got 4096 (0x1000)");
+    verify(&sandbox, "asm;word;rs1;rs2;Sum\nmac a0, a1, a2;00c5850b;6;7;42\n")
+        .passed()
+        .says("no column gives a result");
 }
 
 #[test]

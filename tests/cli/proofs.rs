@@ -94,3 +94,32 @@ fn queries_are_written_with_their_verdicts_and_old_ones_removed() {
     sandbox.isakit(&["verify", "my.isa", "--dump-smt", "smt"]).passed().prints("1 removed");
     assert_eq!(sandbox.read("smt/mine.smt2"), "(check-sat)");
 }
+
+#[test]
+fn a_compressed_instruction_must_round_and_raise_flags_as_the_wide_one_does() {
+    let machine = |wide: &str, narrow: &str| {
+        format!(
+            r#"include "riscv/rv32gc.isa"
+def WIDE : RVInstR<0, 0, OPC_CUSTOM_0, (outs FPR32:$rd), (ins FPR32:$rs1, FPR32:$rs2), "wide", "$rd, $rs1, $rs2"> {{
+  let Semantics = [{{ {wide} }}];
+}}
+def NARROW : RVInst16<(outs FPR32C:$rd_wb), (ins FPR32C:$rd, FPR32C:$rs), "narrow", "$rd, $rs", [], InstFormatOther> {{
+  bits<3> rd;
+  bits<3> rs;
+  let Constraints = "$rd = $rd_wb";
+  let Inst = {{0b100111, rd, 0b11, rs, 0b01}};
+  let Semantics = [{{ {narrow} }}];
+}}
+def : CompressPat<(WIDE FPR32C:$a, FPR32C:$a, FPR32C:$b), (NARROW FPR32C:$a, FPR32C:$b)>;
+"#
+        )
+    };
+    let verify = |wide, narrow| {
+        let sandbox = Sandbox::new();
+        sandbox.write("my.isa", machine(wide, narrow));
+        sandbox.isakit(&["verify", "my.isa"])
+    };
+    verify("rd = fadd(rs1, rs2);", "rd_wb = fadd(rd, rs);").passed().prints("1 CompressPat proved");
+    verify("rd = fadd(rs1, rs2);", "rd_wb = fadd(rd, rs, 0);").failed().says("isakit_frm = ");
+    verify("rd = rs1; if flt(rs1, rs2) { rd = rs1; }", "rd_wb = rd;").failed().says("isakit_fflags");
+}

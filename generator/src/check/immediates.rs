@@ -235,7 +235,7 @@ impl<'a> Reader<'_, 'a> {
         let is_small = immediate.field_bits <= EXHAUSTIVE_BITS;
         let mut values = Vec::new();
         let found = [inverse::Fields::OneWay, inverse::Fields::Any].into_iter();
-        let found = found.filter_map(|fields| inverse::find(&self.cx.functions, &immediate, steps, fields));
+        let found = found.flat_map(|fields| inverse::find(&self.cx.functions, &immediate, steps, fields));
         let fields: Vec<_> = if is_small { (0..=mask).collect() } else { found.chain(sample(mask)).collect() };
         for field in fields {
             let Some(value) = mapper.value_in(field) else { continue };

@@ -1,5 +1,7 @@
 //! Asks the prover about the fields of an immediate whose `Encode` and `Decode` are code.
 
+use std::ops::Range;
+
 use isakit_ir::{Builder, Comparison, Expr, Unary, Width};
 use isakit_prover::{Answer, Effort, Query};
 
@@ -39,16 +41,20 @@ pub(crate) fn query(
     Query::of_condition(functions, &body)
 }
 
-/// The least such field, if the solver finds one.
+/// Where the solver has no answer, a field of up to so many bits is tried with every value.
+const MOST_TRIED_BITS: u32 = 20;
+
+/// The fields to try: the least such one if the solver finds one, and all of them if it gives up and they are few.
 pub(super) fn find(
     functions: &Functions,
     immediate: &Immediate,
     steps: isakit_ir::Steps,
     fields: Fields,
-) -> Option<u64> {
+) -> Range<u64> {
     let order: Vec<_> = (0..immediate.field_bits).rev().collect();
-    match query(functions, immediate, steps, fields)?.solve_least(Effort::Usual, &order) {
-        Answer::Found(witness) => Some(witness.input(0) as u64),
-        Answer::Impossible | Answer::Open => None,
+    match query(functions, immediate, steps, fields).map(|query| query.solve_least(Effort::Usual, &order)) {
+        Some(Answer::Found(witness)) => witness.input(0) as u64..(witness.input(0) as u64).saturating_add(1),
+        Some(Answer::Open) | None if immediate.field_bits <= MOST_TRIED_BITS => 0..1 << immediate.field_bits,
+        Some(Answer::Impossible | Answer::Open) | None => 0..0,
     }
 }

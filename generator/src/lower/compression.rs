@@ -42,9 +42,9 @@ impl Lowering<'_> {
             b.when(is_defined.clone(), |b| {
                 let (instruction, operands) = instruction(side, inputs);
                 instruction.behaviour.iter().for_each(|behaviour| self.execute(b, behaviour, &operands));
-                let written: Vec<_> = twins.written.iter().map(|at| read(b, at)).collect();
-                give(b, written.into_iter().chain(twins.assigned.iter().map(|&id| self.read_state(id))));
             });
+            let written: Vec<_> = twins.written.iter().map(|at| read(b, at)).collect();
+            give(b, written.into_iter().chain(twins.assigned.iter().map(|&id| self.read_state(id))));
             is_defined
         };
         self.rewrite(inputs, guard, side)

@@ -30,9 +30,14 @@ fn converted(b: &mut Builder, code: Option<&Pure>, value: Expr, width: Width) ->
 impl Lowering<'_> {
     /// Runs an instruction on the values of its operands.
     pub fn execute(&self, b: &mut Builder, behaviour: &Behaviour, operands: &[Expr]) {
+        self.execute_as(b, behaviour, operands, operands);
+    }
+
+    /// The same, where the semantics see `numbers` as the values of the operands, wherever the registers lie.
+    pub(super) fn execute_as(&self, b: &mut Builder, behaviour: &Behaviour, operands: &[Expr], numbers: &[Expr]) {
         let inputs = behaviour.inputs.iter().map(|input| match *input {
             Input::Register(location) => self.read(b, location.file, argument(location.number, operands)),
-            Input::Number(arg) => argument(arg, operands),
+            Input::Number(arg) => argument(arg, numbers),
         });
         let inputs: Vec<_> = inputs.collect();
         let widths = behaviour.outputs.iter().map(|location| self.isa.operands.files[location.file].width);

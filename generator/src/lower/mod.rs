@@ -11,6 +11,7 @@ mod lookup;
 mod machine;
 pub(crate) mod operand;
 mod result;
+mod seats;
 mod source;
 
 use std::sync::Arc;

@@ -3,16 +3,19 @@
 use isakit_ir::{Builder, Expr, Rewrite, Sign, Width};
 
 use super::guard::Bound;
+use super::seats::Seats;
 use super::{Lowering, Side, give, number};
-use crate::model::{Hidden, InstructionId, Produced, Seating, Trial};
+use crate::model::{Hidden, InstructionId, Produced, Trial};
 
 impl Lowering<'_> {
     /// `inputs` are the widths of what [`Trial`] lists.
     pub fn pattern(&self, index: usize, trial: &Trial, inputs: &[Width]) -> Rewrite {
         let pattern = &self.isa.patterns[index];
+        let seats = |inputs: &[Expr]| Seats::new(trial, &inputs[pattern.variables.len()..]);
         let side = |b: &mut Builder, inputs: &[Expr], side| {
             for (&hidden, value) in trial.hidden.iter().zip(inputs[pattern.variables.len()..].iter().cloned()) {
                 match hidden {
+                    Hidden::Number(_) => {}
                     Hidden::State(id) => self.write_state(b, id, value),
                     Hidden::Register(id) => {
                         let register = &self.isa.operands.registers[id];
@@ -24,9 +27,9 @@ impl Lowering<'_> {
                 }
             }
             let (values, is_defined) = match side {
-                Side::Result => (self.selected(b, index, inputs), Expr::truth(true)),
+                Side::Result => (self.selected(b, index, inputs, &seats(inputs)), Expr::truth(true)),
                 Side::Source => {
-                    let source = self.term(b, &trial.source, inputs);
+                    let source = self.term(b, &trial.source, inputs, &seats(inputs));
                     (source.values, source.is_defined)
                 }
             };
@@ -35,22 +38,28 @@ impl Lowering<'_> {
             give(b, results.chain(trial.assigned.iter().map(|&id| self.read_state(id))).chain(carried));
             is_defined
         };
-        self.rewrite(inputs, |b, values| _ = self.admit(b, Bound { pattern, values }), side)
+        let guard = |b: &mut Builder, values: &[Expr]| {
+            self.admit(b, Bound { pattern, values });
+            self.admit_seats(b, &seats(values));
+        };
+        self.rewrite(inputs, guard, side)
     }
 
     /// Runs the result of a Pat on the values of its variables, and gives its own.
-    pub(super) fn selected(&self, b: &mut Builder, index: usize, values: &[Expr]) -> Vec<Expr> {
+    pub(super) fn selected(&self, b: &mut Builder, index: usize, values: &[Expr], seats: &Seats) -> Vec<Expr> {
         let pattern = &self.isa.patterns[index];
-        let seatings = self.isa.trials.seatings[&index].iter();
-        Sequence { lowering: self, bound: Bound { pattern, values }, seatings }.outputs(b, &pattern.to)
+        Sequence { lowering: self, index, bound: Bound { pattern, values }, seats, position: 0 }.outputs(b, &pattern.to)
     }
 }
 
 /// The instructions of a Pat's result, as they are being lowered.
 struct Sequence<'a> {
     lowering: &'a Lowering<'a>,
+    index: usize,
     bound: Bound<'a>,
-    seatings: std::slice::Iter<'a, Seating>,
+    seats: &'a Seats,
+    /// That of the instruction that runs next.
+    position: usize,
 }
 
 impl Sequence<'_> {
@@ -71,8 +80,10 @@ impl Sequence<'_> {
         // A named register is read only once all the instructions below have run.
         let below = |input: &Produced| matches!(input, Produced::Instruction { .. }).then(|| self.outputs(b, input));
         let below: Vec<_> = inputs.iter().map(below).collect();
-        let seats = self.seatings.next().map_or(&[][..], Vec::as_slice);
-        let mut operands: Vec<_> = seats.iter().map(|seat| number(seat.unwrap_or(0))).collect();
+        let position = self.position;
+        self.position += 1;
+        let seating = &lowering.isa.trials.seatings[&self.index][position];
+        let mut operands: Vec<_> = seating.iter().map(|seat| number(seat.unwrap_or(0))).collect();
         for ((input, below), port) in inputs.iter().zip(below).zip(&instruction.inputs) {
             let value = below.unwrap_or_else(|| self.outputs(b, input)).pop();
             if let Some((class, value)) = ty(port.operand).class().zip(value) {
@@ -81,7 +92,8 @@ impl Sequence<'_> {
                 operands[port.operand] = value;
             }
         }
-        instruction.behaviour.iter().for_each(|behaviour| lowering.execute(b, behaviour, &operands));
+        let numbers = lowering.numbers(b, self.seats, self.index, position, &operands);
+        instruction.behaviour.iter().for_each(|behaviour| lowering.execute_as(b, behaviour, &operands, &numbers));
         let outputs = instruction.outputs.iter().filter_map(|port| Some((ty(port.operand).class()?, port.operand)));
         outputs.map(|(class, operand)| lowering.read(b, class.file, operands[operand].clone())).collect()
     }

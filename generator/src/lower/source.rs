@@ -4,6 +4,7 @@ use isakit_ir::{Builder, Comparison, Expr, Sign, Variable, Width};
 
 use super::Lowering;
 use super::guard::Bound;
+use super::seats::Seats;
 use crate::model::{Matched, Meaning, Term};
 
 /// What a part of a source gives. Where it is undefined, its values are zero.
@@ -51,8 +52,8 @@ fn node(b: &mut Builder, meaning: &Meaning, operands: &[Outcome]) -> Outcome {
 
 impl Lowering<'_> {
     /// `inputs` start with the values of the Pat's variables.
-    pub(super) fn term(&self, b: &mut Builder, term: &Term, inputs: &[Expr]) -> Outcome {
-        let mut all = |terms: &[Term]| terms.iter().map(|term| self.term(b, term, inputs)).collect::<Vec<_>>();
+    pub(super) fn term(&self, b: &mut Builder, term: &Term, inputs: &[Expr], seats: &Seats) -> Outcome {
+        let mut all = |terms: &[Term]| terms.iter().map(|term| self.term(b, term, inputs, seats)).collect::<Vec<_>>();
         match term {
             Term::Variable(id) => Outcome::of(inputs[id.index()].clone()),
             Term::Literal(value) => Outcome::of(Expr::constant(Width::WIDEST, *value)),
@@ -62,13 +63,13 @@ impl Lowering<'_> {
             }
             Term::Call { patterns, operands } => {
                 let operands = all(operands);
-                self.call(b, patterns, &operands)
+                self.call(b, patterns, &operands, seats)
             }
         }
     }
 
     /// What the first of some Pats for a bare call selects that takes these operands.
-    fn call(&self, b: &mut Builder, patterns: &[usize], operands: &[Outcome]) -> Outcome {
+    fn call(&self, b: &mut Builder, patterns: &[usize], operands: &[Outcome], seats: &Seats) -> Outcome {
         let types = patterns.iter().take(1).flat_map(|&it| self.isa.patterns[it].from.results(&self.isa.intrinsics));
         let results = zeros(b, types.map(|ty| ty.width()));
         let (is_open, is_defined) = (b.variable(are_defined(operands)), b.variable(Expr::truth(false)));
@@ -89,7 +90,7 @@ impl Lowering<'_> {
             let is_admitted = b.attempt(|b| _ = self.admit(b, Bound { pattern, values: &values }));
             b.when(fits.and(is_admitted), |b| {
                 let succeeds = b.attempt(|b| {
-                    let selected = self.selected(b, index, &values);
+                    let selected = self.selected(b, index, &values, seats);
                     results.iter().zip(selected).for_each(|(&result, value)| b.assign(result, value));
                 });
                 b.assign(is_defined, succeeds);

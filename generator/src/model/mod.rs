@@ -38,7 +38,7 @@ pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentK
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
 pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType};
 pub(crate) use tree::Tree;
-pub(crate) use trial::{Compression, Hidden, Meaning, MeaningId, Plan, Seating, Term, Trial, Trials, Twins};
+pub(crate) use trial::{Compression, Hidden, Meaning, MeaningId, Plan, Seat, Seating, Term, Trial, Trials, Twins};
 
 use crate::code::Functions;
 

@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use isakit_dsl::Span;
 use isakit_ir::{Cell, Width};
 
-use super::{Expansion, InstructionId, Isa, Location, RegisterId, ValueType, VariableId};
+use super::{Expansion, InstructionId, Isa, Location, OperandType, RegisterId, ValueType, VariableId};
 use crate::code::semantics::Semantics;
 
 index_vec::define_index_type! { pub(crate) struct MeaningId = u32; }
@@ -67,6 +67,24 @@ pub(crate) struct Trial {
 pub(crate) enum Hidden {
     Register(RegisterId),
     State(Cell),
+    /// The number of the register that a compiler chooses there, where the semantics read it.
+    Number(Seat),
+}
+
+/// A register operand in a pattern's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Seat {
+    pub pattern: usize,
+    /// That of the instruction, in the order in which they run.
+    pub position: usize,
+    pub instruction: InstructionId,
+    pub operand: usize,
+}
+
+impl Seat {
+    pub fn ty(self, isa: &Isa) -> &OperandType {
+        &isa.operands.types[isa.instructions[self.instruction].operands[self.operand].ty]
+    }
 }
 
 /// What a pattern matches, with a meaning for each part.

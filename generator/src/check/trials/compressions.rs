@@ -2,7 +2,7 @@
 
 use isakit_ir::Expr;
 
-use super::{Planner, States};
+use super::{Environment, Planner, States};
 use crate::model::{Arg, Behaviour, Compression, Expansion, Input, InstructionId, Location, Twins};
 
 impl Planner<'_, '_> {
@@ -40,7 +40,8 @@ impl Planner<'_, '_> {
             }
             hints.extend(self.gather(&semantics.body, Expr::as_constant));
         }
-        let States { touched, assigned } = self.states(sides.into_iter().map(|(behaviour, _)| behaviour))?;
+        let States { touched, assigned } =
+            self.states(sides.into_iter().map(|(behaviour, _)| behaviour), Environment::Always)?;
         Ok(Twins {
             registers,
             states: touched,

@@ -29,7 +29,7 @@ struct Planner<'c, 'a> {
     intrinsics: &'c IndexVec<IntrinsicId, Intrinsic>,
     patterns: &'c [Pattern],
     carried: &'c Carried,
-    /// The `State` that some instruction assigns, less the IEEE 754 flags and rounding mode.
+    /// The `State` that some instruction assigns, and the IEEE 754 flags.
     mutable: BTreeSet<StateId>,
     /// For each pattern, the registers of its result, or why that cannot run.
     seatings: Vec<Result<Vec<Seating>, String>>,
@@ -45,6 +45,15 @@ struct States {
     assigned: Vec<Cell>,
 }
 
+/// When the IEEE 754 flags and the rounding mode count as `State` that an instruction touches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Environment {
+    /// Where its semantics name them.
+    ByName,
+    /// Where it has an IEEE 754 operation too.
+    Always,
+}
+
 pub(super) fn plan(
     cx: &Context<'_>,
     operands: &Operands,
@@ -56,7 +65,7 @@ pub(super) fn plan(
     let world = &cx.functions.world;
     let behaviours = instructions.iter().flat_map(|instruction| &instruction.behaviour);
     let assigned = behaviours.flat_map(|behaviour| &behaviour.semantics.effects.assigns).copied();
-    let mutable = assigned.filter(|&state| ![world.float_flags, world.rounding_mode].contains(&Some(state))).collect();
+    let mutable = assigned.chain(world.float_flags).collect();
     let (seatings, bare, instances, meanings) = Default::default();
     let mut planner = Planner {
         cx,
@@ -112,7 +121,15 @@ impl<'c> Planner<'c, '_> {
                 _ => {}
             }
         }
-        let States { touched, assigned } = self.states(runs.iter().flat_map(|&index| self.behaviours(index)))?;
+        let behaviours = runs.iter().flat_map(|&index| self.behaviours(index));
+        let States { mut touched, mut assigned } = self.states(behaviours, Environment::ByName)?;
+        // Such a node stands for code that neither sets the rounding mode nor tests the flags.
+        let is_float = |part: &&Term| matches!(part, Term::Node { meaning, .. } if self.meanings[*meaning].semantics.effects.uses_float_environment);
+        if source.parts().iter().any(is_float) {
+            let world = &self.cx.functions.world;
+            touched.retain(|cell| Some(cell.state) != world.rounding_mode);
+            assigned.retain(|cell| Some(cell.state) != world.float_flags);
+        }
         let registers = runs.iter().flat_map(|&index| self.read_registers(&self.patterns[index]));
         let carried = self.carried_by(&source);
         let is_speculated = |part: &&Term| match part {
@@ -128,6 +145,7 @@ impl<'c> Planner<'c, '_> {
             .chain(carried.iter().copied())
             .map(Hidden::Register)
             .chain(touched.into_iter().map(Hidden::State))
+            .chain(runs.iter().flat_map(|&index| self.numbered_seats(index)).map(Hidden::Number))
             .collect();
         Ok(Trial {
             source,
@@ -149,13 +167,24 @@ impl<'c> Planner<'c, '_> {
         written.into_iter().filter(|&id| self.carried.has(self.operands, id)).collect()
     }
 
-    fn states<'b>(&self, behaviours: impl Iterator<Item = &'b Behaviour>) -> Result<States, String> {
+    fn states<'b>(
+        &self,
+        behaviours: impl Iterator<Item = &'b Behaviour>,
+        environment: Environment,
+    ) -> Result<States, String> {
+        let world = &self.cx.functions.world;
         let (mut touched, mut assigned) = (BTreeSet::new(), BTreeSet::new());
         for effects in behaviours.map(|behaviour| &behaviour.semantics.effects) {
             assigned.extend(&effects.assigns & &self.mutable);
             touched.extend(&(&effects.reads | &effects.assigns) & &self.mutable);
+            if environment == Environment::Always && effects.uses_float_environment {
+                assigned.extend(world.float_flags);
+                touched.extend(
+                    world.float_flags.into_iter().chain(world.rounding_mode.filter(|it| self.mutable.contains(it))),
+                );
+            }
         }
-        let states = &self.cx.functions.world.states;
+        let states = &world.states;
         let cells = |all: BTreeSet<StateId>| {
             let of = |state: StateId| (0..states[state.0].length.unwrap_or(1)).map(move |index| Cell { state, index });
             all.into_iter().flat_map(of).collect()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Planner;
-use crate::model::{Class, FileId, Instruction, Pattern, Produced, RegisterId, Seating, Storage};
+use crate::model::{Arg, Class, FileId, Input, Instruction, Pattern, Produced, RegisterId, Seat, Seating, Storage};
 
 /// A register that holds a value of its own, by its file and number.
 type Cell = (FileId, i64);
@@ -24,8 +24,30 @@ impl Planner<'_, '_> {
         pattern.to.instructions().into_iter().map(seat).collect()
     }
 
-    fn seating(&self, instruction: &Instruction, inputs: &[Produced], named: &[Cell]) -> Option<Seating> {
-        let class = |operand: usize| self.operands.types[instruction.operands[operand].ty].class();
+    /// The operands of a pattern's result whose registers a compiler chooses, and whose numbers the semantics read.
+    pub(super) fn numbered_seats(&self, pattern: usize) -> Vec<Seat> {
+        let mut seats = Vec::new();
+        for (position, (id, inputs)) in self.patterns[pattern].to.instructions().into_iter().enumerate() {
+            let instruction = &self.instructions[id];
+            let Some(behaviour) = &instruction.behaviour else { continue };
+            let fixed = self.fixed_seats(instruction, inputs);
+            for (index, input) in behaviour.inputs.iter().enumerate() {
+                if let Input::Number(Arg::Slot(operand)) = *input
+                    && fixed[operand].is_none()
+                    && self.operands.types[instruction.operands[operand].ty]
+                        .class()
+                        .is_some_and(|it| it.numbers.len() > 1)
+                    && behaviour.semantics.body.reads(index)
+                {
+                    seats.push(Seat { pattern, position, instruction: id, operand });
+                }
+            }
+        }
+        seats
+    }
+
+    /// Those of the registers that the pattern names.
+    fn fixed_seats(&self, instruction: &Instruction, inputs: &[Produced]) -> Seating {
         let mut seats = vec![None; instruction.operands.len()];
         for (input, port) in inputs.iter().zip(&instruction.inputs) {
             // A tied operand is written too, so it gets a copy.
@@ -35,6 +57,12 @@ impl Planner<'_, '_> {
                 seats[port.operand] = Some(self.operands.registers[*register].number);
             }
         }
+        seats
+    }
+
+    fn seating(&self, instruction: &Instruction, inputs: &[Produced], named: &[Cell]) -> Option<Seating> {
+        let class = |operand: usize| self.operands.types[instruction.operands[operand].ty].class();
+        let mut seats = self.fixed_seats(instruction, inputs);
         let cells_of = |ids: &[RegisterId]| ids.iter().flat_map(|&id| self.cells_of(id)).collect::<Vec<_>>();
         let (mut read, mut written) = (Vec::new(), cells_of(&instruction.defs));
         let mut open: Vec<_> = (0..seats.len()).filter_map(|operand| Some((operand, class(operand)?))).collect();

@@ -11,9 +11,11 @@ use super::{Caution, Fault, Mismatch, result};
 use crate::notation::{Unheard, exact, inline};
 use crate::{Coverage, Field, Located, statement};
 
+/// `bytes` are those that the file gives for the vector's instruction.
 pub(super) fn vector(
     backend: Backend,
     vector: &Vector,
+    bytes: Option<Encoding>,
     ir: &OnceCell<InstructionSet>,
     coverage: &mut Coverage,
     cautions: &mut Vec<Located<Caution>>,
@@ -37,8 +39,7 @@ pub(super) fn vector(
             Ok(())
         }
         Vector::Computes(computation) => {
-            result::check(backend, ir.get_or_init(|| InstructionSet::of(backend)), computation)
-                .map(|it| coverage.record_result(it))
+            result::check(backend, ir.get_or_init(|| InstructionSet::of(backend)), computation, bytes, coverage)
         }
         Vector::Refused(statement, words) => refused(backend, statement, words).map_err(|it| statement.with(it)),
         Vector::Undecodable(Located { span, value: pattern }) => match backend.decode(pattern.bytes.as_bytes()) {

@@ -6,7 +6,7 @@ use super::check::target_bits;
 use super::comment::{ListComment, split_prefix, strip_keyword};
 use super::pairing::{self, Half, LoneBytes};
 use super::pattern::Pattern;
-use super::result::syntax;
+use super::result::{Claim, syntax};
 use super::vector::{Reading, Statement, Vector};
 use super::{Caution, Fault, listing};
 use crate::located::span_of;
@@ -51,19 +51,25 @@ impl Reader<'_> {
         });
         // With no instruction before it, only the first comment counts: a whole line may have been switched off.
         let parts = parts.take(if code.is_empty() { 1 } else { usize::MAX });
-        let claims: Vec<_> =
-            parts.filter_map(|(part, rest)| Some((part, strip_keyword(part, "result:")?, rest))).collect();
-        let mut results =
-            claims.iter().filter_map(|&(part, claim, rest)| Some((part, syntax::split_arrow(claim)?, rest)));
-        let Some((part, sides, rest)) = results.next() else {
-            let unread = claims.iter().filter(|(_, claim, _)| !code.is_empty() && claim.contains('='));
-            self.reading.cautions.extend(unread.map(|(part, ..)| Located::at(self.text, part, Caution::NoArrow)));
-            return self.encoding(line, code, comment);
-        };
+        let mut results = Vec::new();
+        for (part, rest) in parts {
+            let caution = match Claim::find(part) {
+                Some(Claim::Result { text, before, after }) if !code.is_empty() || text.len() == part.len() => {
+                    results.push((text, (before, after), rest));
+                    continue;
+                }
+                Some(Claim::NoArrow) if !code.is_empty() => Caution::NoArrow,
+                Some(Claim::NoKeyword) if !code.is_empty() => Caution::NoKeyword,
+                _ => continue,
+            };
+            self.reading.cautions.push(Located::at(self.text, part, caution));
+        }
+        let mut results = results.into_iter();
+        let Some((part, sides, rest)) = results.next() else { return self.encoding(line, code, comment) };
         if without_labels(code).is_empty() {
             // A remark may describe the form, as `result: INPUTS -> OUTPUTS` does.
-            let fault = part.contains('=').then(|| Located::at(self.text, part, Fault::LoneResult));
-            return self.reading.faults.extend(fault);
+            let is_real = part.contains('=') || syntax::ending(sides.1.trim()).is_some();
+            return self.reading.faults.extend(is_real.then(|| Located::at(self.text, part, Fault::LoneResult)));
         }
         self.marked = true;
         let before = comment[..span_of(comment, part).start].trim_end().trim_end_matches(leader).trim_end();

@@ -15,7 +15,7 @@ mod table;
 mod vector;
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use isakit_runtime::Backend;
@@ -55,8 +55,22 @@ pub fn verify(backend: Backend, text: &str) -> Outcome {
         coverage,
     };
     let ir = OnceCell::new();
+    let bytes_of = |vector: &Vector| match vector {
+        Vector::Encodes(statement, pattern) if results > 0 && !pattern.has_fixup() => {
+            Some((statement.span.start, pattern.bytes))
+        }
+        _ => None,
+    };
+    let bytes: HashMap<_, _> = vectors.iter().filter_map(bytes_of).collect();
     for vector in &vectors {
-        match check::vector(backend, vector, &ir, &mut outcome.coverage, &mut outcome.cautions) {
+        match check::vector(
+            backend,
+            vector,
+            bytes.get(&vector.start()).copied(),
+            &ir,
+            &mut outcome.coverage,
+            &mut outcome.cautions,
+        ) {
             Ok(()) => {
                 outcome.passed += 1;
                 outcome.results_passed += usize::from(is_result(vector));

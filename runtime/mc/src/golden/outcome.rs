@@ -183,4 +183,10 @@ pub enum Caution {
     /// A comment starts as a result does, and has no arrow.
     #[error("this result is not checked, as it has no `->` between its inputs and its outputs")]
     NoArrow,
+    /// A comment has a result's values and arrow, and does not say that it is one.
+    #[error("this remark is not checked: start it with `result:` if it is one")]
+    NoKeyword,
+    /// A table has columns of inputs, and none of results.
+    #[error("these inputs are not used, as no column gives a result: head that column `Result`, or as in `rd out`")]
+    NoOutputColumn,
 }

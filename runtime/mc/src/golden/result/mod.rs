@@ -1,15 +1,20 @@
 //! Golden results: what an instruction leaves in registers, `State` and memory, given what they held.
 
+mod claim;
 mod fault;
 mod run;
 pub(super) mod syntax;
 
+pub(super) use claim::Claim;
 pub use fault::{ResultDifference, ResultFault};
 use isakit_runtime::{Instruction, Trap};
 pub(super) use run::check;
 
 use super::vector::Statement;
 use crate::Located;
+
+/// The library's `State` has this before the names that the manuals give it, such as `fflags`.
+pub(super) const LIBRARY_PREFIX: &str = "isakit_";
 
 pub(super) struct Computation {
     pub statement: Statement,
@@ -43,8 +48,10 @@ pub(super) enum Target {
 pub(super) struct Number {
     pub magnitude: u128,
     pub is_negative: bool,
-    /// How many digits it has, if it is written in hex.
+    /// How many digits it has, if it is written in hex or with a size.
     pub hex_digits: Option<usize>,
+    /// The bits that it says it has, as Verilog's `4'hf` does.
+    pub size: Option<u32>,
 }
 
 impl Number {

@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use isakit_ir::{Body, Detached, InstructionSet, Interpreter};
 use isakit_runtime::internal::Stop;
-use isakit_runtime::{Backend, ByteOrder, Instruction, OperandKind, Parsed, Symbol, Trap};
+use isakit_runtime::{Backend, ByteOrder, Encoding, Instruction, OperandKind, Parsed, Symbol, Trap};
 
-use super::{Computation, Ending, Number, ResultDifference, ResultFault, Setting, Target, operand_named};
+use super::{
+    Computation, Ending, LIBRARY_PREFIX, Number, ResultDifference, ResultFault, Setting, Target, operand_named,
+};
 use crate::golden::Fault;
 use crate::machine::hart::{Hart, Register};
 use crate::machine::memory::{Access, Memory, PAGE};
-use crate::{Located, statement};
+use crate::{Coverage, Located, statement};
 
 const MOST_PAGES: usize = 256;
 /// The longest load or store.
@@ -23,15 +25,26 @@ enum Place {
     Byte(u64),
 }
 
-/// Gives the opcode of an instruction that has passed.
+/// `bytes` are those that the line gives too. If they are a compressed instruction's, that one runs.
 pub(in crate::golden) fn check(
     backend: Backend,
     ir: &InstructionSet,
     computation: &Computation,
-) -> Result<usize, Located<Fault>> {
+    bytes: Option<Encoding>,
+    coverage: &mut Coverage,
+) -> Result<(), Located<Fault>> {
     let statement = &computation.statement;
-    let parsed = statement::parse(backend, &statement.text, &statement.options, |_| Symbol::Undefined)
+    let mut parsed = statement::parse(backend, &statement.text, &statement.options, |_| Symbol::Undefined)
         .map_err(|error| statement.locate(error.map(|refused| Fault::Refused { refused, decoded: None })))?;
+    let mut opcode = parsed.inst.opcode;
+    if let Some(bytes) = bytes
+        && let Ok(narrow) = backend.decode(bytes.as_bytes())
+        && narrow.size == bytes.as_bytes().len()
+        && backend.stands_for(&narrow.inst, &parsed.inst)
+        && ir.instructions[narrow.inst.opcode].is_some()
+    {
+        (parsed.encoding, opcode) = (bytes, narrow.inst.opcode);
+    }
     let whole = |fault| statement.with(Fault::Result(fault));
     let (execution, instruction) =
         backend.execution().zip(backend.instruction(parsed.inst.opcode)).ok_or(whole(ResultFault::NoSemantics))?;
@@ -83,10 +96,11 @@ pub(in crate::golden) fn check(
             .extend(changed.map(|(place, value)| run.difference(place, [value, got(place)], place == Place::Pc)));
     }
     if differences.is_empty() {
-        return Ok(parsed.inst.opcode);
+        [opcode, parsed.inst.opcode].into_iter().for_each(|it| coverage.record_result(it));
+        return Ok(());
     }
     let text = statement.text.split_whitespace().collect::<Vec<_>>().join(" ");
-    Err(whole(ResultFault::Mismatch { text, opcode: parsed.inst.opcode, differences }))
+    Err(whole(ResultFault::Mismatch { text, opcode, differences }))
 }
 
 fn ending_difference(expected: Ending, trap: Option<Trap>) -> Option<ResultDifference> {
@@ -146,6 +160,7 @@ impl<'a> Run<'a> {
     fn place_named(&self, name: &str) -> Option<Place> {
         let of_operand = || self.register_of(operand_named(self.instruction, name)?);
         let register = self.hart.find(name).or_else(of_operand).or_else(|| self.hart.find_in_any_case(name));
+        let register = register.or_else(|| self.hart.find_in_any_case(&format!("{LIBRARY_PREFIX}{name}")));
         register.map(Place::Register).or(name.eq_ignore_ascii_case("pc").then_some(Place::Pc))
     }
 
@@ -232,7 +247,7 @@ impl<'a> Run<'a> {
 
     fn name(&self, place: Place) -> String {
         match place {
-            Place::Register(register) => self.hart.name(register),
+            Place::Register(register) => self.hart.name(register).trim_start_matches(LIBRARY_PREFIX).to_owned(),
             Place::Pc => "pc".to_owned(),
             Place::Byte(address) => format!("[{address:#x}]"),
         }

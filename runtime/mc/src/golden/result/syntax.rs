@@ -23,6 +23,15 @@ pub fn split_arrow(claim: &str) -> Option<(&str, &str)> {
     ARROWS.iter().find_map(|arrow| claim.split_once(arrow))
 }
 
+/// Whether a claim starts as a result does, and not as prose.
+pub fn is_well_begun(claim: &str) -> bool {
+    split_arrow(claim).is_some_and(|(before, after)| {
+        let first = [before, after].map(|side| side.trim_matches(is_separator)).into_iter().find(|it| !it.is_empty());
+        let item = first.map_or("", |side| &side[..item_length(side)]);
+        ending(item).is_some() || item.split_once('=').is_some_and(|(_, it)| number(it.trim(), Base::Decimal).is_some())
+    })
+}
+
 /// `text` is the whole file.
 pub fn read(text: &str, statement: Statement, (before, after): (&str, &str)) -> Result<Computation, Located<Fault>> {
     let mut computation = Computation { statement, before: Vec::new(), after: Vec::new(), ending: Ending::Finishes };
@@ -75,6 +84,9 @@ pub fn ending(item: &str) -> Option<Ending> {
 pub fn setting(name: &str, value: &str, base: Base) -> Result<Setting, ResultFault> {
     let read = |text: &str, base| number(text, base).ok_or_else(|| ResultFault::Number(text.to_owned()));
     let value = read(value, base)?;
+    if let Some(size) = value.size.filter(|&size| value.magnitude.checked_shr(size).is_some_and(|rest| rest != 0)) {
+        return Err(ResultFault::TooWide(size));
+    }
     let Some(address) = name.strip_prefix('[').and_then(|name| name.strip_suffix(']')) else {
         return Ok(Setting { target: Target::Name(name.to_owned()), value });
     };
@@ -97,5 +109,7 @@ pub fn number(text: &str, base: Base) -> Option<Number> {
         _ => (if base == Base::Hex { 16 } else { 10 }, digits),
     };
     let magnitude = u128::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
-    Some(Number { magnitude, is_negative: unsigned.is_some(), hex_digits: (radix == 16).then_some(digits.len()) })
+    let size = in_verilog.filter(|(size, _)| !size.is_empty()).map(|(size, _)| size.parse::<u32>()).transpose().ok()?;
+    let hex_digits = size.map(|size| size.div_ceil(4) as usize).or((radix == 16).then_some(digits.len()));
+    Some(Number { magnitude, is_negative: unsigned.is_some(), hex_digits, size })
 }

@@ -5,10 +5,12 @@ mod body;
 mod columns;
 mod guess;
 mod heading;
+mod label;
 mod results;
 mod row;
 mod side;
 mod split;
+mod values;
 
 use isakit_runtime::Backend;
 
@@ -23,12 +25,15 @@ pub(super) fn readings(backend: Backend, text: &str) -> impl Iterator<Item = Rea
     Split::ALL.into_iter().filter_map(move |split| {
         let (mut rows, mut results) = (split.rows(backend, text)?, Reading::default());
         let assembly = Columns::assembly(&sample(&rows))?;
-        if Results::find(backend, &rows, assembly).is_some_and(|found| !found.take(&mut rows, &mut results)) {
+        if Results::find(backend, &rows, assembly, &mut results)
+            .is_some_and(|found| !found.take(&mut rows, &mut results))
+        {
             return Some(results);
         }
         let mut reading = body::read(backend, &Columns::find(backend, &sample(&rows), assembly)?, &rows);
         reading.vectors.extend(results.vectors);
         reading.faults.extend(results.faults);
+        reading.cautions.extend(results.cautions);
         Some(reading)
     })
 }

@@ -1,187 +1,48 @@
-//! Reads the columns of a table that give the inputs and the outputs of each row's instruction.
+//! Reads each row's result from the columns of a table that give inputs and outputs.
 
-use isakit_ir::InstructionSet;
-use isakit_runtime::{Backend, Instruction, OperandKind, Parsed};
+use isakit_runtime::Backend;
 
 use super::heading::Heading;
-use super::row::{Row, is_register};
+use super::label::{Direction, Subject};
+use super::row::Row;
+use super::values::{self, Column, Finding, Sample, Values};
 use crate::Located;
 use crate::golden::Fault;
-use crate::golden::result::syntax::{self, Base};
-use crate::golden::result::{Computation, Ending, operand_named};
+use crate::golden::result::{Computation, Ending, ResultFault, syntax};
 use crate::golden::vector::{Reading, SAMPLE, Statement, Vector};
-
-const INPUT_WORDS: [&str; 5] = ["in", "input", "before", "old", "initial"];
-const OUTPUT_WORDS: [&str; 8] = ["out", "output", "after", "new", "final", "expected", "result", "wb"];
-const IDLE_WORDS: [&str; 5] = ["value", "val", "data", "hex", "dec"];
-/// What people write in a cell that does not apply.
-const BLANKS: [&str; 5] = ["-", "–", "—", "n/a", "x"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
-    In,
-    Out,
-    Unsaid,
-}
-
-struct Column {
-    index: usize,
-    /// Empty for `result`, which stands for the instruction's first output.
-    name: String,
-    direction: Direction,
-}
-
-impl Column {
-    /// From a heading such as `rs1`, `rd_out` or `ACC (before)`.
-    fn new(index: usize, heading: &str) -> Option<Self> {
-        let words = heading.split(|it: char| it.is_whitespace() || "_-.():#$".contains(it)).filter(|it| !it.is_empty());
-        let is_among = |word: &str, list: &[&str]| list.iter().any(|own| own.eq_ignore_ascii_case(word));
-        let has = |list: &[&str]| words.clone().any(|word| is_among(word, list));
-        let direction = match (has(&INPUT_WORDS), has(&OUTPUT_WORDS)) {
-            (false, true) => Direction::Out,
-            (true, false) => Direction::In,
-            _ => Direction::Unsaid,
-        };
-        let lists = [&INPUT_WORDS[..], &OUTPUT_WORDS, &IDLE_WORDS];
-        let name =
-            Vec::from_iter(words.clone().filter(|word| !lists.iter().any(|list| is_among(word, list)))).join("_");
-        (!name.is_empty() || has(&["result"])).then_some(Self { index, name, direction })
-    }
-
-    fn cell<'r>(&self, row: &'r Row<'_>) -> Option<&'r str> {
-        row.digits(self.index).filter(|cell| !BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell)))
-    }
-}
-
-/// A row whose instruction assembles.
-struct Sample<'r, 'a> {
-    row: &'r Row<'a>,
-    parsed: Parsed,
-    instruction: Instruction,
-}
-
-impl<'r, 'a> Sample<'r, 'a> {
-    fn new(backend: Backend, row: &'r Row<'a>, assembly: usize) -> Option<Self> {
-        let parsed = row.assembled(assembly)?;
-        Some(Self { row, parsed, instruction: backend.instruction(parsed.inst.opcode)? })
-    }
-
-    fn register_operand(&self, column: &Column) -> Option<usize> {
-        let index = operand_named(self.instruction, &column.name)?;
-        (self.instruction.operands().nth(index)?.kind() == OperandKind::Register).then_some(index)
-    }
-
-    /// Whether a cell under a register operand holds a value, and does not just say which register that is.
-    fn holds_a_value(&self, column: &Column) -> Option<bool> {
-        let (number, cell) = (self.parsed.inst.operands[self.register_operand(column)?], column.cell(self.row)?);
-        let readings = [cell.to_owned(), format!("0x{cell}"), format!("0b{cell}")];
-        let readings: Vec<_> = readings.iter().filter_map(|text| syntax::number(text, Base::Decimal)).collect();
-        // A compressed instruction's field has the low three bits.
-        let is_field =
-            readings.iter().any(|it| [number, number % 8].contains(&(it.magnitude as i64)) && !it.is_negative);
-        Some(!readings.is_empty() && !is_field && !self.names_its_register(column))
-    }
-
-    fn names_its_register(&self, column: &Column) -> bool {
-        self.register_operand(column).zip(column.cell(self.row)).is_some_and(|(index, cell)| {
-            let mut names = self.instruction.value_names(index);
-            names.any(|(name, number)| number == self.parsed.inst.operands[index] && name.eq_ignore_ascii_case(cell))
-        })
-    }
-}
 
 pub(super) struct Results {
     backend: Backend,
     assembly: usize,
     /// The position of the row with the headings.
     heading: usize,
-    columns: Vec<Column>,
-    /// The names that some row's instruction has for an operand.
-    operands: Vec<String>,
-    base: Base,
+    values: Values,
 }
 
 impl Results {
-    /// `None` unless some column is an output.
-    pub fn find(backend: Backend, rows: &[Row<'_>], assembly: usize) -> Option<Self> {
+    /// `None` unless some column is an output that can be checked.
+    pub fn find(backend: Backend, rows: &[Row<'_>], assembly: usize, reading: &mut Reading) -> Option<Self> {
         let first = rows
             .iter()
             .take(SAMPLE)
             .position(|row| row.is_like_an_instruction(assembly) || row.assembled(assembly).is_some())?;
-        (0..first).rev().find_map(|heading| Self::under(backend, rows, assembly, heading))
-    }
-
-    fn under(backend: Backend, rows: &[Row<'_>], assembly: usize, heading: usize) -> Option<Self> {
-        let (titles, body) = (&rows[heading], &rows[heading + 1..]);
-        let others = (0..titles.width()).filter(|&index| index != assembly);
-        let mut columns: Vec<_> = others.filter_map(|index| Column::new(index, &titles.cell(index)?.value)).collect();
-        if columns.is_empty() {
-            return None;
+        let mut unused = None;
+        for heading in (0..first).rev() {
+            match values::find(backend, &rows[heading], &rows[heading + 1..], assembly) {
+                Some(Finding::Values(values)) => return Some(Self { backend, assembly, heading, values }),
+                Some(Finding::Unused(caution)) => unused = unused.or(Some(caution)),
+                None => {}
+            }
         }
-        let samples: Vec<_> = body.iter().filter_map(|row| Sample::new(backend, row, assembly)).collect();
-        let votes = samples.iter().flat_map(|sample| columns.iter().filter_map(|column| sample.holds_a_value(column)));
-        let holds_values = votes.fold(0, |lead, vote| if vote { lead + 1 } else { lead - 1 }) > 0;
-        let is_operand = |column: &Column| samples.iter().any(|it| it.register_operand(column).is_some());
-        let has_numbers = |column: &Column| {
-            let is_result = |cell| syntax::number(cell, Base::Hex).is_some() || syntax::ending(cell).is_some();
-            samples.iter().any(|sample| column.cell(sample.row).is_some_and(is_result))
-        };
-        if !holds_values && !columns.iter().any(|it| it.direction == Direction::Out && has_numbers(it)) {
-            return None;
-        }
-        let states = InstructionSet::of(backend).library.world.states;
-        let is_known = |column: &Column| {
-            let (name, record) = (&column.name, column.name.split('[').next().unwrap_or(""));
-            is_operand(column)
-                || name.starts_with('[')
-                || name.eq_ignore_ascii_case("pc")
-                || states.iter().any(|state| state.name.eq_ignore_ascii_case(record))
-                || is_register(backend, name)
-        };
-        columns.retain(|column| {
-            // Among values, `rdd out` is a slip, and `llvm output` is not.
-            let title = titles.cell(column.index).map_or(String::new(), |cell| cell.value.to_lowercase());
-            let is_slip = column.direction == Direction::Out && (column.name.is_empty() || title.ends_with("out"));
-            (!column.name.is_empty() && is_known(column)) || (holds_values && is_slip && has_numbers(column))
-        });
-        if holds_values && columns.iter().all(|column| column.direction != Direction::Out) {
-            let is_written = |column: &Column, sample: &Sample<'_, '_>| {
-                sample
-                    .register_operand(column)
-                    .and_then(|at| sample.instruction.operands().nth(at))
-                    .is_some_and(|it| it.is_output())
-            };
-            let unsaid = columns.iter_mut().filter(|column| column.direction == Direction::Unsaid);
-            unsaid
-                .filter(|it| samples.iter().any(|sample| is_written(it, sample)))
-                .for_each(|it| it.direction = Direction::Out);
-        }
-        columns.iter().any(|column| column.direction == Direction::Out).then_some(())?;
-        let is_bare_hex = |cell: &str| {
-            let is_padded = cell.len() > 1 && cell.starts_with('0') && !cell.starts_with("0b");
-            cell.bytes().all(|it| it.is_ascii_hexdigit())
-                && (is_padded || syntax::number(cell, Base::Decimal).is_none())
-        };
-        let is_hex = columns.iter().any(|column| {
-            let cells = samples.iter().filter(|it| !it.names_its_register(column)).filter_map(|it| column.cell(it.row));
-            titles.cell(column.index).is_some_and(|it| it.value.to_lowercase().contains("hex"))
-                || cells.into_iter().any(is_bare_hex)
-        });
-        let operands = columns.iter().filter(|column| is_operand(column)).map(|column| column.name.clone()).collect();
-        Some(Self {
-            backend,
-            assembly,
-            heading,
-            columns,
-            operands,
-            base: if is_hex { Base::Hex } else { Base::Decimal },
-        })
+        reading.cautions.extend(unused);
+        None
     }
 
     /// Adds each row's result, and empties these columns. False if no other column can hold instruction words.
     pub fn take(&self, rows: &mut [Row<'_>], reading: &mut Reading) -> bool {
         let titles = &rows[self.heading];
-        let is_other = |&index: &usize| index != self.assembly && self.columns.iter().all(|it| it.index != index);
+        let is_other =
+            |&index: &usize| index != self.assembly && self.values.columns.iter().all(|it| it.index != index);
         let is_aside =
             |index| matches!(Heading::read(titles.cell(index).map(|it| &*it.value)), Heading::Aside | Heading::Data);
         let body = || {
@@ -208,37 +69,66 @@ impl Results {
             let above = rows[..self.heading].iter().filter(|row| super::has_content(row));
             reading.title_rows += above.count() + 1;
         }
-        rows.iter_mut().for_each(|row| self.columns.iter().for_each(|column| row.clear(column.index)));
+        rows.iter_mut().for_each(|row| self.values.columns.iter().for_each(|column| row.clear(column.index)));
         has_words
     }
 
     /// `None` if the row gives no output.
     fn computation(&self, row: &Row<'_>) -> Result<Option<Computation>, Located<Fault>> {
-        let filled =
-            self.columns.iter().filter_map(|column| Some((column, column.cell(row)?, row.cell(column.index)?)));
+        let Values { columns, operands, base, .. } = &self.values;
+        let filled = columns.iter().filter_map(|column| Some((column, column.cell(row)?, row.cell(column.index)?)));
         let Some((cell, code)) = row.cell(self.assembly).zip(row.code(self.assembly)) else {
-            let has_number = filled.clone().any(|(_, text, _)| syntax::number(text, Base::Decimal).is_some());
+            let has_number = filled.clone().any(|(_, text, _)| syntax::number(text, syntax::Base::Decimal).is_some());
             return if has_number { Err(row.fault(Fault::NoInstruction)) } else { Ok(None) };
         };
-        if !filled.clone().any(|(column, ..)| column.direction == Direction::Out) {
-            return Ok(None);
-        }
         let statement = Statement::new(Located::new(cell.span.clone(), code));
         let mut computation =
             Computation { statement, before: Vec::new(), after: Vec::new(), ending: Ending::Finishes };
-        let Some(sample) = Sample::new(self.backend, row, self.assembly) else { return Ok(Some(computation)) };
+        let Some(sample) = Sample::new(self.backend, row, self.assembly) else {
+            return Ok(filled.clone().next().map(|_| computation));
+        };
+        // A plain `rd` is an output, unless another column gives what the instruction leaves there.
+        let has_own_output =
+            columns.iter().any(|it| it.is_output() && (it.label.subject == Subject::Result || sample.writes(it)));
+        let is_output = |column: &Column| {
+            column.is_output()
+                || (column.label.direction == Direction::Unsaid && !has_own_output && sample.writes(column))
+        };
+        let filled = filled.filter(|(column, ..)| !sample.names_its_register(column));
+        if !filled.clone().any(|(column, ..)| is_output(column)) {
+            return Ok(None);
+        }
         for (column, text, cell) in filled {
-            let is_output = column.direction == Direction::Out;
-            let is_foreign = self.operands.contains(&column.name) && sample.register_operand(column).is_none();
-            if let Some(ending) = syntax::ending(text).filter(|_| is_output) {
-                computation.ending = ending;
-            } else if is_output || !(is_foreign || sample.names_its_register(column)) {
-                let first_output = sample.instruction.operands().find(|operand| operand.is_output());
-                let name = first_output.filter(|_| column.name.is_empty()).map_or(&*column.name, |it| it.name());
-                let setting = syntax::setting(if name.is_empty() { "result" } else { name }, text, self.base);
-                let setting = setting.map_err(|fault| Located::new(cell.span.clone(), Fault::Result(fault)))?;
-                let list = if is_output { &mut computation.after } else { &mut computation.before };
-                list.push(Located::new(cell.span.clone(), setting));
+            let here = |fault| Located::new(cell.span.clone(), fault);
+            let name = match (&column.label.subject, column.ending(text), syntax::split_arrow(text)) {
+                (_, Some(Ending::Finishes), _) => continue,
+                (_, Some(ending), _) => {
+                    computation.ending = ending;
+                    continue;
+                }
+                (Subject::Trap, ..) => return Err(here(Fault::Result(ResultFault::Syntax))),
+                (Subject::Result, _, Some(sides)) => {
+                    let whole =
+                        syntax::read(text, computation.statement.clone(), sides).map_err(|it| here(it.value))?;
+                    let moved =
+                        |all: Vec<Located<_>>| all.into_iter().map(|it| Located::new(cell.span.clone(), it.value));
+                    computation.before.extend(moved(whole.before));
+                    computation.after.extend(moved(whole.after));
+                    if whole.ending != Ending::Finishes {
+                        computation.ending = whole.ending;
+                    }
+                    continue;
+                }
+                (Subject::Result, ..) => {
+                    sample.instruction.operands().find(|it| it.is_output()).map_or("result", |it| it.name())
+                }
+                (Subject::Named(name), ..) => name,
+            };
+            let is_foreign = operands.iter().any(|own| own == name) && sample.register_operand(name).is_none();
+            if is_output(column) || !is_foreign {
+                let setting = syntax::setting(name, text, column.label.base.unwrap_or(*base));
+                let list = if is_output(column) { &mut computation.after } else { &mut computation.before };
+                list.push(Located::new(cell.span.clone(), setting.map_err(|fault| here(Fault::Result(fault)))?));
             }
         }
         Ok(Some(computation))
