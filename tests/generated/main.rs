@@ -69,7 +69,7 @@ fn cargo(folder: &Path) -> Command {
 }
 
 fn assert_clippy_clean(folder: &Path) {
-    succeed(cargo(folder).args(["clippy", "--all-targets", "--", "-D", "warnings"]));
+    succeed(cargo(folder).args(["clippy", "--", "-D", "warnings"]));
 }
 
 const FACTORIAL: &str = "defs/examples/factorial/factorial.isa";

@@ -56,11 +56,11 @@ fn z3_agrees_with_every_verdict_that_is_dumped() {
     assert!(sat >= 30 && unsat >= 100 && 10 * agreed.len() >= 9 * queries.len(), "{sat}, {unsat} of {}", queries.len());
 }
 
-fn comparisons(entry: &Path, include: Option<&Path>) -> Vec<Comparison> {
+fn comparisons(entry: &Path, include: Option<&Path>, scope: Scope) -> Vec<Comparison> {
     let (mut options, mut report) = (options(), Report::default());
     options.include_dirs.extend(include.map(Path::to_owned));
     let model = check(&Input::File(entry.to_owned()), &options, &mut Sources::default(), &mut report);
-    model.unwrap_or_else(|| panic!("{:?}", report.finish())).comparisons(Scope::All)
+    model.unwrap_or_else(|| panic!("{:?}", report.finish())).comparisons(scope)
 }
 
 fn visit(expr: &mut Expr, each: &mut dyn FnMut(&mut Expr)) {
@@ -156,12 +156,16 @@ fn mutant(rewrite: &Rewrite, rng: &mut Rng) -> Option<Rewrite> {
 #[ignore = "needs z3"]
 fn a_mutant_is_refuted_unless_z3_finds_it_right() {
     let workspace = Workspace::new();
-    let mut all = comparisons(&defs("examples/dsp/dsp.isa"), None);
+    let mut all = comparisons(&defs("examples/dsp/dsp.isa"), None, Scope::All);
     for target in targets::ALL {
         workspace.write("target.isa", target.entry());
         // Through `-I` the library is the user's, whose `CompressPat`s are compared too.
         let is_standard = target.extensions.contains(&"zbb");
-        all.extend(comparisons(&workspace.path("target.isa"), is_standard.then(|| defs("")).as_deref()));
+        all.extend(comparisons(&workspace.path("target.isa"), is_standard.then(|| defs("")).as_deref(), Scope::All));
+    }
+    let is_right = |comparison: &Comparison| matches!(&comparison.method, Method::Run(sides) if matches!(Trial::new(sides.subject()).judge(Effort::Usual), Verdict::Proved));
+    for file in ["files/pats/rv32.isa", "files/pats/rv64.isa", "compiler/rich.isa"] {
+        all.extend(comparisons(&defs("../tests").join(file), None, Scope::User).into_iter().filter(is_right));
     }
     let are_refuted = all.par_iter().enumerate().filter_map(|(index, comparison)| {
         let Method::Run(sides) = &comparison.method else { return None };
