@@ -140,6 +140,7 @@ fn a_table_gives_results_in_columns_that_are_named_after_operands() {
         ("| Instruction | rs1 | rs2 | rd |\n|---|---|---|---|\n| `mac a0, a1, a2` | -6 | -7 | @ |\n", "0x2a"),
         ("id;asm;rs2;ACC in;ACC out;[0] out\n001;put a0, 0(a1);2;40;@;0x00000002\n", "42"),
         ("asm;word;a1;a2;Result\nmac a0, a1, a2;00c5850b;6;7;@\n", "42"),
+        ("asm;word;rs1;rs2;rd out\nmac a0, a1, a2;00c5850b;6.0;7,00;@.0\n", "42"),
         ("asm;word;a1;a2;a0\nmac a0, a1, a2;00c5850b;6;7;@\n", "42"),
         ("asm;word;rs1;rs2;rd\nadd a0, a1, a2;00c58533;3;39;@\n", "42"),
         ("asm;word;rs1;rs2;rd in;Result\nmac a0, a1, a2;00c5850b;3;4;30;@\n", "42"),
@@ -221,4 +222,9 @@ fn a_float_is_boxed_unless_the_whole_register_is_written() {
         fadd.d fa0, fa1, fa2  # result: fa1=1 fa2=2 -> fa0=3
     ";
     Sandbox::new().fed(&["verify", "rv32gc", "-"], golden).passed().prints("5 golden results passed");
+    for (values, message) in [("1.5;2.25;3.75", "or a float's bits"), ("1.0;2.0;3.0", "a float is written as its bits")]
+    {
+        let table = format!("asm;word;rs1;rs2;Result\nfadd.d fa0, fa1, fa2;02c5f553;{values}\n");
+        Sandbox::new().fed(&["verify", "rv32gc", "-"], table).failed().says(message);
+    }
 }

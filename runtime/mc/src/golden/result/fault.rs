@@ -21,8 +21,11 @@ pub enum ResultFault {
     #[error("expected `NAME=VALUE`, `[ADDRESS]=VALUE` or, after the arrow, `trap`")]
     Syntax,
     /// A value cannot be read.
-    #[error("`{0}` is no number of at most 128 bits")]
+    #[error("`{0}` is no number that can be used: write a whole one of at most 128 bits, or a float's bits")]
     Number(String),
+    /// A value with a decimal point could be a float's, or its bits.
+    #[error("a float is written as its bits, such as 0x3f800000 for 1.0")]
+    Float,
     /// Nothing tells how many bytes a value in memory has.
     #[error("a value in memory needs 2, 4, 8, 16 or 32 hex digits, which give its size")]
     Size,

@@ -52,6 +52,8 @@ pub(super) struct Number {
     pub hex_digits: Option<usize>,
     /// The bits that it says it has, as Verilog's `4'hf` does.
     pub size: Option<u32>,
+    /// It ends in `.0`, as a spreadsheet may write a whole number.
+    pub has_point: bool,
 }
 
 impl Number {

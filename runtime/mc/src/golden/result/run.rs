@@ -174,6 +174,10 @@ impl<'a> Run<'a> {
 
     /// The bytes of a value in memory come from the least significant.
     fn places(&self, Setting { target, value }: &Setting) -> Result<Vec<(Place, u128)>, ResultFault> {
+        let is_float = |body: &Body| self.ir.library.effects(&body.value).uses_float_environment;
+        if value.has_point && self.ir.instructions[self.parsed.inst.opcode].as_ref().is_some_and(is_float) {
+            return Err(ResultFault::Float);
+        }
         let in_bits = |bits| value.in_bits(bits).ok_or(ResultFault::TooWide(bits));
         match *target {
             Target::Name(ref name) => {

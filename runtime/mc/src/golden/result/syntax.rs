@@ -95,11 +95,20 @@ pub fn setting(name: &str, value: &str, base: Base) -> Result<Setting, ResultFau
     Ok(Setting { target: Target::Memory { address, size: digits / 2 }, value })
 }
 
+/// Whether it is meant as a number, though it may be a fraction or have its digits in groups.
+pub fn is_like_a_number(text: &str) -> bool {
+    let is_part = |it: char| it.is_numeric() || it.is_whitespace() || ".,'’+-−eE()".contains(it);
+    number(text, Base::Hex).is_some() || (text.contains(char::is_numeric) && text.chars().all(is_part))
+}
+
 /// As C or Verilog writes it: `-5`, `0x1f`, `0b101`, `32'hdead_beef`.
 pub fn number(text: &str, base: Base) -> Option<Number> {
     let text = text.to_ascii_lowercase().replace('_', "");
+    // `1.000` may be a thousand.
+    let whole = [".0", ".00", ",0", ",00"].iter().find_map(|point| text.strip_suffix(point));
+    let (text, has_point) = (whole.unwrap_or(&text), whole.is_some());
     let unsigned = text.strip_prefix(['-', '−']);
-    let digits = unsigned.or(text.strip_prefix('+')).unwrap_or(&text);
+    let digits = unsigned.or(text.strip_prefix('+')).unwrap_or(text);
     let in_verilog = digits.split_once('\'').filter(|(size, _)| size.bytes().all(|it| it.is_ascii_digit()));
     let (radix, digits) = match in_verilog.map_or(digits.split_at_checked(2), |(_, rest)| rest.split_at_checked(1)) {
         Some(("0x" | "h", digits)) => (16, digits),
@@ -111,5 +120,5 @@ pub fn number(text: &str, base: Base) -> Option<Number> {
     let magnitude = u128::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
     let size = in_verilog.filter(|(size, _)| !size.is_empty()).map(|(size, _)| size.parse::<u32>()).transpose().ok()?;
     let hex_digits = size.map(|size| size.div_ceil(4) as usize).or((radix == 16).then_some(digits.len()));
-    Some(Number { magnitude, is_negative: unsigned.is_some(), hex_digits, size })
+    Some(Number { magnitude, is_negative: unsigned.is_some(), hex_digits, size, has_point })
 }

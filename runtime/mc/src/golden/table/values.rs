@@ -119,7 +119,11 @@ impl<'r, 'a> Sample<'r, 'a> {
             return Some(Content::Field);
         }
         let is_small = readings.iter().any(|it| !it.is_negative && it.magnitude <= LAST_REGISTER);
-        (!readings.is_empty()).then_some(if is_small { Content::Small } else { Content::Value })
+        (!readings.is_empty() || syntax::is_like_a_number(cell)).then_some(if is_small {
+            Content::Small
+        } else {
+            Content::Value
+        })
     }
 }
 
@@ -159,7 +163,7 @@ impl Survey<'_, '_> {
     }
 
     fn has_numbers(&self, column: &Column) -> bool {
-        self.cells(column).any(|cell| syntax::number(cell, Base::Hex).is_some() || column.ending(cell).is_some())
+        self.cells(column).any(|cell| syntax::is_like_a_number(cell) || column.ending(cell).is_some())
     }
 
     fn has_whole_results(&self, column: &Column) -> bool {
