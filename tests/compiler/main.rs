@@ -17,6 +17,7 @@ mod linking;
 mod own_nodes;
 mod plain_c;
 mod pragmas;
+mod prototypes;
 mod random_sets;
 mod records;
 #[expect(dead_code, reason = "the tests of the other commands use the rest")]

@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Fault};
 use super::fields::Fields;
+use super::implied;
+use super::instructions::Instructions;
 use super::intrinsics::Intrinsics;
 use super::prototype::{self, Prototype};
 use crate::model::{
@@ -23,10 +25,18 @@ struct Reader<'c, 'a> {
     calls: FxHashMap<IntrinsicId, Vec<usize>>,
 }
 
+/// A builtin's own record, or that of an instruction with a `Prototype`.
+struct Declaration<'c, 'a> {
+    record: Record<'a>,
+    target: &'c str,
+    name: String,
+    intrinsic: Option<Record<'a>>,
+}
+
 pub(super) fn read<'a>(
     cx: &Context<'a>,
     operands: &Operands,
-    instructions: &IndexVec<InstructionId, Instruction>,
+    Instructions { all: instructions, ids, .. }: &Instructions<'a>,
     intrinsics: &Intrinsics<'a>,
     patterns: &[Pattern],
     report: &mut Report,
@@ -38,8 +48,19 @@ pub(super) fn read<'a>(
     }
     let mut by_name: FxHashMap<String, Record<'a>> = FxHashMap::default();
     let mut builtins = Vec::new();
-    for record in cx.kept("TargetBuiltin") {
-        let Some(builtin) = Fault::report(reader.builtin(record), report) else { continue };
+    let written = cx.kept("TargetBuiltin").map(|record| Declaration {
+        record,
+        target: record.text("TargetPrefix"),
+        name: record.text("Name").to_owned(),
+        intrinsic: intrinsic_of(cx, record),
+    });
+    let implied = intrinsics.records.iter().filter_map(|&record| {
+        let name = implied::builtin_name(&instructions[*ids.get(&record)?]);
+        Some(Declaration { record, target: &cx.target.builtin_prefix, name, intrinsic: Some(record) })
+    });
+    for declaration in written.chain(implied) {
+        let record = declaration.record;
+        let Some(builtin) = Fault::report(reader.builtin(declaration), report) else { continue };
         if let Some(first) = by_name.insert(builtin.c_name.clone(), record) {
             let error = cx.places.error(record, format!("`{}` is declared twice", builtin.c_name));
             report.push(error.label(cx.places.span(first), "the first is here"));
@@ -50,7 +71,11 @@ pub(super) fn read<'a>(
 }
 
 pub(super) fn c_name(builtin: Record<'_>) -> String {
-    format!("__builtin_{}_{}", builtin.text("TargetPrefix"), builtin.text("Name"))
+    spell(builtin.text("TargetPrefix"), builtin.text("Name"))
+}
+
+fn spell(target: &str, name: &str) -> String {
+    format!("__builtin_{target}_{name}")
 }
 
 /// The intrinsic that a builtin names, or else the one that names the builtin, or else the one that is named like it.
@@ -62,9 +87,12 @@ pub(super) fn intrinsic_of<'a>(cx: &Context<'a>, builtin: Record<'a>) -> Option<
 }
 
 impl<'a> Reader<'_, 'a> {
-    fn builtin(&self, record: Record<'a>) -> Result<Builtin, Fault> {
-        let (target, name) = (record.text("TargetPrefix"), record.text("Name"));
-        let c_name = c_name(record);
+    fn builtin(&self, Declaration { record, target, name, intrinsic }: Declaration<'_, 'a>) -> Result<Builtin, Fault> {
+        let c_name = spell(target, &name);
+        // What is wrong with a multiclass's prototype has been said of its intrinsic.
+        if intrinsic.is_some_and(|it| it.is_a("IsakitBesideBuiltin") && !self.intrinsics.ids.contains_key(&it)) {
+            return Err(Fault::Reported);
+        }
         let error = |message: String| self.cx.places.error(record, message);
         if name.is_empty() || !c_name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_') {
             return Err(error(format!("{c_name:?} is not a name in C")).into());
@@ -73,7 +101,7 @@ impl<'a> Reader<'_, 'a> {
         let prototype = prototype::read(text, self.cx.target.word);
         let prototype = prototype.map_err(|problem| error(format!("the prototype of `{c_name}` {problem}")))?;
         let wanted = format!("int_{target}_{name}");
-        let Some(intrinsic) = intrinsic_of(self.cx, record) else {
+        let Some(intrinsic) = intrinsic else {
             if !self.cx.is_whole {
                 return Err(Fault::Reported);
             }
@@ -94,7 +122,7 @@ impl<'a> Reader<'_, 'a> {
         let legal = (0..intrinsic.parameters.len()).map(|index| self.legal(&patterns, index)).collect();
         let Prototype { result, parameters } = prototype;
         Ok(Builtin {
-            name: name.to_owned(),
+            name,
             c_name,
             place: self.cx.places.place(record),
             result,

@@ -61,6 +61,7 @@ pub(super) fn read(
         parcel_size,
         length,
         comment: comment.to_owned(),
+        builtin_prefix: record.text("BuiltinPrefix").to_owned(),
         field_names,
         custom_opcodes: custom_opcodes.collect(),
     })

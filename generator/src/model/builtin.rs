@@ -71,6 +71,13 @@ impl CType {
         self.value == other.value && self.pointee.is_some() == other.pointee.is_some()
     }
 
+    /// As an intrinsic has it: with no sign, no qualifier, and nothing known of what it points to.
+    pub fn in_ir(&self) -> Self {
+        let void = Self { spelling: "void".to_owned(), value: None, is_signed: false, is_const: false, pointee: None };
+        let pointee = self.pointee.as_ref().map(|_| Box::new(void.clone()));
+        Self { spelling: self.lowered(), value: self.value, pointee, ..void }
+    }
+
     /// The type in IR.
     pub fn lowered(&self) -> String {
         match (self.value, &self.pointee) {

@@ -17,6 +17,8 @@ pub(crate) struct Target {
     /// That length in bytes, from the first parcel. Without it, every instruction is one parcel long.
     pub length: Option<Pure>,
     pub comment: String,
+    /// As `riscv`, in the name of the builtin that an instruction's `Prototype` declares.
+    pub builtin_prefix: String,
     pub field_names: Vec<FieldName>,
     pub custom_opcodes: Vec<CustomOpcode>,
 }

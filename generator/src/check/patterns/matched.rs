@@ -138,6 +138,6 @@ impl<'a> Reader<'_, 'a> {
     }
 }
 
-fn types(types: &[CType]) -> Vec<ValueType> {
+pub(super) fn types(types: &[CType]) -> Vec<ValueType> {
     types.iter().filter_map(|ty| ty.value).collect()
 }

@@ -1,4 +1,4 @@
-//! Reads `Pat` records and instructions' own `Pattern` fields, and sees that every intrinsic can be selected.
+//! Reads `Pat` records and instructions' own `Pattern` and `Prototype` fields, and sees that every intrinsic can be selected.
 
 mod leaves;
 mod matched;
@@ -19,7 +19,7 @@ use super::instructions::Instructions;
 use super::intrinsics::Intrinsics;
 use super::operands::OperandTable;
 use crate::code::{Expect, Parameter};
-use crate::model::{Instruction, Pattern, Variable, VariableId};
+use crate::model::{Instruction, IntrinsicId, Matched, Pattern, ValueType, Variable, VariableId};
 
 /// What the parts of one pattern are read with.
 struct Reader<'c, 'a> {
@@ -47,23 +47,31 @@ pub(super) fn read<'a>(
     let mut patterns = Vec::new();
     // The roots of the patterns that have errors, which are not reported again for having no pattern.
     let mut excused = FxHashSet::default();
+    let reader = |record| Reader {
+        cx,
+        table,
+        instructions,
+        intrinsics,
+        record,
+        variables: IndexVec::new(),
+        used: FxHashSet::default(),
+    };
+    for (id, &record) in intrinsics.records.iter_enumerated().filter(|(_, record)| record.is_a("Instruction")) {
+        let explain = |fault| match fault {
+            Fault::New(error) => error.note("the instruction's `Prototype` declares a Pat for its builtin").into(),
+            Fault::Reported => fault,
+        };
+        patterns.extend(Fault::report(reader(record).call(id, report).map_err(explain), report));
+        excused.insert(record);
+    }
     for record in records {
         let errors = report.errors();
-        let reader = || Reader {
-            cx,
-            table,
-            instructions,
-            intrinsics,
-            record,
-            variables: IndexVec::new(),
-            used: FxHashSet::default(),
-        };
-        let Some(sides) = Fault::report(reader().sides(), report) else {
+        let Some(sides) = Fault::report(reader(record).sides(), report) else {
             excused.extend(operators(record));
             continue;
         };
         for from in &sides.from {
-            patterns.extend(Fault::report(reader().pattern(from, &sides.to, report), report));
+            patterns.extend(Fault::report(reader(record).pattern(from, &sides.to, report), report));
         }
         let is_broken =
             |used: &Record<'a>| cx.failed_predicate(*used).is_none() && !instructions.ids.contains_key(used);
@@ -147,8 +155,31 @@ impl<'a> Reader<'_, 'a> {
 
     fn pattern(mut self, from: &Tree<'a>, to: &Tree<'a>, report: &mut Report) -> Result<Pattern, Fault> {
         let (from, results) = self.source(from, report)?;
+        self.finish(from, &results, to, report)
+    }
+
+    /// The Pat that an instruction's `Prototype` implies: the arguments of a call are its inputs, in order.
+    fn call(mut self, id: IntrinsicId, report: &mut Report) -> Result<Pattern, Fault> {
+        let intrinsic = &self.intrinsics.all[id];
+        let inputs = self.record.dag("InOperandList").into_iter().flat_map(|dag| dag.args());
+        let (mut operands, mut args) = (Vec::new(), Vec::new());
+        for (input, ty) in inputs.zip(matched::types(&intrinsic.parameters)) {
+            operands.push(self.leaf(input.value, input.name, ty, report)?);
+            args.push(Tree::Leaf { value: input.value, name: input.name });
+        }
+        let to = Tree::Apply { operator: self.record, args };
+        self.finish(Matched::Intrinsic { id, operands }, &matched::types(&intrinsic.results), &to, report)
+    }
+
+    fn finish(
+        mut self,
+        from: Matched,
+        results: &[ValueType],
+        to: &Tree<'a>,
+        report: &mut Report,
+    ) -> Result<Pattern, Fault> {
         self.find_constants(to);
-        let to = self.result(to, &results, report)?;
+        let to = self.result(to, results, report)?;
         let condition = match self.record.is_a("Pat") {
             true => self.cx.pure(self.record, "Condition", &self.parameters(), Expect::Exactly(Width::BIT), report)?,
             false => None,
