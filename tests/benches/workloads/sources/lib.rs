@@ -1,0 +1,1 @@
+//! Empty. This package only names the crates whose C the workloads include.
