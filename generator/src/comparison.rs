@@ -136,7 +136,14 @@ pub(crate) fn of(isa: &Isa, scope: Scope) -> Vec<Comparison> {
 }
 
 fn named(name: Option<String>, ty: ValueType, role: Role) -> Named {
-    Named { name, quantity: Quantity { bits: ty.width().bits(), is_float: matches!(ty, ValueType::Float(_)), role } }
+    Named {
+        name,
+        quantity: Quantity {
+            bits: ty.width().bits(),
+            is_float: matches!(ty, ValueType::Float(_)) && !ty.is_half(),
+            role,
+        },
+    }
 }
 
 fn state(isa: &Isa, cell: Cell) -> Named {

@@ -118,6 +118,9 @@ impl<'a> Context<'a> {
     pub fn value_type(&self, record: Record<'_>) -> Option<ValueType> {
         let size = record.int("Size").filter(|_| record.is_a("ValueType"))?;
         let width = if size == 0 { self.target.word } else { Width::new(u32::try_from(size).ok()?)? };
+        if self.records.def("bf16") == Some(record) && record.flag("isFP") {
+            return Some(ValueType::BFloat);
+        }
         Some(if record.flag("isFP") { ValueType::Float(width) } else { ValueType::Int(width) })
     }
 

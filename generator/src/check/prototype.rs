@@ -72,6 +72,8 @@ fn base(specifiers: &[&str], word: Width) -> Option<(Option<ValueType>, bool)> {
         (_, ["long", "long"] | ["int", "long", "long"]) => int(64, is_signed),
         ([], ["void"]) => Some((None, false)),
         ([], ["_Bool" | "bool"]) => int(8, false),
+        ([], ["_Float16"]) => float(16),
+        ([], ["__bf16"]) => Some((Some(ValueType::BFloat), true)),
         ([], ["float"]) => float(32),
         ([], ["double"]) => float(64),
         ([], ["size_t" | "uintptr_t"]) => int(word.bits(), false),

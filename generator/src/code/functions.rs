@@ -113,6 +113,11 @@ impl Functions {
         Pure { span, text: String::new(), body, literals: Vec::new() }
     }
 
+    /// Code that was derived from other code, with the text that stands for it.
+    pub fn derived(&self, body: Body, text: String) -> Pure {
+        Pure { text, ..self.composed(body, std::iter::empty()) }
+    }
+
     /// The body simplified, unless a helper that it calls has an error.
     pub(super) fn finished(&self, mut body: Body) -> Option<Body> {
         if body.callees().iter().any(|&callee| self[callee].body.is_none()) {

@@ -6,7 +6,7 @@ use isakit_ir::{Builder, Expr, Unary, Width};
 use isakit_runtime::internal::RegisterPicks;
 
 use super::{Lowering, encode, number, operand, sign};
-use crate::model::{Instruction, OperandType, Pattern, Produced, ValueType, VariableId, VariableKind};
+use crate::model::{Instruction, OperandType, Pattern, Produced, VariableId, VariableKind};
 
 /// A Pat, with the value of each of its variables.
 #[derive(Clone, Copy)]
@@ -16,10 +16,9 @@ pub(crate) struct Bound<'a> {
 }
 
 impl Bound<'_> {
-    /// A variable, with its sign copied upwards if it is an integer.
+    /// A variable, with its sign copied upwards.
     pub(super) fn extended(self, id: VariableId, width: Width) -> Expr {
-        let is_signed = matches!(self.pattern.variables[id].ty, ValueType::Int(_));
-        self.values[id.index()].clone().resize(sign(is_signed), width)
+        self.values[id.index()].clone().resize(sign(true), width)
     }
 
     fn constants(self, ids: impl IntoIterator<Item = VariableId>) -> Vec<Expr> {

@@ -35,17 +35,28 @@ impl Lowering<'_> {
 
     /// The same, where the semantics see `numbers` as the values of the operands, wherever the registers lie.
     pub(super) fn execute_as(&self, b: &mut Builder, behaviour: &Behaviour, operands: &[Expr], numbers: &[Expr]) {
-        let inputs = behaviour.inputs.iter().map(|input| match *input {
-            Input::Register(location) => self.read(b, location.file, argument(location.number, operands)),
-            Input::Number(arg) => argument(arg, numbers),
-        });
-        let inputs: Vec<_> = inputs.collect();
+        let inputs = self.inputs(b, behaviour, operands, numbers);
         let widths = behaviour.outputs.iter().map(|location| self.isa.operands.files[location.file].width);
         let outputs: Vec<_> = widths.map(|width| b.variable(Expr::constant(width, 0))).collect();
         b.inline_with_outputs(&behaviour.semantics.body, inputs, &outputs);
         for (location, output) in behaviour.outputs.iter().zip(outputs) {
             self.write(b, location.file, argument(location.number, operands), output.get());
         }
+    }
+
+    /// The arguments of an instruction's semantics.
+    pub(super) fn inputs(
+        &self,
+        b: &mut Builder,
+        behaviour: &Behaviour,
+        operands: &[Expr],
+        numbers: &[Expr],
+    ) -> Vec<Expr> {
+        let inputs = behaviour.inputs.iter().map(|input| match *input {
+            Input::Register(location) => self.read(b, location.file, argument(location.number, operands)),
+            Input::Number(arg) => argument(arg, numbers),
+        });
+        inputs.collect()
     }
 
     pub(super) fn read(&self, b: &mut Builder, id: FileId, register: Expr) -> Expr {

@@ -1,11 +1,11 @@
 //! A Pat as a rewrite, and what it selects: its instructions, run one after another on registers.
 
-use isakit_ir::{Builder, Expr, Rewrite, Sign, Width};
+use isakit_ir::{Binary, Builder, Expr, Rewrite, Sign, Width};
 
 use super::guard::Bound;
 use super::seats::Seats;
 use super::{Lowering, Side, give, number};
-use crate::model::{Hidden, InstructionId, Produced, Trial};
+use crate::model::{Class, Hidden, InstructionId, Produced, Root, Trial, ValueType};
 
 impl Lowering<'_> {
     /// `inputs` are the widths of what [`Trial`] lists.
@@ -48,7 +48,12 @@ impl Lowering<'_> {
     /// Runs the result of a Pat on the values of its variables, and gives its own.
     pub(super) fn selected(&self, b: &mut Builder, index: usize, values: &[Expr], seats: &Seats) -> Vec<Expr> {
         let pattern = &self.isa.patterns[index];
-        Sequence { lowering: self, index, bound: Bound { pattern, values }, seats, position: 0 }.outputs(b, &pattern.to)
+        let mut sequence = Sequence { lowering: self, index, bound: Bound { pattern, values }, seats, position: 0 };
+        let mut outputs = sequence.outputs(b, &pattern.to);
+        if let Root::Advance { output } = pattern.root {
+            outputs[output..].rotate_left(1);
+        }
+        outputs
     }
 }
 
@@ -73,6 +78,17 @@ impl Sequence<'_> {
         }
     }
 
+    /// A float of 16 bits lies under ones in a floating-point register.
+    fn boxed(&self, input: &Produced, class: &Class, value: Expr) -> Expr {
+        let is_half = matches!(input, Produced::Variable(id) if self.bound.pattern.variables[*id].ty.is_half());
+        match class.types[0] {
+            ValueType::Float(_) if is_half => {
+                value.binary(Binary::Or, Expr::constant(Width::WIDEST, !Width::HALF.mask()))
+            }
+            _ => value,
+        }
+    }
+
     fn run(&mut self, b: &mut Builder, id: InstructionId, inputs: &[Produced]) -> Vec<Expr> {
         let lowering = self.lowering;
         let instruction = &lowering.isa.instructions[id];
@@ -87,12 +103,16 @@ impl Sequence<'_> {
         for ((input, below), port) in inputs.iter().zip(below).zip(&instruction.inputs) {
             let value = below.unwrap_or_else(|| self.outputs(b, input)).pop();
             if let Some((class, value)) = ty(port.operand).class().zip(value) {
-                lowering.write(b, class.file, operands[port.operand].clone(), value);
+                lowering.write(b, class.file, operands[port.operand].clone(), self.boxed(input, class, value));
             } else if let Some(value) = self.bound.immediate(b, input, ty(port.operand)) {
                 operands[port.operand] = value;
             }
         }
         let numbers = lowering.numbers(b, self.seats, self.index, position, &operands);
+        if let (Some(behaviour), Some(true)) = (&instruction.behaviour, instruction.flags.is_branch) {
+            let inputs = lowering.inputs(b, behaviour, &operands, &numbers);
+            return vec![b.inline_branch(&behaviour.semantics.body, inputs, lowering.isa.target.word)];
+        }
         instruction.behaviour.iter().for_each(|behaviour| lowering.execute_as(b, behaviour, &operands, &numbers));
         let outputs = instruction.outputs.iter().filter_map(|port| Some((ty(port.operand).class()?, port.operand)));
         outputs.map(|(class, operand)| lowering.read(b, class.file, operands[operand].clone())).collect()

@@ -61,6 +61,13 @@ impl Lowering<'_> {
                 let operands = all(operands);
                 node(b, &self.isa.trials.meanings[*meaning], &operands)
             }
+            Term::Several(parts) => {
+                let parts = all(parts);
+                Outcome {
+                    is_defined: are_defined(&parts),
+                    values: parts.into_iter().flat_map(|it| it.values).collect(),
+                }
+            }
             Term::Call { patterns, operands } => {
                 let operands = all(operands);
                 self.call(b, patterns, &operands, seats)

@@ -32,7 +32,7 @@ pub(crate) use operand::{
     Class, FileId, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, OperandTypeId, Operands,
     Register, RegisterFile, RegisterId, Storage,
 };
-pub(crate) use pattern::{Cost, Matched, Pattern, Produced, Variable, VariableId, VariableKind};
+pub(crate) use pattern::{Cost, Matched, Pattern, Produced, Root, Variable, VariableId, VariableKind};
 pub(crate) use picture::{Cell, Content};
 pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId};
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};

@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 
 use super::{
-    Instruction, InstructionId, Intrinsic, IntrinsicId, OperandType, OperandTypeId, Place, RegisterId, ValueType,
+    Instruction, InstructionId, Intrinsic, IntrinsicId, Isa, OperandType, OperandTypeId, Place, RegisterId, ValueType,
 };
 use crate::code::Pure;
 
@@ -13,6 +13,7 @@ index_vec::define_index_type! { pub(crate) struct VariableId = u32; }
 pub(crate) struct Pattern {
     pub place: Place,
     pub variables: IndexVec<VariableId, Variable>,
+    pub root: Root,
     pub from: Matched,
     pub to: Produced,
     /// Its parameters are the variables that are constants.
@@ -20,7 +21,27 @@ pub(crate) struct Pattern {
     pub added_complexity: i64,
 }
 
+/// What the root of a pattern does beside giving its value, if it has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Root {
+    Plain,
+    /// It is an access that also gives its address plus its last operand, in the output at this position.
+    Advance {
+        output: usize,
+    },
+    Branch,
+}
+
 impl Pattern {
+    /// The types of what a proof compares. An advanced address comes last.
+    pub fn results(&self, intrinsics: &IndexVec<IntrinsicId, Intrinsic>, word: ValueType) -> Vec<ValueType> {
+        match (&self.from, self.root) {
+            (Matched::Variable(_) | Matched::Literal { .. }, _) => Vec::from_iter(self.from.ty(self, intrinsics)),
+            (from, Root::Advance { .. }) => [from.results(intrinsics), vec![word]].concat(),
+            (from, _) => from.results(intrinsics),
+        }
+    }
+
     /// The variables that code blocks see, in the order of their parameters.
     pub fn constants(&self) -> impl Iterator<Item = VariableId> {
         Variable::constants(&self.variables)
@@ -159,6 +180,16 @@ impl Matched {
             Self::Variable(id) => Some(pattern.variables[*id].ty),
             Self::Literal { ty, .. } | Self::Type(ty) => Some(*ty),
             _ => self.results(intrinsics).first().copied(),
+        }
+    }
+
+    /// The type by which the selector knows a node. A store is as wide as what it stores, even if that is a constant.
+    pub fn key_type(&self, pattern: &Pattern, isa: &Isa) -> Option<ValueType> {
+        match self {
+            Self::Node { name, operands, .. } if matches!(&**name, "store" | "post_store") => {
+                operands.first()?.ty(pattern, &isa.intrinsics)
+            }
+            _ => self.ty(pattern, &isa.intrinsics),
         }
     }
 

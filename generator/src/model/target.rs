@@ -60,12 +60,26 @@ pub(crate) struct CustomOpcode {
 pub(crate) enum ValueType {
     Int(Width),
     Float(Width),
+    /// `bf16`: the upper half of an `f32`.
+    BFloat,
 }
 
 impl ValueType {
     pub fn width(self) -> Width {
-        let (Self::Int(width) | Self::Float(width)) = self;
-        width
+        match self {
+            Self::Int(width) | Self::Float(width) => width,
+            Self::BFloat => Width::HALF,
+        }
+    }
+
+    /// Whether it is one of the floats of 16 bits, on which no node computes.
+    pub fn is_half(self) -> bool {
+        matches!(self, Self::Float(Width::HALF) | Self::BFloat)
+    }
+
+    /// A literal of this type, as the selector has it.
+    pub fn sign_extended(self, value: i64) -> i64 {
+        super::Bits::sign_extend(value as u64, self.width().bits().min(64))
     }
 }
 
@@ -74,6 +88,7 @@ impl fmt::Display for ValueType {
         match self {
             Self::Int(width) => write!(f, "i{}", width.bits()),
             Self::Float(width) => write!(f, "f{}", width.bits()),
+            Self::BFloat => f.write_str("bf16"),
         }
     }
 }

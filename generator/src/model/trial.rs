@@ -99,6 +99,8 @@ pub(crate) enum Term {
         patterns: Vec<usize>,
         operands: Vec<Term>,
     },
+    /// The values of each, in order.
+    Several(Vec<Term>),
     Variable(VariableId),
     Literal(u128),
 }
@@ -107,7 +109,7 @@ impl Term {
     /// It and all below it, in the order in which they are worked out.
     pub fn parts(&self) -> Vec<&Self> {
         match self {
-            Self::Node { operands, .. } | Self::Call { operands, .. } => {
+            Self::Node { operands, .. } | Self::Call { operands, .. } | Self::Several(operands) => {
                 operands.iter().flat_map(Self::parts).chain([self]).collect()
             }
             _ => vec![self],

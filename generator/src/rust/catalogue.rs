@@ -24,6 +24,7 @@ pub(super) fn value_type(ty: Option<ValueType>) -> String {
         None => "Type::Void".to_owned(),
         Some(ValueType::Int(width)) => format!("Type::Int({})", width.bits()),
         Some(ValueType::Float(width)) => format!("Type::Float({})", width.bits()),
+        Some(ValueType::BFloat) => "Type::BFloat".to_owned(),
     }
 }
 
@@ -85,8 +86,9 @@ impl Emitter<'_> {
             scope.raw(format!("pub static COSTS: &[Cost] = {};", array(isa.costs.iter().map(cost))));
             scope.raw(format!("pub static REGISTERS: &[Standard] = {};", self.standard_registers()));
         }
+        let all = operators(&isa.patterns);
         for (rule, pattern) in self.layer.patterns(isa) {
-            scope.raw(format!("pub static RULE_{rule}: Rule = {};", self.rule_record(pattern)));
+            scope.raw(format!("pub static RULE_{rule}: Rule = {};", self.rule_record(pattern, &all)));
         }
         let compiled = self.layer.compiled(isa);
         compiled.iter().for_each(|&id| _ = scope.raw(self.usage(id)));
@@ -239,19 +241,39 @@ impl Emitter<'_> {
         )
     }
 
-    fn rule_record(&self, pattern: &Pattern) -> String {
+    fn parts(&self, pattern: &Pattern, all: &IndexMap<&str, usize>) -> String {
+        array(pattern.from.nodes().into_iter().filter_map(|part| match part {
+            Matched::Node { name, operands, .. } => {
+                let (index, ty) = (all.get_index_of(name.as_str())?, value_type(part.key_type(pattern, self.isa)));
+                Some(format!("Part::Node(Op::Operator({index}), {ty}, {})", operands.len()))
+            }
+            Matched::Type(ty) => Some(format!("Part::Node(Op::Narrow({}), Type::Void, 0)", ty.width().bits())),
+            Matched::Variable(id) => Some(match pattern.variables[*id].kind {
+                VariableKind::Constant { .. } => format!("Part::Constant({})", id.index()),
+                VariableKind::Value(_) => format!("Part::Value({})", id.index()),
+            }),
+            Matched::Literal { value, ty } => Some(format!("Part::Literal({})", ty.sign_extended(*value))),
+            Matched::Intrinsic { .. } => None,
+        }))
+    }
+
+    fn rule_record(&self, pattern: &Pattern, all: &IndexMap<&str, usize>) -> String {
         let mut steps = Vec::new();
         self.step(pattern, &pattern.to, &mut steps, &mut 0);
         let operators = operators([pattern]);
         let has = |kind: &str| operators.keys().any(|name| name.contains(kind));
         format!(
-            "Rule::new({:?}, {:?}, {}, {}, {}){}{}",
+            "Rule::new({:?}, {:?}, {}, {}, {}){}{}{}",
             pattern.place.to_string(),
             pattern.source_text(self.isa),
             pattern.complexity(),
             array(pattern.variables.iter().map(|variable| value_type(Some(variable.ty)))),
             array(steps),
-            call(pattern.from.has_intrinsic(), "calling", &[]),
+            match pattern.from.has_intrinsic() {
+                true => ".calling()".to_owned(),
+                false => format!(".matching({})", self.parts(pattern, all)),
+            },
+            call(pattern.added_complexity != 0, "preferred", &[pattern.added_complexity.to_string()]),
             call(
                 has("load") || has("store"),
                 "accessing",

@@ -34,12 +34,12 @@ pub(super) const COMMON: Vocabulary = &[
 ];
 const SELECTOR: Vocabulary = &[(ROOT, "functions operands tables"), ("runtime::dag", "NodeId Op Search Type ValueId")];
 const CATALOGUE: Vocabulary = &[
-    ("runtime::dag", "Type"),
+    ("runtime::dag", "Op Type"),
     ("runtime::internal", "Slice Text"),
     (
         "runtime::rule",
-        "Bounds Builtin Catalogue Cost Effects Implicit Intrinsic Named Operands Operator Parameter Port Roles Rule Source \
-         Standard Step Usage Values",
+        "Bounds Builtin Catalogue Cost Effects Implicit Intrinsic Named Operands Operator Parameter Part Port Roles Rule \
+         Source Standard Step Usage Values",
     ),
 ];
 pub(super) const PRAGMAS: Vocabulary = &[

@@ -6,6 +6,7 @@ use isakit_runtime::Backend;
 use crate::builtins::sema;
 use crate::encoding::{self, Mnemonics, inline_asm};
 use crate::ir::Module;
+use crate::selection::{Meanings, early};
 use crate::toolchain::{Features, Job};
 use crate::{carried, pragma, selection};
 
@@ -24,11 +25,19 @@ pub fn ir(backend: &Backend, text: &str) {
     {
         return;
     }
-    let options = selection::Options { auto_select: true, remarks: true, clang_major: 22, dump_dags: true };
-    selection::hint(backend, &mut module, &options);
+    let options = selection::Options {
+        auto_select: true,
+        remarks: true,
+        missed_remarks: true,
+        clang_major: 22,
+        dump_dags: true,
+        has_unusual_calls: false,
+    };
+    let meanings = Meanings::new(backend);
+    early::hint(&meanings, &mut module, &options);
     inline_asm::may_be_custom(&module, &mnemonics);
     let mut module = Module::parse(&module.to_string());
-    if selection::select(backend, &mut module, &options).is_ok() {
+    if early::select(&meanings, &mut module, &options).is_ok() {
         inline_asm::annotate(&mut module, &mnemonics, &Job::new("clang", ["-cc1", "fuzz.c"]));
     }
 }

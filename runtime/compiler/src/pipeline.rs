@@ -6,12 +6,14 @@ use crate::builtins::{FOLD, sema};
 use crate::encoding::{self, Mnemonics, debug_files, inline_asm, readable};
 use crate::invocation::Invocation;
 use crate::ir::Module;
-use crate::messages::{Outcome, Place, error, place_first, relocated, show};
-use crate::selection::graphs;
+use crate::messages::{Outcome, Place, place_first, relocated, show};
+use crate::selection::{Meanings, Selection, early, graphs, late};
 use crate::toolchain::{Finished, Job, Product, Running};
 use crate::{carried, files, pragma, selection};
 
 const NO_PASSES: &str = "-disable-llvm-passes";
+/// Without the order of its uses, IR that has been text gives other code.
+const USE_ORDERS: &str = "-emit-llvm-uselists";
 
 pub(crate) fn compile(invocation: &Invocation<'_>, job: &Job, product: Product, mnemonics: &Mnemonics) -> Outcome {
     if product != Product::Assembly || mnemonics.all_are_native() {
@@ -31,14 +33,14 @@ fn translate(invocation: &Invocation<'_>, job: &Job, product: Product, mnemonics
     {
         return invocation.run(job);
     }
-    let unit = Unit { invocation, job, product, mnemonics };
+    let unit = Unit { invocation, job, product, mnemonics, meanings: Meanings::new(invocation.backend) };
     invocation.runner.expect(2);
     let makes_code = matches!(product, Product::Object | Product::Assembly);
     let head_start = (makes_code && with_pragmas.is_none() && unit.looks_plain()).then(|| unit.start_plain_c(false));
     let Source { mut module, is_edited, messages } = unit.check(with_pragmas)?;
-    let is_hinted = makes_code && selection::hint(invocation.backend, &mut module, &unit.options());
+    let is_hinted = makes_code && early::hint(&unit.meanings, &mut module, &unit.options());
     if !(is_edited || is_hinted || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
-        let may_match = makes_code && selection::is_needed(invocation.backend, &module, &unit.options());
+        let may_match = makes_code && selection::is_needed(&unit.meanings, &module, &unit.options());
         if may_match {
             let needs_places = may_have_late_messages(&module);
             let started = head_start.filter(|_| !needs_places).unwrap_or_else(|| unit.start_plain_c(needs_places));
@@ -53,9 +55,12 @@ fn translate(invocation: &Invocation<'_>, job: &Job, product: Product, mnemonics
         return unit.publish(module);
     }
     invocation.runner.expect(3);
-    let mut module = unit.prepare(job, &invocation.scratch.write("lowered.ll", module.to_string())?)?;
-    unit.select(&mut module)?;
-    unit.generate(module)
+    let mut module = unit.optimise(&invocation.scratch.write("lowered.ll", module.to_string())?)?;
+    let mut selection = early::select(&unit.meanings, &mut module, &unit.options())?;
+    let (messages, assembly) = unit.generate(module, &mut selection)?;
+    unit.report(selection)?;
+    messages.report()?;
+    unit.finish(assembly)
 }
 
 struct Unit<'a> {
@@ -64,6 +69,14 @@ struct Unit<'a> {
     job: &'a Job,
     product: Product,
     mnemonics: &'a Mnemonics,
+    meanings: Meanings,
+}
+
+/// What LLVM has written, after selection on it.
+#[derive(Default)]
+struct Assembly {
+    text: Vec<u8>,
+    is_changed: bool,
 }
 
 /// Unoptimised IR that has passed every check.
@@ -111,19 +124,20 @@ impl Unit<'_> {
     /// A guess that the file is one for [`Self::compile_plain_c`], which can then start beside the front end.
     fn looks_plain(&self) -> bool {
         let backend = self.invocation.backend;
-        selection::looks_at_plain_code(backend, self.job.features(), &self.options())
+        selection::looks_at_plain_code(&self.meanings, self.job.features(), &self.options())
             && self.job.language() != "ir"
             && read_text(self.job.source())
                 .is_ok_and(|text| !backend.catalogue().builtins.get().iter().any(|it| text.contains(it.name.get())))
     }
 
-    /// Optimises the source itself, because IR that has been text has lost the order of its uses.
+    /// Optimises the source itself, so that what no match touches stays as clang would have it.
     fn start_plain_c(&self, needs_places: bool) -> Outcome<(Running, PathBuf)> {
-        let optimised = self.invocation.scratch.path("optimised.bc");
+        let optimised = self.invocation.scratch.path("optimised.ll");
         // Keeping every instruction's place takes a tenth more time.
-        let job = if needs_places || self.invocation.arguments.remarks { located(self.job) } else { self.job.clone() };
-        let job = job.without_files().making(Product::Bitcode, &optimised);
-        Ok((self.invocation.runner.start(&job.with(["-emit-llvm-uselists"]))?, optimised))
+        let has_remarks = self.invocation.arguments.remarks || self.invocation.arguments.missed_remarks;
+        let job = if needs_places || has_remarks { located(self.job) } else { self.job.clone() };
+        let job = job.without_files().making(Product::Ir, &optimised);
+        Ok((self.invocation.runner.start(&job.with([USE_ORDERS]))?, optimised))
     }
 
     /// A file in which only a Pat on plain C could find something. If none does, the result is plain clang's.
@@ -134,13 +148,16 @@ impl Unit<'_> {
         if !first_half.succeeded() {
             return first_half.report();
         }
-        let rest = without_optimiser(self.job);
-        let mut module = self.prepare(&rest, &optimised)?;
-        if self.select(&mut module)? > 0 {
-            invocation.runner.expect(2);
-            return first_half.report().and_then(|()| self.generate(module));
+        let (mut module, options) = (Module::parse(&read_text(&optimised)?), self.options());
+        let mut selection = early::select(&self.meanings, &mut module, &options)?;
+        let has_match = selection.matches > 0;
+        let is_needed = has_match || selection::needs_machine_code(&self.meanings, &module, &options);
+        let generated = is_needed.then(|| self.generate(module, &mut selection)).transpose()?;
+        self.report(selection)?;
+        if let Some((messages, assembly)) = generated.filter(|(_, assembly)| has_match || assembly.is_changed) {
+            return first_half.report().and_then(|()| messages.report()).and_then(|()| self.finish(assembly));
         }
-        let second_half = invocation.runner.run(&rest.reading_ir(&optimised))?;
+        let second_half = invocation.runner.run(&without_optimiser(self.job).reading_ir(&optimised))?;
         // Only a run on the source itself can place the code generator's messages.
         if !second_half.output.stderr.is_empty() {
             return invocation.run(self.job);
@@ -148,22 +165,11 @@ impl Unit<'_> {
         first_half.report().and_then(|()| second_half.report())
     }
 
-    /// Optimises, up to and including CodeGenPrepare. At `-O0` code generation cannot be split, and this only inlines.
-    fn prepare(&self, job: &Job, ir: &Path) -> Outcome<Module> {
-        let path = self.invocation.scratch.path("prepared");
-        if !job.is_optimised() {
-            self.run_on_ir(job.clone().making(Product::Ir, &path), ir, &[])?;
-            return Ok(Module::parse(&read_text(&path)?));
-        }
-        let job = job.clone().making(Product::Assembly, &path).without_pairs(&["-stack-usage-file"]);
-        self.run_on_ir(job.with(["-mllvm", "-stop-after=codegenprepare"]), ir, &[])?;
-        // It is machine IR, whose first YAML document is the IR.
-        let text = read_text(&path)?;
-        let Some(document) = text.strip_prefix("--- |\n") else {
-            return Err(error(format!("clang {} does not stop after CodeGenPrepare", self.invocation.plan.major)));
-        };
-        let lines = document.lines().take_while(|line| *line != "...");
-        Ok(Module::parse(&lines.flat_map(|line| [line.strip_prefix("  ").unwrap_or(line), "\n"]).collect::<String>()))
+    /// At `-O0` this only inlines.
+    fn optimise(&self, ir: &Path) -> Outcome<Module> {
+        let path = self.invocation.scratch.path("optimised.ll");
+        self.run_on_ir(self.job.clone().making(Product::Ir, &path).with([USE_ORDERS]), ir, &[])?.report()?;
+        Ok(Module::parse(&read_text(&path)?))
     }
 
     fn options(&self) -> selection::Options {
@@ -171,34 +177,51 @@ impl Unit<'_> {
         selection::Options {
             auto_select: self.job.is_optimised() && !arguments.no_auto_select,
             remarks: arguments.remarks,
+            missed_remarks: arguments.missed_remarks,
             clang_major: self.invocation.plan.major,
             dump_dags: arguments.dump_dags.is_some(),
+            has_unusual_calls: self.job.has("-mcmodel=large")
+                || self.job.values("-mllvm").any(|option| option.to_string_lossy().contains("ipra")),
         }
     }
 
-    /// Returns the number of matches.
-    fn select(&self, module: &mut Module) -> Outcome<usize> {
-        let outcome = selection::select(self.invocation.backend, module, &self.options())?;
-        show(&outcome.remarks);
-        if let Some(folder) = &self.invocation.arguments.dump_dags {
-            graphs::write(folder, self.job.input(), &outcome.drawings)?;
-        }
-        Ok(outcome.matches)
+    fn report(&self, mut selection: Selection) -> Outcome {
+        selection.remarks.sort_by(|a, b| a.place.cmp(&b.place));
+        show(&selection.remarks);
+        let folder = self.invocation.arguments.dump_dags.as_ref();
+        folder.map_or(Ok(()), |folder| graphs::write(folder, self.job.input(), &selection.drawings))
     }
 
-    /// LLVM writes assembly with the custom mnemonics in it, and the encoder turns those into bytes.
-    fn generate(&self, mut module: Module) -> Outcome {
-        let (scratch, name) = (self.invocation.scratch, self.job.name());
+    /// LLVM writes assembly, and selection runs on that. There is none if the code generator fails.
+    fn generate(&self, mut module: Module, selection: &mut Selection) -> Outcome<(Finished, Assembly)> {
+        let (scratch, options) = (self.invocation.scratch, self.options());
+        let is_placed = (options.remarks || options.missed_remarks) && module.ask_for_places();
         let (ir, places) = inline_asm::annotate(&mut module, self.mnemonics, self.job);
         let path = scratch.path("generated.s");
         let mut job = without_optimiser(self.job).making(Product::Assembly, &path);
         job = job.with(["-no-integrated-as", "-fbinutils-version=none"]);
-        job = job.with((self.product == Product::Object).then_some("-fno-verbose-asm"));
-        if job.is_optimised() {
-            job = job.with(["-mllvm", "-start-after=codegenprepare"]);
+        // The comments say which bytes of the debug information are the locations of variables.
+        job = match module.has_variables() {
+            true => job.without(&["-fno-verbose-asm"]),
+            false => job.with((self.product == Product::Object).then_some("-fno-verbose-asm")),
+        };
+        let messages = self.run_on_ir(job, &scratch.write("selected.ll", ir)?, &places)?;
+        if !messages.succeeded() {
+            return Ok((messages, Assembly::default()));
         }
-        self.run_on_ir(job, &scratch.write("selected.ll", ir)?, &places)?;
-        let (assembly, assembler) = (debug_files::mended(&files::read(&path)?), self.job.assembler());
+        let text = files::read(&path)?;
+        let selected = late::select(&self.meanings, &module, &text, &options, selection);
+        let changed =
+            late::compress(&self.meanings, &module, selected.as_ref().unwrap_or(&text), &options).or(selected);
+        let (is_changed, text) = (changed.is_some(), changed.unwrap_or(text));
+        let text = if is_placed { late::without_places(&text) } else { text };
+        Ok((messages, Assembly { text, is_changed }))
+    }
+
+    /// The encoder turns the custom mnemonics into bytes.
+    fn finish(&self, Assembly { text, .. }: Assembly) -> Outcome {
+        let (scratch, name) = (self.invocation.scratch, self.job.name());
+        let (assembly, assembler) = (debug_files::mended(&text), self.job.assembler());
         let marked = inline_asm::for_assembler(&assembly);
         if self.product == Product::Object {
             return encoding::assemble(self.invocation, &assembler, self.mnemonics, &marked, &name);
@@ -227,23 +250,23 @@ impl Unit<'_> {
         }
         let scratch = self.invocation.scratch;
         let (lowered, optimised) = (scratch.write("lowered.ll", module.to_string())?, scratch.path("optimised.ll"));
-        self.run_on_ir(self.job.clone().making(Product::Ir, &optimised), &lowered, &[])?;
+        self.run_on_ir(self.job.clone().making(Product::Ir, &optimised), &lowered, &[])?.report()?;
         let ir = sema::publish(&read_text(&optimised)?);
         let ir = ir.replacen(&*lowered.to_string_lossy(), &self.job.name(), 2);
         if self.product == Product::Ir {
             return files::write(self.job.output(), ir.as_bytes());
         }
-        self.run_on_ir(without_optimiser(self.job), &scratch.write("published.ll", ir)?, &[])
+        self.run_on_ir(without_optimiser(self.job), &scratch.write("published.ll", ir)?, &[])?.report()
     }
 
     /// A message about line `n` of `ir` is about the `n`th of `places`.
-    fn run_on_ir(&self, job: Job, ir: &Path, places: &[Option<Place>]) -> Outcome {
+    fn run_on_ir(&self, job: Job, ir: &Path, places: &[Option<Place>]) -> Outcome<Finished> {
         let job = job.reading_ir(ir).without(&["-fcolor-diagnostics"]).with(["-fno-caret-diagnostics"]);
         let mut finished = self.invocation.runner.run(&job)?;
         let origin = |line: usize| places.get(line.checked_sub(1)?)?.clone();
         let messages = relocated(&finished.output.stderr, ir, &self.job.name(), origin);
         finished.output.stderr = messages.split_inclusive('\n').map(place_first).collect::<String>().into_bytes();
-        finished.report()
+        Ok(finished)
     }
 }
 

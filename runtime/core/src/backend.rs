@@ -239,6 +239,19 @@ impl Instruction {
         named.map(|named| (named.0.get(), named.1))
     }
 
+    /// The opcodes of the wider instructions that its `CompressPat`s let it stand for.
+    #[doc(hidden)]
+    pub fn expansions(self) -> impl Iterator<Item = usize> {
+        let Table { expansion, handle, .. } = *self.backend.table;
+        (0..).map_while(move |index| expansion(handle, self.opcode, index).get().ok())
+    }
+
+    /// The instance of it that stands for `wide`, if there is one.
+    #[doc(hidden)]
+    pub fn standing_for(self, wide: &RawInst) -> Option<RawInst> {
+        (self.backend.table.compress)(self.backend.table.handle, wide, self.opcode).get().ok()
+    }
+
     /// The name of the operand that has bit `bit` of the word, or else the manual's name for the fixed field there.
     #[doc(hidden)]
     pub fn field_at(self, bit: u32) -> Option<&'static str> {

@@ -74,6 +74,11 @@ impl Query {
         Some(Self { terms, cases: vec![vec![holds]], doubt: outcome.is_cut_off, solver: Solver::Light })
     }
 
+    /// Asks for inputs on which a term of one bit is 1.
+    pub fn of_term(mut terms: Terms, holds: TermId) -> Self {
+        Self { doubt: terms.truth(false), terms, cases: vec![vec![holds]], solver: Solver::Light }
+    }
+
     pub fn solve(&self, effort: Effort) -> Answer {
         self.solve_least(effort, &[])
     }

@@ -66,7 +66,7 @@ F word neither(word a, word b) { return ~a & ~b; }
 F word packed_twice(word a, word b, word c) { return ((a & 0xfffff) | b << 20) / ((b & 0xfffff) | c << 20); }
 // bext
 F unsigned bit_at(unsigned a, unsigned n) { return a >> n & 1; }
-//
+// sh2add
 F int other_space(__attribute__((address_space(1))) int *p, long i) { return p[i]; }
 
 // addld
@@ -76,7 +76,7 @@ F word add_volatile(word a, volatile word *p) { return a + *p; }
 //
 F word add_atomic(word a, _Atomic word *p) { return a + atomic_load_explicit(p, memory_order_relaxed); }
 //
-F word add_past_store(word a, word *p, word *q) { word old = *p; *q = 55; return a + old; }
+F word add_past_store(word a, word *p, word *q) { word old = *p; *q = 55; return (a ^ *p) + old; }
 //
 F word load_used_twice(word a, word *p) { return (a + *p) * *p; }
 //

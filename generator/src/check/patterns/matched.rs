@@ -7,7 +7,7 @@ use super::tree::Tree;
 use super::typing::shared;
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
-use crate::model::{CType, Intrinsic, IntrinsicId, Matched, ValueType, prose};
+use crate::model::{CType, Intrinsic, IntrinsicId, Matched, ValueType, VariableKind, prose};
 
 impl<'a> Reader<'_, 'a> {
     /// The whole source, and the types of its results.
@@ -20,8 +20,10 @@ impl<'a> Reader<'_, 'a> {
             _ => vec![self.settle([tree])],
         };
         match self.matched(tree, results.first().copied(), true, report)? {
-            matched @ (Matched::Node { .. } | Matched::Intrinsic { .. }) => Ok((matched, results)),
-            _ => Err(self.error("a Pat must match a node or an intrinsic, not a lone leaf")),
+            Matched::Variable(id) if matches!(self.variables[id].kind, VariableKind::Value(_)) => {
+                Err(self.error("a Pat must match a node, an intrinsic or a constant, not a lone register"))
+            }
+            matched => Ok((matched, results)),
         }
     }
 
@@ -48,6 +50,9 @@ impl<'a> Reader<'_, 'a> {
             self.arity(operator, 1, args)?;
             self.agree(&format!("the cast `{}`", operator.name()), Some(cast), ty)?;
             return self.matched(&args[0], ty, is_root, report);
+        }
+        if !is_root && (operator.is_a("IsakitAdvancingNode") || operator.is_a("IsakitBranchNode")) {
+            return Err(self.error(format!("`{}` can only be a Pat's root", operator.name())));
         }
         if operator.is_a("IsakitNode") {
             return self.node(operator, args, ty, report);
@@ -111,6 +116,7 @@ impl<'a> Reader<'_, 'a> {
                     continue;
                 }
                 "word" => word,
+                "narrower" | "wider" => self.resized_type(operator, arg, common)?,
                 _ if slot.flag("Shared") => common,
                 _ => self.amount_type(arg, common),
             };

@@ -1,5 +1,6 @@
-//! Reads `Pat` records and instructions' own `Pattern` and `Prototype` fields, and sees that every intrinsic can be selected.
+//! Reads `Pat` records and instructions' own `Pattern`, `Prototype` and `Select` fields, and sees that every intrinsic can be selected.
 
+mod derived;
 mod leaves;
 mod matched;
 mod own_nodes;
@@ -79,6 +80,13 @@ pub(super) fn read<'a>(
         {
             excused.extend(sides.from.iter().flat_map(Tree::records));
         }
+    }
+    for (id, &record) in instructions.records.iter_enumerated().filter(|(_, record)| record.flag("Select")) {
+        patterns.extend(
+            Fault::report(derived::patterns(cx, &table.model, id, record, &instructions.all[id]), report)
+                .into_iter()
+                .flatten(),
+        );
     }
     let selected: FxHashSet<_> = patterns.iter().filter_map(|pattern| Some(pattern.bare_call()?.0)).collect();
     for (&record, id) in
@@ -179,7 +187,7 @@ impl<'a> Reader<'_, 'a> {
         report: &mut Report,
     ) -> Result<Pattern, Fault> {
         self.find_constants(to);
-        let to = self.result(to, results, report)?;
+        let (root, to) = self.result(&from, to, results, report)?;
         let condition = match self.record.is_a("Pat") {
             true => self.cx.pure(self.record, "Condition", &self.parameters(), Expect::Exactly(Width::BIT), report)?,
             false => None,
@@ -195,6 +203,7 @@ impl<'a> Reader<'_, 'a> {
         Ok(Pattern {
             place: self.cx.places.place(self.record),
             variables: self.variables,
+            root,
             from,
             to,
             condition,

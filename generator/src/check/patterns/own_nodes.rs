@@ -1,8 +1,9 @@
 //! A node that the user declares by its semantics stands for the library's nodes that compute the same value.
 
 use isakit_dsl::{Record, Report};
-use isakit_ir::term::{Limits, Op, TermId, Terms, Unknown};
-use isakit_ir::{Binary, Comparison, Sign, Unary, Width};
+use isakit_ir::Sign;
+use isakit_ir::term::spell::{Speller, Spelt, TOO_LARGE};
+use isakit_ir::term::{Limits, Terms};
 
 use super::Reader;
 use crate::check::context::{Context, Fault};
@@ -54,145 +55,37 @@ impl<'a> Reader<'_, 'a> {
         if let Some((_, name)) = inputs.iter().zip(OPERANDS).find(|(input, _)| !needed.contains(input)) {
             return Err(refuse(&format!("its value does not depend on `{name}`")));
         }
+        let is_leaf = |id| inputs.contains(&id);
+        let mut speller = Speller { width, ..Speller::new(&terms, cx.target.word, &is_leaf, MOST_NODES) };
+        let leaf = |spelt: &Spelt| {
+            let index = inputs.iter().position(|&input| matches!(*spelt, Spelt::Leaf(id, _) if id == input))?;
+            Some(operands[index].clone())
+        };
+        let matched = matched(cx, &speller.extended(value, Sign::Unsigned), &mut { leaf }).map_err(refuse)?;
         let room = MOST_NODES + operands.iter().map(|operand| operand.nodes().len()).sum::<usize>() * operands.len();
-        Speller { cx, terms: &terms, operands, ty, room }.value(value).map_err(refuse)
+        if matched.nodes().len() > room { Err(refuse(TOO_LARGE)) } else { Ok(matched) }
     }
 }
 
-/// Writes terms with the library's nodes, all of one type. A narrower value is extended with zeros.
-struct Speller<'s, 'a> {
-    cx: &'s Context<'a>,
-    terms: &'s Terms,
-    operands: Vec<Matched>,
-    ty: ValueType,
-    /// How many more nodes and leaves there may be.
-    room: usize,
-}
-
-type Spelt = Result<Matched, &'static str>;
-
-impl Speller<'_, '_> {
-    fn node(&self, name: &str, operands: Vec<Matched>) -> Matched {
-        let record = self.cx.records.def(name);
-        let has_word = record.is_some_and(|it| it.records("Results").iter().any(|slot| !slot.flag("Shared")));
-        let (commutative, result) = (record.is_some_and(|it| it.flag("Commutative")), Some(self.ty));
-        let result = if has_word { Some(self.cx.target.word_type()) } else { result };
-        Matched::Node { name: name.to_owned(), commutative, result, operands }
-    }
-
-    fn literal(&self, value: u128) -> Matched {
-        Matched::Literal { value: self.ty.width().signed(value) as i64, ty: self.ty }
-    }
-
-    fn masked(&self, value: Matched, width: Width) -> Matched {
-        if width == self.ty.width() { value } else { self.node("and", vec![value, self.literal(width.mask())]) }
-    }
-
-    /// A term, extended as `sign` says.
-    fn extended(&mut self, id: TermId, sign: Sign) -> Spelt {
-        let term = &self.terms[id];
-        if sign == Sign::Unsigned || term.width == self.ty.width() {
-            return self.value(id);
+/// The pattern for some nodes, or the reason why there is none.
+pub(super) fn matched(
+    cx: &Context<'_>,
+    spelt: &Spelt,
+    leaf: &mut impl FnMut(&Spelt) -> Option<Matched>,
+) -> Result<Matched, &'static str> {
+    Ok(match *spelt {
+        Spelt::Node { name, width, ref operands } => {
+            let record = cx.records.def(name);
+            Matched::Node {
+                name: name.to_owned(),
+                commutative: record.is_some_and(|it| it.flag("Commutative")),
+                result: record.filter(|it| !it.list("Results").is_empty()).map(|_| ValueType::Int(width)),
+                operands: operands.iter().map(|operand| matched(cx, operand, leaf)).collect::<Result<_, _>>()?,
+            }
         }
-        let low = match term.op {
-            Op::Constant(value) => return Ok(self.literal(sign.extend(term.width, self.ty.width(), value))),
-            Op::Slice(0) => self.value(term.operands[0])?,
-            _ => self.value(id)?,
-        };
-        Ok(self.node("sext_inreg", vec![low, Matched::Type(ValueType::Int(term.width))]))
-    }
-
-    /// A term that may have any integer type.
-    fn condition(&mut self, id: TermId) -> Spelt {
-        let term = &self.terms[id];
-        let Op::Compare(op) = term.op else { return self.value(id) };
-        let order = match op {
-            Comparison::Eq => "eq",
-            Comparison::Ne => "ne",
-            Comparison::Lt(_) => "lt",
-            Comparison::Le(_) => "le",
-            Comparison::Gt(_) => "gt",
-            Comparison::Ge(_) => "ge",
-        };
-        let prefix = if op.sign() == Sign::Signed || matches!(op, Comparison::Eq | Comparison::Ne) { "" } else { "u" };
-        let sides = vec![self.extended(term.operands[0], op.sign())?, self.extended(term.operands[1], op.sign())?];
-        Ok(self.node(&format!("set{prefix}{order}"), sides))
-    }
-
-    fn value(&mut self, id: TermId) -> Spelt {
-        let (term, whole) = (&self.terms[id], self.ty.width());
-        let size =
-            if let Op::Unknown(Unknown::Input(index)) = term.op { self.operands[index].nodes().len() } else { 1 };
-        self.room = self.room.checked_sub(size).ok_or("it comes to too many of the library's nodes")?;
-        let (is_narrow, first) = (term.width != whole, term.operands.first().copied().unwrap_or(id));
-        Ok(match term.op {
-            Op::Constant(value) if value <= whole.mask() => self.literal(value),
-            _ if term.width.bits() > whole.bits() => return Err("it has a value that is wider than its operands"),
-            Op::Unknown(Unknown::Input(index)) => self.operands[index].clone(),
-            Op::Compare(_) if self.ty == self.cx.target.word_type() => self.condition(id)?,
-            Op::Compare(_) => {
-                let condition = self.condition(id)?;
-                self.node("select", vec![condition, self.literal(1), self.literal(0)])
-            }
-            Op::Select => {
-                let parts = vec![self.condition(first)?, self.value(term.operands[1])?, self.value(term.operands[2])?];
-                self.node("select", parts)
-            }
-            Op::Extend(Sign::Unsigned) => self.value(first)?,
-            Op::Extend(sign) => self.extended(first, sign).map(|value| self.masked(value, term.width))?,
-            Op::Slice(low) => {
-                let value = self.value(first)?;
-                let moved = if low == 0 { value } else { self.node("srl", vec![value, self.literal(low.into())]) };
-                let is_top = low + term.width.bits() == self.terms[first].width.bits();
-                if is_top { moved } else { self.masked(moved, term.width) }
-            }
-            Op::Unary(op) => {
-                let value = self.value(first)?;
-                match op {
-                    Unary::Not => self.node("xor", vec![value, self.literal(term.width.mask())]),
-                    Unary::Negate => self.masked(self.node("sub", vec![self.literal(0), value]), term.width),
-                    Unary::CountOnes => self.node("ctpop", vec![value]),
-                    _ if is_narrow => return Err(NARROW),
-                    Unary::LeadingZeros => self.node("ctlz", vec![value]),
-                    Unary::TrailingZeros => self.node("cttz", vec![value]),
-                    Unary::SwapBytes => self.node("bswap", vec![value]),
-                }
-            }
-            Op::Binary(Binary::RotateLeft | Binary::RotateRight) if is_narrow => return Err(NARROW),
-            Op::Binary(op) => {
-                let (name, sign) = binary(op);
-                let left = self.extended(first, sign)?;
-                let right = self.extended(term.operands[1], if op.takes_amount() { Sign::Unsigned } else { sign })?;
-                let value = self.node(name, vec![left, right]);
-                let overflows =
-                    sign == Sign::Signed || matches!(op, Binary::Add | Binary::Sub | Binary::Mul | Binary::ShiftLeft);
-                if overflows { self.masked(value, term.width) } else { value }
-            }
-            _ => return Err("it uses floating point"),
-        })
-    }
-}
-
-const NARROW: &str = "it rotates, swaps or counts zeros in a value that is narrower than its operands";
-
-/// The node for an operation, and how that reads a narrow operand.
-fn binary(op: Binary) -> (&'static str, Sign) {
-    let either = |sign, signed, unsigned| (if sign == Sign::Signed { signed } else { unsigned }, sign);
-    let plain = |name| (name, Sign::Unsigned);
-    match op {
-        Binary::Add => plain("add"),
-        Binary::Sub => plain("sub"),
-        Binary::Mul => plain("mul"),
-        Binary::And => plain("and"),
-        Binary::Or => plain("or"),
-        Binary::Xor => plain("xor"),
-        Binary::ShiftLeft => plain("shl"),
-        Binary::RotateLeft => plain("rotl"),
-        Binary::RotateRight => plain("rotr"),
-        Binary::Div(sign) => either(sign, "sdiv", "udiv"),
-        Binary::Rem(sign) => either(sign, "srem", "urem"),
-        Binary::Min(sign) => either(sign, "smin", "umin"),
-        Binary::Max(sign) => either(sign, "smax", "umax"),
-        Binary::ShiftRight(sign) => either(sign, "sra", "srl"),
-    }
+        Spelt::Leaf(..) | Spelt::Immediate(..) => leaf(spelt).ok_or("it uses an operand at two widths")?,
+        Spelt::Literal(value, width) => Matched::Literal { value, ty: ValueType::Int(width) },
+        Spelt::Narrow(width) => Matched::Type(ValueType::Int(width)),
+        Spelt::Opaque(_, why) => return Err(why),
+    })
 }

@@ -10,7 +10,8 @@ use crate::check::instructions::is_pseudo;
 use crate::check::words::{Outcome, Words};
 use crate::code::{Expect, Parameter};
 use crate::model::{
-    Instruction, InstructionId, Operand, Produced, ValueType, Variable, VariableId, VariableKind, prose,
+    Instruction, InstructionId, Matched, Operand, Port, Produced, Root, ValueType, Variable, VariableId, VariableKind,
+    prose,
 };
 
 /// An input of an instruction, as messages name it.
@@ -55,18 +56,29 @@ impl<'c, 'a> Reader<'c, 'a> {
         }
     }
 
-    /// The whole result, whose outputs must hold `results`.
+    /// The whole result, whose outputs must hold the `results` of `from`.
     pub(super) fn result(
         &mut self,
+        from: &Matched,
         tree: &Tree<'a>,
         results: &[ValueType],
         report: &mut Report,
-    ) -> Result<Produced, Fault> {
+    ) -> Result<(Root, Produced), Fault> {
         let (operator, args) = match uncast(tree) {
             Tree::Apply { operator, args } if operator.is_a("Instruction") => (*operator, args),
             _ => return Err(self.error("the result of a Pat must be an instruction")),
         };
-        let (id, instruction) = self.instruction(operator)?;
+        let is_branch = self.is_rooted_in(from, "IsakitBranchNode");
+        let (id, instruction) = self.instruction(operator, is_branch)?;
+        let mut results = if is_branch { Vec::new() } else { results.to_vec() };
+        let root = match self.is_rooted_in(from, "IsakitAdvancingNode") {
+            true => Root::Advance { output: self.advanced_output(from, instruction, args)? },
+            false if is_branch => self.check_target(from, instruction, args).map(|()| Root::Branch)?,
+            false => Root::Plain,
+        };
+        if let Root::Advance { output } = root {
+            results.insert(output.min(results.len()), self.cx.target.word_type());
+        }
         if instruction.outputs.len() != results.len() {
             let (gives, has) =
                 (prose::count(results.len(), "result"), prose::count(instruction.outputs.len(), "output"));
@@ -75,16 +87,56 @@ impl<'c, 'a> Reader<'c, 'a> {
                 instruction.name
             )));
         }
-        for (port, &ty) in instruction.outputs.iter().zip(results) {
+        for (port, &ty) in instruction.outputs.iter().zip(&results) {
             let own = self.table.get(instruction.operands[port.operand].ty);
             if let Some(class) = own.class() {
                 self.check_holds(&format!("the result for `${}`", port.name), &own.name, class, ty)?;
             }
         }
-        self.apply(id, args, report)
+        Ok((root, self.apply(id, args, report)?))
     }
 
-    fn instruction(&self, record: Record<'a>) -> Result<(InstructionId, &'c Instruction), Fault> {
+    fn is_rooted_in(&self, from: &Matched, class: &str) -> bool {
+        matches!(from, Matched::Node { name, .. } if self.cx.records.def(name).is_some_and(|node| node.is_a(class)))
+    }
+
+    /// The operand of an instruction that is given the variable which the root has `back` places before its last.
+    fn operand_for(&self, from: &Matched, back: usize, instruction: &Instruction, args: &[Tree<'a>]) -> Option<usize> {
+        let Matched::Node { operands, .. } = from else { return None };
+        let Matched::Variable(id) = operands.iter().rev().nth(back)? else { return None };
+        let is_own =
+            |arg| matches!(uncast(arg), Tree::Leaf { name: Some(name), .. } if *name == self.variables[*id].name);
+        args.iter().zip(&instruction.inputs).find(|(arg, _)| is_own(arg)).map(|(_, port)| port.operand)
+    }
+
+    /// The position of the output that takes the new address.
+    fn advanced_output(&self, from: &Matched, instruction: &Instruction, args: &[Tree<'a>]) -> Result<usize, Fault> {
+        let operand = self.operand_for(from, 1, instruction, args);
+        let is_tied = |port: &&Port| instruction.inputs.iter().any(|input| input.operand == port.operand);
+        let is_only = instruction.outputs.iter().filter(is_tied).count() == 1;
+        instruction.outputs.iter().position(|port| is_only && Some(port.operand) == operand).ok_or_else(|| {
+            let name = &instruction.name;
+            self.error(format!("the address of this Pat must be a register, and fill the one tied operand of `{name}`"))
+        })
+    }
+
+    fn check_target(&self, from: &Matched, instruction: &Instruction, args: &[Tree<'a>]) -> Result<(), Fault> {
+        let targets: Vec<_> =
+            (0..instruction.operands.len()).filter(|&at| self.is_target(&instruction.operands[at])).collect();
+        match self.operand_for(from, 0, instruction, args) {
+            Some(operand) if targets == [operand] => Ok(()),
+            _ => Err(self.error(format!(
+                "the target of a `brcond` must be `bb:$name`, and fill the one PC-relative operand of `{}`",
+                instruction.name
+            ))),
+        }
+    }
+
+    fn is_target(&self, operand: &Operand) -> bool {
+        self.table.get(operand.ty).immediate().is_some_and(|immediate| immediate.pc_relative)
+    }
+
+    fn instruction(&self, record: Record<'a>, may_branch: bool) -> Result<(InstructionId, &'c Instruction), Fault> {
         if is_pseudo(record) {
             return Err(
                 self.error(format!("`{}` has no encoding of its own, so a Pat cannot select it", record.name()))
@@ -92,10 +144,10 @@ impl<'c, 'a> Reader<'c, 'a> {
         }
         let id = *self.instructions.ids.get(&record).ok_or(Fault::Reported)?;
         let instruction = &self.instructions.all[id];
-        let is_target =
-            |operand: &Operand| self.table.get(operand.ty).immediate().is_some_and(|immediate| immediate.pc_relative);
-        if instruction.flags.is_branch == Some(true) || instruction.operands.iter().any(is_target) {
-            return Err(self.error(format!("`{}` is a branch, and a Pat cannot select a branch", instruction.name)));
+        let is_branch =
+            instruction.flags.is_branch == Some(true) || instruction.operands.iter().any(|it| self.is_target(it));
+        if is_branch && !may_branch {
+            return Err(self.error(format!("`{}` is a branch, so it can only stand for a `brcond`", instruction.name)));
         }
         Ok((id, instruction))
     }
@@ -172,7 +224,7 @@ impl<'c, 'a> Reader<'c, 'a> {
             return Err(self
                 .error(format!("`{}` is not an instruction, so it cannot stand in a Pat's result", operator.name())));
         }
-        let (id, inner) = self.instruction(operator)?;
+        let (id, inner) = self.instruction(operator, false)?;
         match &inner.outputs[..] {
             [output] if self.table.are_akin(inner.operands[output.operand].ty, input.operand.ty) => {
                 self.apply(id, args, report)

@@ -1,6 +1,7 @@
 //! Infers the types in a pattern from its leaves and casts, and reports those that disagree.
 
 use isakit_dsl::Record;
+use isakit_ir::Width;
 
 use super::Reader;
 use super::tree::Tree;
@@ -50,12 +51,42 @@ impl<'a> Reader<'_, 'a> {
             }
             Tree::Apply { operator, args } if operator.is_a("IsakitNode") => {
                 match operator.records("Results").first()? {
-                    slot if slot.flag("Shared") => self.best_hint(shared(*operator, args)),
+                    slot if slot.flag("Shared") => {
+                        self.best_hint(shared(*operator, args)).or_else(|| self.extension_hint(*operator, args))
+                    }
                     _ => Some(firm(self.cx.target.word_type())),
                 }
             }
             Tree::Apply { operator, .. } => self.cx.value_type(*operator).map(firm),
         }
+    }
+
+    /// A word can only be extended to a pair.
+    fn extension_hint(&self, operator: Record<'a>, args: &[Tree<'a>]) -> Option<Hint> {
+        let (is_extension, word) =
+            (operator.records("Operands").first()?.text("Kind") == "narrower", self.cx.target.word);
+        let pair = Width::new(2 * word.bits()).filter(|_| is_extension && self.settle(args) == ValueType::Int(word))?;
+        Some(Hint { ty: ValueType::Int(pair), is_firm: false })
+    }
+
+    /// The type of what is extended or truncated to `result`. A `load` or a register suggests a word.
+    pub(super) fn resized_type(
+        &self,
+        operator: Record<'a>,
+        arg: &Tree<'a>,
+        result: ValueType,
+    ) -> Result<ValueType, Fault> {
+        let (ty, is_extended) = (self.settle([arg]), operator.records("Operands")[0].text("Kind") == "narrower");
+        let order = ty.width().bits().cmp(&result.width().bits());
+        if matches!(ty, ValueType::Int(_)) && if is_extended { order.is_lt() } else { order.is_gt() } {
+            return Ok(ty);
+        }
+        let (name, wanted) = (operator.name(), if is_extended { "narrower" } else { "wider" });
+        let error = self
+            .cx
+            .places
+            .error(self.record, format!("types disagree: `{name}` to {result} needs a {wanted} integer, not {ty}"));
+        Err(error.help("give a type with a cast, such as `(i16 GPR:$a)`").into())
     }
 
     /// A shift amount is as wide as what it shifts, unless it says otherwise.
@@ -84,7 +115,10 @@ impl<'a> Reader<'_, 'a> {
         ty: ValueType,
     ) -> Result<(), Fault> {
         match (slot.map(|slot| slot.text("Kind")), ty) {
-            (Some("integer"), ValueType::Float(_)) => {
+            (Some("float"), _) if ty.is_half() => {
+                Err(self.error(format!("types disagree: `{}` works on f32 and f64, not on {ty}", operator.name())))
+            }
+            (Some("integer"), ValueType::Float(_) | ValueType::BFloat) => {
                 Err(self.error(format!("types disagree: `{}` works on integers, not on {ty}", operator.name())))
             }
             (Some("float"), ValueType::Int(_)) => {
@@ -98,10 +132,16 @@ impl<'a> Reader<'_, 'a> {
         matches!(ty, ValueType::Int(width) if width.bits() <= self.cx.target.word.bits())
     }
 
-    /// A class holds its own types, and a word-sized one holds any narrower integer, extended.
+    /// A class holds its own types, and a word-sized one holds any narrower integer, extended. A class of integers
+    /// holds the bits of a float that fits, and one of floats those of 16 bits.
     pub(super) fn check_holds(&self, subject: &str, name: &str, class: &Class, ty: ValueType) -> Result<(), Fault> {
         let extends = |own: &ValueType| {
-            self.is_narrow_int(*own) && self.is_narrow_int(ty) && ty.width().bits() <= own.width().bits()
+            let fits = ty.width().bits() <= own.width().bits();
+            match (own, ty) {
+                (ValueType::Int(_), ValueType::Int(_)) => self.is_narrow_int(*own) && self.is_narrow_int(ty) && fits,
+                (ValueType::Int(_), _) => ty.width() == own.width() || (self.is_narrow_int(*own) && fits),
+                _ => ty.is_half(),
+            }
         };
         if class.types.contains(&ty) || class.types.iter().any(extends) {
             return Ok(());

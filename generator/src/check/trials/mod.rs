@@ -108,7 +108,7 @@ impl<'c> Planner<'c, '_> {
     fn trial(&mut self, index: usize) -> Result<Trial, String> {
         let pattern = &self.patterns[index];
         self.seatings[index].as_ref().map_err(String::clone)?;
-        let source = self.term(&pattern.from, index)?;
+        let source = self.source(index)?;
         let mut runs = BTreeSet::from([index]);
         let mut loads = Vec::new();
         for part in source.parts() {
@@ -152,7 +152,7 @@ impl<'c> Planner<'c, '_> {
             hints: self.hints(&runs),
             hidden: hidden.into_iter().collect(),
             loads,
-            results: pattern.from.results(self.intrinsics),
+            results: pattern.results(self.intrinsics, self.cx.target.word_type()),
             assigned,
             carried,
             must_never_trap,

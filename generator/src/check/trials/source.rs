@@ -6,7 +6,7 @@ use isakit_ir::Width;
 use super::Planner;
 use crate::check::fields::Fields;
 use crate::code::{Parameter, Scope};
-use crate::model::{IntrinsicId, Matched, Meaning, MeaningId, Pattern, Term, ValueType};
+use crate::model::{IntrinsicId, Matched, Meaning, MeaningId, Pattern, Root, Term, ValueType};
 
 /// What the semantics of a node call its operands.
 const OPERANDS: [&str; 3] = ["a", "b", "c"];
@@ -18,15 +18,32 @@ pub(super) struct Instance<'c> {
     bits: Vec<u32>,
 }
 
-impl<'c> Planner<'c, '_> {
-    /// A part of the pattern `index`, or why it has no meaning.
-    pub(super) fn term(&mut self, matched: &'c Matched, index: usize) -> Result<Term, String> {
+impl<'c, 'a: 'c> Planner<'c, 'a> {
+    /// What the pattern `index` matches, or why that has no meaning.
+    pub(super) fn source(&mut self, index: usize) -> Result<Term, String> {
+        let (pattern, word) = (&self.patterns[index], self.cx.target.word_type());
+        let (Root::Advance { .. }, Matched::Node { name, result, operands, .. }) = (pattern.root, &pattern.from) else {
+            return self.term(&pattern.from, index);
+        };
+        let access = self.cx.records.def(name).and_then(|node| node.record("Access")).map_or("", |it| it.name());
+        let (own, sum) = (&operands[..operands.len() - 1], &operands[operands.len() - 2..]);
+        Ok(Term::Several(vec![self.node(access, *result, own, index)?, self.node("add", Some(word), sum, index)?]))
+    }
+
+    fn node(
+        &mut self,
+        name: &'c str,
+        result: Option<ValueType>,
+        operands: &'c [Matched],
+        index: usize,
+    ) -> Result<Term, String> {
+        let types: Vec<_> = operands.iter().map(|operand| self.type_of(operand, &self.patterns[index])).collect();
+        Ok(Term::Node { meaning: self.meaning(name, &types, result)?, operands: self.terms(operands, index)? })
+    }
+
+    fn term(&mut self, matched: &'c Matched, index: usize) -> Result<Term, String> {
         Ok(match matched {
-            Matched::Node { name, result, operands, .. } => {
-                let types: Vec<_> =
-                    operands.iter().map(|operand| self.type_of(operand, &self.patterns[index])).collect();
-                Term::Node { meaning: self.meaning(name, &types, *result)?, operands: self.terms(operands, index)? }
-            }
+            Matched::Node { name, result, operands, .. } => self.node(name, *result, operands, index)?,
             Matched::Intrinsic { id, operands } => {
                 Term::Call { patterns: self.stand_ins(*id, index)?, operands: self.terms(operands, index)? }
             }

@@ -50,6 +50,7 @@ pub(super) fn carrier(bank: Bank, xlen: u32) -> &'static str {
 /// Whether C can move a value of this type into and out of such a register with a cast.
 pub(super) fn fits(ty: &CType, bank: Bank) -> bool {
     match ty.value {
+        Some(ty) if ty.is_half() => false,
         Some(ValueType::Float(width)) => bank == if width.bits() == 32 { Bank::Single } else { Bank::Double },
         _ => !bank.is_float(),
     }

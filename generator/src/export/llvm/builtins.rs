@@ -42,7 +42,7 @@ fn spelling(isa: &Isa, ty: &CType) -> String {
 fn ir_type(ty: &CType) -> String {
     match ty.value {
         _ if ty.pointee.is_some() => "Builder.getPtrTy()".to_owned(),
-        Some(ValueType::Float(width)) => if width.bits() == 32 { "FloatTy" } else { "DoubleTy" }.to_owned(),
+        Some(ty @ (ValueType::Float(_) | ValueType::BFloat)) => format!("{}Ty", super::intrinsics::float_name(ty)),
         _ => format!("Int{}Ty", bits_of(ty)),
     }
 }

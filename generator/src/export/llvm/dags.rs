@@ -7,7 +7,7 @@ use super::constants::Constants;
 use super::intrinsics::widened;
 use super::{Exporter, Record, cxx, names};
 use crate::export::rule::{self, Rule, Source};
-use crate::model::{Bits, InstructionId, Matched, Pattern, VariableId, VariableKind};
+use crate::model::{Bits, InstructionId, Matched, Pattern, Root, VariableId, VariableKind};
 
 impl Exporter<'_, '_> {
     /// What a Pat matches, inside a fragment if there is a `predicate` on several of its constants.
@@ -15,6 +15,13 @@ impl Exporter<'_, '_> {
         let pattern = writing.pattern;
         let root = if writing.names_root { ":$_root" } else { "" };
         match predicate {
+            None if matches!(pattern.from, Matched::Variable(_)) => {
+                format!(
+                    "({} {})",
+                    self.isa.target.word_type(),
+                    self.matched(writing, &pattern.from, "", &|id| writing.leaf(id))
+                )
+            }
             None => self.matched(writing, &pattern.from, root, &|id| writing.leaf(id)),
             Some(code) => {
                 let parameter = |id: VariableId| format!("node:${}", writing.names[id.index()]);
@@ -53,7 +60,8 @@ impl Exporter<'_, '_> {
                 };
                 let operands = operands.iter().map(|it| self.matched(writing, it, "", leaf));
                 let dag = format!("({node}{name}{})", list(operands.collect()));
-                result.map_or(dag.clone(), |ty| format!("({ty} {dag})"))
+                let is_branch = writing.pattern.root == Root::Branch && std::ptr::eq(matched, &writing.pattern.from);
+                result.filter(|_| !is_branch).map_or(dag.clone(), |ty| format!("({ty} {dag})"))
             }
             Matched::Intrinsic { id, operands } => {
                 let builtin = self.isa.builtins.iter().find(|builtin| builtin.intrinsic == *id);

@@ -35,10 +35,20 @@ pub(super) fn effects(isa: &Isa, id: IntrinsicId) -> Effects {
     Effects { may_load: own.may_load || may_store, may_store, may_touch_state, ..own }
 }
 
+/// As in LLVM's `FloatTy`.
+pub(super) fn float_name(ty: ValueType) -> &'static str {
+    match (ty, ty.width().bits()) {
+        (ValueType::BFloat, _) => "BFloat",
+        (_, 16) => "Half",
+        (_, 32) => "Float",
+        _ => "Double",
+    }
+}
+
 fn types(isa: &Isa, types: &[CType]) -> String {
     let record = |ty: &CType| match ty.value.map(|value| widened(isa, value)) {
         _ if ty.pointee.is_some() => "llvm_ptr_ty".to_owned(),
-        Some(ValueType::Float(width)) => format!("llvm_{}_ty", if width.bits() == 32 { "float" } else { "double" }),
+        Some(ty @ (ValueType::Float(_) | ValueType::BFloat)) => format!("llvm_{}_ty", float_name(ty).to_lowercase()),
         value => format!("llvm_{}_ty", value.unwrap_or(isa.target.word_type())),
     };
     format!("[{}]", types.iter().map(record).collect::<Vec<_>>().join(", "))

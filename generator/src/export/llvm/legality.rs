@@ -8,11 +8,12 @@ use serde::Serialize;
 use super::Exporter;
 use super::intrinsics::{is_immediate, widened};
 use crate::export::riscv::Bank;
-use crate::model::{Matched, OperandType, Pattern, ValueType, prose};
+use crate::model::{Matched, OperandType, Pattern, Produced, Root, ValueType, prose};
 
 /// The nodes that RISC-V's backend expands before selection, unless it is told that they are legal.
-const EXPANDED: &str = "abs bitreverse bswap ctlz ctpop cttz fshl fshr rotl rotr saddsat select sext_inreg smax smin ssubsat \
-    uaddsat umax umin usubsat";
+const EXPANDED: &str = "abs bitreverse bswap ctlz ctlz_zero_undef ctpop cttz cttz_zero_undef fshl fshr rotl rotr saddsat select sext_inreg smax smin ssubsat \
+    uaddsat umax umin usubsat fsin fcos ftan fasin facos fatan fatan2 fsinh fcosh ftanh fexp fexp2 fexp10 flog flog2 flog10 \
+    fpow ffloor fceil ftrunc fround froundeven frint fnearbyint";
 /// Those that it expands without the M extension.
 const OF_M: &str = "mul mulhs mulhu sdiv srem udiv urem";
 
@@ -56,8 +57,31 @@ impl Exporter<'_, '_> {
         }
     }
 
+    /// A float that a Pat puts in a class, or takes from one, whose own types it is not among.
+    fn misplaced_float(&self, pattern: &Pattern) -> Option<ValueType> {
+        let (isa, steps) = (self.isa, pattern.to.instructions());
+        let inputs = steps.iter().flat_map(|&(id, inputs)| {
+            inputs.iter().zip(&isa.instructions[id].inputs).filter_map(move |(input, port)| match input {
+                Produced::Variable(variable) => Some((id, port, pattern.variables[*variable].ty)),
+                _ => None,
+            })
+        });
+        let (last, results) = (steps.last()?.0, pattern.from.results(&isa.intrinsics));
+        let outputs = isa.instructions[last].outputs.iter().zip(results).map(|(port, ty)| (last, port, ty));
+        inputs.chain(outputs).find_map(|(id, port, ty)| {
+            let class = isa.operands.types[isa.instructions[id].operands[port.operand].ty].class()?;
+            (!matches!(ty, ValueType::Int(_)) && !class.types.contains(&ty)).then_some(ty)
+        })
+    }
+
     pub(super) fn check_types(&self, pattern: &Pattern) -> Result<(), String> {
         let (isa, is_call) = (self.isa, pattern.bare_call().is_some());
+        if let Root::Advance { .. } = pattern.root {
+            return Err("LLVM needs C++ to select an access that advances its pointer".to_owned());
+        }
+        if let Some(ty) = self.misplaced_float(pattern) {
+            return Err(format!("LLVM needs C++ to put an {ty} in that register"));
+        }
         for node in pattern.from.nodes() {
             let types: Vec<ValueType> = match node {
                 Matched::Node { result, .. } => result.iter().copied().collect(),

@@ -10,7 +10,13 @@ use crate::export::formula::Formula;
 use crate::export::implicit::Implicit;
 use crate::export::placement::{Choices, Placed, Placement};
 use crate::export::rule::{self, Rule};
-use crate::model::{Effects, InstructionId, Matched, Pattern, VariableId, VariableKind};
+use crate::model::{Effects, InstructionId, Matched, Pattern, Root, VariableId, VariableKind};
+
+/// Whether a variable is the target of a `brcond`.
+fn is_label(pattern: &Pattern, variable: VariableId) -> bool {
+    let last = if let Matched::Node { operands, .. } = &pattern.from { operands.last() } else { None };
+    pattern.root == Root::Branch && matches!(last, Some(Matched::Variable(id)) if *id == variable)
+}
 
 impl<'a> Exporter<'a, '_> {
     /// Gives those that LLVM can express.
@@ -58,6 +64,7 @@ impl<'a> Exporter<'a, '_> {
         for id in pattern.variables.indices() {
             let leaf = match pattern.variables[id].kind {
                 VariableKind::Value(_) => widened(isa, pattern.variables[id].ty).to_string(),
+                VariableKind::Constant { .. } if is_label(pattern, id) => "bb".to_owned(),
                 VariableKind::Constant { .. } => match (&joint, self.is_target_constant(pattern, id)) {
                     (Some(_), is_target) => if is_target { "timm" } else { "imm" }.to_owned(),
                     (None, is_target) => self.leaf(&constants, &rule, id, is_target),

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::model::{Bits, Isa, Matched, Pattern, VariableKind};
+use crate::model::{Isa, Matched, Pattern, VariableKind};
 use crate::rust::catalogue::value_type;
 use crate::rust::layer::Layer;
 
@@ -71,16 +71,12 @@ impl Branch {
                     continue;
                 }
                 Matched::Literal { value, ty } => {
-                    let value = Bits::sign_extend(*value as u64, ty.width().bits().min(64));
-                    branch = branch.after(Test::Literal(at), Answer::Literal(value));
+                    branch = branch.after(Test::Literal(at), Answer::Literal(ty.sign_extended(*value)));
                     continue;
                 }
                 Matched::Type(ty) => (format!("Op::Narrow({})", ty.width().bits()), None, &[][..], false),
-                Matched::Node { name, commutative, result, operands } => {
-                    // A store is as wide as what it stores, even if that is a constant.
-                    let stored = operands.first().filter(|_| name == "store");
-                    let ty = result.or_else(|| stored?.ty(pattern, &isa.intrinsics));
-                    (name.to_uppercase(), ty, &operands[..], *commutative)
+                Matched::Node { name, commutative, operands, .. } => {
+                    (name.to_uppercase(), matched.key_type(pattern, isa), &operands[..], *commutative)
                 }
                 Matched::Intrinsic { id, operands } => {
                     let result = isa.intrinsics[*id].results.first().and_then(|ty| ty.value);

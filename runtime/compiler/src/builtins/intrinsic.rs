@@ -17,6 +17,7 @@ pub(crate) fn ir_type(ty: dag::Type) -> Type<'static> {
         dag::Type::Void => Type::Other("void"),
         dag::Type::Int(bits) => Type::Int(bits.into()),
         dag::Type::Float(bits) => Type::Float(bits.into()),
+        dag::Type::BFloat => Type::BFloat,
         dag::Type::Pointer => Type::Pointer,
     }
 }

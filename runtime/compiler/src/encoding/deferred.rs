@@ -11,9 +11,10 @@ use isakit_runtime::Symbol;
 use super::mnemonics::{Mnemonics, Verdict, directive};
 use super::probe::{self, Value};
 use super::rewrite::Site;
-use super::{Assembler, Intent, Relaxation};
+use super::{Assembler, Intent, Relaxation, relaxation};
 use crate::files;
 use crate::messages::{Diagnostic, Outcome, Place, Severity, Stop};
+use crate::selection::Meanings;
 use crate::toolchain::Finished;
 
 const PREFIX: &str = "__isakit ";
@@ -63,7 +64,8 @@ pub(super) fn assemble(assembler: &Assembler<'_>) -> Outcome {
     let (mut pieces, object) = (Vec::<Piece>::new(), assembler.invocation.scratch.path("trial.o"));
     for round in 0..ROUNDS {
         assembler.invocation.runner.expect(2);
-        let (instances, finished) = run(assembler, &queue(&pieces, true), Relaxation::Off, &object)?;
+        let (instances, finished) =
+            run(assembler, &queue(assembler.mnemonics, &pieces, true), Relaxation::Off, &object)?;
         if !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
             pieces = instances.into_iter().map(|instance| Piece::new(assembler.mnemonics, instance)).collect();
             // With no room for the pieces, the first run may fail where the later ones do not.
@@ -102,7 +104,7 @@ fn finish(assembler: &Assembler<'_>, pieces: &[Piece]) -> Outcome {
     let is_fixed = assembler.source.has_distance || pieces.iter().any(is_fixed);
     let relaxation = if is_fixed { Relaxation::Off } else { Relaxation::AsAsked };
     let object = assembler.invocation.scratch.path("final.o");
-    let (instances, finished) = run(assembler, &queue(pieces, false), relaxation, &object)?;
+    let (instances, finished) = run(assembler, &queue(assembler.mnemonics, pieces, false), relaxation, &object)?;
     if finished.succeeded() && !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
         return Err(unsettled(assembler));
     }
@@ -137,13 +139,16 @@ fn run(
 
 /// The macros that give the pieces in turn. Each instance calls two whatever the queue holds, so that `\@` counts alike
 /// in every run.
-fn queue(pieces: &[Piece], is_trial: bool) -> String {
+fn queue(mnemonics: &Mnemonics, pieces: &[Piece], is_trial: bool) -> String {
     let point_to = |index: usize| format!(".macro {NEXT}\n__isakit_{index}\n.endm");
     let mut text = format!("{}\n.macro __isakit_{}\n.endm\n", point_to(0), pieces.len());
     for (index, piece) in pieces.iter().enumerate() {
         let body = match (&piece.verdict, piece.size) {
             (Verdict::Encoded { encoding, relocated, .. }, _) => {
                 directive(*encoding, relocated.as_deref(), &format!("q{index}"))
+            }
+            (&Verdict::Relaxed { encoding, distance }, _) => {
+                relaxation::directives(mnemonics.backend, encoding, distance, &format!("q{index}"))
             }
             (_, Some(size)) => format!(".space {size}"),
             (_, None) => piece.instance.text.clone(),
@@ -158,11 +163,11 @@ fn queue(pieces: &[Piece], is_trial: bool) -> String {
 
 /// Judges each piece by the values of a trial. Returns whether all still take the room that they had in it.
 fn settle(mnemonics: &Mnemonics, pieces: &mut [Piece], mut values: &[Value]) -> bool {
-    let mut is_settled = true;
+    let (meanings, mut is_settled) = (Meanings::new(mnemonics.backend), true);
     for piece in pieces.iter_mut().filter(|piece| !piece.names.is_empty()) {
         let Some([here, named @ ..]) = values.split_off(..1 + piece.names.len()) else { return false };
         let before = piece.size;
-        piece.accept(piece.judge(mnemonics, *here, named));
+        piece.accept(piece.judge(mnemonics, &meanings, *here, named));
         is_settled &= piece.size == before;
     }
     is_settled
@@ -191,15 +196,17 @@ impl Piece {
         self.size = match &verdict {
             Verdict::Native => None,
             Verdict::Encoded { encoding, .. } => Some(encoding.as_bytes().len()),
+            Verdict::Relaxed { encoding, .. } => Some(relaxation::size(*encoding)),
             Verdict::Refused { .. } => self.size.or(Some(4)),
         };
         self.verdict = verdict;
     }
 
-    fn judge(&self, mnemonics: &Mnemonics, here: Value, values: &[Value]) -> Verdict {
+    fn judge(&self, mnemonics: &Mnemonics, meanings: &Meanings, here: Value, values: &[Value]) -> Verdict {
         let (own, address) = here.label().unzip();
-        let within = |wanted| {
-            mnemonics.judge(&self.instance.text, &self.instance.intent, address.unwrap_or(0), |name| {
+        let address = address.unwrap_or(0);
+        let at = |address, wanted| {
+            mnemonics.judge(&self.instance.text, &self.instance.intent, address, |name| {
                 match self.names.iter().position(|it| it == name).map(|index| values[index]) {
                     Some(Value::Constant(value)) => Symbol::Constant(value),
                     Some(Value::Label { section, offset }) if Some(section) == wanted => Symbol::Label(offset),
@@ -207,7 +214,20 @@ impl Piece {
                 }
             })
         };
-        let verdict = within(own);
+        let within = |wanted| at(address, wanted);
+        let mut verdict = within(own);
+        // Once relaxed, a branch stays so, or two could keep changing each other.
+        if matches!(verdict, Verdict::Refused { .. }) || matches!(self.verdict, Verdict::Relaxed { .. }) {
+            let mut labels = values.iter().filter_map(|value| value.label().filter(|label| Some(label.0) == own));
+            let relaxed = labels.find_map(|(_, offset)| match (at(offset, own), at(offset + 4, own)) {
+                // The distance changes with the address only if the label is the target.
+                (Verdict::Encoded { encoding, .. }, Verdict::Encoded { encoding: other, .. }) if encoding != other => {
+                    relaxation::relaxed(meanings, encoding, offset.wrapping_sub(address) as i64)
+                }
+                _ => None,
+            });
+            verdict = relaxed.unwrap_or(verdict);
+        }
         // Two labels of another section are a fixed distance apart, but none from this instruction.
         let other = values.iter().find_map(|value| Some(value.label()?.0)).filter(|&other| Some(other) != own);
         match other.filter(|_| !probe::names_here(&self.instance.text)).map(|other| within(Some(other))) {
@@ -253,8 +273,8 @@ pub(super) fn rehearse(mnemonics: &Mnemonics, sites: &[Site]) {
         _ => Value::Label { section: object::SectionIndex(1), offset: 4 * index as u64 },
     };
     let values: Vec<Value> = (0..pieces.iter().map(|piece| 1 + piece.names.len()).sum()).map(value).collect();
-    queue(&pieces, true);
+    queue(mnemonics, &pieces, true);
     settle(mnemonics, &mut pieces, &values);
-    queue(&pieces, false);
+    queue(mnemonics, &pieces, false);
     pieces.iter().for_each(|piece| drop(piece.errors(sites)));
 }

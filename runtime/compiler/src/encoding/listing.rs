@@ -8,7 +8,7 @@ use super::Intent;
 use crate::line_marker;
 use crate::messages::Place;
 
-/// The file that line markers give for the code that LLVM wrote itself, which holds no custom instruction.
+/// The file that line markers give for the code that LLVM wrote itself. A custom instruction there names its record.
 pub(super) const GENERATED: &str = "<generated assembly>";
 
 /// The place that a line marker gives the next line.
@@ -86,14 +86,16 @@ impl Nesting {
     }
 }
 
-/// Every statement of `text` but those of [`GENERATED`] and assignments.
+/// Every statement of `text` but LLVM's own and assignments.
 pub(super) fn statements(text: &[u8]) -> Vec<Statement> {
     let (mut found, mut place) = (Vec::new(), Place { file: String::new(), line: 1, column: 0 });
     let code = Code::new(text, Dialect::Clang);
     for line in code.lines() {
         let mut placed = line.start;
         place.column = 1;
-        if place.file != GENERATED {
+        let comment =
+            text[line.clone()].iter().position(|&byte| byte == b'#').map(|at| &text[line.start + at..line.end]);
+        if place.file != GENERATED || comment.is_some_and(|it| matches!(Intent::read(it), Intent::Record(_))) {
             for span in code.statements(line.clone()).map(|statement| statement.span) {
                 advance(&mut place, &text[placed..span.start]);
                 placed = span.start;

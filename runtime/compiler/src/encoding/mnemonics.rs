@@ -1,6 +1,7 @@
 //! Which statements are the generated encoder's, and what it makes of them.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use isakit_runtime::internal::Only;
 use isakit_runtime::{
@@ -12,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Intent;
 use super::relocation::{self, Format};
 use crate::register::Register;
+use crate::selection::late::branch_target;
 use crate::toolchain::Features;
 
 /// The instructions that one mnemonic spells.
@@ -37,6 +39,11 @@ pub(super) enum Verdict {
         /// What to write in place of the bytes, if the linker completes them.
         relocated: Option<String>,
     },
+    /// A branch that is out of range. It goes to a jump that stands just after it, which goes this far.
+    Relaxed {
+        encoding: Encoding,
+        distance: i64,
+    },
     Refused {
         /// Where the fault is in the statement.
         offset: usize,
@@ -45,7 +52,7 @@ pub(super) enum Verdict {
 }
 
 pub(crate) struct Mnemonics {
-    backend: Backend,
+    pub(super) backend: Backend,
     features: Features,
     /// By lower-case mnemonic, of those that spell some custom instruction.
     meanings: FxHashMap<String, Meaning>,
@@ -115,7 +122,9 @@ impl Mnemonics {
         let is_clangs = |instruction| self.features.is_native(instruction) && !has_own_name;
         let (mut reason, parse) =
             (String::new(), |text: &str, why: &mut String| self.parse(text, &options, &symbols, why));
-        let relocated = self.relocated(text, |text| parse(text, &mut String::new()).ok());
+        // Selection has seen that such a branch is in range.
+        let label = branch_target(text).filter(|_| *intent != Intent::Any).map(|(start, _)| start.len()..text.len());
+        let relocated = self.relocated(text, label, |text| parse(text, &mut String::new()).ok());
         let parsed = match relocated {
             Some((parsed, directive)) => Ok((parsed, Some(directive))),
             None => parse(text, &mut reason).map(|parsed| (parsed, None)),
@@ -159,7 +168,10 @@ impl Mnemonics {
             let reason = format!("`{}` needs `{register}`, which this `-march` does not have", instruction.mnemonic());
             return Verdict::Refused { offset: 0, reason };
         }
-        let is_relative = relocated.is_some() || instruction.operands().any(|it| it.kind() == OperandKind::PcRelative);
+        // The linker keeps a branch's distance right, if it has a relocation.
+        let has_distance = || instruction.operands().any(|it| it.kind() == OperandKind::PcRelative);
+        let is_relative =
+            relocated.as_ref().map_or_else(has_distance, |directive| relocation::find(directive).is_some());
         Verdict::Encoded { encoding: parsed.encoding, is_relative, relocated }
     }
 
@@ -183,15 +195,21 @@ impl Mnemonics {
         words.any(|word| self.backend.catalogue().own_names.get().iter().any(|it| it.get().eq_ignore_ascii_case(word)))
     }
 
-    /// The instruction and its directive, if one whole operand is a modifier that the linker can fill in.
-    fn relocated(&self, text: &str, parse: impl Fn(&str) -> Option<Parsed>) -> Option<(Parsed, String)> {
-        let range = relocation::find(text)?;
-        let extremes = Format::all(self.backend).next()?.extremes()?;
+    /// The instruction and its directive, if one whole operand is a modifier or the `label` that the linker can fill in.
+    fn relocated(
+        &self,
+        text: &str,
+        label: Option<Range<usize>>,
+        parse: impl Fn(&str) -> Option<Parsed>,
+    ) -> Option<(Parsed, String)> {
+        let (is_branch, range) = (label.is_some(), label.or_else(|| relocation::find(text))?);
+        let extremes = Format::all(self.backend, is_branch).next()?.extremes()?;
         let [low, high] =
             extremes.map(|value| parse(&format!("{}{value}{}", &text[..range.start], &text[range.end..])));
         let (low, high) = low.zip(high).filter(|(low, high)| low.inst.opcode == high.inst.opcode)?;
         let index = (0..MAX_OPERANDS).find(|&at| [low.inst.operands[at], high.inst.operands[at]] == extremes)?;
-        let fitting = || Format::all(self.backend).find(|format| format.fits(self.backend, &low.inst, index));
+        let fitting =
+            || Format::all(self.backend, is_branch).find(|format| format.fits(self.backend, &low.inst, index));
         let format = (*self.formats.borrow_mut().entry((low.inst, index)).or_insert_with(fitting))?;
         Some((low, format.directive(low.encoding.word(), &text[range])))
     }

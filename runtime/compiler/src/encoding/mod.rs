@@ -13,6 +13,7 @@ mod listing;
 mod mnemonics;
 mod probe;
 pub(crate) mod readable;
+mod relaxation;
 mod relocation;
 mod rewrite;
 

@@ -1,6 +1,6 @@
-//! `%lo(symbol)` and its kin in a custom instruction.
+//! `%lo(symbol)` and its kin in a custom instruction, and the target of a branch that selection has written.
 //!
-//! The linker fills in the immediates of `addi` and `sw`. An instruction that holds its own in just the same way is
+//! The linker fills in the immediates of `addi`, `sw` and `beq`. An instruction that holds its own in just the same way is
 //! written as an `.insn` of that format, so that the assembler makes the relocation.
 
 use std::ops::Range;
@@ -26,19 +26,28 @@ pub(super) fn find(text: &str) -> Option<Range<usize>> {
 #[derive(Clone, Copy)]
 pub(super) struct Format {
     model: Instruction,
-    is_store: bool,
+    layout: Layout,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    Load,
+    Store,
+    Branch,
 }
 
 impl Format {
-    pub fn all(backend: Backend) -> impl Iterator<Item = Self> {
-        [("ADDI", false), ("SW", true)].into_iter().filter_map(move |(name, is_store)| {
-            Some(Self { model: crate::standard::instruction(backend, name)?, is_store })
+    /// Those for the target of a branch, or else those for a modifier.
+    pub fn all(backend: Backend, is_branch: bool) -> impl Iterator<Item = Self> {
+        let all = [("ADDI", Layout::Load), ("SW", Layout::Store), ("BEQ", Layout::Branch)].into_iter();
+        all.filter(move |(_, layout)| (*layout == Layout::Branch) == is_branch).filter_map(move |(name, layout)| {
+            Some(Self { model: crate::standard::instruction(backend, name)?, layout })
         })
     }
 
     /// The index of its immediate, and that operand.
     fn immediate(self) -> Option<(usize, isakit_runtime::Operand)> {
-        self.model.operands().enumerate().find(|(_, operand)| operand.kind() == OperandKind::Immediate)
+        self.model.operands().enumerate().find(|(_, operand)| operand.kind() != OperandKind::Register)
     }
 
     /// The least and the greatest value that the linker may put in.
@@ -56,7 +65,7 @@ impl Format {
         let (model, bits) = (RawInst::new(self.model.opcode(), &[]), immediate.bits());
         let Some(rest) = word(*inst, index, 0) else { return false };
         let expected = |value| word(model, own, value).map(|word| word & bits | rest & !bits);
-        immediate.range().all(|value| word(*inst, index, value) == expected(value))
+        immediate.range().step_by(immediate.step() as usize).all(|value| word(*inst, index, value) == expected(value))
     }
 
     /// The `.insn` that has the other bits of `word`, and `modifier` for its immediate.
@@ -64,7 +73,10 @@ impl Format {
         let field = |bits: u64| (word & bits) >> bits.trailing_zeros();
         let named = |name| self.model.operands().find(|it| it.name() == name).map_or(0, |it| field(it.bits()));
         let (opcode, funct3, base) = (field(OPCODE), field(self.model.fixed_bits() & !OPCODE), named("rs1"));
-        let (letter, other) = if self.is_store { ('s', named("rs2")) } else { ('i', named("rd")) };
-        format!(".insn {letter} {opcode:#x}, {funct3}, x{other}, {modifier}(x{base})")
+        match self.layout {
+            Layout::Load => format!(".insn i {opcode:#x}, {funct3}, x{}, {modifier}(x{base})", named("rd")),
+            Layout::Store => format!(".insn s {opcode:#x}, {funct3}, x{}, {modifier}(x{base})", named("rs2")),
+            Layout::Branch => format!(".insn b {opcode:#x}, {funct3}, x{base}, x{}, {modifier}", named("rs2")),
+        }
     }
 }

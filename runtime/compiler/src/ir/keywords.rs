@@ -57,6 +57,10 @@ keywords!(Predicate {
     Eq = "eq", Ne = "ne", Slt = "slt", Sle = "sle", Sgt = "sgt", Sge = "sge",
     Ult = "ult", Ule = "ule", Ugt = "ugt", Uge = "uge"
 });
+keywords!(FloatPredicate {
+    Oeq = "oeq", One = "one", Olt = "olt", Ole = "ole", Ogt = "ogt", Oge = "oge", Ord = "ord",
+    Une = "une", Ueq = "ueq", Uge = "uge", Ugt = "ugt", Ule = "ule", Ult = "ult", Uno = "uno"
+});
 keywords!(Cast { Trunc = "trunc", Zext = "zext", Sext = "sext", PtrToInt = "ptrtoint", IntToPtr = "inttoptr", Bitcast = "bitcast" });
 
 impl Arithmetic {
@@ -80,11 +84,41 @@ impl Cast {
     }
 }
 
+impl FloatPredicate {
+    /// What holds exactly when this does not.
+    pub fn inverse(self) -> Self {
+        use FloatPredicate::*;
+        [Une, Ueq, Uge, Ugt, Ule, Ult, Uno, Oeq, One, Olt, Ole, Ogt, Oge, Ord][self as usize]
+    }
+
+    /// The same, of the operands the other way round.
+    pub fn swapped(self) -> Self {
+        use FloatPredicate::*;
+        [Oeq, One, Ogt, Oge, Olt, Ole, Ord, Une, Ueq, Ule, Ult, Uge, Ugt, Uno][self as usize]
+    }
+}
+
 impl Predicate {
     /// What holds exactly when this does not.
     pub fn inverse(self) -> Self {
         use Predicate::*;
         [Ne, Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult][self as usize]
+    }
+
+    /// The same test against the next constant of `bits` bits, as `x < 6` is `x <= 5`.
+    pub fn neighbour(self, constant: i64, bits: u32) -> Option<(Self, i64)> {
+        let top = i64::MAX >> (64 - bits);
+        match self {
+            Self::Slt if constant != !top => Some((Self::Sle, constant - 1)),
+            Self::Sgt if constant != top => Some((Self::Sge, constant + 1)),
+            Self::Sge if constant != !top => Some((Self::Sgt, constant - 1)),
+            Self::Sle if constant != top => Some((Self::Slt, constant + 1)),
+            Self::Ult if constant != 0 => Some((Self::Ule, constant.wrapping_sub(1))),
+            Self::Ugt if constant != -1 => Some((Self::Uge, constant.wrapping_add(1))),
+            Self::Uge if constant != 0 => Some((Self::Ugt, constant.wrapping_sub(1))),
+            Self::Ule if constant != -1 => Some((Self::Ult, constant.wrapping_add(1))),
+            _ => None,
+        }
     }
 
     /// The same, of the operands the other way round.

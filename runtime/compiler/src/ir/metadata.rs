@@ -91,6 +91,26 @@ impl Module {
         }
     }
 
+    /// Has the code generator write the places that are kept only for messages. Returns whether there are such.
+    pub fn ask_for_places(&mut self) -> bool {
+        const KEPT: &str = "emissionKind: NoDebug";
+        let unit = self.unit.and_then(|id| self.nodes.get(&id)).map(|&line| &mut self.lines[line]);
+        unit.filter(|line| line.contains(KEPT))
+            .map(|line| *line = line.replace(KEPT, "emissionKind: DebugDirectivesOnly"))
+            .is_some()
+    }
+
+    /// Whether its debug information says where variables are.
+    pub fn has_variables(&self) -> bool {
+        self.unit.and_then(|unit| self.field(unit, "emissionKind")) == Some("FullDebug")
+    }
+
+    /// The working folder, as debug information has it.
+    pub fn folder(&self) -> String {
+        let file = self.unit.and_then(|unit| MetadataId::parse(self.field(unit, "file")?));
+        file.and_then(|file| unquoted(self.field(file, "directory")?)).unwrap_or_default()
+    }
+
     /// Where an instruction's source stands. For inlined code, that is in the function that was inlined.
     pub fn place(&self, instruction: &Instruction) -> Option<Place> {
         self.place_of(instruction.attachment("dbg")?)

@@ -16,11 +16,13 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::instruction::Instruction;
-pub(crate) use self::keywords::{Arithmetic, Cast, Flags, Predicate};
+pub(crate) use self::keywords::{Arithmetic, Cast, Flags, FloatPredicate, Predicate};
 pub(crate) use self::layout::Layout;
 pub(crate) use self::metadata::MetadataId;
 pub(crate) use self::operand::{Operand, Type, Value};
 pub(crate) use self::operation::{Call, Operation};
+
+const USE_ORDERS: &str = "; uselistorder directives";
 
 /// One translation unit.
 #[derive(Debug, Default)]
@@ -42,6 +44,8 @@ pub(crate) struct Function {
     /// From `define` to `{`.
     pub header: String,
     pub blocks: Vec<Block>,
+    /// The `uselistorder` directives. The code generator's choices depend on the order of a value's uses.
+    use_orders: Vec<String>,
     /// The index of the module's line that it stands before.
     position: usize,
 }
@@ -67,9 +71,12 @@ impl Module {
         let mut lines = text.lines();
         while let Some(line) = lines.next() {
             if line.starts_with("define ") && line.ends_with('{') {
-                let blocks = blocks(lines.by_ref().take_while(|line| *line != "}"));
-                module.functions.push(Function { header: line.to_owned(), blocks, position: module.lines.len() });
-            } else {
+                let mut body = lines.by_ref().take_while(|line| *line != "}").fuse();
+                let blocks = blocks(body.by_ref().take_while(|line| *line != USE_ORDERS));
+                let (header, use_orders) = (line.to_owned(), body.map(str::to_owned).collect());
+                module.functions.push(Function { header, blocks, use_orders, position: module.lines.len() });
+            // Those of globals and constants make no difference, and any edit could make them wrong.
+            } else if !line.starts_with("uselistorder") {
                 module.push_line(line.to_owned());
             }
         }
@@ -111,11 +118,36 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.instructions)
     }
 
+    /// The order of a value's uses is kept if their number is.
+    pub fn replace_blocks(&mut self, blocks: Vec<Block>) {
+        fn mentions(blocks: &[Block]) -> FxHashMap<&str, usize> {
+            let mut counts = FxHashMap::default();
+            let instructions = blocks.iter().flat_map(|block| &block.instructions).filter(|it| !it.is_debug_record());
+            instructions.flat_map(Instruction::locals).for_each(|name| *counts.entry(name).or_default() += 1);
+            counts
+        }
+        let (before, after) = (mentions(&self.blocks), mentions(&blocks));
+        self.use_orders
+            .retain(|line| words::names(line, b'%').last().is_some_and(|it| before.get(it) == after.get(it)));
+        self.blocks = blocks;
+    }
+
     /// The text between the brackets that follow its name.
     pub fn parameters(&self) -> &str {
         let signature = words::words(&self.header).find(|word| word.starts_with('@')).unwrap_or("");
         signature.get(1 + self.name().len()..).and_then(words::inside).unwrap_or("")
     }
+}
+
+/// For each of a function's blocks, the indices of those that it can go to.
+pub(crate) fn successors(blocks: &[Block]) -> Vec<Vec<usize>> {
+    let labels: FxHashMap<_, _> =
+        blocks.iter().zip(0..).filter_map(|(it, at)| Some((it.label.as_deref()?, at))).collect();
+    let of_block = |block: &Block| {
+        let own = block.instructions.last().into_iter().flat_map(Instruction::successors);
+        own.filter_map(|label| labels.get(label).copied()).collect()
+    };
+    blocks.iter().map(of_block).collect()
 }
 
 fn blocks<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Block> {
@@ -169,6 +201,9 @@ impl fmt::Display for Function {
             for instruction in &block.instructions {
                 writeln!(f, "{}{}", if instruction.is_debug_record() { "    " } else { "  " }, instruction.text())?;
             }
+        }
+        if !self.use_orders.is_empty() {
+            writeln!(f, "\n{USE_ORDERS}\n{}", self.use_orders.join("\n"))?;
         }
         writeln!(f, "}}")
     }

@@ -7,8 +7,9 @@ use super::words::{self, first_word};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type<'a> {
     Int(u32),
-    /// `float` or `double`, by its width.
+    /// `half`, `float` or `double`, by its width.
     Float(u32),
+    BFloat,
     Pointer,
     /// `void` too.
     Other(&'a str),
@@ -18,6 +19,8 @@ impl<'a> Type<'a> {
     pub fn parse(text: &'a str) -> Self {
         match text {
             "ptr" => Self::Pointer,
+            "half" => Self::Float(16),
+            "bfloat" => Self::BFloat,
             "float" => Self::Float(32),
             "double" => Self::Float(64),
             _ => text.strip_prefix('i').and_then(|bits| bits.parse().ok()).map_or(Self::Other(text), Self::Int),
@@ -28,7 +31,7 @@ impl<'a> Type<'a> {
     pub fn may_be_number(self, is_float: bool) -> bool {
         match self {
             Self::Int(_) => !is_float,
-            Self::Float(_) => is_float,
+            Self::Float(_) | Self::BFloat => is_float,
             Self::Pointer => false,
             Self::Other(_) => true,
         }
@@ -39,6 +42,8 @@ impl fmt::Display for Type<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Int(bits) => write!(f, "i{bits}"),
+            Self::Float(16) => f.write_str("half"),
+            Self::BFloat => f.write_str("bfloat"),
             Self::Float(32) => f.write_str("float"),
             Self::Float(_) => f.write_str("double"),
             Self::Pointer => f.write_str("ptr"),

@@ -1,7 +1,7 @@
 //! The typed view of an instruction.
 
 use super::words::{self, first_word, inside, items};
-use super::{Arithmetic, Cast, Flags, Operand, Predicate, Type, Value};
+use super::{Arithmetic, Cast, Flags, FloatPredicate, Operand, Predicate, Type, Value};
 
 /// A `call`, an `invoke` or a `callbr`.
 #[derive(Clone, Debug)]
@@ -26,6 +26,10 @@ pub(crate) enum Operation<'a> {
         predicate: Predicate,
         left: Operand<'a>,
         right: Operand<'a>,
+    },
+    FloatCompare {
+        predicate: FloatPredicate,
+        operands: [Operand<'a>; 2],
     },
     Cast {
         op: Cast,
@@ -72,6 +76,9 @@ impl<'a> Operation<'a> {
             Self::Compare { left, right, .. } => {
                 !matches!(left.ty, Type::Float(_)) && left.is_well_typed() && right.is_well_typed()
             }
+            Self::FloatCompare { operands, .. } => {
+                operands.iter().all(|it| it.is_well_typed() && it.ty.may_be_number(true))
+            }
             Self::Cast { op, from, to, .. } => from.is_well_typed() && op.may_convert(from.ty, *to),
             Self::Select { condition, yes, no } => {
                 matches!(condition.ty, Type::Int(1) | Type::Other(_))
@@ -103,6 +110,11 @@ impl<'a> Operation<'a> {
                 let (predicate, left) = first_word(parts.next()?);
                 let left = Operand::parse(left)?;
                 Self::Compare { predicate: Predicate::parse(predicate)?, left, right: beside(left, parts.next()?) }
+            }
+            "fcmp" => {
+                let (predicate, left) = first_word(parts.next()?);
+                let (predicate, left) = (FloatPredicate::parse(predicate)?, Operand::parse(left)?);
+                Self::FloatCompare { predicate, operands: [left, beside(left, parts.next()?)] }
             }
             "select" => {
                 let mut operand = || Operand::parse(parts.next()?);

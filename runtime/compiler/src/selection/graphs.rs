@@ -1,21 +1,59 @@
 //! The files of `--dump-dags`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::files;
+use crate::ir::Function;
 use crate::messages::{Diagnostic, Outcome, Severity, failure, show};
-use crate::selection::Drawing;
 
 /// With room left for the source's name, in the 255 bytes that file systems allow.
 const LONGEST_NAME: usize = 160;
 
-/// Writes `STEM.NAME.dot` for each graph, and `STEM.NAME.svg` too where Graphviz is installed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Moment {
+    /// As IR.
+    Before,
+    /// Between the two stages.
+    Machine,
+    After,
+}
+
+#[derive(Debug)]
+pub(crate) struct Drawing {
+    /// As `main.before`.
+    name: String,
+    dot: String,
+}
+
+impl Drawing {
+    /// `draw` is given the title.
+    pub(super) fn new(function: &Function, moment: Moment, draw: impl FnOnce(&str) -> String) -> Self {
+        let (suffix, when) = match moment {
+            Moment::Before => ("before", "before selection"),
+            Moment::Machine => ("machine", "as LLVM has compiled it"),
+            Moment::After => ("after", "after selection"),
+        };
+        Self { name: format!("{}.{suffix}", function.name()), dot: draw(&format!("{} {when}", function.name())) }
+    }
+
+    pub(super) fn opening(title: &str) -> String {
+        format!("digraph {{\n  label={};\n  labelloc=t;\n  node [shape=box, fontname=monospace];\n", quoted(title))
+    }
+}
+
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
+
+/// Of two graphs with one name, the later counts. Writes `STEM.NAME.dot` for each graph, and `STEM.NAME.svg` too where Graphviz is installed.
 pub(crate) fn write(folder: &Path, source: &Path, graphs: &[Drawing]) -> Outcome {
     std::fs::create_dir_all(folder).map_err(failure("make the folder", folder))?;
     let stem = source.file_stem().filter(|stem| *stem != "-").map_or("stdin".into(), |stem| stem.to_string_lossy());
     let dot = which::which("dot").ok();
-    for graph in graphs {
+    let latest: BTreeMap<_, _> = graphs.iter().map(|graph| (&graph.name, graph)).collect();
+    for graph in latest.into_values() {
         let path = folder.join(format!("{stem}.{}.dot", file_name(&graph.name)));
         files::write(&path, graph.dot.as_bytes())?;
         let Some(dot) = &dot else { continue };

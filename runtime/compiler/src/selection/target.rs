@@ -4,41 +4,63 @@ use std::cell::RefCell;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use isakit_runtime::rule::{Cost, Effects, Intrinsic, Operands, Rule, Step};
+use isakit_runtime::rule::{Cost, Effects, Intrinsic, Operands, Part, Port, Rule, Source, Step};
 use isakit_runtime::{Backend, Instruction, OperandKind, dag};
 use rustc_hash::FxHashMap;
 
 use super::Options;
-use super::registers::{self, Allocation, Frame};
+use super::early::registers::{self, Allocation};
+use super::frame::{Frame, is_stack_loose};
+use super::gpr::Gprs;
+use super::late::has_custom_compressions;
+use super::meaning::Meanings;
+use super::stage::{self, Stages};
 use crate::builtins::intrinsic::{self, PRIVATE, is_strict};
-use crate::register::Register;
+use crate::ir::{Function, Module};
+use crate::register::{Bank, Register};
 use crate::selection::op::Op;
 use crate::toolchain::Features;
 
 /// Starts the attribute in which a function lists its extensions, as `+m,-zbb`.
 pub(super) const FEATURES: &str = "\"target-features\"=\"";
 
+fn feature_list(attributes: &str) -> &str {
+    attributes.split_once(FEATURES).and_then(|(_, rest)| rest.split('"').next()).unwrap_or("")
+}
+
 pub(super) fn features(attributes: &str) -> Features {
-    let list = attributes.split_once(FEATURES).and_then(|(_, rest)| rest.split('"').next());
-    Features::new(list.unwrap_or("").split(','))
+    Features::new(feature_list(attributes).split(','))
+}
+
+fn weighs_size(attributes: &str) -> bool {
+    attributes.contains(" optsize ") || attributes.contains(" minsize ")
 }
 
 /// The registers of each step of a rule, or why there are none.
 pub(super) type Allocations = Result<Rc<[Allocation]>, String>;
 
-pub(crate) struct Target {
+pub(crate) struct Target<'m> {
     pub backend: Backend,
+    pub meanings: &'m Meanings,
     pub options: Options,
     pub word: u32,
     pub frame: Frame,
-    pub selects_plain_code: bool,
+    /// The integer registers that may hold a value.
+    pub allocatable: Gprs,
+    /// Whether some rule is tried on plain IR.
+    pub has_early_rules: bool,
+    pub has_late_rules: bool,
+    /// As under `-Os`.
+    pub weighs_size: bool,
     /// What a native instruction takes as an immediate.
     pub small: RangeInclusive<i64>,
     pub features: Features,
     /// The function may change the rounding mode and test the IEEE 754 flags.
     pub is_strict: bool,
-    /// For each rule, whether its result has an instruction that LLVM would not select.
-    is_custom: Vec<bool>,
+    /// By rule.
+    stages: Vec<Stages>,
+    /// For each root of the rules that are tried on machine code, how many nodes deep they reach.
+    late_depths: FxHashMap<dag::Op, usize>,
     /// The index of each operator that the rules look for.
     operators: FxHashMap<Op, u32>,
     /// Those that hold under this `-march`.
@@ -47,22 +69,32 @@ pub(crate) struct Target {
     allocations: RefCell<FxHashMap<(usize, Vec<i64>), Allocations>>,
 }
 
-impl Target {
-    pub fn new(backend: Backend, features: Features, options: Options) -> Self {
+/// What stands for every constant as a rule's root.
+const ANY_CONSTANT: dag::Op = dag::Op::Constant(0);
+
+impl<'m> Target<'m> {
+    /// `attributes` and `frame` are those of the function.
+    pub fn new(meanings: &'m Meanings, features: Features, options: Options, attributes: &str, frame: Frame) -> Self {
+        let backend = meanings.backend;
         let addi = crate::standard::instruction(backend, "ADDI");
         let immediate = addi.and_then(|addi| addi.operands().find(|it| it.kind() == OperandKind::Immediate));
         let catalogue = backend.catalogue();
         let operators = catalogue.operators.get().iter().zip(0..);
         let mut target = Self {
             backend,
+            meanings,
             options,
             word: backend.word_bits(),
-            frame: Frame::default(),
-            selects_plain_code: false,
+            frame,
+            allocatable: Gprs::NONE,
+            has_early_rules: false,
+            has_late_rules: false,
+            weighs_size: weighs_size(attributes),
             small: immediate.map_or(0..=0, |immediate| immediate.range()),
             features,
-            is_strict: false,
-            is_custom: Vec::new(),
+            is_strict: is_strict(attributes),
+            stages: Vec::new(),
+            late_depths: FxHashMap::default(),
             operators: operators.filter_map(|(it, index)| Some((Op::named(it.name.get())?, index))).collect(),
             costs: FxHashMap::default(),
             intrinsics: catalogue.intrinsics.get().iter().zip(0..).map(|(it, index)| (it.name.get(), index)).collect(),
@@ -76,15 +108,26 @@ impl Target {
                 }
             }
         }
-        let is_native = |step| target.instruction(step).extension().is_some_and(|name| target.has(name));
-        target.is_custom = target.rules().iter().map(|rule| !rule.steps.get().iter().all(is_native)).collect();
-        let is_plain = |(rule, &is_custom): (&&Rule, &bool)| is_custom && !rule.calls;
-        target.selects_plain_code = options.auto_select && target.rules().iter().zip(&target.is_custom).any(is_plain);
+        target.allocatable = Gprs::such_that(backend, |register| target.can_allocate(register));
+        target.stages = target.rules().iter().map(|rule| Stages::of(&target, rule)).collect();
+        for (rule, stages) in target.rules().iter().zip(&target.stages) {
+            target.has_early_rules |= (stages.is_early || stages.is_early_if_narrow) && !rule.calls;
+            target.has_late_rules |= stages.is_late;
+            if let (true, parts @ [root, ..]) = (stages.is_late, rule.parts.get()) {
+                let root = if let Part::Node(op, ..) = *root { op } else { ANY_CONSTANT };
+                let depth = target.late_depths.entry(root).or_default();
+                *depth = stage::depth(parts, 0).max(*depth);
+            }
+        }
         target
     }
 
-    pub fn for_function(self, attributes: &str, frame: Frame) -> Self {
-        Self { frame, is_strict: is_strict(attributes), ..self }
+    pub fn changes_plain_code(&self) -> bool {
+        self.has_early_rules || self.changes_machine_code()
+    }
+
+    pub fn changes_machine_code(&self) -> bool {
+        self.has_late_rules || (self.options.auto_select && has_custom_compressions(self.backend, &self.features))
     }
 
     /// Whether an operand may be given this register.
@@ -110,16 +153,43 @@ impl Target {
     }
 
     pub fn has_floats(&self, bits: u32) -> bool {
-        self.has(if bits == 32 { "f" } else { "d" })
+        self.has(if bits <= 32 { "f" } else { "d" })
     }
 
     pub fn rules(&self) -> &'static [&'static Rule] {
         self.backend.catalogue().rules.get()
     }
 
-    /// Whether a rule may replace what is not the call of an intrinsic.
-    pub fn tries(&self, rule: usize) -> bool {
-        self.options.auto_select && (self.is_custom[rule] || self.rules()[rule].calls)
+    /// Where a rule may replace what is not the call of an intrinsic.
+    pub fn stages(&self, rule: usize) -> Stages {
+        self.stages[rule]
+    }
+
+    /// How far below a node of machine code the rules that start there reach, if any do.
+    pub fn late_depth(&self, root: Op) -> Option<usize> {
+        let root = if let Op::Constant(_) = root { ANY_CONSTANT } else { self.selectors_name(root) };
+        self.late_depths.get(&root).copied()
+    }
+
+    /// How many low bits of a variable's register matter to a rule's instructions.
+    pub fn demanded_bits(&self, rule: &Rule, variable: usize) -> u32 {
+        let of_step = |step: &Step| {
+            let ports = step.inputs.get().iter().zip(step.usage.inputs.get());
+            let own = ports.filter(|(source, _)| **source == Source::Variable(variable));
+            own.map(|(_, port)| self.meanings.of(step.usage.opcode).map_or(u32::MAX, |it| it.demanded[port.operand]))
+                .max()
+        };
+        rule.steps.get().iter().filter_map(of_step).max().unwrap_or(0)
+    }
+
+    /// Whether a port takes two integer registers.
+    pub fn is_pair(&self, port: &Port) -> bool {
+        registers::bank(self, port) == Some(Bank::Pair)
+    }
+
+    /// The opposite of [`Self::selectors_name`], for an operator.
+    pub fn operator(&self, op: dag::Op) -> Option<Op> {
+        self.operators.iter().find(|(_, index)| op == dag::Op::Operator(**index)).map(|(&op, _)| op)
     }
 
     /// Whether some rule looks for an operator.
@@ -129,8 +199,7 @@ impl Target {
 
     /// The most terms that a rule joins by an associative operator, and 0 for any other.
     pub fn longest_chain(&self, op: Op) -> usize {
-        let is_associative = matches!(op, Op::Add | Op::Mul | Op::And | Op::Or | Op::Xor);
-        let index = self.operators.get(&op).filter(|_| is_associative);
+        let index = self.operators.get(&op).filter(|_| op.associates());
         index.map_or(0, |&index| self.backend.catalogue().operators.get()[index as usize].terms)
     }
 
@@ -166,5 +235,38 @@ impl Target {
     pub fn allocations(&self, rule: usize, immediates: &[i64]) -> Allocations {
         let allocate = || registers::allocate(self, self.rules()[rule], immediates).map(Rc::from);
         self.allocations.borrow_mut().entry((rule, immediates.to_vec())).or_insert_with(allocate).clone()
+    }
+}
+
+/// Each function says in its attributes which extensions are native, and most say the same.
+pub(crate) struct Targets<'a> {
+    all: Vec<Target<'a>>,
+    /// By the name of each function.
+    indices: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> Targets<'a> {
+    pub fn new(meanings: &'a Meanings, module: &'a Module, options: &Options) -> Self {
+        let (is_stack_loose, mut all, mut kinds) = (is_stack_loose(module), Vec::new(), FxHashMap::default());
+        let index = |function: &'a Function| {
+            let attributes = module.attributes(function);
+            let frame = Frame::of(function, attributes, is_stack_loose);
+            let kind = (feature_list(attributes), is_strict(attributes), weighs_size(attributes), frame);
+            let index = *kinds.entry(kind).or_insert_with(|| {
+                all.push(Target::new(meanings, features(attributes), *options, attributes, frame));
+                all.len() - 1
+            });
+            (function.name(), index)
+        };
+        let indices = module.functions.iter().map(index).collect();
+        Self { all, indices }
+    }
+
+    pub fn of(&self, function: &Function) -> &Target<'a> {
+        &self.all[self.indices[function.name()]]
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Target<'a>> {
+        self.all.iter()
     }
 }

@@ -32,6 +32,7 @@ pub(crate) struct Arguments {
     pub no_auto_select: bool,
     pub scans_modules: bool,
     pub remarks: bool,
+    pub missed_remarks: bool,
     pub dump_dags: Option<PathBuf>,
     pub pragma_report: Option<PathBuf>,
     pub triple: Option<String>,
@@ -84,10 +85,13 @@ impl Arguments {
     }
 
     fn note(&mut self, flag: &str) {
+        let is_ours = |regex| regex_lite::Regex::new(regex).is_ok_and(|it| it.is_match("isakit"));
         match flag.split_once('=').unwrap_or((flag, "")) {
             ("-march", march) => self.march = Some(march.to_owned()),
             ("-mcpu", _) => self.has_cpu = true,
-            ("-Rpass", regex) => self.remarks = regex_lite::Regex::new(regex).is_ok_and(|it| it.is_match("isakit")),
+            ("-Rpass", regex) => self.remarks = is_ours(regex),
+            ("-Rpass-missed", regex) => self.missed_remarks = is_ours(regex),
+            ("-Rno-pass-missed", _) => self.missed_remarks = false,
             ("-Rno-pass", _) => self.remarks = false,
             ("-fuse-ld" | "--ld-path", _) => self.has_linker = true,
             ("-nostdinc" | "-nostdlibinc", _) => self.no_library_headers = true,

@@ -1,6 +1,6 @@
 //! Writes a body, a statement at a time.
 
-use crate::{Body, Effect, Expr, Kind, Local, LocalId, Sign, Statement, Unary, Width};
+use crate::{Binary, Body, Effect, Expr, Kind, Local, LocalId, Sign, Statement, Unary, Width};
 
 /// An expression is evaluated where it is used. To evaluate one now, or only once, [`bind`](Self::bind) it.
 pub struct Builder {
@@ -124,7 +124,25 @@ impl Builder {
         arguments: impl IntoIterator<Item = Expr>,
         outputs: &[Variable],
     ) -> Expr {
-        let relocation = Relocation { base: self.locals.len(), outputs };
+        self.relocate(body, arguments, outputs, None)
+    }
+
+    /// Runs the semantics of a branch, and gives how far it jumps, or zero if it does not.
+    pub fn inline_branch(&mut self, body: &Body, arguments: impl IntoIterator<Item = Expr>, word: Width) -> Expr {
+        let here = self.bind(Expr::effect(word, Effect::Pc, Vec::new()));
+        let target = self.variable(here.clone());
+        self.relocate(body, arguments, &[], Some(target));
+        self.bind(target.get().binary(Binary::Sub, here))
+    }
+
+    fn relocate(
+        &mut self,
+        body: &Body,
+        arguments: impl IntoIterator<Item = Expr>,
+        outputs: &[Variable],
+        target: Option<Variable>,
+    ) -> Expr {
+        let relocation = Relocation { base: self.locals.len(), outputs, target };
         self.locals.extend_from_slice(&body.locals);
         for (index, argument) in arguments.into_iter().enumerate().filter(|&(index, _)| body.reads(index)) {
             let argument = argument.resize(Sign::Signed, body.locals[index].width);
@@ -144,6 +162,8 @@ impl Builder {
 struct Relocation<'a> {
     base: usize,
     outputs: &'a [Variable],
+    /// What is assigned in the place of `pc`.
+    target: Option<Variable>,
 }
 
 impl Relocation<'_> {
@@ -166,8 +186,13 @@ impl Relocation<'_> {
                 }
                 Statement::Discard(value) => {
                     self.expr(value);
-                    if let Kind::Effect(Effect::Output(position), operands) = &mut value.kind {
-                        let output = self.outputs[*position];
+                    let Kind::Effect(effect, operands) = &mut value.kind else { continue };
+                    let output = match *effect {
+                        Effect::Output(position) => Some(self.outputs[position]),
+                        Effect::Jump => self.target,
+                        _ => None,
+                    };
+                    if let Some(output) = output {
                         *statement =
                             Statement::Assign(output.local, operands[0].take().resize(Sign::Unsigned, output.width));
                     }

@@ -14,6 +14,7 @@ impl Width {
     /// Holds any bit position, and any width.
     pub const BYTE: Self = Self(8);
     /// The width of Rust's shift amounts and bit counts.
+    pub const HALF: Self = Self(16);
     pub const WORD: Self = Self(32);
 
     /// The width of an address in the runtime, and of a count.

@@ -4,7 +4,8 @@ use super::{Op, Term, TermId, Terms};
 use crate::{Binary, Comparison, Sign, Unary, Width};
 
 impl Terms {
-    fn ceiling(&self, id: TermId) -> u128 {
+    /// A number that the term's value cannot exceed.
+    pub fn ceiling(&self, id: TermId) -> u128 {
         self.ceilings[id.0 as usize]
     }
 
@@ -18,6 +19,7 @@ impl Terms {
             Op::Slice(low) => of(0) >> low,
             Op::Binary(Binary::ShiftRight(Sign::Unsigned)) => of(0).unbounded_shr(amount()),
             Op::Binary(Binary::And | Binary::Min(Sign::Unsigned)) => of(0).min(of(1)),
+            Op::Unary(Unary::LeadingZeros | Unary::TrailingZeros | Unary::CountOnes) => term.width.bits().into(),
             Op::Select => of(1).max(of(2)),
             _ => u128::MAX,
         };

@@ -2,8 +2,10 @@
 //!
 //! A term is a total function of the inputs, and of memory and `State` as they were before the body ran.
 
+mod demand;
 mod execute;
 mod fold;
+pub mod spell;
 mod storage;
 
 use std::collections::BinaryHeap;
@@ -65,13 +67,14 @@ pub enum Place {
 }
 
 /// Holds terms. Two that are built alike have one id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Terms {
     terms: Vec<Term>,
     /// For each term, a number that its value cannot exceed.
     ceilings: Vec<u128>,
     ids: FxHashMap<Term, TermId>,
     is_from_reset: bool,
+    has_whole_loads: bool,
 }
 
 impl Index<TermId> for Terms {
@@ -86,6 +89,11 @@ impl Terms {
     /// Terms in which `State` starts with its first values, and is not unknown. Only a large table still is.
     pub fn from_reset() -> Self {
         Self { is_from_reset: true, ..Self::default() }
+    }
+
+    /// Terms in which a load is one unknown of its address, and not its bytes. It sees no store before it.
+    pub fn with_whole_loads() -> Self {
+        Self { has_whole_loads: true, ..Self::default() }
     }
 
     pub fn constant(&mut self, width: Width, value: u128) -> TermId {

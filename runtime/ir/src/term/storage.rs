@@ -27,6 +27,8 @@ pub struct Access {
     pub address: TermId,
     pub bytes: u32,
     pub is_store: bool,
+    /// What it stores.
+    pub stored: Option<TermId>,
 }
 
 impl Executor<'_> {
@@ -109,9 +111,9 @@ impl Executor<'_> {
     }
 
     /// Notes an access, and gives the address of each of its bytes, from the least significant.
-    fn access(&mut self, address: TermId, width: Width, is_store: bool) -> Vec<TermId> {
+    fn access(&mut self, address: TermId, width: Width, stored: Option<TermId>) -> Vec<TermId> {
         let (condition, first, bytes) = (self.is_reached(), self.index(Some(address)), width.bits() / 8);
-        self.outcome.accesses.push(Access { condition, address: first, bytes, is_store });
+        self.outcome.accesses.push(Access { condition, address: first, bytes, is_store: stored.is_some(), stored });
         let of_byte = |byte: u32| {
             let offset = if self.byte_order == ByteOrder::Big { bytes - 1 - byte } else { byte };
             let offset = self.terms.constant(self.terms[address].width, offset.into());
@@ -122,8 +124,11 @@ impl Executor<'_> {
     }
 
     fn load(&mut self, address: TermId, width: Width) -> TermId {
-        let mut value = self.terms.constant(width, 0);
-        for (address, position) in self.access(address, width, false).into_iter().zip(0..) {
+        let (mut value, bytes) = (self.terms.constant(width, 0), self.access(address, width, None));
+        if self.terms.has_whole_loads {
+            return self.terms.make(Op::Unknown(Unknown::Initial(Place::Memory)), width, &[address]);
+        }
+        for (address, position) in bytes.into_iter().zip(0..) {
             let byte = self.read(Place::Memory, address, Width::BYTE);
             let (byte, low) = (self.terms.resize(byte, width), self.terms.constant(Width::BYTE, 8 * position));
             let placed = self.terms.binary(Binary::ShiftLeft, byte, low);
@@ -133,7 +138,7 @@ impl Executor<'_> {
     }
 
     fn store(&mut self, address: TermId, value: TermId) {
-        for (address, position) in self.access(address, self.terms[value].width, true).into_iter().zip(0..) {
+        for (address, position) in self.access(address, self.terms[value].width, Some(value)).into_iter().zip(0..) {
             let byte = self.terms.make(Op::Slice(8 * position), Width::BYTE, &[value]);
             self.write(Place::Memory, address, byte);
         }

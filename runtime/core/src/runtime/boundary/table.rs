@@ -121,6 +121,8 @@ pub struct Table {
     pub(crate) encode: extern "C" fn(Handle, &RawInst, Sink<'_>) -> Maybe<Encoding>,
     pub(crate) decode: extern "C" fn(Handle, Slice<'_, u8>) -> Maybe<Decoded, DecodeError>,
     pub(crate) stands_for: extern "C" fn(Handle, &RawInst, &RawInst) -> bool,
+    pub(crate) expansion: extern "C" fn(Handle, usize, usize) -> Maybe<usize>,
+    pub(crate) compress: extern "C" fn(Handle, &RawInst, usize) -> Maybe<RawInst>,
     pub(crate) print: extern "C" fn(Handle, &RawInst, &PrintOptions, Sink<'_>) -> bool,
     pub(crate) parse: extern "C" fn(Handle, Text<'_>, &ParseOptions, Symbols<'_>, Sink<'_>) -> Maybe<Parsed, Rejection>,
     pub(crate) output: extern "C" fn(Handle, &RawInst, usize) -> Maybe<Text<'static>>,
@@ -133,7 +135,7 @@ pub struct Table {
 
 impl Table {
     /// Raised with every change to the table or to a type that crosses it.
-    pub(crate) const VERSION: u32 = 6;
+    pub(crate) const VERSION: u32 = 7;
 
     #[doc(hidden)]
     pub const fn new(isa: &'static Isa) -> Self {
@@ -149,6 +151,8 @@ impl Table {
             encode,
             decode,
             stands_for,
+            expansion,
+            compress,
             print,
             parse,
             output,
@@ -225,6 +229,16 @@ extern "C" fn decode(handle: Handle, bytes: Slice<'_, u8>) -> Maybe<Decoded, Dec
 extern "C" fn stands_for(handle: Handle, narrow: &RawInst, wide: &RawInst) -> bool {
     let expansions = handle.isa().instructions.get(narrow.opcode).map_or(&[][..], |narrow| narrow.expansions);
     expansions.iter().any(|expansion| expansion.apply(narrow).as_ref() == Some(wide))
+}
+
+extern "C" fn expansion(handle: Handle, opcode: usize, index: usize) -> Maybe<usize> {
+    handle.isa().instructions.get(opcode).and_then(|narrow| narrow.expansions.get(index)).map(|it| it.to.opcode).into()
+}
+
+extern "C" fn compress(handle: Handle, wide: &RawInst, opcode: usize) -> Maybe<RawInst> {
+    let expansions = handle.isa().instructions.get(opcode).map_or(&[][..], |narrow| narrow.expansions);
+    let mut narrow = expansions.iter().filter_map(|it| it.undo(wide)).map(|operands| RawInst { opcode, operands });
+    narrow.find(|inst| handle.isa().encode(inst).is_ok()).into()
 }
 
 extern "C" fn print(handle: Handle, inst: &RawInst, options: &PrintOptions, mut out: Sink<'_>) -> bool {

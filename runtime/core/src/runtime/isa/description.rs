@@ -105,6 +105,12 @@ impl Expansion {
         let variables = bind(self.narrow, &inst.operands, |index| self.variables[index])?;
         Some(RawInst { opcode: self.to.opcode, operands: fill(self.wide, &variables) })
     }
+
+    /// The operands of the compressed instruction, if it can stand for `wide`.
+    pub(crate) fn undo(&self, wide: &RawInst) -> Option<Values> {
+        let variables = bind(self.wide, &wide.operands, |index| self.variables[index]);
+        variables.filter(|_| wide.opcode == self.to.opcode).map(|variables| fill(self.narrow, &variables))
+    }
 }
 
 /// An instruction's own form, or that of its alias with this index.

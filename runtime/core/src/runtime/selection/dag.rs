@@ -24,6 +24,8 @@ pub enum Type {
     Void,
     Int(u8),
     Float(u8),
+    /// `bf16`.
+    BFloat,
     /// Only in an intrinsic's signature. In a DAG an address is an integer.
     Pointer,
 }

@@ -1,7 +1,7 @@
 //! What a compiler must know of a backend's builtins, intrinsics and Pats, as plain data that crosses the boundary.
 
 use super::super::boundary::ffi::{Maybe, Slice, Text};
-use super::dag::Type;
+use super::dag::{Op, Type};
 
 type List<T> = Slice<'static, T>;
 
@@ -172,6 +172,9 @@ pub struct Rule {
     pub pattern: Text<'static>,
     /// Its nodes and constants, weighed as LLVM does, and its `AddedComplexity`.
     pub complexity: i64,
+    pub added_complexity: i64,
+    /// What it matches, each part before its operands. It is empty for a rule that `calls`.
+    pub parts: List<Part>,
     /// Whether it has an intrinsic.
     pub calls: bool,
     /// Those of its loads and stores.
@@ -179,6 +182,19 @@ pub struct Rule {
     pub variables: List<Type>,
     /// In the order in which they run. The last gives the results.
     pub steps: List<Step>,
+}
+
+/// A node or a leaf of what a rule matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, u8)]
+pub enum Part {
+    /// With its type and its number of operands.
+    Node(Op, Type, u8),
+    /// Any value, as this variable.
+    Value(usize),
+    /// A constant, as this variable.
+    Constant(usize),
+    Literal(i64),
 }
 
 /// One instruction of a rule's result.
@@ -319,7 +335,16 @@ impl Rule {
     ) -> Self {
         let (place, pattern) = (Text::new(place), Text::new(pattern));
         let (variables, steps) = (Slice::new(variables), Slice::new(steps));
-        Self { place, pattern, complexity, calls: false, accesses: Effects::NONE, variables, steps }
+        let (parts, accesses) = (Slice::new(&[]), Effects::NONE);
+        Self { place, pattern, complexity, added_complexity: 0, parts, calls: false, accesses, variables, steps }
+    }
+
+    pub const fn matching(self, parts: &'static [Part]) -> Self {
+        Self { parts: Slice::new(parts), ..self }
+    }
+
+    pub const fn preferred(self, added_complexity: i64) -> Self {
+        Self { added_complexity, ..self }
     }
 
     pub const fn calling(self) -> Self {

@@ -1,0 +1,112 @@
+//! Whether a rule is tried on IR, on machine code, or on both.
+
+use isakit_runtime::dag::Type;
+use isakit_runtime::rule::{Operands, Part, Port, Rule, Step};
+
+use super::gpr::{Gpr, Gprs};
+use super::op::Op;
+use super::target::Target;
+use crate::register::{Bank, Register};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Stages {
+    pub is_early: bool,
+    /// It is tried early on values that are narrower than a word.
+    pub is_early_if_narrow: bool,
+    pub is_late: bool,
+}
+
+impl Stages {
+    /// Machine code has exact costs, so IR is left with what the code generator would take apart, and with the rules
+    /// that need its register allocator.
+    pub fn of(target: &Target, rule: &Rule) -> Self {
+        let is_native = |step| target.instruction(step).extension().is_some_and(|name| target.has(name));
+        if !target.options.auto_select || (!rule.calls && rule.steps.get().iter().all(is_native)) {
+            return Self::default();
+        }
+        let is_late =
+            !rule.calls && is_on_words(target, rule) && rule.steps.get().iter().all(|it| is_plain(target, it));
+        let parts = rule.parts.get();
+        // Only IR says that the amount by which a narrow value is shifted lies below its width.
+        let is_early_if_narrow =
+            target.word > 32 && nodes(target, parts).any(|node| node.op.shifts() && !node.has_constant);
+        let is_taken_apart = |Node { op, has_constant }| {
+            let count = |kind| target.count(op, kind, target.word);
+            count(Operands::Constant).filter(|_| has_constant).or_else(|| count(Operands::Registers)) > Some(1)
+        };
+        Self { is_early: !is_late || nodes(target, parts).any(is_taken_apart), is_early_if_narrow, is_late }
+    }
+}
+
+/// Machine code shows neither narrower types, nor whether two accesses may be made one.
+fn is_on_words(target: &Target, rule: &Rule) -> bool {
+    let is_word = |ty: &Type| [Type::Void, Type::Int(target.word as u8)].contains(ty);
+    let mut types =
+        rule.parts.get().iter().filter_map(|it| if let Part::Node(_, ty, _) = it { Some(ty) } else { None });
+    let accesses = nodes(target, rule.parts.get()).filter(|node| node.op.is_access()).count();
+    let made: usize = rule.steps.get().iter().map(|step| step.usage.access_sizes.get().len()).sum();
+    accesses <= 1 && made <= accesses && types.all(is_word) && rule.variables.get().iter().all(is_word)
+}
+
+/// The integer registers that a port takes. `None` for any other port.
+pub(super) fn class(target: &Target, port: &Port) -> Option<Gprs> {
+    let names = port.values.names.get();
+    let first = Register::named(target.backend, names.first()?.0.get())?;
+    (first.bank == Bank::Integer && port.values.register_bits == target.word)
+        .then(|| names.iter().map(|named| Gpr::new(named.1)).collect())
+}
+
+/// Whether an instruction takes any integer registers, and touches nothing else but memory.
+pub(super) fn is_plain(target: &Target, step: &Step) -> bool {
+    let (usage, is_standard) = (step.usage, target.instruction(step).extension().is_some());
+    let is_free = |port: &Port| {
+        let takes_all = class(target, port).is_some_and(|class| (target.allocatable - class).is_empty());
+        port.values.register_bits == 0 || (takes_all && !port.early_clobber && (is_standard || !port.is_restricted))
+    };
+    usage.outputs.get().iter().chain(usage.inputs.get()).all(is_free)
+        && usage.uses.get().is_empty()
+        && usage.defs.get().is_empty()
+        && !usage.effects.is_ordered
+        && !usage.effects.uses_float_environment
+}
+
+struct Node {
+    op: Op,
+    /// As its last operand.
+    has_constant: bool,
+}
+
+fn nodes(target: &Target<'_>, parts: &[Part]) -> impl Iterator<Item = Node> {
+    parts.iter().enumerate().filter_map(|(at, part)| {
+        let Part::Node(op, ..) = *part else { return None };
+        let last = operands(parts, at).last().map(|at| parts[at]);
+        Some(Node {
+            op: target.operator(op)?,
+            has_constant: matches!(last, Some(Part::Constant(_) | Part::Literal(_))),
+        })
+    })
+}
+
+/// The positions of the operands of the part at `at`.
+pub(super) fn operands(parts: &[Part], at: usize) -> impl Iterator<Item = usize> {
+    let count = if let Part::Node(.., count) = parts[at] { count.into() } else { 0 };
+    (0..count).scan(None, move |last: &mut Option<usize>, _: usize| {
+        *last = Some(last.map_or(at + 1, |last| end(parts, last)));
+        *last
+    })
+}
+
+/// The position after a part and all that lies below it.
+fn end(parts: &[Part], mut at: usize) -> usize {
+    let mut pending = 1_usize;
+    while pending > 0 {
+        pending = pending - 1 + if let Part::Node(.., count) = parts[at] { count.into() } else { 0 };
+        at += 1;
+    }
+    at
+}
+
+/// The number of nodes on the longest way down from the part at `at`.
+pub(super) fn depth(parts: &[Part], at: usize) -> usize {
+    operands(parts, at).map(|operand| 1 + depth(parts, operand)).max().unwrap_or(0)
+}
