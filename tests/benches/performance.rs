@@ -11,9 +11,11 @@ mod proofs;
 mod records;
 mod scaling;
 mod selection;
+mod share;
 mod simulator;
 #[path = "../simulator/toolchain.rs"]
 mod toolchain;
+mod workloads;
 
 struct Benchmark {
     name: &'static str,
@@ -32,7 +34,7 @@ const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "simulator", run: simulator::workloads },
     Benchmark { name: "custom", run: simulator::custom },
     Benchmark { name: "semantics", run: simulator::edit },
-    Benchmark { name: "share", run: selection::share },
+    Benchmark { name: "share", run: share::run },
     Benchmark { name: "pats", run: selection::pats },
 ];
 

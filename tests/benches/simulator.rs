@@ -6,8 +6,9 @@ use std::process::Command;
 use crate::measure::{Bench, compare, cost};
 use crate::records::{PEER, tblgen};
 use crate::toolchain::{Width, build};
+use crate::workloads::FOLDER;
 
-const INTEGER: [&str; 6] = ["xxhash", "image", "sort", "crc", "matrix", "table"];
+const INTEGER: [&str; 6] = ["tuned/xxhash", "tuned/image", "sort", "tuned/crc", "tuned/matrix", "tuned/table"];
 const FLOATING: &str = "bodies";
 const ROUNDS: usize = 3;
 /// The major opcodes of `add` and of custom-0.
@@ -15,7 +16,7 @@ const STANDARD: &str = "-DOPCODE=0x33";
 const CUSTOM: &str = "-DOPCODE=0x0b";
 
 fn compile(bench: &Bench, width: Width, workload: &str, flags: &[&str], program: &str) {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/benches/workloads/{workload}.c"));
+    let source = Path::new(FOLDER).join(format!("{workload}.c"));
     // After picolibc's headers, so that only xxHash and stb come from the host.
     build(width, &[&source], &[&["-idirafter", "/usr/include"], flags].concat(), &bench.path(program));
 }
@@ -28,10 +29,10 @@ fn output(command: &mut Command) -> String {
 
 /// Prints one workload's line, and returns the ratio of the median times.
 fn race(bench: &Bench, width: Width, workload: &str) -> f64 {
-    compile(bench, width, workload, &[], workload);
+    compile(bench, width, workload, &[], "program");
     let mut commands = [
-        bench.isakit(&["run", width.target(), "--stats-json", "stats.json", workload]),
-        bench.command(width.qemu(), &[workload]),
+        bench.isakit(&["run", width.target(), "--stats-json", "stats.json", "program"]),
+        bench.command(width.qemu(), &["program"]),
     ];
     let [printed, expected] = commands.each_mut().map(output);
     assert_eq!(printed, expected, "{workload}");
@@ -46,7 +47,7 @@ fn race(bench: &Bench, width: Width, workload: &str) -> f64 {
     });
     let (speed, ratio) = (millions / ours, ours / peer);
     println!(
-        "    {workload:7}{millions:5.0} M instructions, {ours:.2} s ({speed:4.0} M/s), qemu {peer:.2} s: {ratio:.2}"
+        "    {workload:13}{millions:5.0} M instructions, {ours:.2} s ({speed:4.0} M/s), qemu {peer:.2} s: {ratio:.2}"
     );
     ratio
 }

@@ -76,7 +76,7 @@ fn errors_name_the_users_line() {
         failure("a.s", "plus a0, a0, a0\nj .Lnowhere\n").says("error: Undefined temporary symbol .Lnowhere");
         failure("a.s", "nop\nskipeq a0, a0, 1f\n").says("a.s:2:1: error: directional label undefined");
         failure("a.s", "nop\nskipeq a0, a0, .Lnowhere\n").says(".Lnowhere");
-        failure("a.s", "skipeq a0, a0, 1f\n.space 4096\n1:\n").says("a.s:1:16: error:").says("4100");
+        failure("a.s", "skipeq a0, a0, 1f\n.space 0x200000\n1:\n").says("a.s:1:16: error:").says("2097156");
         let run = failure("a.s", ".macro m n\n plusi a0, a0, \\n\n.endm\nm 1\nm 9999\n");
         run.says("a.s:2: error: in `plusi a0, a0, 9999`").says("a.s:5: note: while in macro instantiation");
         cc.write("é.h", "#define BIG 4096\nplus a0, a0\n");

@@ -56,7 +56,7 @@ fn mutants_survive(reader: Reader, texts: &[&str]) {
 
 #[test]
 #[ignore = "needs clang and picolibc"]
-fn mutated_ir_is_read() {
+fn mutated_ir_and_machine_code_are_read() {
     let cc = Cc::new(RICH, 22, 64);
     cc.write("a.c", crate::expressions::program(0, 20));
     cc.write("b.c", include_str!("programs/plain.c"));
@@ -65,6 +65,11 @@ fn mutated_ir_is_read() {
         let functions: Vec<&str> = ir.split("; Function Attrs").filter(|it| it.contains("\ndefine ")).collect();
         assert!(functions.len() >= 20);
         mutants_survive(fuzzing::ir, &functions);
+
+        let code = cc.plain(&["-O2", "-w", "-S", "-fno-verbose-asm", file, "-o", "-"]).passed().stdout;
+        let functions: Vec<&str> = code.split("\n.Lfunc_end").filter_map(|it| it.rsplit("@function").next()).collect();
+        assert!(functions.len() >= 20);
+        mutants_survive(fuzzing::machine_code, &functions);
     }
 }
 

@@ -24,4 +24,5 @@ mod records;
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
 mod selection;
+mod shapes;
 mod wrong_pats;

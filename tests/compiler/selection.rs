@@ -6,6 +6,7 @@ use crate::harness::{Cc, RICH, each};
 use crate::sandbox::Run;
 
 const PLAIN: &str = include_str!("programs/plain.c");
+const LIBRARY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/library.isa");
 const DSP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/defs/examples/dsp");
 
 /// With it, all that `rich.isa` has beside GC is custom.
@@ -86,14 +87,24 @@ fn the_dsp_example_gets_faster_with_no_builtin() {
     assert!(faster >= 4, "{with}{without}");
 }
 
-/// `ISAKIT_TEST_CSMITH` says how many programs are compared, and `ISAKIT_TEST_SEED` where their seeds start.
 #[test]
 #[ignore = "needs clang, lld, picolibc, csmith and qemu-user"]
-fn random_programs_print_the_same_with_selection() {
-    let (wanted, first) = (number("ISAKIT_TEST_CSMITH", 5), number("ISAKIT_TEST_SEED", 101));
+fn random_programs_print_the_same_with_our_own_pats() {
+    compare_random_programs(RICH, 5);
+}
+
+#[test]
+#[ignore = "needs clang, lld, picolibc, csmith and qemu-user"]
+fn random_programs_print_the_same_with_the_library() {
+    compare_random_programs(LIBRARY, 2);
+}
+
+/// `ISAKIT_TEST_CSMITH` says how many programs are compared, and `ISAKIT_TEST_SEED` where their seeds start.
+fn compare_random_programs(isa: &str, usual_count: usize) {
+    let (wanted, first) = (number("ISAKIT_TEST_CSMITH", usual_count), number("ISAKIT_TEST_SEED", 101));
     let (mut compared, mut matches) = (0, BTreeMap::<&str, usize>::new());
     for seed in first..first + 2 * wanted + 10 {
-        let cc = Cc::new(RICH, [19, 22][compared % 2], [32, 64][compared / 2 % 2]);
+        let cc = Cc::new(isa, [19, 22][compared % 2], [32, 64][compared / 2 % 2]);
         cc.tool("csmith", &["--seed", &seed.to_string(), "--output", "random.c"]);
         let (march, level) = (march(&cc), ["-O2", "-O1", "-Oz", "-O3", "-Os"][compared % 5]);
         let flags = [&march, "-w", "-I/usr/include/csmith", level, "random.c"];

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{EFFECTS, HARD, ODDITIES, ROOT, Sandbox, example};
+use crate::{DERIVED, EFFECTS, HARD, ODDITIES, ROOT, Sandbox, example};
 
 const TINY16: &str = r#"include "llvm/Target/Target.td"
 include "Tiny16InstrInfo.td"
@@ -244,4 +244,15 @@ fn what_llvm_would_get_wrong_is_left_out() {
         assert!(sandbox.read(file).contains(part), "{part}\n{}", sandbox.read(file));
     }
     assert!(!sandbox.read("SemaRISCVXEffects.inc").contains("BuiltinConstantArgRange"));
+}
+
+#[test]
+#[ignore = "needs llvm-tblgen-22 and llvm-22-dev"]
+fn tblgen_takes_the_pats_that_select_derives() {
+    let selector = tblgen(&stand_in(&[DERIVED]), "-gen-dag-isel");
+    let sources = selector.split("// Src: ").skip(1).filter(|it| !it.starts_with("(intrinsic_"));
+    let results: Vec<_> = sources.filter_map(|it| it.lines().nth(1)).collect();
+    for name in ["SIG0", "MAC", "SADD", "CLIP", "LANE", "UNSET", "LHX", "BUMP", "BEQI", "LI32"] {
+        assert!(results.iter().any(|it| it.contains(&format!("// Dst: (XDERIVED_{name}"))), "{name}: {results:#?}");
+    }
 }

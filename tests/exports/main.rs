@@ -15,6 +15,7 @@ use sandbox::{Run, Sandbox};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const HARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/exports/hard.isa");
+const DERIVED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/derived.isa");
 const EFFECTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/exports/effects.isa");
 const ODDITIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/generated/oddities.isa");
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::{HARD, ROOT, Sandbox, example};
+use crate::{DERIVED, HARD, ROOT, Sandbox, example};
 
 #[test]
 fn the_page_has_every_part_and_loads_nothing() {
@@ -81,4 +81,11 @@ fn json_is_as_documented_and_survives_javascript() {
     let json = sandbox.json("factorial.json");
     let names: Vec<_> = json["instructions"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
     assert_eq!(names, ["DUMMYITYPE", "FACTORIAL"]);
+}
+
+#[test]
+fn the_page_shows_the_pats_that_select_derives() {
+    let sandbox = Sandbox::new();
+    sandbox.export(&[DERIVED], "html");
+    assert!(sandbox.read("derived.html").contains("(sextloadi16 (add $rs1, (shl $rs2, 1)))"));
 }

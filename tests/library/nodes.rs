@@ -1,6 +1,8 @@
 //! Each node's `Semantics`, as `verify` runs them, against Rust's own operations.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::num::NonZero;
 
 use fastrand::Rng;
 use isakit_dsl::{Input, Report, Sources, evaluate};
@@ -73,6 +75,10 @@ macro_rules! integers {
             case!(one("ctpop"), |a, _, _, _, _| a.count_ones()),
             case!(one("ctlz"), |a, _, _, _, _| a.leading_zeros()),
             case!(one("cttz"), |a, _, _, _, _| a.trailing_zeros()),
+            case!(one("ctlz_zero_undef"), |a, _, _, _, _| NonZero::new(a)?.leading_zeros()),
+            case!(one("cttz_zero_undef"), |a, _, _, _, _| NonZero::new(a)?.trailing_zeros()),
+            case!("(T (sext (i8 (trunc (T $a)))))", |a, _, _, _, _| a as i8),
+            case!("(T (zext (i8 (trunc (T $a)))))", |a, _, _, _, _| a as u8),
             case!(one("bswap"), |a, _, _, _, _| a.swap_bytes()),
             case!(one("bitreverse"), |a, _, _, _, _| a.reverse_bits()),
             case!("(T (sext_inreg $a, i1))", |a, _, _, _, _| (a & 1).wrapping_neg()),
@@ -108,6 +114,7 @@ macro_rules! floats {
                 }
             };
         }
+        let test = |node: &str| format!("(select ({node} $a, $b), $a, $c)");
         vec![
             case!("(fadd $a, $b)", |a, b, _| a + b),
             case!("(fsub $a, $b)", |a, b, _| a - b),
@@ -116,6 +123,18 @@ macro_rules! floats {
             case!("(fma $a, $b, $c)", |a, b, c| a.mul_add(b, c)),
             case!("(fneg $a)", |a, _, _| -a),
             case!("(fabs $a)", |a, _, _| a.abs()),
+            case!("(fsqrt $a)", |a, _, _| a.sqrt()),
+            case!("(fcopysign $a, $b)", |a, b, _| a.copysign(b)),
+            case!(test("setoeq"), |a, b, c| if a == b { a } else { c }),
+            case!(test("setune"), |a, b, c| if a != b { a } else { c }),
+            case!(test("setolt"), |a, b, c| if a < b { a } else { c }),
+            case!(test("setole"), |a, b, c| if a <= b { a } else { c }),
+            case!(test("setogt"), |a, b, c| if a > b { a } else { c }),
+            case!(test("setoge"), |a, b, c| if a >= b { a } else { c }),
+            case!(test("setone"), |a, b, c| if a.partial_cmp(&b).is_some_and(Ordering::is_ne) { a } else { c }),
+            case!(test("setueq"), |a, b, c| if a.partial_cmp(&b).is_none_or(Ordering::is_eq) { a } else { c }),
+            case!(test("seto"), |a, b, c| if a.partial_cmp(&b).is_some() { a } else { c }),
+            case!(test("setuo"), |a, b, c| if a.partial_cmp(&b).is_none() { a } else { c }),
         ]
     }};
 }
@@ -138,6 +157,7 @@ fn cases() -> Vec<Case> {
         word("(truncstorei8 $a, $b)", |a, _, _| Some((a as u8).into())),
         word("(truncstorei16 $a, $b)", |a, _, _| Some((a as u16).into())),
         word("(truncstorei32 $a, $b)", |a, _, _| Some((a as u32).into())),
+        Case { result: "(BNE $a, X0, $b)", ..word("(brcond $a, bb:$b)", |a, b, _| Some(if a == 0 { 0 } else { b })) },
     ];
     let integers = [integers!(u16, i16, u32, i32), integers!(u32, i32, u64, i64), integers!(u64, i64, u128, i128)];
     let floats = [floats!(f32, u32, "(FMV_W_X X0)"), floats!(f64, u64, "(FMV_D_X X0)")];
@@ -165,12 +185,13 @@ fn operand(rng: &mut Rng, case: &Case) -> u64 {
 }
 
 #[test]
-fn every_node_has_a_case() {
+fn every_node_with_semantics_has_a_case() {
     let records = evaluate(&definitions(&[]), &options(), &mut Sources::default(), &mut Report::default()).unwrap();
     let cases = cases();
     let words: BTreeSet<_> = cases.iter().flat_map(|case| case.source.split(['(', ' '])).collect();
-    let missing: Vec<_> =
-        records.instances_of("IsakitNode").map(|node| node.name()).filter(|name| !words.contains(name)).collect();
+    let nodes =
+        records.instances_of("IsakitNode").filter(|node| node.field("Semantics").unwrap().value().as_str() != Some(""));
+    let missing: Vec<_> = nodes.map(|node| node.name()).filter(|name| !words.contains(name)).collect();
     assert!(missing.is_empty(), "{missing:?}");
 }
 

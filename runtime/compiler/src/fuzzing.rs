@@ -6,9 +6,18 @@ use isakit_runtime::Backend;
 use crate::builtins::sema;
 use crate::encoding::{self, Mnemonics, inline_asm};
 use crate::ir::Module;
-use crate::selection::{Meanings, early};
+use crate::selection::{Meanings, Selection, early, late};
 use crate::toolchain::{Features, Job};
 use crate::{carried, pragma, selection};
+
+const OPTIONS: selection::Options = selection::Options {
+    auto_select: true,
+    remarks: true,
+    missed_remarks: true,
+    clang_major: 22,
+    dump_dags: true,
+    has_unusual_calls: false,
+};
 
 /// Takes IR through the lowering of pragmas, Sema, selection and the annotation of inline assembly.
 ///
@@ -25,19 +34,11 @@ pub fn ir(backend: &Backend, text: &str) {
     {
         return;
     }
-    let options = selection::Options {
-        auto_select: true,
-        remarks: true,
-        missed_remarks: true,
-        clang_major: 22,
-        dump_dags: true,
-        has_unusual_calls: false,
-    };
     let meanings = Meanings::new(backend);
-    early::hint(&meanings, &mut module, &options);
+    early::hint(&meanings, &mut module, &OPTIONS);
     inline_asm::may_be_custom(&module, &mnemonics);
     let mut module = Module::parse(&module.to_string());
-    if early::select(&meanings, &mut module, &options).is_ok() {
+    if early::select(&meanings, &mut module, &OPTIONS).is_ok() {
         inline_asm::annotate(&mut module, &mnemonics, &Job::new("clang", ["-cc1", "fuzz.c"]));
     }
 }
@@ -53,6 +54,13 @@ pub fn assembly(backend: &Backend, text: &str) {
     inline_asm::for_assembler(text.as_bytes());
     encoding::debug_files::mended(text.as_bytes());
     encoding::readable::assembly(text.as_bytes(), &mnemonics(backend));
+}
+
+/// Runs selection on the lines of a function, as if LLVM had written them.
+pub fn machine_code(backend: &Backend, text: &str) {
+    let ir = "define i32 @f(i32 %a) #0 {\n  ret i32 %a\n}\nattributes #0 = { \"target-features\"=\"+m,+c\" }\n";
+    let (meanings, assembly) = (Meanings::new(*backend), format!("f:\n{text}\n.Lfunc_end0:\n"));
+    late::select(&meanings, &Module::parse(ir), assembly.as_bytes(), &OPTIONS, &mut Selection::default());
 }
 
 fn mnemonics(backend: &Backend) -> Mnemonics {

@@ -173,16 +173,7 @@ impl Unit<'_> {
     }
 
     fn options(&self) -> selection::Options {
-        let arguments = self.invocation.arguments;
-        selection::Options {
-            auto_select: self.job.is_optimised() && !arguments.no_auto_select,
-            remarks: arguments.remarks,
-            missed_remarks: arguments.missed_remarks,
-            clang_major: self.invocation.plan.major,
-            dump_dags: arguments.dump_dags.is_some(),
-            has_unusual_calls: self.job.has("-mcmodel=large")
-                || self.job.values("-mllvm").any(|option| option.to_string_lossy().contains("ipra")),
-        }
+        options(self.invocation, self.job)
     }
 
     fn report(&self, mut selection: Selection) -> Outcome {
@@ -268,6 +259,29 @@ impl Unit<'_> {
         finished.output.stderr = messages.split_inclusive('\n').map(place_first).collect::<String>().into_bytes();
         Ok(finished)
     }
+}
+
+fn options(invocation: &Invocation<'_>, job: &Job) -> selection::Options {
+    let arguments = invocation.arguments;
+    selection::Options {
+        auto_select: job.is_optimised() && !arguments.no_auto_select,
+        remarks: arguments.remarks,
+        missed_remarks: arguments.missed_remarks,
+        clang_major: invocation.plan.major,
+        dump_dags: arguments.dump_dags.is_some(),
+        has_unusual_calls: job.has("-mcmodel=large")
+            || job.values("-mllvm").any(|option| option.to_string_lossy().contains("ipra")),
+    }
+}
+
+/// picolibc's header makes `sqrtf` and its kin inline assembly, which no Pat matches. Without that header LLVM gives
+/// them the same instructions, unless they must set `errno`.
+pub(crate) fn with_maths_as_nodes(invocation: &Invocation<'_>, job: Job) -> Job {
+    let is_wanted = !job.language().is_empty()
+        && !job.has("-fmath-errno")
+        && invocation.library.is_picolibc()
+        && selection::looks_for_maths(&Meanings::new(invocation.backend), job.features(), &options(invocation, &job));
+    if is_wanted { job.with_first(["-D", "_MACHINE_MATH_H_"]) } else { job }
 }
 
 /// Asking for any remark gives each instruction its line and column, with no debug sections in the output.

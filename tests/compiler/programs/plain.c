@@ -76,7 +76,7 @@ F word add_volatile(word a, volatile word *p) { return a + *p; }
 //
 F word add_atomic(word a, _Atomic word *p) { return a + atomic_load_explicit(p, memory_order_relaxed); }
 //
-F word add_past_store(word a, word *p, word *q) { word old = *p; *q = 55; return (a ^ *p) + old; }
+F word add_past_store(word a, word *p, word *q) { word old = *p; *q = 55; return (a & *p) + old; }
 //
 F word load_used_twice(word a, word *p) { return (a + *p) * *p; }
 //

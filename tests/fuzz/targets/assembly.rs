@@ -23,4 +23,5 @@ isakit_fuzz::fuzz_text!(|text| {
         }
     }
     isakit_compiler::fuzzing::assembly(&rich(), text);
+    isakit_compiler::fuzzing::machine_code(&rich(), text);
 });

@@ -95,7 +95,7 @@ fn run_jobs(compiler: &Compiler, invocation: &Invocation<'_>) -> Outcome {
 }
 
 fn translate(compiler: &Compiler, invocation: &Invocation<'_>, job: &Job) -> Outcome {
-    let mut job = with_lasting_input(invocation.scratch, job.clone())?;
+    let mut job = pipeline::with_maths_as_nodes(invocation, with_lasting_input(invocation.scratch, job.clone())?);
     if let Some(header) = &invocation.header {
         job = header.include_in(job, invocation.scratch)?;
     }

@@ -47,7 +47,8 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
 }
 
-/// Of two graphs with one name, the later counts. Writes `STEM.NAME.dot` for each graph, and `STEM.NAME.svg` too where Graphviz is installed.
+/// Writes `STEM.NAME.dot` for each graph, and `STEM.NAME.svg` too where Graphviz is installed. Of two graphs with one
+/// name, the later counts.
 pub(crate) fn write(folder: &Path, source: &Path, graphs: &[Drawing]) -> Outcome {
     std::fs::create_dir_all(folder).map_err(failure("make the folder", folder))?;
     let stem = source.file_stem().filter(|stem| *stem != "-").map_or("stdin".into(), |stem| stem.to_string_lossy());

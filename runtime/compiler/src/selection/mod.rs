@@ -17,6 +17,7 @@ mod target;
 pub(crate) use self::frame::{Frame, is_stack_loose};
 use self::graphs::Drawing;
 pub(crate) use self::meaning::Meanings;
+use self::op::Op;
 use self::target::{Target, Targets};
 use crate::builtins::intrinsic::PRIVATE;
 use crate::ir::Module;
@@ -64,4 +65,11 @@ pub(crate) fn needs_machine_code(meanings: &Meanings, module: &Module, options: 
 /// Whether some Pat applies to plain code with these features.
 pub(crate) fn looks_at_plain_code(meanings: &Meanings, features: Features, options: &Options) -> bool {
     Target::new(meanings, features, *options, "", Frame::default()).changes_plain_code()
+}
+
+/// Whether some Pat looks for a function of the C library that is also one native instruction.
+pub(crate) fn looks_for_maths(meanings: &Meanings, features: Features, options: &Options) -> bool {
+    let target = Target::new(meanings, features, *options, "", Frame::default());
+    let functions = [Op::Fsqrt, Op::Fabs, Op::Fma, Op::Fcopysign, Op::Fminnum, Op::Fmaxnum];
+    options.auto_select && functions.into_iter().any(|op| target.wants(op))
 }

@@ -240,7 +240,8 @@ impl Deriver<'_, '_> {
         else {
             return None;
         };
-        let base = operands.last().filter(|it| matches!(**it, Spelt::Leaf(id, _) if run.operand(id) == Some(self.instruction.outputs[output].operand)))?;
+        let tied = Some(self.instruction.outputs[output].operand);
+        let base = operands.last().filter(|it| matches!(**it, Spelt::Leaf(id, _) if run.operand(id) == tied))?;
         let step = sum.swap_remove(1 - sum.iter().position(|it| it == base)?);
         operands.push(step);
         Some((Root::Advance { output }, Spelt::Node { name: spell::advancing(name)?, width: word, operands }))
@@ -322,11 +323,13 @@ fn count_loads(spelt: &Spelt) -> usize {
     spelt.parts().into_iter().filter(|it| matches!(it, Spelt::Node { name, .. } if name.contains("load"))).count()
 }
 
-/// Whether it has several nodes, or is an extension.
+/// Whether it is more than a plain operation on registers, or a `not` or a negation.
 fn is_compound(matched: &Matched) -> bool {
-    let nodes = matched.nodes().into_iter().filter(|it| matches!(it, Matched::Node { .. })).count();
-    nodes > 1
-        || matches!(matched, Matched::Node { name, operands, .. } if nodes == 1 && (name == "sext_inreg" || (name != "xor" && name != "sub" && operands.iter().any(|it| matches!(it, Matched::Literal { value, .. } if *value != 0)))))
+    let Matched::Node { name, operands, .. } = matched else { return false };
+    let has_literal = operands.iter().any(|it| matches!(it, Matched::Literal { value, .. } if *value != 0));
+    operands.iter().any(|it| matches!(it, Matched::Node { .. }))
+        || name == "sext_inreg"
+        || (has_literal && name != "xor" && name != "sub")
 }
 
 impl Source {

@@ -15,7 +15,7 @@ impl Sizes {
     /// A standard compressed instruction counts only if `-march` has it.
     pub fn new(backend: Backend, features: &Features) -> Self {
         let (mut narrow, has_parcels) = (FxHashMap::<_, Vec<_>>::default(), features.has("c") || features.has("zca"));
-        let is_aligned = |it: &Instruction| has_parcels || it.example().as_bytes().len() % 4 == 0;
+        let is_aligned = |it: &Instruction| has_parcels || it.example().as_bytes().len().is_multiple_of(4);
         let is_there = |it: &Instruction| features.is_native(*it) || it.owner() != Owner::Library;
         for instruction in backend.instructions().filter(|it| is_there(it) && is_aligned(it)) {
             instruction.expansions().for_each(|wide| narrow.entry(wide).or_default().push(instruction));

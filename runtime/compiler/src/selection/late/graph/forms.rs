@@ -47,12 +47,10 @@ impl Graph<'_> {
         let (&[first, ..], Some(&last)) = (form.operands(), form.operands().last()) else { return };
         match (form.op, self.constant_of(last)) {
             // A bare address is one with the offset 0.
-            (op, _) if op.with_increment().is_some() => {
-                if self.operand_with_constant(last, Op::Add).is_none() {
-                    let (mut with_offset, zero) = (form, self.constant(0));
-                    with_offset.all[form.operands().len() - 1] = self.written(Form::new(Op::Add, &[last, zero]));
-                    self.add_form(id, with_offset);
-                }
+            (op, _) if op.with_increment().is_some() && self.operand_with_constant(last, Op::Add).is_none() => {
+                let (mut with_offset, zero) = (form, self.constant(0));
+                with_offset.all[form.operands().len() - 1] = self.written(Form::new(Op::Add, &[last, zero]));
+                self.add_form(id, with_offset);
             }
             (Op::Or | Op::Xor | Op::Add, _) if self.known(first).zeros | self.known(last).zeros == u64::MAX => {
                 [Op::Or, Op::Xor, Op::Add].into_iter().for_each(|op| self.offer(id, op, |_| [first, last]));
