@@ -1,6 +1,6 @@
 //! What plain C reaches through `Select`, and through Pats that are more than a tree of integer nodes.
 
-use crate::harness::{Cc, twice};
+use crate::harness::{Cc, RICH, twice};
 use crate::sandbox::Run;
 
 const DERIVED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/derived.isa");
@@ -107,6 +107,35 @@ fn a_match_changes_no_other_function() {
             assert_eq!(mnemonics(&ours, function), mnemonics(&theirs, function));
         }
     });
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn empty_assembly_barriers_and_labels_keep_their_places() {
+    twice(RICH, |cc| {
+        cc.write("a.c", include_str!("programs/fences.c"));
+        cc.cc(&[&format!("-march=rv{}gc", cc.bits), "-O2", "-c", "a.c"]).passed();
+        let listing = cc.disasm("a.o");
+        let has = |function, mnemonic| mnemonics(&listing, function).contains(&mnemonic);
+        assert!(has("adjoining", "addld") && !has("past_asm", "addld") && !has("past_fence", "addld"), "{listing}");
+        assert!(!has("past_asm_operand", "andn") && has("measured", "andn") && has("measured", "div"), "{listing}");
+    });
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn no_value_stays_in_a_register_that_the_embedded_abi_lets_a_call_overwrite() {
+    let cc = Cc::new(RICH, 22, 32);
+    let [loads, stores] = [|i| format!("int x{i} = v[{i}]; "), |i| format!("v[{i}] = x{i}; ")]
+        .map(|line: fn(u32) -> String| (0..20).map(line).collect::<String>());
+    let body = format!(
+        "{loads}{} int product = x18 * x19; return (g() + product) ^ v[0];",
+        stores.split("v[18]").next().unwrap()
+    );
+    cc.write("a.c", format!("volatile int v[20]; int g(void); int f(void) {{ {body} }}"));
+    let code = cc.cc(&["-march=rv32imc", "-mabi=ilp32e", "-O2", "-S", "a.c", "-o", "-"]).passed().stdout;
+    let (before, after) = code.split_once("\tcall\tg").unwrap();
+    assert!((2..12).all(|n| !after.contains(&format!(" s{n}"))) && before.contains(" s2"), "{code}");
 }
 
 #[test]

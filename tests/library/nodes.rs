@@ -114,7 +114,7 @@ macro_rules! floats {
                 }
             };
         }
-        let test = |node: &str| format!("(select ({node} $a, $b), $a, $c)");
+        let test = |node: &str| format!("(select ({node} (f{} $a), $b), $a, $c)", <$bits>::BITS);
         vec![
             case!("(fadd $a, $b)", |a, b, _| a + b),
             case!("(fsub $a, $b)", |a, b, _| a - b),

@@ -270,6 +270,7 @@ fn options(invocation: &Invocation<'_>, job: &Job) -> selection::Options {
         clang_major: invocation.plan.major,
         dump_dags: arguments.dump_dags.is_some(),
         has_unusual_calls: job.has("-mcmodel=large")
+            || (job.values("-target-abi").any(|abi| abi == "ilp32e" || abi == "lp64e") && !job.features().has("e"))
             || job.values("-mllvm").any(|option| option.to_string_lossy().contains("ipra")),
     }
 }

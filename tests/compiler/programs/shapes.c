@@ -1,4 +1,5 @@
 // Plain C and builtins for `shapes.isa`. The comment before a function names custom mnemonics that it must have.
+// `rest_hi` is named like the label of a relocation, and its first instruction is replaced.
 
 #include <math.h>
 #include <stdio.h>
@@ -9,7 +10,7 @@
 // c.nand
 F long neither(long a, long b) { return ~(a & b); }
 // modulo
-F long rest(long a, long b) { return a % b; }
+F long rest_hi(long a, long b) { return a % b; }
 // (none)
 F long quotient(long a, long b) { return a / b; }
 // lowest
@@ -32,7 +33,7 @@ F unsigned short chopped(float a) { __bf16 b = __builtin_riscv_chop(a); unsigned
 volatile long zero;
 
 int main(void) {
-  printf("%ld %ld %ld ", neither(zero + 12, zero + 10), rest(zero - 47, zero + 10), quotient(zero - 47, zero + 10));
+  printf("%ld %ld %ld ", neither(zero + 12, zero + 10), rest_hi(zero - 47, zero + 10), quotient(zero - 47, zero + 10));
   printf("%ld %d ", trailing(zero + 48), trailing_or_all(zero) == 8 * sizeof zero);
   printf("%g %g %g ", lesser(zero + 2, zero + 1), lesser(zero + NAN, zero + 3), fabsf(lesser(zero + 4, zero + NAN)));
   printf("%g %g %g %g %x\n", root(zero - 6.25f), wave(zero), sum(zero + 1.5f, 4), (float)negated(zero + 2.5f), chopped(zero + 1.5f));

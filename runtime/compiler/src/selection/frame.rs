@@ -28,15 +28,14 @@ impl Frame {
         let is_alloca = |instruction: &&Instruction| instruction.text().contains(" = alloca ");
         let has_count = |alloca: &Instruction| items(alloca.body()).skip(1).any(|item| item.contains('%'));
         let align = |item: &str| item.strip_prefix("align ")?.parse::<u32>().ok();
-        let later = function.blocks.iter().skip(1).flat_map(|block| &block.instructions);
-        let grows = later.filter(is_alloca).count() > 0 || function.instructions().filter(is_alloca).any(has_count);
-        let mut alignments =
-            function.instructions().filter(is_alloca).flat_map(|it| items(it.body()).filter_map(align));
+        let allocas: Vec<_> = function.instructions().filter(is_alloca).collect();
+        let fixed = function.blocks.iter().take(1).flat_map(|block| &block.instructions).filter(is_alloca).count();
+        let grows = allocas.len() > fixed || allocas.iter().any(|it| has_count(it));
+        let mut alignments = allocas.iter().flat_map(|it| items(it.body()).filter_map(align));
         let is_realigned = attributes.contains("\"stackrealign\"") || alignments.any(|align| align > LARGEST_ALIGNMENT);
+        let mut calls = function.instructions().map(Instruction::text).filter(|text| text.contains('@'));
         let is_asked = attributes.contains("\"frame-pointer\"=")
-            || function
-                .instructions()
-                .any(|it| it.text().contains("@llvm.frameaddress") || it.text().contains("@llvm.returnaddress"));
+            || calls.any(|it| it.contains("@llvm.frameaddress") || it.contains("@llvm.returnaddress"));
         let has_pointer = is_asked || grows || is_realigned || is_stack_loose;
         Self { has_pointer, has_base: is_realigned || (is_stack_loose && grows) }
     }

@@ -11,6 +11,7 @@ mod meaning;
 mod missed;
 mod op;
 mod remarks;
+mod shares;
 mod stage;
 mod target;
 
@@ -44,6 +45,12 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
+    fn append(&mut self, later: Self) {
+        self.matches += later.matches;
+        self.remarks.extend(later.remarks);
+        self.drawings.extend(later.drawings);
+    }
+
     fn take(&mut self, target: &Target<'_>, rule: usize, place: impl FnOnce() -> Option<Place>) {
         self.matches += 1;
         self.remarks.extend(target.options.remarks.then(|| remarks::taken(target, rule, place())));

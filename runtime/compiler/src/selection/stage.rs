@@ -2,6 +2,7 @@
 
 use isakit_runtime::dag::Type;
 use isakit_runtime::rule::{Operands, Part, Port, Rule, Step};
+use rustc_hash::FxHashSet;
 
 use super::gpr::{Gpr, Gprs};
 use super::op::Op;
@@ -17,9 +18,24 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
+    /// By rule. One that could lose a part to a smaller rule on IR is tried there too.
+    pub fn all(target: &Target) -> Vec<Self> {
+        let mut all: Vec<_> = target.rules().iter().map(|rule| Self::of(target, rule)).collect();
+        let operators = |rule: &Rule| nodes(target, rule.parts.get()).map(|node| node.op).collect::<Vec<_>>();
+        let early = target.rules().iter().zip(&all).filter(|(rule, it)| it.is_early && !it.is_late && !rule.calls);
+        let rivals: FxHashSet<_> = early.map(|(rule, _)| operators(rule)).filter(|rival| !rival.is_empty()).collect();
+        for (rule, stages) in target.rules().iter().zip(&mut all).filter(|(_, it)| it.is_late) {
+            let own = operators(rule);
+            let count = |all: &[Op], op: &Op| all.iter().filter(|&it| it == op).count();
+            let is_part = |rival: &Vec<Op>| rival.iter().all(|op| count(rival, op) <= count(&own, op));
+            stages.is_early |= rivals.iter().any(|rival| rival.len() < own.len() && is_part(rival));
+        }
+        all
+    }
+
     /// Machine code has exact costs, so IR is left with what the code generator would take apart, and with the rules
     /// that need its register allocator.
-    pub fn of(target: &Target, rule: &Rule) -> Self {
+    fn of(target: &Target, rule: &Rule) -> Self {
         let is_native = |step| target.instruction(step).extension().is_some_and(|name| target.has(name));
         if !target.options.auto_select || (!rule.calls && rule.steps.get().iter().all(is_native)) {
             return Self::default();

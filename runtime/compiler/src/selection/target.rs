@@ -109,7 +109,7 @@ impl<'m> Target<'m> {
             }
         }
         target.allocatable = Gprs::such_that(backend, |register| target.can_allocate(register));
-        target.stages = target.rules().iter().map(|rule| Stages::of(&target, rule)).collect();
+        target.stages = Stages::all(&target);
         for (rule, stages) in target.rules().iter().zip(&target.stages) {
             target.has_early_rules |= (stages.is_early || stages.is_early_if_narrow) && !rule.calls;
             target.has_late_rules |= stages.is_late;

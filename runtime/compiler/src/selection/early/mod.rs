@@ -17,11 +17,12 @@ use self::rewrite::Code;
 use super::graphs::{Drawing, Moment};
 use super::meaning::Meanings;
 use super::target::{Target, Targets};
-use super::{Options, Selection, remarks};
+use super::{Options, Selection, remarks, shares};
 use crate::builtins::intrinsic::PRIVATE;
 use crate::carried;
 use crate::ir::{Block, Function, Layout, Module};
 use crate::messages::Diagnostic;
+use crate::register::Register;
 
 pub(crate) fn select(
     meanings: &Meanings,
@@ -29,25 +30,21 @@ pub(crate) fn select(
     options: &Options,
 ) -> Result<Selection, Vec<Diagnostic>> {
     hint::take_back(module);
-    let (targets, layout) =
-        (Targets::new(meanings, module, options), Layout::new(module, meanings.backend.word_bits()));
-    let mut selector = Selector { module, layout, selection: Selection::default(), errors: Vec::new() };
-    let (mut bodies, mut variables) = (Vec::new(), BTreeSet::new());
-    for function in &module.functions {
-        let target = targets.of(function);
-        let mut code = Code::new(target.word);
-        let blocks = selector.function(function, target, &mut code);
-        if options.dump_dags {
-            let after = blocks.as_ref().unwrap_or(&function.blocks);
-            for (moment, blocks) in [(Moment::Before, &function.blocks), (Moment::After, after)] {
-                let draw = |title: &str| dot::draw(title, blocks, &code.mnemonics);
-                selector.selection.drawings.push(Drawing::new(function, moment, draw));
-            }
-        }
-        bodies.push(blocks);
-        variables.extend(code.variables);
+    let size = |function: &Function| function.blocks.iter().map(|block| block.instructions.len()).sum();
+    let shares = shares::divide(meanings, &module.functions, size, |meanings, functions| {
+        let (targets, layout) =
+            (Targets::new(meanings, module, options), Layout::new(module, meanings.backend.word_bits()));
+        let mut selector = Selector { module, layout, share: Share::default() };
+        functions.iter().for_each(|function| selector.add(function, targets.of(function)));
+        selector.share
+    });
+    let Share { mut bodies, mut variables, mut selection, mut errors } = Share::default();
+    for share in shares {
+        bodies.extend(share.bodies);
+        variables.extend(share.variables);
+        selection.append(share.selection);
+        errors.extend(share.errors);
     }
-    let Selector { selection, mut errors, .. } = selector;
     for (function, blocks) in module.functions.iter_mut().zip(bodies) {
         blocks.into_iter().for_each(|blocks| function.replace_blocks(blocks));
     }
@@ -56,14 +53,38 @@ pub(crate) fn select(
     if errors.is_empty() { Ok(selection) } else { Err(errors) }
 }
 
-struct Selector<'a> {
-    module: &'a Module,
-    layout: Layout<'a>,
+/// What has come of some functions.
+#[derive(Default)]
+struct Share {
+    /// The new blocks of each function that has a match.
+    bodies: Vec<Option<Vec<Block>>>,
+    /// The registers whose carried values they use.
+    variables: BTreeSet<Register>,
     selection: Selection,
     errors: Vec<Diagnostic>,
 }
 
+struct Selector<'a> {
+    module: &'a Module,
+    layout: Layout<'a>,
+    share: Share,
+}
+
 impl<'a> Selector<'a> {
+    fn add(&mut self, function: &'a Function, target: &Target<'_>) {
+        let mut code = Code::new(target.word);
+        let blocks = self.function(function, target, &mut code);
+        if target.options.dump_dags {
+            let after = blocks.as_ref().unwrap_or(&function.blocks);
+            for (moment, blocks) in [(Moment::Before, &function.blocks), (Moment::After, after)] {
+                let draw = |title: &str| dot::draw(title, blocks, &code.mnemonics);
+                self.share.selection.drawings.push(Drawing::new(function, moment, draw));
+            }
+        }
+        self.share.bodies.push(blocks);
+        self.share.variables.extend(code.variables);
+    }
+
     /// The function's new blocks, if it has a match.
     fn function(&mut self, function: &'a Function, target: &Target<'_>, code: &mut Code) -> Option<Vec<Block>> {
         let may_match =
@@ -75,14 +96,16 @@ impl<'a> Selector<'a> {
             let place = |position: usize| self.module.place(block.instructions.get(position)?);
             let Findings { faults, misses } = choose::choose(&mut graph);
             let remark = |(position, miss)| remarks::missed(target, miss, place(position));
-            self.selection.remarks.extend(misses.into_iter().map(remark));
-            self.errors.extend(faults.into_iter().map(|fault| Diagnostic::error(place(fault.position), fault.message)));
+            self.share.selection.remarks.extend(misses.into_iter().map(remark));
+            self.share
+                .errors
+                .extend(faults.into_iter().map(|fault| Diagnostic::error(place(fault.position), fault.message)));
             let Some(rewritten) = rewrite::block(&graph, code) else { continue };
             blocks.get_or_insert_with(|| function.blocks.clone())[index].instructions = rewritten.instructions;
             rewritten
                 .matches
                 .iter()
-                .for_each(|taken| self.selection.take(target, taken.rule, || place(taken.position)));
+                .for_each(|taken| self.share.selection.take(target, taken.rule, || place(taken.position)));
         }
         rewrite::finish(blocks.as_mut()?, code);
         blocks

@@ -19,6 +19,8 @@ pub(super) enum Line<'a> {
     Instruction(&'a str),
     /// A line of inline assembly, with its comment.
     Inline(&'a str),
+    /// A compiler barrier, or the start of inline assembly that has no code. That still reads and writes its operands.
+    Barrier,
     /// Any other directive, or bytes that are not text.
     Other,
 }
@@ -35,9 +37,14 @@ impl<'a> Listing<'a> {
     pub fn new(assembly: &'a [u8]) -> Self {
         let texts: Vec<_> = assembly.split_inclusive(|&byte| byte == b'\n').collect();
         let (mut lines, mut entries) = (Vec::with_capacity(texts.len()), FxHashSet::default());
-        let (mut is_inline, mut is_debug) = (false, false);
+        let (mut is_inline, mut is_debug, mut inline_start) = (false, false, 0);
         for text in &texts {
             let text = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+            if is_inline && text == "\t#NO_APP\n" && lines[inline_start..].iter().all(|&it| it == Line::Nothing) {
+                lines[inline_start] = Line::Barrier;
+            } else if !is_inline {
+                inline_start = lines.len();
+            }
             is_inline = (is_inline || text == "\t#APP\n") && text != "\t#NO_APP\n";
             if !is_inline && (text.starts_with("\t.section\t") || text.starts_with("\t.text")) {
                 is_debug = text.starts_with("\t.section\t.debug_");
@@ -80,6 +87,7 @@ fn symbol(function: &Function) -> String {
 fn read(text: &str, is_inline: bool) -> Line<'_> {
     let code = text.split('#').next().unwrap_or(text).trim();
     match code.strip_suffix(':') {
+        _ if !is_inline && text.trim() == "#MEMBARRIER" => Line::Barrier,
         _ if code.is_empty() => Line::Nothing,
         _ if is_inline => Line::Inline(text.trim()),
         Some(name) if !text.starts_with('\t') => Line::Label(name),

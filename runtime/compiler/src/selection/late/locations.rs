@@ -30,6 +30,10 @@ pub(super) struct Original {
 }
 
 impl Stale {
+    pub fn append(&mut self, others: Self) {
+        self.0.iter_mut().zip(others.0).for_each(|(own, mut other)| own.append(&mut other));
+    }
+
     /// `before` has each block as it was read.
     pub fn add(&mut self, before: &[Vec<Original>], after: &Body<'_>) {
         let mut by_line = BTreeMap::<_, Vec<&Statement<'_>>>::new();

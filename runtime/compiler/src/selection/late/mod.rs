@@ -48,7 +48,7 @@ use self::write::Edits;
 use super::gpr::{Gpr, Gprs};
 use super::graphs::{Drawing, Moment};
 use super::target::{Target, Targets};
-use super::{Meanings, Options, Selection, remarks};
+use super::{Meanings, Options, Selection, remarks, shares};
 use crate::ir::{Function, Module};
 use crate::register::{Bank, Register};
 
@@ -60,19 +60,33 @@ pub(crate) fn select(
     options: &Options,
     selection: &mut Selection,
 ) -> Option<Vec<u8>> {
-    let targets = Targets::new(meanings, module, options);
-    targets.all().any(|target| target.has_late_rules).then_some(())?;
-    let (listing, mut tools) = (&Listing::new(assembly), FxHashMap::default());
-    let (places, stale) = (Places::new(listing, &module.folder()), module.has_variables().then(Stale::default));
-    let mut selector = Selector { listing, places, stale, edits: Edits::default(), selection };
-    for (function, lines) in listing.functions(module) {
-        let target = targets.of(function);
-        if target.has_late_rules {
-            let tools = tools.entry(std::ptr::from_ref(target)).or_insert_with(|| Tools::new(target));
-            selector.function(tools, function, lines);
-        }
+    Targets::new(meanings, module, options).all().any(|target| target.has_late_rules).then_some(())?;
+    let listing = &Listing::new(assembly);
+    let (places, has_variables) = (&Places::new(listing, &module.folder()), module.has_variables());
+    let shares = shares::divide(
+        meanings,
+        &listing.functions(module),
+        |(_, lines)| lines.len(),
+        |meanings, functions| {
+            let (targets, mut tools) = (Targets::new(meanings, module, options), FxHashMap::default());
+            let share = Share { stale: has_variables.then(Stale::default), ..Share::default() };
+            let mut selector = Selector { listing, places, share };
+            for (function, lines) in functions {
+                let target = targets.of(function);
+                if target.has_late_rules {
+                    let tools = tools.entry(std::ptr::from_ref(target)).or_insert_with(|| Tools::new(target));
+                    selector.function(tools, function, lines.clone());
+                }
+            }
+            selector.share
+        },
+    );
+    let (mut stale, mut edits) = (has_variables.then(Stale::default), Edits::default());
+    for share in shares {
+        stale.iter_mut().zip(share.stale).for_each(|(all, own)| all.append(own));
+        edits.append(share.edits);
+        selection.append(share.selection);
     }
-    let Selector { stale, mut edits, .. } = selector;
     (!edits.is_empty()).then(|| {
         stale.inspect(|stale| stale.mend(listing, &mut edits));
         edits.apply(listing)
@@ -111,13 +125,19 @@ impl<'a> Tools<'a> {
     }
 }
 
-struct Selector<'l> {
-    listing: &'l Listing<'l>,
-    places: Places<'l>,
+/// What has come of some functions.
+#[derive(Default)]
+struct Share {
     /// If there is debug information on variables.
     stale: Option<Stale>,
     edits: Edits,
-    selection: &'l mut Selection,
+    selection: Selection,
+}
+
+struct Selector<'l> {
+    listing: &'l Listing<'l>,
+    places: &'l Places<'l>,
+    share: Share,
 }
 
 impl<'l> Selector<'l> {
@@ -136,8 +156,13 @@ impl<'l> Selector<'l> {
         }
         if is_changed {
             body.remove_dead();
-            self.edits.add(target.backend, self.listing, before.iter().flatten().map(|it| it.line), body.statements());
-            self.stale.iter_mut().for_each(|stale| stale.add(&before, &body));
+            self.share.edits.add(
+                target.backend,
+                self.listing,
+                before.iter().flatten().map(|it| it.line),
+                body.statements(),
+            );
+            self.share.stale.iter_mut().for_each(|stale| stale.add(&before, &body));
         }
         self.draw(target, function, &body, Moment::After);
     }
@@ -158,8 +183,8 @@ impl<'l> Selector<'l> {
         for (position, verdict) in chooser.verdicts.into_iter().rev() {
             let place = || self.places.of(lifted.positions[position].line);
             match verdict {
-                Verdict::Taken(rule) => self.selection.take(target, rule, place),
-                Verdict::Missed(miss) => self.selection.remarks.push(remarks::missed(target, miss, place())),
+                Verdict::Taken(rule) => self.share.selection.take(target, rule, place),
+                Verdict::Missed(miss) => self.share.selection.remarks.push(remarks::missed(target, miss, place())),
             }
         }
         is_changed.then(|| lifted.statements())
@@ -167,6 +192,6 @@ impl<'l> Selector<'l> {
 
     fn draw(&mut self, target: &Target<'_>, function: &Function, body: &Body<'_>, moment: Moment) {
         let draw = |title: &str| dot::draw(target.backend, self.listing, body, title);
-        self.selection.drawings.extend(target.options.dump_dags.then(|| Drawing::new(function, moment, draw)));
+        self.share.selection.drawings.extend(target.options.dump_dags.then(|| Drawing::new(function, moment, draw)));
     }
 }

@@ -51,6 +51,7 @@ impl<'a> Reader<'a> {
                 _ => self.native(convention, index, code, blocks),
             },
             Line::Inline(text) => self.selected(index, text),
+            Line::Barrier => Some(Statement { most_bytes: 0, ..Statement::opaque(index) }),
             _ => None,
         };
         let mut statement = statement.unwrap_or_else(|| {
@@ -60,7 +61,8 @@ impl<'a> Reader<'a> {
             Statement { flow: block.map_or(Flow::Next, |&it| Flow::Branch(it)), most_bytes, ..Statement::opaque(index) }
         });
         if !(statement.writes() & convention.reserved).is_empty() {
-            statement.freedom = Freedom::None;
+            // An interrupt may overwrite what lies below the stack pointer, so no load moves past a change of that.
+            (statement.freedom, statement.is_barrier) = (Freedom::None, true);
             statement.uses |= statement.writes() & convention.reserved;
         }
         statement

@@ -17,6 +17,10 @@ impl Edits {
         self.0.is_empty()
     }
 
+    pub fn append(&mut self, mut others: Self) {
+        self.0.append(&mut others.0);
+    }
+
     pub fn set(&mut self, line: usize, text: impl Into<Vec<u8>>) {
         self.0.insert(line, text.into());
     }
@@ -37,9 +41,10 @@ impl Edits {
                 false => listing.texts[line].to_vec(),
             };
             // A relocation names the label of an `auipc`, so nothing may come between the two.
-            let is_label = |&at: &usize| matches!(listing.lines[at], Line::Label(name) if name.contains("_hi"));
+            let is_auipc = matches!(listing.lines[line], Line::Instruction(code) if code.starts_with("auipc"));
+            let is_label = |&at: &usize| matches!(listing.lines[at], Line::Label(name) if is_for_relocation(name));
             let above = (0..line).rev().take_while(|&at| matches!(listing.lines[at], Line::Nothing | Line::Label(_)));
-            match above.filter(|_| statement.is_changed).find(is_label) {
+            match above.filter(|_| statement.is_changed && is_auipc).find(is_label) {
                 Some(at) => {
                     let own = texts.entry(at).or_insert_with(|| listing.texts[at].to_vec());
                     let end = own.len() - listing.texts[at].len();
@@ -55,6 +60,11 @@ impl Edits {
         let text = |(line, &text)| self.0.get(&line).map_or(text, Vec::as_slice);
         listing.texts.iter().enumerate().map(text).collect::<Vec<_>>().concat()
     }
+}
+
+/// As `.Lpcrel_hi3`.
+fn is_for_relocation(label: &str) -> bool {
+    label.starts_with(".L") && label.trim_end_matches(|it: char| it.is_ascii_digit()).ends_with("_hi")
 }
 
 /// The text of a statement that has changed.
