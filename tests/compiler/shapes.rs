@@ -70,6 +70,11 @@ fn a_match_that_is_larger_is_left_out_for_size() {
     cc.cc(&["-O2", "-S", "a.c", "-o", "-"]).passed().prints("\tsum3\t");
     let small = cc.cc(&["-Os", "-Rpass-missed=isakit", "-S", "a.c", "-o", "-"]).passed().says("makes the code larger");
     assert!(!small.stdout.contains("sum3"));
+
+    // On IR, a maximum takes several instructions, though here they are short.
+    cc.write("b.c", "long f(long a, long b) { return a > b ? a : b; }");
+    cc.cc(&["-O2", "-S", "b.c", "-o", "-"]).passed().prints("\tlongmax\t");
+    assert!(!cc.cc(&["-Os", "-S", "b.c", "-o", "-"]).passed().stdout.contains("longmax"));
 }
 
 #[test]
@@ -135,7 +140,9 @@ fn no_value_stays_in_a_register_that_the_embedded_abi_lets_a_call_overwrite() {
     cc.write("a.c", format!("volatile int v[20]; int g(void); int f(void) {{ {body} }}"));
     let code = cc.cc(&["-march=rv32imc", "-mabi=ilp32e", "-O2", "-S", "a.c", "-o", "-"]).passed().stdout;
     let (before, after) = code.split_once("\tcall\tg").unwrap();
-    assert!((2..12).all(|n| !after.contains(&format!(" s{n}"))) && before.contains(" s2"), "{code}");
+    let has_scratch =
+        |code: &str| code.split(['\t', ' ', ',', '\n']).any(|word| (2..12).any(|n| word == format!("s{n}")));
+    assert!(has_scratch(before) && !has_scratch(after), "{code}");
 }
 
 #[test]

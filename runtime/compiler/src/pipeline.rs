@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use object::{Object, ObjectSection, SectionKind};
+
 use crate::builtins::{FOLD, sema};
 use crate::encoding::{self, Mnemonics, debug_files, inline_asm, readable};
 use crate::invocation::Invocation;
 use crate::ir::Module;
-use crate::messages::{Outcome, Place, place_first, relocated, show};
+use crate::messages::{Outcome, Place, error, place_first, relocated, show};
 use crate::selection::{Meanings, Selection, early, graphs, late};
 use crate::toolchain::{Finished, Job, Product, Running};
 use crate::{carried, files, pragma, selection};
@@ -55,9 +57,9 @@ fn translate(invocation: &Invocation<'_>, job: &Job, product: Product, mnemonics
         return unit.publish(module);
     }
     invocation.runner.expect(3);
-    let mut module = unit.optimise(&invocation.scratch.write("lowered.ll", module.to_string())?)?;
-    let mut selection = early::select(&unit.meanings, &mut module, &unit.options())?;
-    let (messages, assembly) = unit.generate(module, &mut selection)?;
+    let optimised = unit.optimise(&invocation.scratch.write("lowered.ll", module.to_string())?)?;
+    let (module, mut selection) = unit.select_on_ir(&optimised, true)?;
+    let (messages, assembly) = unit.generate_smallest(&optimised, module, &mut selection)?;
     unit.report(selection)?;
     messages.report()?;
     unit.finish(assembly)
@@ -148,11 +150,10 @@ impl Unit<'_> {
         if !first_half.succeeded() {
             return first_half.report();
         }
-        let (mut module, options) = (Module::parse(&read_text(&optimised)?), self.options());
-        let mut selection = early::select(&self.meanings, &mut module, &options)?;
+        let (module, mut selection) = self.select_on_ir(&optimised, true)?;
         let has_match = selection.matches > 0;
-        let is_needed = has_match || selection::needs_machine_code(&self.meanings, &module, &options);
-        let generated = is_needed.then(|| self.generate(module, &mut selection)).transpose()?;
+        let is_needed = has_match || selection::needs_machine_code(&self.meanings, &module, &self.options());
+        let generated = is_needed.then(|| self.generate_smallest(&optimised, module, &mut selection)).transpose()?;
         self.report(selection)?;
         if let Some((messages, assembly)) = generated.filter(|(_, assembly)| has_match || assembly.is_changed) {
             return first_half.report().and_then(|()| messages.report()).and_then(|()| self.finish(assembly));
@@ -166,10 +167,48 @@ impl Unit<'_> {
     }
 
     /// At `-O0` this only inlines.
-    fn optimise(&self, ir: &Path) -> Outcome<Module> {
+    fn optimise(&self, ir: &Path) -> Outcome<PathBuf> {
         let path = self.invocation.scratch.path("optimised.ll");
         self.run_on_ir(self.job.clone().making(Product::Ir, &path).with([USE_ORDERS]), ir, &[])?.report()?;
-        Ok(Module::parse(&read_text(&path)?))
+        Ok(path)
+    }
+
+    fn select_on_ir(&self, ir: &Path, takes_plain_code: bool) -> Outcome<(Module, Selection)> {
+        let (mut module, mut options) = (Module::parse(&read_text(ir)?), self.options());
+        options.auto_select &= takes_plain_code;
+        let selection = early::select(&self.meanings, &mut module, &options)?;
+        Ok((module, selection))
+    }
+
+    /// IR does not show sizes. Where they matter, code is also made without the matches on plain IR, and the smaller wins.
+    fn generate_smallest(&self, ir: &Path, module: Module, selection: &mut Selection) -> Outcome<(Finished, Assembly)> {
+        let matches = selection.matches;
+        let generated = self.generate(module, selection)?;
+        if matches == 0 || !(self.job.has("-Os") || self.job.has("-Oz")) || !generated.0.succeeded() {
+            return Ok(generated);
+        }
+        let Some((module, mut fewer)) = self.select_on_ir(ir, false).ok().filter(|it| it.1.matches != matches) else {
+            return Ok(generated);
+        };
+        let other = self.generate(module, &mut fewer)?;
+        if other.0.succeeded() && self.size(&generated.1)? > self.size(&other.1)? {
+            *selection = fewer;
+            return Ok(other);
+        }
+        Ok(generated)
+    }
+
+    /// The bytes of code and constants.
+    fn size(&self, assembly: &Assembly) -> Outcome<u64> {
+        let path = self.invocation.scratch.path("trial.o");
+        let assembler = self.job.assembler().writing(&path).with(["-massembler-no-warn"]);
+        let text = inline_asm::for_assembler(&debug_files::mended(&assembly.text));
+        encoding::assemble(self.invocation, &assembler, self.mnemonics, &text, &self.job.name())?;
+        let bytes = files::read(&path)?;
+        let file = object::File::parse(&*bytes)
+            .map_err(|cause| error(format!("the assembler's output cannot be read: {cause}")))?;
+        let is_loaded = |kind| matches!(kind, SectionKind::Text | SectionKind::ReadOnlyData);
+        Ok(file.sections().filter(|section| is_loaded(section.kind())).map(|section| section.size()).sum())
     }
 
     fn options(&self) -> selection::Options {
