@@ -18,6 +18,8 @@
 mod advice;
 #[doc(hidden)]
 pub mod code;
+#[doc(hidden)]
+pub mod cxx;
 mod diagnostic;
 mod eval;
 mod limits;

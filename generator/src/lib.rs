@@ -66,7 +66,8 @@ pub fn options() -> Options {
 
 /// Evaluates the definitions and runs every static check. `None` says that `report` has got an error.
 pub fn check(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Model> {
-    let records = isakit_dsl::evaluate_partly(input, options, sources, report)?.seen_from_library();
+    let mut records = isakit_dsl::evaluate_partly(input, options, sources, report)?.seen_from_library();
+    records.apply_amendments(check::amendments::CLASS, check::amendments::LINK);
     let name = input.path().file_stem().unwrap_or_default().to_string_lossy();
     check::build(&name, &records, sources, report).map(|(isa, dropped)| Model(isa, dropped))
 }

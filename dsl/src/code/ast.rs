@@ -141,7 +141,7 @@ macro_rules! binary_operators {
         }
 
         impl BinaryOp {
-            pub(super) const ALL: &[Self] = &[$(Self::$name),*];
+            pub(crate) const ALL: &[Self] = &[$(Self::$name),*];
 
             /// How it is written.
             pub fn symbol(self) -> &'static str {

@@ -122,6 +122,14 @@ impl<'a> Faults<'a> {
         self.count
     }
 
+    pub fn has_error(&self) -> bool {
+        !self.report.is_clean()
+    }
+
+    pub fn file_name(&self, place: Place) -> &str {
+        self.sources[self.map.span(place).file()].name()
+    }
+
     pub fn origin(&self, place: Place) -> Origin {
         self.sources[self.map.span(place).file()].origin()
     }

@@ -13,9 +13,11 @@ mod inherit;
 mod lookup;
 mod resolve;
 mod resolver;
+mod undeclared;
 mod unresolved;
 
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,6 +26,7 @@ pub(crate) use self::fault::{Eval, Fault, Faults};
 pub(crate) use self::finish::Defset;
 pub(crate) use self::inherit::Arguments;
 pub(crate) use self::resolver::Context;
+pub(crate) use self::undeclared::Position;
 use crate::limits::Limit;
 use crate::store::{Name, Namespace, RecordData, RecordId, Seq, Slot, Store};
 use crate::text::Place;
@@ -34,6 +37,8 @@ const AUDIT_INTERVAL: usize = 4096;
 const REPORT_STEPS: usize = 200;
 /// Each unknown name is held against every lost stem.
 const MOST_LOST_STEMS: usize = 1000;
+/// A stem that is shorter than this would hide too many mistakes, in a run that may yet succeed.
+const TELLING_STEM: usize = 4;
 
 /// The store, and the state that filling it needs.
 pub(crate) struct Evaluator<'a> {
@@ -51,6 +56,8 @@ pub(crate) struct Evaluator<'a> {
     lost_names: FxHashSet<Name>,
     /// The same for names that are only known in part, as those of a failed `defm`.
     lost_stems: Vec<Name>,
+    /// The library's rules for names that nothing declares, once they have been needed.
+    rules: Option<Rc<[undeclared::Rule]>>,
     /// `Class<args>` is one record, however often it is written.
     instances: FxHashMap<(RecordId, Seq, Seq), RecordId>,
     /// The variable `Class:NAME` of each class and multiclass.
@@ -73,6 +80,7 @@ impl<'a> Evaluator<'a> {
             callers_lookups: FxHashSet::default(),
             lost_names: FxHashSet::default(),
             lost_stems: Vec::new(),
+            rules: None,
             instances: FxHashMap::default(),
             name_variables: FxHashMap::default(),
             anonymous_records: 0,
@@ -143,8 +151,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn is_lost(&self, name: Name) -> bool {
-        self.lost_names.contains(&name)
-            || self.lost_stems.iter().any(|&stem| self.names[name].contains(&self.names[stem]))
+        let stems = self.lost_stems.iter().map(|&stem| &self.names[stem]);
+        let mut stems = stems.filter(|stem| stem.len() >= TELLING_STEM || self.faults.has_error());
+        self.lost_names.contains(&name) || stems.any(|stem| self.names[name].contains(stem))
     }
 }
 

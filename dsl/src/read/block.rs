@@ -70,6 +70,10 @@ impl<'t> Reader<'t> {
     pub(super) fn apply_lets(&mut self, record: RecordId) -> Eval<()> {
         for Binding { field, place, setting } in &self.lets {
             let (bits, value) = setting.as_ref().ok_or_else(Fault::follow_on)?;
+            if bits.is_empty() && self.eval.may_add_field(record, *field, *place)? {
+                self.eval.add_field(record, *field, *value, *place)?;
+                continue;
+            }
             let index = self.eval.field_index(record, *field, *place);
             let result = index.and_then(|index| self.eval.assign(record, index, bits, *value, *place));
             if let Err(fault) = result {

@@ -152,7 +152,14 @@ impl<'t> Reader<'t> {
         Err(Fault::at(place, format!("expected a list of `{}`, but this one has {found}", self.eval.show_type(wanted))))
     }
 
-    fn dag(&mut self, mut parts: Parts<'t>) -> Eval<Val> {
+    fn dag(&mut self, parts: Parts<'t>) -> Eval<Val> {
+        self.open_dags += 1;
+        let dag = self.dag_parts(parts);
+        self.open_dags -= 1;
+        dag
+    }
+
+    fn dag_parts(&mut self, mut parts: Parts<'t>) -> Eval<Val> {
         let operator = parts.required();
         let first = Parts::of(operator.clone()).required();
         let is_lookup = ["!cast", "!getdagop"].iter().any(|name| first.as_str().starts_with(name));

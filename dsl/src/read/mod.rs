@@ -38,6 +38,7 @@ pub(crate) fn read(text: &str, options: &Options, faults: Faults) -> Option<Stor
         lets: Vec::new(),
         pending: Vec::new(),
         depth: 0,
+        open_dags: 0,
     };
     while !reader.source.peek().is_empty() {
         reader.statement().ok()?;
@@ -72,6 +73,8 @@ struct Reader<'t> {
     /// The entries so far of each loop or multiclass around this statement.
     pending: Vec<Vec<Entry>>,
     depth: usize,
+    /// How many dags lie around the value that is being read.
+    open_dags: usize,
 }
 
 impl<'t> Reader<'t> {
@@ -84,12 +87,21 @@ impl<'t> Reader<'t> {
             return Err(Fault::end_of_run());
         }
         self.depth += 1;
+        let (faults, failed, mut maker) = (self.eval.faults.count(), self.eval.failed.len(), None);
         let result = match self.source.statement() {
-            Ok(syntax) => self.dispatch(syntax).and_then(|()| self.eval.spend(1)),
+            Ok(syntax) => {
+                let makes_records =
+                    matches!(syntax.as_rule(), Rule::def | Rule::defm | Rule::foreach_head | Rule::if_head);
+                maker = (makes_records && self.multiclass.is_none()).then(|| self.place(&syntax));
+                self.dispatch(syntax).and_then(|()| self.eval.spend(1))
+            }
             Err(mistake) => Err(self.skip(mistake)),
         };
         self.depth -= 1;
         self.attempt(result)?;
+        if self.eval.faults.count() > faults && self.eval.failed.len() == failed {
+            self.eval.failed.extend(maker);
+        }
         self.eval.statement = outer;
         if self.pending.is_empty() {
             self.eval.announced = Namespace::default();

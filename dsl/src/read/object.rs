@@ -84,6 +84,10 @@ impl<'t> Reader<'t> {
             Rule::assignment => {
                 let (name, place) = self.name(&parts.required());
                 let bits = parts.optional(Rule::bit_range).map_or(Ok(Vec::new()), |ranges| self.bit_indices(ranges))?;
+                if bits.is_empty() && self.eval.may_add_field(record, name, place)? {
+                    let value = self.value(parts.required(), None)?;
+                    return self.eval.add_field(record, name, value, place);
+                }
                 let index = self.eval.field_index(record, name, place)?;
                 let ty = self.eval[record].fields[index].ty;
                 let is_part = !bits.is_empty() && matches!(self.eval.types.shape(ty), Shape::Bits(_));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Reader;
 use crate::Missing;
 use crate::diagnostic::closest;
-use crate::eval::{Eval, Fault, within};
+use crate::eval::{Eval, Fault, Position, within};
 use crate::limits::Limit;
 use crate::store::{Kind, Name, Node, Op, RecordId, Shape, Type, Val};
 use crate::syntax::{Parts, Rule, Syntax};
@@ -62,7 +62,7 @@ impl<'t> Reader<'t> {
         None
     }
 
-    pub(super) fn global(&mut self, name: Name, place: Place) -> Eval<Val> {
+    pub(super) fn global(&mut self, name: Name, position: Position, place: Place) -> Eval<Val> {
         for origin in self.eval.origin(place).search_order() {
             if let Some(&def) = self.eval.defs[origin].get(&name) {
                 return Ok(self.eval.def(def));
@@ -84,6 +84,9 @@ impl<'t> Reader<'t> {
             let (own, ty) = (self.eval[record].name, self.eval.record_type(record));
             return Ok(self.eval.unfolded(Op::Cast, &[own], ty, place));
         }
+        if let Some(def) = self.eval.undeclared_value(name, position, place)? {
+            return Ok(self.eval.def(def));
+        }
         let scopes = self.scopes.iter();
         let fields = scopes.clone().filter_map(|scope| scope.owner).flat_map(|owner| &self.eval[owner].fields);
         let locals = scopes.flat_map(|scope| scope.variables.keys().chain(scope.parameters.keys()));
@@ -103,7 +106,7 @@ impl<'t> Reader<'t> {
 
     /// The error for a name that is none of the `known` ones.
     pub(super) fn unknown(&mut self, name: Name, place: Place, what: &str, known: Vec<Name>) -> Fault {
-        if let Err(fault) = self.eval.spend(known.len()) {
+        if let Err(fault) = self.eval.spend(known.len()).and_then(|()| self.eval.refuse_lacking(name, place)) {
             return fault;
         }
         if self.eval.is_lost(name) {

@@ -1,7 +1,7 @@
 //! Values: names, pastes, and the suffixes that pick bits, elements and fields.
 
 use super::Reader;
-use crate::eval::{Eval, Fault, within};
+use crate::eval::{Eval, Fault, Position, within};
 use crate::limits::Limit;
 use crate::store::{Node, Op, Quote, Shape, Type, Val};
 use crate::syntax::{Parts, Rule, Syntax};
@@ -68,7 +68,7 @@ impl<'t> Reader<'t> {
     fn term(&mut self, first: Syntax<'t>, parts: &mut Parts<'t>, hint: Option<Type>, mode: Mode) -> Eval<Val> {
         let place = self.place(&first);
         let mut value = match first.as_rule() {
-            Rule::name => self.named(&first, parts.optional(Rule::arguments), mode)?,
+            Rule::name => self.named(&first, parts.optional(Rule::arguments), hint, mode)?,
             Rule::operation => self.operation(Parts::of(first), hint)?,
             Rule::cond => self.cond(Parts::of(first), hint, place)?,
             _ => self.literal(first, hint)?,
@@ -89,7 +89,13 @@ impl<'t> Reader<'t> {
         Ok(value)
     }
 
-    fn named(&mut self, syntax: &Syntax<'t>, arguments: Option<Syntax<'t>>, mode: Mode) -> Eval<Val> {
+    fn named(
+        &mut self,
+        syntax: &Syntax<'t>,
+        arguments: Option<Syntax<'t>>,
+        hint: Option<Type>,
+        mode: Mode,
+    ) -> Eval<Val> {
         let (name, place) = self.name(syntax);
         if let Some(arguments) = arguments {
             let whole = Place::new(place.range().start..self.place(&arguments).range().end);
@@ -104,12 +110,21 @@ impl<'t> Reader<'t> {
             (Some(_), Mode::Name) => Ok(self.eval.variable(name, Type::STRING)),
             (Some(_), Mode::Value) => Err(Fault::follow_on()),
             (None, Mode::Name) => Ok(self.eval.values.make(Node::String(name, Quote::Plain), Type::STRING)),
-            (None, Mode::Value) => self.global(name, place),
+            (None, Mode::Value) => {
+                let untyped = if self.open_dags > 0 { Position::InDag } else { Position::Other };
+                self.global(name, hint.map_or(untyped, Position::Typed), place)
+            }
         }
     }
 
     fn access(&mut self, record: Val, field: &Syntax) -> Eval<Val> {
         let (field, place) = self.name(field);
+        // The variable of a loop whose list was wrong passes for a string in a name.
+        if let Node::Variable(name) = self.eval.node(record)
+            && self.local(name).is_some_and(|own| self.eval.type_of(own) == Type::UNSET)
+        {
+            return Err(Fault::follow_on());
+        }
         let owners = match self.eval.node(record) {
             Node::Def(def) => vec![def],
             _ => self.eval.types.classes(self.eval.type_of(record)).to_vec(),

@@ -8,7 +8,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use self::value::{Bit, Bits, Dag, DagArg, List, Text, Unresolved, Value};
-use crate::store::{Kind, LIBRARY_PREFIX, Quote, RecordData, RecordId, Slot, Store};
+use crate::store::{Kind, LIBRARY_PREFIX, Node, Quote, RecordData, RecordId, Slot, Store, Val};
 use crate::text::SourceMap;
 use crate::{Origin, Span};
 
@@ -53,6 +53,36 @@ impl Records {
     pub fn instances_of(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
         let class = self.class(class);
         self.defs().filter(move |def| class.is_some_and(|class| self.store.inherits(def.id, class)))
+    }
+
+    /// The names that were needed, and that the library says it lacks. Each comes once, in order of use.
+    #[doc(hidden)]
+    pub fn lacking(&self) -> Vec<&str> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.store.lacking.iter().filter(|&&name| seen.insert(name)).map(|&name| &self.store.names[name]).collect()
+    }
+
+    /// The statements that did not make their records. With no error, each has needed something that is lacking.
+    #[doc(hidden)]
+    pub fn failed_statements(&self) -> impl Iterator<Item = Span> {
+        self.store.failed.iter().map(|&place| self.map.span(place))
+    }
+
+    /// Gives each def that a record of `class` names in its field `link` all the other fields that this record has set.
+    #[doc(hidden)]
+    pub fn apply_amendments(&mut self, class: &str, link: &str) {
+        let Some(link) = self.store.names.get(link) else { return };
+        for amendment in self.instances_of(class).map(|record| record.id).collect::<Vec<_>>() {
+            let target = self.store[amendment].field(link).map(|slot| self.store.node(slot.value));
+            let Some(Node::Def(target)) = target else { continue };
+            let is_set = |slot: &Slot| slot.name != link && slot.value != Val::UNSET;
+            for slot in self.store[amendment].fields.clone().into_iter().filter(is_set) {
+                match self.store[target].position(slot.name) {
+                    Some(index) => self.store[target].fields[index] = slot,
+                    None => self.store[target].fields.push(slot),
+                }
+            }
+        }
     }
 
     fn class(&self, name: &str) -> Option<RecordId> {

@@ -29,6 +29,10 @@ pub(crate) struct Store {
     pub defs: Namespace<RecordId>,
     /// The finished defs, in order of definition.
     pub order: Vec<RecordId>,
+    /// The names that the library says it lacks, each time that one was needed.
+    pub lacking: Vec<Name>,
+    /// The statements that should have made records, and failed.
+    pub failed: Vec<crate::text::Place>,
 }
 
 impl Store {

@@ -8,7 +8,7 @@ use super::context::{Context, Fault};
 use super::fields::Fields;
 use super::instructions::Instructions;
 use super::operands::OperandTable;
-use super::syntax;
+use super::{llvm, syntax};
 use crate::model::{
     Alias, Arg, Expansion, Instruction, InstructionId, Operand, OperandTypeId, Printed, Slot, Syntax, Token, prose,
 };
@@ -28,10 +28,16 @@ pub(super) fn read<'a>(
         instruction.aliases.extend(without_optional(instruction, table));
     }
     for (record, sequence) in cx.kept("InstAlias").zip(1..) {
-        let reader = Reader { cx, record, table, instructions, slots: Vec::new() };
-        if let Some((id, alias)) = Fault::report(reader.alias(sequence), report) {
+        let forms = llvm::spelling::forms(record.text("AsmString"), &llvm::spelling::find(cx, record, &["ResultInst"]));
+        for (index, form) in forms.iter().enumerate() {
+            let reader = Reader { cx, record, table, instructions, slots: Vec::new() };
+            let Some((id, alias)) = Fault::report(reader.alias(form, sequence), report) else { break };
             shapes.claim(&alias, "this alias", &instructions.all[id], cx.places.span(record), report);
-            instructions.all[id].aliases.push(alias);
+            instructions.all[id].aliases.push(if index == 0 {
+                alias
+            } else {
+                Alias { printed: Printed::Never, ..alias }
+            });
         }
     }
     let is_clean = report.is_clean();
@@ -125,7 +131,7 @@ impl<'a> Reader<'_, 'a> {
         self.cx.places.error(self.record, message).into()
     }
 
-    fn alias(mut self, sequence: usize) -> Result<(InstructionId, Alias), Fault> {
+    fn alias(mut self, form: &str, sequence: usize) -> Result<(InstructionId, Alias), Fault> {
         let (id, args) = self.template("ResultInst")?;
         let variables = syntax::Variables {
             find: &|name| self.slots.iter().position(|slot| slot.name == name),
@@ -133,7 +139,7 @@ impl<'a> Reader<'_, 'a> {
             types: self.slots.iter().map(|slot| self.table.get(slot.ty)).collect(),
             operands: &self.table.model,
         };
-        let syntax = syntax::read(self.record.text("AsmString"), &variables, &self.cx.target).map_err(|problem| {
+        let syntax = syntax::read(form, &variables, &self.cx.target).map_err(|problem| {
             let error = |message| self.cx.places.error(self.record, message);
             problem.diagnose("the syntax of this alias", variables.names.clone(), error)
         })?;
@@ -218,7 +224,8 @@ impl<'a> Reader<'_, 'a> {
         );
         let value = match (given.value, given.name) {
             (Value::Unset, Some(name)) => return self.slot(name, operand.ty, operand),
-            (Value::Record(ty), Some(name)) if ty.is_a("DAGOperand") => {
+            (Value::Record(ty), _) if ty.is_a("IsakitForeign") => return Err(Fault::Reported),
+            (Value::Record(ty), Some(name)) if ty.is_a("DAGOperand") && llvm::parts(ty).is_empty() => {
                 return self.slot(name, self.table.type_of(ty).ok_or(Fault::Reported)?, operand);
             }
             (Value::Record(record), _) => self.table.value_named(record, operand.ty),

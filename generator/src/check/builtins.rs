@@ -48,11 +48,9 @@ pub(super) fn read<'a>(
     }
     let mut by_name: FxHashMap<String, Record<'a>> = FxHashMap::default();
     let mut builtins = Vec::new();
-    let written = cx.kept("TargetBuiltin").map(|record| Declaration {
-        record,
-        target: record.text("TargetPrefix"),
-        name: record.text("Name").to_owned(),
-        intrinsic: intrinsic_of(cx, record),
+    let written = cx.kept("TargetBuiltin").map(|record| {
+        let [target, name] = name_parts(record);
+        Declaration { record, target, name: name.to_owned(), intrinsic: intrinsic_of(cx, record) }
     });
     let implied = intrinsics.records.iter().filter_map(|&record| {
         let name = implied::builtin_name(&instructions[*ids.get(&record)?]);
@@ -60,7 +58,9 @@ pub(super) fn read<'a>(
     });
     for declaration in written.chain(implied) {
         let record = declaration.record;
-        let Some(builtin) = Fault::report(reader.builtin(declaration), report) else { continue };
+        let read = |report: &mut Report| Fault::report(reader.builtin(declaration), report);
+        let is_optional = record.is_a("TargetBuiltin") && cx.is_llvms(record);
+        let Some(builtin) = (if is_optional { cx.attempt(record, read) } else { read(report) }) else { continue };
         if let Some(first) = by_name.insert(builtin.c_name.clone(), record) {
             let error = cx.places.error(record, format!("`{}` is declared twice", builtin.c_name));
             report.push(error.label(cx.places.span(first), "the first is here"));
@@ -71,7 +71,15 @@ pub(super) fn read<'a>(
 }
 
 pub(super) fn c_name(builtin: Record<'_>) -> String {
-    spell(builtin.text("TargetPrefix"), builtin.text("Name"))
+    let [target, name] = name_parts(builtin);
+    spell(target, name)
+}
+
+/// Its target's prefix and its own name, which clang's files give as one of its `Spellings`.
+fn name_parts(builtin: Record<'_>) -> [&str; 2] {
+    let spelling =
+        builtin.list("Spellings").first().and_then(|first| first.as_str()?.strip_prefix("__builtin_")?.split_once('_'));
+    spelling.map_or([builtin.text("TargetPrefix"), builtin.text("Name")], Into::into)
 }
 
 fn spell(target: &str, name: &str) -> String {

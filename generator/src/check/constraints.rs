@@ -1,10 +1,11 @@
 //! Reads an instruction's `outs`, `ins` and `Constraints` into ports and the operands that they share.
 
-use isakit_dsl::{Diagnostic, Record};
+use isakit_dsl::{Diagnostic, Record, Value};
 use isakit_runtime::MAX_OPERANDS;
 
 use super::context::{Context, Fault};
 use super::fields::{Fields, operator_name};
+use super::llvm;
 use super::operands::OperandTable;
 use crate::model::{OperandTypeId, Port};
 
@@ -105,11 +106,28 @@ fn entries<'a>(
     };
     let dag = record.dag(field).filter(|&dag| operator_name(dag) == head);
     let dag = dag.ok_or_else(|| error(format!("must be a list such as `({head} ...)`")))?;
-    let entries = dag.args().map(|arg| {
-        let ty = arg.value.as_record().filter(|ty| ty.is_a("DAGOperand"));
-        let ty = ty
-            .ok_or_else(|| error(format!("has `{}`, which is neither a register class nor an immediate", arg.value)))?;
-        let name = arg.name.ok_or_else(|| error(format!("has a `{0}` with no name: write `{0}:$name`", ty.name())))?;
+    let flat = dag.args().flat_map(|arg| match arg.value {
+        Value::Dag(whole) => {
+            match whole.operator().as_record().map(llvm::parts).filter(|parts| parts.len() == whole.len()) {
+                Some(parts) if !parts.is_empty() => parts.into_iter().zip(whole.args().map(|part| part.name)).collect(),
+                _ => vec![(arg.value, arg.name)],
+            }
+        }
+        value => vec![(value, arg.name)],
+    });
+    let entries = flat.map(|(value, name)| {
+        let ty = value.as_record().filter(|ty| ty.is_a("DAGOperand"));
+        let ty =
+            ty.ok_or_else(|| error(format!("has `{value}`, which is neither a register class nor an immediate")))?;
+        if ty.is_a("IsakitForeign") {
+            let known = cx.records.instances_of("DAGOperand").filter(|it| !it.is_a("IsakitForeign")).map(Record::name);
+            return Err(error(format!("has `{value}`, which is not declared")).suggest(ty.name(), known).into());
+        }
+        if !llvm::parts(ty).is_empty() {
+            let help = format!("name a field for each part, as in `({value} $rs1, $rs2):$address`");
+            return Err(error(format!("has `{value}`, whose parts have no names")).help(help).into());
+        }
+        let name = name.ok_or_else(|| error(format!("has a `{0}` with no name: write `{0}:$name`", ty.name())))?;
         Ok(Entry { name, ty: table.type_of(ty).ok_or(Fault::Reported)?, early_clobber: false, tie: None })
     });
     entries.collect()

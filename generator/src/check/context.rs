@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use isakit_dsl::{Diagnostic, Origin, Record, Records, Report, Sources, Span, Value};
+use isakit_dsl::{Diagnostic, Origin, Record, Records, Report, Severity, Sources, Span, Value};
 use isakit_ir::Width;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fields::Fields;
+use super::llvm::{self, Vocabulary};
 use super::{states, target};
 use crate::code::{Expect, Functions, Parameter, Pure, Scope, Source};
 use crate::model::{Place, Target, ValueType};
@@ -27,7 +28,10 @@ impl<'a> Places<'a> {
     }
 
     pub fn place(self, record: Record<'_>) -> Place {
-        let span = self.span(record);
+        self.at(self.span(record))
+    }
+
+    pub fn at(self, span: Span) -> Place {
         let name = self.0[span.file()].name();
         let own_name = Path::new(name).file_name().and_then(|name| name.to_str()).filter(|_| self.is_users(span));
         Place { span, file: own_name.unwrap_or(name).to_owned(), line: self.0.position(span).line }
@@ -64,8 +68,12 @@ pub(super) struct Context<'a> {
     pub is_whole: bool,
     /// The intrinsics that name a builtin with `ClangBuiltin`, by that name. One whose predicates hold is preferred.
     pub clang_builtins: FxHashMap<&'a str, Record<'a>>,
-    /// The predicates that an included extension makes true.
-    provided: FxHashSet<Record<'a>>,
+    /// Present once `llvm/target.isa` is included.
+    pub llvm: Option<Vocabulary<'a>>,
+    /// The records of LLVM's files that cannot be read or are not needed, by name, each with the reason.
+    left_out: RefCell<FxHashMap<String, String>>,
+    /// The predicates that do not hold.
+    failing: FxHashSet<Record<'a>>,
     /// The fields that `pure` has been asked for, by their records' names.
     checked: RefCell<FxHashSet<(String, &'static str)>>,
 }
@@ -78,11 +86,11 @@ impl<'a> Context<'a> {
             return None;
         }
         let (record, word) = report.ok(target::find(records, places))?;
-        let provided = records.instances_of("IsakitExtension").flat_map(|record| record.records("Provides")).collect();
+        let failing = llvm::features::failing(records, places, word);
         let kept = |class| {
             records
                 .instances_of(class)
-                .filter(|&record| failed_predicate(record, &provided).is_none())
+                .filter(|&record| failed_predicate(record, &failing).is_none())
                 .collect::<Vec<_>>()
         };
         let world = states::world(&kept("State"), record, places, report);
@@ -100,19 +108,50 @@ impl<'a> Context<'a> {
             functions,
             is_whole,
             clang_builtins,
-            provided,
+            llvm: Vocabulary::read(records),
+            left_out: RefCell::default(),
+            failing,
             checked: RefCell::default(),
         })
     }
 
     /// The first of a record's `Predicates` that fails.
     pub fn failed_predicate(&self, record: Record<'a>) -> Option<Record<'a>> {
-        failed_predicate(record, &self.provided)
+        failed_predicate(record, &self.failing)
     }
 
     /// The records of a class whose predicates hold.
     pub fn kept(&self, class: &'a str) -> impl Iterator<Item = Record<'a>> {
-        self.records.instances_of(class).filter(|&record| self.failed_predicate(record).is_none())
+        let is_absent = |record: Record<'a>| record.is_a("IsakitForeign") || self.why_left_out(record).is_some();
+        self.records
+            .instances_of(class)
+            .filter(move |&record| self.failed_predicate(record).is_none() && !is_absent(record))
+    }
+
+    /// Whether a record is in one of LLVM's own files, which LLVM has checked by its rules.
+    pub fn is_llvms(&self, record: Record<'a>) -> bool {
+        self.llvm.is_some() && self.places.0[self.places.span(record).file()].name().ends_with(".td")
+    }
+
+    /// `reason` reads on from "as".
+    pub fn leave_out(&self, record: Record<'a>, reason: impl Into<String>) {
+        self.left_out.borrow_mut().insert(record.qualified_name().to_owned(), reason.into());
+    }
+
+    pub fn why_left_out(&self, record: Record<'a>) -> Option<String> {
+        self.left_out.borrow().get(record.qualified_name()).cloned()
+    }
+
+    /// Runs `read`. If that fails, `record` is left out with the first error as the reason, and nothing is reported.
+    pub fn attempt<T>(&self, record: Record<'a>, read: impl FnOnce(&mut Report) -> Option<T>) -> Option<T> {
+        let mut report = Report::default();
+        let value = read(&mut report).filter(|_| report.is_clean());
+        if value.is_none() {
+            let error = report.finish().into_iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+            let reason = error.map_or("something that it needs is left out".to_owned(), |error| error.message);
+            self.leave_out(record, reason);
+        }
+        value
     }
 
     pub fn value_type(&self, record: Record<'_>) -> Option<ValueType> {
@@ -136,6 +175,9 @@ impl<'a> Context<'a> {
     ) -> Result<Option<Pure>, Reported> {
         let Some(source) = self.places.code(record, field) else { return Ok(None) };
         self.checked.borrow_mut().insert((record.qualified_name().to_owned(), field));
+        if let (true, [constant]) = (llvm::code::is_cxx(self, record, field), parameters) {
+            return report.ok(llvm::code::read(self, record, field, source, constant.width)).map(Some).ok_or(Reported);
+        }
         let constants = |name: &str| match record.value(name) {
             Value::Int(value) => Some(value.into()),
             _ => register_named(record, name)?.int("HWEncoding").map(i128::from),
@@ -156,8 +198,8 @@ fn register_named<'a>(user: Record<'a>, name: &str) -> Option<Record<'a>> {
     register(name).or_else(|| register(&name.to_uppercase()))
 }
 
-fn failed_predicate<'a>(record: Record<'a>, provided: &FxHashSet<Record<'a>>) -> Option<Record<'a>> {
-    record.records("Predicates").into_iter().find(|predicate| !predicate.flag("Holds") && !provided.contains(predicate))
+fn failed_predicate<'a>(record: Record<'a>, failing: &FxHashSet<Record<'a>>) -> Option<Record<'a>> {
+    record.records("Predicates").into_iter().find(|predicate| failing.contains(predicate))
 }
 
 /// Something is wrong, and the report says so already, or else a predicate has dropped what it needs.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Fault};
 use super::fields::Fields;
-use super::{inverse, legal, syntax};
+use super::{inverse, legal, llvm, syntax};
 use crate::code::{Expect, Parameter, Pure};
 use crate::lower::Mapper;
 use crate::model::{Bits, Immediate, Mapping, NamedValue, Omission, OperandKind, OperandType, prose};
@@ -17,9 +17,57 @@ const LIMIT: i128 = 1 << 61;
 const EXHAUSTIVE_BITS: u32 = 16;
 const MAX_ALIGN: i64 = 1 << 20;
 
+/// What an operand's fields, or its methods, say of its values and its field.
+pub(super) struct Description<'a> {
+    pub field_bits: Option<i64>,
+    pub is_signed: bool,
+    pub bias: i64,
+    pub shift: i64,
+    pub align: i64,
+    pub min: Option<i64>,
+    pub max: Option<i64>,
+    pub exclude: Vec<i64>,
+    /// The record that has its `Encode`, if there is one.
+    pub encoder: Record<'a>,
+    /// The same for its `Decode`.
+    pub decoder: Record<'a>,
+}
+
+impl<'a> Description<'a> {
+    pub fn of_fields(record: Record<'a>) -> Self {
+        // A field that is there and unset is out of range.
+        let number = |field, default| record.field(field).map_or(default, |_| record.int(field).unwrap_or(i64::MIN));
+        Self {
+            field_bits: record.int("FieldBits"),
+            is_signed: record.flag("IsSigned"),
+            bias: number("Bias", 0),
+            shift: number("Shift", 0),
+            align: number("Align", 1),
+            min: record.int("Min"),
+            max: record.int("Max"),
+            exclude: record.list("Exclude").into_iter().filter_map(Value::as_int).collect(),
+            encoder: record,
+            decoder: record,
+        }
+    }
+
+    /// Whether each value is its own field, and each field a value.
+    pub fn is_plain(&self) -> bool {
+        (self.bias, self.shift, self.align, self.min, self.max) == (0, 0, 1, None, None)
+            && self.exclude.is_empty()
+            && self.encoder.text("Encode").is_empty()
+            && self.decoder.text("Decode").is_empty()
+    }
+}
+
+pub(super) fn is_pc_relative(record: Record<'_>) -> bool {
+    record.int("PCRel").map_or(record.text("OperandType") == "OPERAND_PCREL", |flag| flag != 0)
+}
+
 struct Reader<'c, 'a> {
     cx: &'c Context<'a>,
     record: Record<'a>,
+    own: Description<'a>,
     name: &'a str,
 }
 
@@ -29,7 +77,12 @@ pub(super) fn read<'a>(
     names: &[Record<'a>],
     report: &mut Report,
 ) -> Result<OperandType, Fault> {
-    let reader = Reader { cx, record, name: record.qualified_name() };
+    let own = if llvm::methods::describe(cx, record) {
+        llvm::methods::read(cx, record)?
+    } else {
+        Description::of_fields(record)
+    };
+    let reader = Reader { cx, record, own, name: record.qualified_name() };
     let immediate = reader.immediate(names, report)?;
     let ty = match immediate.mapping {
         Mapping::Linear { bias, shift } => reader.linear(immediate, bias, shift)?,
@@ -51,8 +104,8 @@ impl<'a> Reader<'_, 'a> {
         self.cx.places.field_error(self.record, field, format!("the `{field}` of `{}` {problem}", self.name))
     }
 
-    fn ranged(&self, field: &str, min: i64, max: i64) -> Result<i64, Diagnostic> {
-        let value = self.record.int(field).filter(|value| (min..=max).contains(value));
+    fn ranged(&self, field: &str, value: i64, min: i64, max: i64) -> Result<i64, Diagnostic> {
+        let value = Some(value).filter(|value| (min..=max).contains(value));
         value.ok_or_else(|| self.error(field, format!("must be {min} to {max}")))
     }
 
@@ -62,21 +115,25 @@ impl<'a> Reader<'_, 'a> {
 
     fn immediate(&self, names: &[Record<'a>], report: &mut Report) -> Result<Immediate, Fault> {
         let record = self.record;
-        let field_bits = record.int("FieldBits").filter(|bits| (1..=61).contains(bits)).ok_or_else(|| {
+        let field_bits = self.own.field_bits.filter(|bits| (1..=61).contains(bits)).ok_or_else(|| {
             self.cx.places.error(record, format!("the field of `{}` must be 1 to 61 bits wide", self.name))
         })?;
-        let mut exclude: Vec<i64> = record.list("Exclude").into_iter().filter_map(Value::as_int).collect();
+        let mut exclude = self.own.exclude.clone();
         exclude.sort_unstable();
         exclude.dedup();
         let leaf_type = record.record("LeafType").and_then(|ty| self.cx.value_type(ty));
         let parameters = imm(leaf_type.map_or(self.cx.target.word, |ty| ty.width()));
         Ok(Immediate {
             field_bits: field_bits as u32,
-            is_signed: record.flag("IsSigned"),
+            is_signed: self.own.is_signed,
             mapping: self.mapping(field_bits as u32, report)?,
             exclude,
-            predicate: self.cx.pure(record, "ImmediateCode", &parameters, Expect::Exactly(Width::BIT), report)?,
-            pc_relative: record.flag("PCRel"),
+            // LLVM's assembler does not ask a leaf's C++.
+            predicate: match llvm::code::is_cxx(self.cx, record, "ImmediateCode") {
+                true => None,
+                false => self.cx.pure(record, "ImmediateCode", &parameters, Expect::Exactly(Width::BIT), report)?,
+            },
+            pc_relative: is_pc_relative(record),
             names: self.names(names)?,
             names_only: record.flag("NamesOnly"),
             omission: record.int("Default").map(|value| Omission { value, always: record.flag("HideDefault") }),
@@ -84,11 +141,11 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn mapping(&self, field_bits: u32, report: &mut Report) -> Result<Mapping, Fault> {
-        let bias = self.ranged("Bias", -LIMIT as i64, LIMIT as i64)?;
-        let shift = self.ranged("Shift", 0, 60)? as u32;
+        let bias = self.ranged("Bias", self.own.bias, -LIMIT as i64, LIMIT as i64)?;
+        let shift = self.ranged("Shift", self.own.shift, 0, 60)? as u32;
         let word = self.cx.target.word;
-        let mut code = |field| self.cx.pure(self.record, field, &imm(word), Expect::Any { default: word }, report);
-        let (encode, decode) = (code("Encode"), code("Decode"));
+        let mut code = |record, field| self.cx.pure(record, field, &imm(word), Expect::Any { default: word }, report);
+        let (encode, decode) = (code(self.own.encoder, "Encode"), code(self.own.decoder, "Decode"));
         let too_wide = |code: &Pure| code.width().bits() > word.bits();
         Err(Fault::from(match (encode?, decode?) {
             (None, None) => return Ok(Mapping::Linear { bias, shift }),
@@ -101,7 +158,7 @@ impl<'a> Reader<'_, 'a> {
             (Some(encode), _) if too_wide(&encode) => self.error("Encode", "is wider than `XLEN`"),
             (_, Some(decode)) if too_wide(&decode) => self.error("Decode", "is wider than `XLEN`"),
             (Some(encode), Some(decode)) => {
-                let signed_values = self.record.flag("IsSigned") || self.record.int("Min").is_some_and(|min| min < 0);
+                let signed_values = self.own.is_signed || self.own.min.is_some_and(|min| min < 0);
                 return Ok(Mapping::Code { encode: encode.into(), decode: decode.into(), signed_values });
             }
         }))
@@ -134,14 +191,14 @@ impl<'a> Reader<'_, 'a> {
 
     /// The values of `reach` that `Min`, `Max` and `Align` leave.
     fn narrow(&self, reach: Steps) -> Result<Steps, Diagnostic> {
-        let bound = |field: &str, default: i64| match self.record.int(field) {
+        let bound = |field: &str, value: Option<i64>, default: i64| match value {
             Some(value) if !(reach.min..=reach.max).contains(&value) => {
                 Err(self.error(field, format!("is {value}, but its field holds {} to {}", reach.min, reach.max)))
             }
             value => Ok(value.unwrap_or(default)),
         };
-        let (low, high) = (bound("Min", reach.min)?, bound("Max", reach.max)?);
-        let align = self.ranged("Align", 1, MAX_ALIGN)?;
+        let (low, high) = (bound("Min", self.own.min, reach.min)?, bound("Max", self.own.max, reach.max)?);
+        let align = self.ranged("Align", self.own.align, 1, MAX_ALIGN)?;
         let period = align / prose::gcd(align as u64, reach.step as u64) as i64;
         let first = low + (reach.min - low).rem_euclid(reach.step);
         let candidates = (first..=high).step_by(reach.step as usize).take(period as usize);

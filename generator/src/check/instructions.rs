@@ -1,7 +1,7 @@
 //! Reads each `Instruction` record, and gives it the module of the file that declares it.
 
 use index_vec::IndexVec;
-use isakit_dsl::{Diagnostic, FileId, Origin, Record, Report, Severity};
+use isakit_dsl::{Diagnostic, FileId, Origin, Record, Report, Severity, Value};
 use isakit_ir::Width;
 use rustc_hash::FxHashMap;
 
@@ -9,9 +9,11 @@ use super::constraints::{self, Signature};
 use super::context::{Context, Fault, Reported};
 use super::fields::Fields;
 use super::operands::OperandTable;
-use super::{layout, syntax};
+use super::{layout, llvm, syntax};
 use crate::code::{Expect, Parameter, Pure};
-use crate::model::{Extension, Flags, Instruction, InstructionId, Module, ModuleId, Properties, Syntax};
+use crate::model::{
+    Alias, Extension, Flags, Instruction, InstructionId, Module, ModuleId, Properties, SchedClass, Syntax,
+};
 
 #[derive(Default)]
 pub(super) struct Instructions<'a> {
@@ -29,13 +31,20 @@ pub(super) fn is_pseudo(record: Record<'_>) -> bool {
 pub(super) fn read<'a>(cx: &Context<'a>, table: &OperandTable<'a>, report: &mut Report) -> Instructions<'a> {
     let mut instructions = Instructions::default();
     let mut modules: FxHashMap<FileId, ModuleId> = FxHashMap::default();
-    for record in cx.kept("Instruction").filter(|&record| !is_pseudo(record)) {
+    let kept = cx.kept("Instruction").filter(|&record| !is_pseudo(record));
+    let all: Vec<_> = kept.map(|record| (record, instruction(cx, record, table, report))).collect();
+    let twins = llvm::twins::find(cx, &table.model, &all);
+    for (record, instruction) in all.into_iter().filter(|(record, _)| !twins.contains_key(record)) {
         let file = cx.places.span(record).file();
         let module = *modules.entry(file).or_insert_with(|| instructions.modules.push(module(cx, record)));
-        if let Some(instruction) = instruction(cx, record, module, table, report) {
-            instructions.ids.insert(record, instructions.all.push(instruction));
+        if let Some(instruction) = instruction {
+            instructions.ids.insert(record, instructions.all.push(Instruction { module, ..instruction }));
             instructions.records.push(record);
         }
+    }
+    for (record, twin) in twins {
+        instructions.ids.insert(record, instructions.ids[&twin]);
+        cx.leave_out(record, "the library has the same, with `Semantics`");
     }
     if modules.is_empty() && cx.is_whole {
         report.push(Diagnostic::new(Severity::Error, "these definitions have no instruction"));
@@ -55,10 +64,10 @@ fn module<'a>(cx: &Context<'a>, first: Record<'a>) -> Module {
     }
 }
 
+/// It has yet to be given its module.
 fn instruction<'a>(
     cx: &Context<'a>,
     record: Record<'a>,
-    module: ModuleId,
     table: &OperandTable<'a>,
     report: &mut Report,
 ) -> Option<Instruction> {
@@ -67,14 +76,19 @@ fn instruction<'a>(
     let layout = layout.map_err(|errors| errors.into_iter().for_each(|error| report.push(error)));
     let syntax = Fault::report(read_syntax(cx, record, &signature, table, layout.is_ok()), report);
     let condition = condition(cx, record, &signature, table, report);
-    let (layout, syntax, condition) = (layout.ok()?, syntax?, condition.ok()?);
+    let (layout, mut forms, condition) = (layout.ok()?, syntax?.into_iter(), condition.ok()?);
     let registers =
         |field| record.records(field).iter().filter_map(|register| table.registers.get(register).copied()).collect();
     let flag = |field| record.int(field).map(|value| value != 0);
-    Some(Instruction {
+    let sched = |class: Record<'a>| SchedClass {
+        name: class.name().to_owned(),
+        is_write: class.is_a("SchedWrite"),
+        is_own: cx.places.is_users(cx.places.span(class)) && !class.is_a("IsakitNamedSched"),
+    };
+    let mut instruction = Instruction {
         name: record.qualified_name().to_owned(),
         place: cx.places.place(record),
-        module,
+        module: ModuleId::new(0),
         size: layout.size,
         fixed: layout.fixed,
         value: layout.value,
@@ -83,7 +97,7 @@ fn instruction<'a>(
         operands: layout.operands,
         outputs: signature.outputs,
         inputs: signature.inputs,
-        syntax,
+        syntax: forms.next()?,
         condition,
         uses: registers("Uses"),
         defs: registers("Defs"),
@@ -94,28 +108,36 @@ fn instruction<'a>(
             is_branch: flag("isBranch"),
             properties: Properties::of_fields(|field| record.flag(field)),
         },
+        features: llvm::features::of(cx.records, cx.places, record),
+        sched: matches!(record.value("SchedRW"), Value::List(_))
+            .then(|| record.records("SchedRW").into_iter().map(sched).collect()),
         behaviour: None,
         narrower: Vec::new(),
         example: layout.value,
         aliases: Vec::new(),
         expansions: Vec::new(),
-    })
+    };
+    instruction.aliases = forms.map(|syntax| Alias { syntax, ..instruction.own_form() }).collect();
+    Some(instruction)
 }
 
+/// Each way to write it. The first is printed.
 fn read_syntax<'a>(
     cx: &Context<'a>,
     record: Record<'a>,
     signature: &Signature<'a>,
     table: &OperandTable<'a>,
     has_layout: bool,
-) -> Result<Syntax, Fault> {
+) -> Result<Vec<Syntax>, Fault> {
     let variables = syntax::Variables {
         find: &|name| signature.operand_named(name),
         names: signature.operands.iter().map(|operand| operand.names[0]).collect(),
         types: signature.operands.iter().map(|operand| table.get(operand.ty)).collect(),
         operands: &table.model,
     };
-    syntax::read(record.text("AsmString"), &variables, &cx.target).map_err(|problem| {
+    let spelt = llvm::spelling::find(cx, record, &["OutOperandList", "InOperandList"]);
+    let forms = llvm::spelling::forms(record.text("AsmString"), &spelt);
+    forms.iter().map(|form| syntax::read(form, &variables, &cx.target)).collect::<Result<_, _>>().map_err(|problem| {
         // An operand that has no bits is usually missing from the syntax too, for the same one reason.
         if !has_layout && matches!(problem, syntax::Problem::Missing(_)) {
             return Fault::Reported;

@@ -1,6 +1,7 @@
 //! Records to the model. All checking happens here, and each stage goes on past errors, so one run reports them all.
 
 mod aliases;
+pub(crate) mod amendments;
 mod behaviour;
 mod builtins;
 mod constraints;
@@ -16,7 +17,7 @@ pub(crate) mod inverse;
 mod layout;
 mod legal;
 mod length;
-mod llvm_fields;
+mod llvm;
 mod opcode_space;
 mod operands;
 mod overlap;
@@ -49,15 +50,15 @@ pub(crate) fn build(
 ) -> Option<(Isa, Vec<Diagnostic>)> {
     let cx = Context::new(records, sources, report)?;
     cx.functions.limit_slow_code();
-    llvm_fields::check(&cx, report);
+    amendments::check(&cx, report);
+    llvm::fields::check(&cx, report);
     let operands = operands::read(&cx, report);
     let mut instructions = instructions::read(&cx, &operands, report);
     length::check(&cx, &instructions.all, report);
     overlap::check(&cx, &operands.model, &mut instructions, report);
     aliases::read(&cx, &operands, &mut instructions, report);
     behaviour::read(&cx, &operands.model, &mut instructions, report);
-    let mut intrinsics = intrinsics::read(&cx, &operands.model, &instructions, report);
-    let patterns = patterns::read(&cx, &operands, &instructions, &intrinsics, report);
+    let (mut intrinsics, patterns) = patterns::with_intrinsics(&cx, &operands, &instructions, report);
     promises::check(&instructions.all, &mut intrinsics, &patterns, report);
     let builtins = builtins::read(&cx, &operands.model, &instructions, &intrinsics, &patterns, report);
     let pragmas = pragmas::read(&cx, &operands, report);
@@ -74,6 +75,7 @@ pub(crate) fn build(
     let isa = Isa {
         name: name.to_owned(),
         users_helpers: cx.functions.declared_at(|span| cx.places.is_users(span)),
+        features: llvm::features::declared(records, cx.places),
         target: cx.target,
         functions: cx.functions,
         operands: operands.model,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Fault};
 use super::fields::Fields;
-use super::{convention, immediates, registers};
+use super::{convention, immediates, llvm, registers};
 use crate::model::{OperandKind, OperandType, OperandTypeId, Operands, RegisterId};
 
 #[derive(Default)]
@@ -23,7 +23,15 @@ pub(super) fn read<'a>(cx: &Context<'a>, report: &mut Report) -> OperandTable<'a
     for named in cx.kept("NamedValue") {
         names.entry(named.record("Operand")).or_default().push(named);
     }
-    for record in cx.records.instances_of("ImmediateOperand") {
+    let needed = cx.llvm.as_ref().map(|_| llvm::needed_operands(cx));
+    let is_wanted = |record: &Record<'a>| {
+        let is_idle = || needed.as_ref().is_some_and(|needed| !needed.contains(record));
+        // These may be beyond us, so they are read only if bits depend on them.
+        let is_doubtful =
+            || llvm::methods::describe(cx, *record) || record.int("FieldBits").is_some_and(|bits| bits > 32);
+        llvm::parts(*record).is_empty() && !(is_doubtful() && is_idle())
+    };
+    for record in cx.records.instances_of("Operand").filter(is_wanted) {
         let names = names.get(&Some(record)).map_or(&[][..], Vec::as_slice);
         if let Some(ty) = Fault::report(immediates::read(cx, record, names, report), report) {
             table.types.insert(record, table.model.types.push(ty));

@@ -175,6 +175,8 @@ impl<'c> Checker<'c, '_> {
         let (severity, message) = match (self.shadows(narrow, wide), self.shadows(wide, narrow)) {
             (_, true) => (Severity::Error, format!("`{outer}` cannot shadow `{inner}`: it is the wider of the two")),
             (true, false) => return None,
+            // LLVM's files have no way to say that it is meant.
+            (false, false) if self.cx.is_llvms(self.instructions.records[narrow]) => return None,
             (false, false) => {
                 (Severity::Warning, format!("every word of `{inner}` also matches `{outer}`, such as {hex}"))
             }

@@ -184,7 +184,7 @@ impl<'a> Reader<'_, 'a> {
             let legal = prose::names(&words, "or");
             return Ok((PragmaArgumentKind::Keyword(words), legal));
         }
-        let Some(ty) = is_a("ImmediateOperand") else {
+        let Some(ty) = is_a("Operand") else {
             let help = "it may be `Object`, `InductionVar`, `Keyword<[...]>`, or an immediate such as `uimm5`";
             return Err(error("has no type that a pragma's argument can have".to_owned()).help(help).into());
         };

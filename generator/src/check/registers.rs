@@ -20,7 +20,7 @@ struct RawClass<'a> {
 }
 
 pub(super) fn read<'a>(cx: &Context<'a>, table: &mut OperandTable<'a>, report: &mut Report) {
-    for record in cx.records.instances_of("Register") {
+    for record in cx.records.instances_of("Register").filter(|record| !record.is_a("IsakitInferredRegister")) {
         if let Some(register) = report.ok(register(cx, record, table)) {
             table.registers.insert(record, table.model.registers.push(register));
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::fields::Fields;
-use super::{dropped, references};
+use super::{dropped, llvm, references};
 use crate::code::{Expect, Parameter};
 
 #[derive(Clone, Copy)]
@@ -45,7 +45,10 @@ pub(super) fn check(cx: &Context<'_>, report: &mut Report) {
         owners.filter(|&owner| dropped::cause(cx, owner).is_some()).flat_map(references::of).collect();
     for (class, field, block) in BLOCKS {
         for record in cx.records.instances_of(class).filter(is_users) {
-            let Some(source) = cx.places.code(record, field).filter(|_| !cx.is_checked(record, field)) else {
+            let is_settled = cx.is_checked(record, field)
+                || (cx.is_llvms(record) && class != "Instruction")
+                || llvm::code::is_cxx(cx, record, field);
+            let Some(source) = cx.places.code(record, field).filter(|_| !is_settled) else {
                 continue;
             };
             match block {

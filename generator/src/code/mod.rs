@@ -1,6 +1,7 @@
 //! Code blocks: checked into a typed form, simplified, and evaluated.
 
 mod check;
+pub(crate) mod cxx;
 mod evaluate;
 mod functions;
 pub(crate) mod semantics;
@@ -12,6 +13,16 @@ pub(crate) use isakit_dsl::code::Source;
 use isakit_ir::{Body, Width};
 
 pub(crate) use functions::Functions;
+
+/// Some code, with another word for each that `rename` has one for.
+pub(crate) fn rename_words(code: &str, rename: impl Fn(&str) -> Option<String>) -> String {
+    let is_letter = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let pieces = code.split_inclusive(|character| !is_letter(character)).map(|piece| {
+        let word = piece.trim_end_matches(|character| !is_letter(character));
+        rename(word).unwrap_or_else(|| word.to_owned()) + &piece[word.len()..]
+    });
+    pieces.collect()
+}
 
 /// A value that a block gets at run time.
 #[derive(Clone, Debug)]
@@ -63,6 +74,11 @@ impl Pure {
     /// The source on one line, without comments.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The same, with the text that it was translated from.
+    pub fn written_as(self, text: &str) -> Self {
+        Self { text: text.to_owned(), ..self }
     }
 
     /// The constants in it, in ascending order.

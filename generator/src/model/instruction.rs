@@ -3,7 +3,8 @@
 use isakit_ir::Trapping;
 
 use super::{
-    Alias, Arg, Behaviour, BitRange, Bits, Expansion, ModuleId, OperandTypeId, Place, Printed, RegisterId, Slot, Syntax,
+    Alias, Arg, Behaviour, BitRange, Bits, Expansion, Feature, ModuleId, OperandTypeId, Place, Printed, RegisterId,
+    SchedClass, Slot, Syntax,
 };
 use crate::code::Pure;
 
@@ -34,6 +35,10 @@ pub(crate) struct Instruction {
     pub uses: Vec<RegisterId>,
     pub defs: Vec<RegisterId>,
     pub flags: Flags,
+    /// The user's features that its predicates ask for.
+    pub features: Vec<Feature>,
+    /// `None` if it has no `Sched`.
+    pub sched: Option<Vec<SchedClass>>,
     pub behaviour: Option<Behaviour>,
     /// The instructions whose words lie wholly inside this one's, and which take them from it.
     pub narrower: Vec<InstructionId>,

@@ -3,6 +3,7 @@
 mod behaviour;
 mod bits;
 mod builtin;
+mod feature;
 mod implicit;
 mod instruction;
 pub(crate) mod library_names;
@@ -26,6 +27,7 @@ use isakit_ir::FunctionId;
 pub(crate) use behaviour::{Behaviour, Input, Location};
 pub(crate) use bits::{BitRange, Bits};
 pub(crate) use builtin::{Builtin, CType, Effects, Intrinsic, IntrinsicId};
+pub(crate) use feature::{Feature, SchedClass};
 pub(crate) use implicit::Carried;
 pub(crate) use instruction::{Flags, Instruction, InstructionId, Operand, Piece, Port, Properties, Property};
 pub(crate) use operand::{
@@ -48,6 +50,8 @@ pub(crate) struct Isa {
     /// The entry file's name, without its extension.
     pub name: String,
     pub target: Target,
+    /// Those that the user's files declare.
+    pub features: Vec<Feature>,
     pub functions: Functions,
     pub users_helpers: BTreeSet<FunctionId>,
     pub operands: Operands,

@@ -159,6 +159,8 @@ impl Emitter<'_> {
         let stems = own.chain([&*self.isa.name]).map(|stem| stem.replace(|it: char| !it.is_ascii_alphanumeric(), ""));
         let names = stems.flat_map(|stem| [format!("x{stem}"), format!("x{stem}ext"), stem]);
         let vendors = self.isa.modules.iter().flat_map(|it| &it.extension).filter(|it| !it.standard);
+        let features = self.isa.instructions.iter().flat_map(|it| &it.features).chain(&self.isa.features);
+        let names = names.chain(features.map(|it| it.name.clone()));
         let names = names.chain(vendors.map(|it| it.name.clone())).map(|name| name.to_ascii_lowercase());
         names.filter(|name| name.starts_with(['x', 'z', 's'])).collect()
     }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Folded;
-use crate::eval::{Context, Eval, Evaluator, Fault};
+use crate::eval::{Context, Eval, Evaluator, Fault, Position};
 use crate::store::{Name, Node, Quote, RecordId, Shape, Type, Val};
 use crate::text::Place;
 
@@ -19,7 +19,11 @@ impl Evaluator<'_> {
     }
 
     fn record_named(&mut self, name: Name, ty: Type, place: Place, context: Context) -> Folded {
-        let Some(record) = self.find_def(name, place, context) else {
+        let found = match self.find_def(name, place, context) {
+            None if context.is_final => self.undeclared_value(name, Position::Typed(ty), place)?,
+            found => found,
+        };
+        let Some(record) = found else {
             if !context.is_final {
                 return Ok(None);
             }

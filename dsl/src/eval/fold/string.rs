@@ -100,7 +100,7 @@ impl Evaluator<'_> {
         Ok(Some(Val::bit(regex.is_match(&self.names[text]))))
     }
 
-    pub(super) fn regex(&mut self, pattern: Val) -> Eval<Option<Regex>> {
+    pub(in crate::eval) fn regex(&mut self, pattern: Val) -> Eval<Option<Regex>> {
         self.spend(100)?;
         let Some(pattern) = self.text(pattern) else { return Ok(None) };
         let invalid = |why: &dyn std::fmt::Display| Fault::new(format!("`{pattern}` is no regular expression: {why}"));

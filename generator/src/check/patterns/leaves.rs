@@ -6,6 +6,7 @@ use isakit_ir::Width;
 use super::Reader;
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
+use crate::check::llvm;
 use crate::code::{Expect, Parameter};
 use crate::model::{Matched, ValueType, Variable, VariableKind};
 
@@ -56,7 +57,10 @@ impl<'a> Reader<'_, 'a> {
         report: &mut Report,
     ) -> Result<VariableKind, Fault> {
         let mut operand = None;
-        if record.is_a("DAGOperand") {
+        let field = if record.is_a("PatLeaf") { "PredicateCode" } else { "ImmediateCode" };
+        if llvm::code::is_cxx(self.cx, record, field) {
+            // In LLVM its C++ alone says what it matches, even if it is an operand too.
+        } else if record.is_a("DAGOperand") {
             let id = self.table.type_of(record).ok_or(Fault::Reported)?;
             if let Some(class) = self.table.get(id).class() {
                 self.check_holds(subject, record.name(), class, ty)?;
@@ -68,7 +72,7 @@ impl<'a> Reader<'_, 'a> {
             return Ok(VariableKind::Value(None));
         } else if self.cx.records.def("node") == Some(record) {
             return Ok(VariableKind::Value(None));
-        } else if !record.is_a("IsakitConstant") && !record.is_a("ImmLeaf") {
+        } else if !["IsakitConstant", "ImmLeaf", "PatLeaf"].iter().any(|class| record.is_a(class)) {
             return Err(self.error(format!(
                 "`{}` cannot be matched: a leaf is a register class, an immediate or a number",
                 record.name()
@@ -80,13 +84,9 @@ impl<'a> Reader<'_, 'a> {
         // An operand's own predicate is part of its type already.
         let predicate = match operand {
             Some(_) => None,
-            None => self.cx.pure(
-                record,
-                "ImmediateCode",
-                &self.leaf_parameter(record, ty),
-                Expect::Exactly(Width::BIT),
-                report,
-            )?,
+            None => {
+                self.cx.pure(record, field, &self.leaf_parameter(record, ty), Expect::Exactly(Width::BIT), report)?
+            }
         };
         Ok(VariableKind::Constant { operand, predicate })
     }

@@ -1,6 +1,7 @@
 //! Reads `Pat` records and instructions' own `Pattern`, `Prototype` and `Select` fields, and sees that every intrinsic can be selected.
 
 mod derived;
+mod fragments;
 mod leaves;
 mod matched;
 mod own_nodes;
@@ -13,12 +14,14 @@ use isakit_dsl::{Diagnostic, Record, Report, Value};
 use isakit_ir::Width;
 use rustc_hash::FxHashSet;
 
-use self::tree::{Tree, Trees};
+use self::fragments::Trees;
+use self::tree::Tree;
 use super::context::{Context, Fault};
 use super::fields::{Fields, as_dag, operator_name};
 use super::instructions::Instructions;
-use super::intrinsics::Intrinsics;
+use super::intrinsics::{self, Intrinsics};
 use super::operands::OperandTable;
+use super::{dropped, llvm, references};
 use crate::code::{Expect, Parameter};
 use crate::model::{Instruction, IntrinsicId, Matched, Pattern, ValueType, Variable, VariableId};
 
@@ -35,7 +38,42 @@ struct Reader<'c, 'a> {
     used: FxHashSet<VariableId>,
 }
 
-pub(super) fn read<'a>(
+/// The intrinsics and the patterns. An intrinsic of LLVM's files is left out if no Pat that can be read selects it.
+pub(super) fn with_intrinsics<'a>(
+    cx: &Context<'a>,
+    table: &OperandTable<'a>,
+    instructions: &Instructions<'a>,
+    report: &mut Report,
+) -> (Intrinsics<'a>, Vec<Pattern>) {
+    let read_all = |report: &mut Report| {
+        let intrinsics = intrinsics::read(cx, &table.model, instructions, report);
+        let patterns = read(cx, table, instructions, &intrinsics, report);
+        (intrinsics, patterns)
+    };
+    if cx.kept("Intrinsic").any(|intrinsic| cx.is_llvms(intrinsic)) {
+        let (intrinsics, patterns) = read_all(&mut Report::default());
+        let selected: FxHashSet<_> = patterns.iter().filter_map(|pattern| Some(pattern.bare_call()?.0)).collect();
+        let is_idle = |record: &Record<'a>| {
+            cx.is_llvms(*record) && intrinsics.ids.get(record).is_none_or(|id| !selected.contains(id))
+        };
+        cx.kept("Intrinsic").filter(is_idle).for_each(|record| cx.leave_out(record, "no Pat selects such a call"));
+    }
+    read_all(report)
+}
+
+/// Whether a pattern is left out if it cannot be read: it is in one of LLVM's files, or has something that only they do.
+fn is_optional<'a>(cx: &Context<'a>, record: Record<'a>) -> bool {
+    let is_llvms = |part: Record<'a>| {
+        ["IsakitUnmatched", "ComplexPattern", "Pseudo"].iter().any(|class| part.is_a(class))
+            || !part.text("Opcode").is_empty()
+            || ["ImmediateCode", "PredicateCode", "XFormFunction"]
+                .iter()
+                .any(|field| llvm::code::is_cxx(cx, part, field))
+    };
+    cx.is_llvms(record) || (cx.llvm.is_some() && references::of(record).into_iter().any(is_llvms))
+}
+
+fn read<'a>(
     cx: &Context<'a>,
     table: &OperandTable<'a>,
     instructions: &Instructions<'a>,
@@ -66,13 +104,25 @@ pub(super) fn read<'a>(
         excused.insert(record);
     }
     for record in records {
+        if is_optional(cx, record) {
+            let read = |report: &mut Report| {
+                let sides = Fault::report(reader(record).sides(), report)?;
+                let each = sides.from.iter().map(|from| reader(record).llvms_pattern(from, &sides, report));
+                let all: Result<Vec<_>, _> = each.collect();
+                Fault::report(all, report)
+            };
+            if dropped::cause(cx, record).is_none() {
+                patterns.extend(cx.attempt(record, read).into_iter().flatten());
+            }
+            continue;
+        }
         let errors = report.errors();
         let Some(sides) = Fault::report(reader(record).sides(), report) else {
             excused.extend(operators(record));
             continue;
         };
         for from in &sides.from {
-            patterns.extend(Fault::report(reader(record).pattern(from, &sides.to, report), report));
+            patterns.extend(Fault::report(reader(record).pattern(from, &sides.result_for(from), report), report));
         }
         let is_broken =
             |used: &Record<'a>| cx.failed_predicate(*used).is_none() && !instructions.ids.contains_key(used);
@@ -125,6 +175,14 @@ fn unselected<'a>(cx: &Context<'a>, intrinsic: Record<'a>, special: Option<&Patt
 struct Sides<'a> {
     from: Vec<Tree<'a>>,
     to: Tree<'a>,
+    /// The operands of its address modes, which are 0 in a choice that lacks them.
+    optional: Vec<&'a str>,
+}
+
+impl<'a> Sides<'a> {
+    fn result_for(&self, from: &Tree<'a>) -> Tree<'a> {
+        self.to.with_zero_for(&|name| self.optional.contains(&name) && !from.has_name(name))
+    }
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -133,16 +191,17 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn sides(&self) -> Result<Sides<'a>, Fault> {
-        let expand = |value| Trees::default().expand(value).map_err(|problem| self.error(problem));
+        let mut trees = Trees::new(self.cx);
         if self.record.is_a("Pat") {
-            let to =
-                expand(self.record.value("ResultInstr"))?.pop().ok_or_else(|| self.error("this Pat has no result"))?;
-            return Ok(Sides { from: expand(self.record.value("PatternToMatch"))?, to });
+            let from = trees.source(self.record.value("PatternToMatch")).map_err(|problem| self.error(problem))?;
+            let to = trees.result(self.record.value("ResultInstr")).map_err(|problem| self.error(problem))?;
+            return Ok(Sides { from, to, optional: trees.optional });
         }
         let instruction = &self.instructions.all[*self.instructions.ids.get(&self.record).ok_or(Fault::Reported)?];
         let inputs = self.record.dag("InOperandList").into_iter().flat_map(|dag| dag.args());
         let args = inputs.map(|input| Tree::Leaf { value: Value::Unset, name: input.name }).collect();
-        Ok(Sides { from: expand(self.own_source(instruction)?)?, to: Tree::Apply { operator: self.record, args } })
+        let from = trees.source(self.own_source(instruction)?).map_err(|problem| self.error(problem))?;
+        Ok(Sides { from, to: Tree::Apply { operator: self.record, args }, optional: trees.optional })
     }
 
     /// What an instruction's `Pattern` computes, with its `set` taken off.
@@ -164,6 +223,25 @@ impl<'a> Reader<'_, 'a> {
     fn pattern(mut self, from: &Tree<'a>, to: &Tree<'a>, report: &mut Report) -> Result<Pattern, Fault> {
         let (from, results) = self.source(from, report)?;
         self.finish(from, &results, to, report)
+    }
+
+    /// LLVM's selector sees no integer but a whole register, so a Pat of its own on any other never matches there.
+    fn llvms_pattern(self, from: &Tree<'a>, sides: &Sides<'a>, report: &mut Report) -> Result<Pattern, Fault> {
+        let (cx, record, intrinsics) = (self.cx, self.record, self.intrinsics);
+        let pattern = self.pattern(from, &sides.result_for(from), report)?;
+        let operands = pattern.from.nodes().into_iter().filter_map(|node| match node {
+            Matched::Node { operands, .. } => Some(operands.iter().chain([node])),
+            _ => None,
+        });
+        let values = operands.flatten().filter(|it| !matches!(it, Matched::Type(_) | Matched::Literal { .. }));
+        let types: Vec<_> = values.filter_map(|value| value.ty(&pattern, &intrinsics.all)).collect();
+        match types
+            .into_iter()
+            .find(|&ty| cx.is_llvms(record) && matches!(ty, ValueType::Int(_)) && ty != cx.target.word_type())
+        {
+            Some(ty) => Err(cx.places.error(record, format!("LLVM has no {ty} on this target")).into()),
+            None => Ok(pattern),
+        }
     }
 
     /// The Pat that an instruction's `Prototype` implies: the arguments of a call are its inputs, in order.
