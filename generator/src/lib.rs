@@ -40,9 +40,9 @@ use std::path::Path;
 use isakit_dsl::{Diagnostic, Input, Options, Origin, Report, Sources, Span};
 
 pub use build_script::{BuildError, build};
-#[doc(hidden)]
-pub use export::is_exported;
 pub use export::{ExportFormat, ExportOptions};
+#[doc(hidden)]
+pub use export::{GoldenEncoding, GoldenLines, is_exported};
 #[doc(hidden)]
 pub use rust::{Base, Layers, is_generated};
 pub use rust::{CrateOptions, GeneratedFile};
@@ -95,7 +95,19 @@ impl Model {
     /// The files of one export, which lie in no folder. `report` gets all that the format cannot express, and if
     /// that is an error, the files are not to be used.
     pub fn export(&self, format: ExportFormat, options: ExportOptions, report: &mut Report) -> Vec<GeneratedFile> {
-        export::files(&self.0, format, options, report)
+        self.export_with(format, options, &GoldenLines::default(), report)
+    }
+
+    /// The same, with lines for the tests of LLVM's assembler.
+    #[doc(hidden)]
+    pub fn export_with(
+        &self,
+        format: ExportFormat,
+        options: ExportOptions,
+        golden: &GoldenLines,
+        report: &mut Report,
+    ) -> Vec<GeneratedFile> {
+        export::files(&self.0, format, options, golden, report)
     }
 }
 

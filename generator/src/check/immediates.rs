@@ -127,6 +127,8 @@ impl<'a> Reader<'_, 'a> {
             field_bits: field_bits as u32,
             is_signed: self.own.is_signed,
             mapping: self.mapping(field_bits as u32, report)?,
+            align: self.own.align,
+            constants: super::surroundings::constants(record, &["Encode", "Decode", "ImmediateCode"]),
             exclude,
             // LLVM's assembler does not ask a leaf's C++.
             predicate: match llvm::code::is_cxx(self.cx, record, "ImmediateCode") {

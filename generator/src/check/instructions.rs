@@ -9,7 +9,7 @@ use super::constraints::{self, Signature};
 use super::context::{Context, Fault, Reported};
 use super::fields::Fields;
 use super::operands::OperandTable;
-use super::{layout, llvm, syntax};
+use super::{layout, llvm, surroundings, syntax};
 use crate::code::{Expect, Parameter, Pure};
 use crate::model::{
     Alias, Extension, Flags, Instruction, InstructionId, Module, ModuleId, Properties, SchedClass, Syntax,
@@ -99,6 +99,7 @@ fn instruction<'a>(
         inputs: signature.inputs,
         syntax: forms.next()?,
         condition,
+        constants: surroundings::constants(record, &["Condition", "Semantics"]),
         uses: registers("Uses"),
         defs: registers("Defs"),
         flags: Flags {

@@ -29,6 +29,7 @@ mod references;
 mod registers;
 mod states;
 mod storage;
+mod surroundings;
 mod syntax;
 mod target;
 mod trials;
@@ -76,6 +77,7 @@ pub(crate) fn build(
         name: name.to_owned(),
         users_helpers: cx.functions.declared_at(|span| cx.places.is_users(span)),
         features: llvm::features::declared(records, cx.places),
+        surroundings: surroundings::read(&cx),
         target: cx.target,
         functions: cx.functions,
         operands: operands.model,

@@ -14,9 +14,17 @@ use isakit_ir::{Body, Width};
 
 pub(crate) use functions::Functions;
 
+fn is_letter(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// The names and the numbers in some code.
+pub(crate) fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|character| !is_letter(character)).filter(|word| !word.is_empty())
+}
+
 /// Some code, with another word for each that `rename` has one for.
 pub(crate) fn rename_words(code: &str, rename: impl Fn(&str) -> Option<String>) -> String {
-    let is_letter = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let pieces = code.split_inclusive(|character| !is_letter(character)).map(|piece| {
         let word = piece.trim_end_matches(|character| !is_letter(character));
         rename(word).unwrap_or_else(|| word.to_owned()) + &piece[word.len()..]

@@ -10,10 +10,12 @@ mod llvm;
 mod placement;
 mod riscv;
 mod rule;
+mod sample;
 mod scope;
 mod text;
 
 use isakit_dsl::{Diagnostic, Report, Severity};
+use isakit_runtime::{Encoding, RawInst};
 use serde::Serialize;
 
 use crate::GeneratedFile;
@@ -42,10 +44,27 @@ pub struct ExportOptions {
     pub all: bool,
 }
 
+/// What a golden file says and the definitions agree with.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct GoldenLines {
+    pub encodings: Vec<GoldenEncoding>,
+    /// The lines that must not assemble.
+    pub refused: Vec<String>,
+}
+
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct GoldenEncoding {
+    pub inst: RawInst,
+    pub bytes: Encoding,
+}
+
 pub(crate) fn files(
     isa: &Isa,
     format: ExportFormat,
     options: ExportOptions,
+    golden: &GoldenLines,
     report: &mut Report,
 ) -> Vec<GeneratedFile> {
     let scope = Scope::new(isa, options);
@@ -54,7 +73,7 @@ pub(crate) fn files(
         report.push(warning.help("`--all` exports the standard instructions too"));
     }
     let files = match format {
-        ExportFormat::Llvm => llvm::files(&scope, report),
+        ExportFormat::Llvm => llvm::files(&scope, golden, report),
         ExportFormat::CHeader => header::files(&scope, report),
         ExportFormat::Html => vec![html::file(&scope)],
         ExportFormat::Json => vec![description::file(&scope)],
@@ -68,7 +87,9 @@ fn mark(path: &str) -> String {
     match path.rsplit('.').next() {
         Some("html" | "md") => format!("<!-- {words} -->\n"),
         Some("json") => format!("{{\n  \"comment\": \"{words}\","),
-        Some("td") => format!("// {words}\n"),
+        Some("td" | "isa" | "c") => format!("// {words}\n"),
+        Some("s") => format!("# {words}\n"),
+        Some("ll") => format!("; {words}\n"),
         _ => format!("/* {words} */\n"),
     }
 }

@@ -3,8 +3,8 @@
 use isakit_ir::Trapping;
 
 use super::{
-    Alias, Arg, Behaviour, BitRange, Bits, Expansion, Feature, ModuleId, OperandTypeId, Place, Printed, RegisterId,
-    SchedClass, Slot, Syntax,
+    Alias, Arg, Behaviour, BitRange, Bits, Constant, Expansion, Feature, ModuleId, OperandTypeId, Place, Printed,
+    RegisterId, SchedClass, Slot, Syntax,
 };
 use crate::code::Pure;
 
@@ -32,6 +32,8 @@ pub(crate) struct Instruction {
     pub syntax: Syntax,
     /// Its parameters are the ports.
     pub condition: Option<Pure>,
+    /// The `int` fields that its condition and its semantics name.
+    pub constants: Vec<Constant>,
     pub uses: Vec<RegisterId>,
     pub defs: Vec<RegisterId>,
     pub flags: Flags,

@@ -13,6 +13,7 @@ mod pattern_text;
 mod picture;
 mod pragma;
 pub(crate) mod prose;
+mod surroundings;
 mod syntax;
 mod target;
 mod tree;
@@ -37,6 +38,7 @@ pub(crate) use operand::{
 pub(crate) use pattern::{Cost, Matched, Pattern, Produced, Root, Variable, VariableId, VariableKind};
 pub(crate) use picture::{Cell, Content};
 pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId};
+pub(crate) use surroundings::{Constant, Declaration, Literal, Setting, Surroundings};
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
 pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType};
 pub(crate) use tree::Tree;
@@ -52,6 +54,7 @@ pub(crate) struct Isa {
     pub target: Target,
     /// Those that the user's files declare.
     pub features: Vec<Feature>,
+    pub surroundings: Surroundings,
     pub functions: Functions,
     pub users_helpers: BTreeSet<FunctionId>,
     pub operands: Operands,

@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use isakit_ir::Width;
 use isakit_runtime::rule::Roles;
 
-use super::ValueType;
+use super::{Constant, ValueType};
 use crate::code::Pure;
 
 index_vec::define_index_type! { pub(crate) struct RegisterId = u32; }
@@ -107,6 +107,10 @@ pub(crate) struct Immediate {
     pub field_bits: u32,
     pub is_signed: bool,
     pub mapping: Mapping,
+    /// Its values are multiples of this.
+    pub align: i64,
+    /// The `int` fields that its code names.
+    pub constants: Vec<Constant>,
     /// The holes between the type's `min` and `max`, sorted.
     pub exclude: Vec<i64>,
     /// From an `ImmLeaf` on the same record.

@@ -47,6 +47,12 @@ impl Pattern {
         Variable::constants(&self.variables)
     }
 
+    /// Whether a variable is the target of a `brcond`.
+    pub fn is_label(&self, variable: VariableId) -> bool {
+        let last = if let Matched::Node { operands, .. } = &self.from { operands.last() } else { None };
+        self.root == Root::Branch && matches!(last, Some(Matched::Variable(id)) if *id == variable)
+    }
+
     /// The intrinsic and its arguments, if the pattern asks nothing of a call but what its constants are.
     pub fn bare_call(&self) -> Option<(IntrinsicId, &[Matched])> {
         let Matched::Intrinsic { id, operands } = &self.from else { return None };

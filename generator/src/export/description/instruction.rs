@@ -1,13 +1,12 @@
 //! Instructions and their aliases, as JSON has them.
 
-use isakit_runtime::ByteOrder;
 use serde::Serialize;
 
 use super::{Decimal, Source};
 use crate::code::Pure;
-use crate::export::formula::Formula;
-use crate::export::{Scope, riscv, text};
-use crate::model::{self, Arg, BitRange, Cell, Content, InstructionId, Isa, Port, Printed, RegisterId, Slot};
+use crate::export::sample::{self, Sample};
+use crate::export::{Scope, text};
+use crate::model::{self, Arg, Cell, Content, InstructionId, Isa, Port, Printed, RegisterId, Slot};
 
 #[derive(Serialize)]
 pub(in crate::export) struct Instruction<'a> {
@@ -191,35 +190,9 @@ impl<'a> Field<'a> {
 }
 
 impl Example {
-    /// Operands that can be told apart if those are legal, and else the model's own example.
     fn new(isa: &Isa, instruction: &model::Instruction) -> Self {
-        let types = || instruction.operands.iter().map(|operand| &isa.operands.types[operand.ty]);
-        let own = instruction.operands.iter().zip(types()).map(|(operand, ty)| {
-            ty.value_of(operand.extract(instruction.example), operand.placed(), &isa.functions).unwrap_or(ty.min)
-        });
-        let own: Vec<i64> = own.collect();
-        let telling = types().zip(&own).zip(0..).map(|((ty, &own), position)| match ty.class() {
-            Some(class) => {
-                let mut numbers = class.numbers.clone();
-                let cost = |number| isa.operands.register(class.file, number).and_then(|it| riscv::rank(isa, it));
-                numbers.sort_by_key(|&number| (cost(number).unwrap_or(usize::MAX), number == 0));
-                numbers[position % numbers.len()]
-            }
-            None => (5..=64).find(|&value| ty.field_of(value, &isa.functions).is_some()).unwrap_or(own),
-        });
-        let (formula, telling) = (Formula::new(isa), telling.collect::<Vec<_>>());
-        let terms: Vec<_> = telling.iter().map(|&value| formula.constant(value)).collect();
-        let word = formula.word(instruction, &terms, BitRange { low: 0, width: 8 * instruction.size }).as_constant();
-        let (values, word) = match word.filter(|_| formula.is_allowed(instruction, &terms).is_true()) {
-            Some(word) => (telling, word as u64),
-            None => (own, instruction.example),
-        };
-        let mut bytes = word.to_le_bytes()[..instruction.size as usize].to_vec();
-        if isa.target.byte_order == ByteOrder::Big {
-            bytes.reverse();
-        }
-        let assembly =
-            instruction.syntax.fill(|index| isa.operands.spell(instruction.operands[index].ty, values[index]));
-        Self { assembly, word: instruction.hex(word), bytes }
+        let Sample { values, encoding } = Sample::new(isa, instruction);
+        let assembly = sample::line(isa, instruction, &values);
+        Self { assembly, word: instruction.hex(encoding.word()), bytes: encoding.as_bytes().to_vec() }
     }
 }

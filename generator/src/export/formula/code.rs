@@ -4,7 +4,7 @@ use isakit_ir::term::{Limits, Op, TermId, Terms, Unknown};
 use isakit_ir::{Binary, Body, Comparison, Sign, Unary};
 use rustc_hash::FxHashMap;
 
-use super::{Formula, Term};
+use super::{Formula, Op as Arithmetic, Term};
 use crate::code::Pure;
 use crate::model::Bits;
 
@@ -81,7 +81,7 @@ fn unary(op: Unary, value: Term<'_>, bits: u32) -> Term<'_> {
     let (zero, ones) = (value.formula.constant(0), Bits::low(bits) as i64);
     match op {
         Unary::Not if bits == 1 => !value,
-        Unary::Not => value ^ ones,
+        Unary::Not => value.plain(bits).map_or(value ^ ones, |plain| (plain ^ -1).low(bits)),
         Unary::Negate => (zero - value).low(bits),
         Unary::CountOnes => value.popcount(),
         Unary::TrailingZeros => ((value - 1) & (value ^ ones)).popcount(),
@@ -96,25 +96,45 @@ fn unary(op: Unary, value: Term<'_>, bits: u32) -> Term<'_> {
     }
 }
 
-/// A number that sorts as `value` does.
-fn rank(sign: Sign, value: Term<'_>, bits: u32, is_narrow: bool) -> Term<'_> {
-    match sign {
-        Sign::Signed => value.signed(bits),
-        Sign::Unsigned if is_narrow => value,
-        Sign::Unsigned => value ^ i64::MIN,
+/// That `left` is below `right` when both are read with no sign, or for `Ule` at most that.
+fn unsigned<'f>(op: Arithmetic, left: Term<'f>, right: Term<'f>) -> Term<'f> {
+    let in_order = left.binary(if op == Arithmetic::Ult { Arithmetic::Lt } else { Arithmetic::Le }, right);
+    let last = right.as_constant().map(|right| right.wrapping_sub((op == Arithmetic::Ult).into()));
+    match (left.lies_in(0..=i64::MAX), right.lies_in(0..=i64::MAX)) {
+        (true, _) => right.below(0).or(in_order),
+        (_, true) => match (left.split(Arithmetic::Add), last) {
+            (Some((inner, added)), Some(last @ 0..)) if added.checked_neg().and(last.checked_sub(added)).is_some() => {
+                inner.within(-added, last - added)
+            }
+            (_, Some(last @ 0..)) => left.within(0, last),
+            _ => (!left.below(0)).and(in_order),
+        },
+        _ => left.binary(op, right),
     }
 }
 
 fn compare<'f>(op: Comparison, left: Term<'f>, right: Term<'f>, bits: u32) -> Term<'f> {
-    let is_narrow = [left, right].iter().all(|side| side.lies_in(0..=i64::MAX));
-    let rank = |side| rank(op.sign(), side, bits, is_narrow);
+    // Extending both with their signs changes no comparison.
+    let is_masked = |side: Term<'_>| side.as_constant().is_none() && side.plain(bits) != Some(side);
+    let (left, right) = match left.plain(bits).zip(right.plain(bits)) {
+        Some(plain) if is_masked(left) || is_masked(right) => plain,
+        _ if op.sign() == Sign::Signed && !matches!(op, Comparison::Eq | Comparison::Ne) => {
+            (left.signed(bits), right.signed(bits))
+        }
+        _ => (left, right),
+    };
+    let order = |op, sign, left: Term<'f>, right| match sign {
+        Sign::Signed if op == Arithmetic::Ult => left.below(right),
+        Sign::Signed => left.at_most(right),
+        Sign::Unsigned => unsigned(op, left, right),
+    };
     match op {
         Comparison::Eq => left.equals(right),
         Comparison::Ne => !left.equals(right),
-        Comparison::Lt(_) => rank(left).below(rank(right)),
-        Comparison::Le(_) => rank(left).at_most(rank(right)),
-        Comparison::Gt(_) => rank(right).below(rank(left)),
-        Comparison::Ge(_) => rank(right).at_most(rank(left)),
+        Comparison::Lt(sign) => order(Arithmetic::Ult, sign, left, right),
+        Comparison::Le(sign) => order(Arithmetic::Ule, sign, left, right),
+        Comparison::Gt(sign) => order(Arithmetic::Ult, sign, right, left),
+        Comparison::Ge(sign) => order(Arithmetic::Ule, sign, right, left),
     }
 }
 
@@ -122,13 +142,14 @@ fn compare<'f>(op: Comparison, left: Term<'f>, right: Term<'f>, bits: u32) -> Te
 fn binary<'f>(op: Binary, left: Term<'f>, right: Term<'f>, bits: u32) -> Term<'f> {
     let (formula, width) = (left.formula, i64::from(bits));
     let is_less = |sign| compare(Comparison::Lt(sign), left, right, bits);
+    let plain = |side: Term<'f>| side.plain(bits).unwrap_or(side);
     let stays = right.within(0, width - 1);
     let turn = || remainder(Sign::Unsigned, right, formula.constant(width), 64).low(6);
     let back = || ((formula.constant(width) - turn()) % width).low(6);
     match op {
-        Binary::Add => left + right,
-        Binary::Sub => left - right,
-        Binary::Mul => left * right,
+        Binary::Add => plain(left) + plain(right),
+        Binary::Sub => plain(left) - plain(right),
+        Binary::Mul => plain(left) * plain(right),
         Binary::And => left & right,
         Binary::Or => left | right,
         Binary::Xor => left ^ right,

@@ -146,7 +146,7 @@ impl Printer {
             }
             (Node::Popcount(_), Dialect::C) => self.signed(&format!("__builtin_popcountll({})", operands[0].text)),
             (Node::Popcount(_), Dialect::Llvm) => {
-                self.signed(&format!("llvm::popcount({})", self.unsigned(&operands[0])))
+                return Text { depth, ..Text::atom(format!("llvm::popcount<uint64_t>({})", operands[0].text), false) };
             }
             (Node::Popcount(_), Dialect::Assembly) => {
                 // Adds neighbouring groups of bits, each twice as wide as the last.
@@ -160,6 +160,20 @@ impl Printer {
             }
         };
         Text { depth, ..Text::atom(text, true) }
+    }
+
+    /// As `isUInt<5>(Imm)`, if these are the two bounds of the numbers that some bits hold.
+    fn field(&self, low: Term<'_>, high: Term<'_>) -> Option<String> {
+        let (Node::Binary(Op::Le, min, own), Some((value, max))) = (low.node(), high.split(Op::Le)) else {
+            return None;
+        };
+        let min = low.formula.term(min).as_constant().filter(|_| own == value.id)?;
+        let bits = max.checked_add(1).filter(|&end| end > 1 && end.count_ones() == 1)?.trailing_zeros();
+        let text = &self.texts[&value.id].text;
+        match min {
+            0 => Some(format!("isUInt<{bits}>({text})")),
+            _ => (min == !max).then(|| format!("isInt<{}>({text})", bits + 1)),
+        }
     }
 
     fn binary(&self, op: Op, left: Term<'_>, right: Term<'_>) -> Text {
@@ -179,12 +193,22 @@ impl Printer {
             Op::Shr => ">>",
             Op::Eq => "==",
             Op::Ne => "!=",
-            Op::Lt => "<",
-            Op::Le => "<=",
+            Op::Lt | Op::Ult => "<",
+            Op::Le | Op::Ule => "<=",
             Op::And => "&&",
             Op::Or => "||",
         };
+        let field = (op == Op::And && self.dialect == Dialect::Llvm).then(|| self.field(left, right)).flatten();
         match op {
+            _ if field.is_some() => Text::atom(field.unwrap_or_default(), false),
+            Op::Ult | Op::Ule => {
+                let rank = |text: &Text| match self.dialect {
+                    Dialect::Assembly => format!("({} ^ {})", side(text), self.literal(i64::MIN).text),
+                    _ => self.unsigned(text),
+                };
+                open(format!("{} {symbol} {}", rank(first), rank(second)), false)
+            }
+            Op::BitXor if right.as_constant() == Some(-1) => Text::atom(format!("~{}", self.wide(first)), true),
             Op::And | Op::Or => {
                 let is_bare = |text: &Text| text.top.is_some_and(|top| top == op || top.compares());
                 let side = |text: &Text| if is_bare(text) { text.text.clone() } else { text.closed() };

@@ -23,6 +23,9 @@ pub(super) enum Op {
     Ne,
     Lt,
     Le,
+    /// These two read their operands with no sign.
+    Ult,
+    Ule,
     And,
     Or,
 }
@@ -44,11 +47,13 @@ impl Op {
             Self::Ne => (left != right).into(),
             Self::Lt => (left < right).into(),
             Self::Le => (left <= right).into(),
+            Self::Ult => ((left as u64) < right as u64).into(),
+            Self::Ule => (left as u64 <= right as u64).into(),
         }
     }
 
     pub fn compares(self) -> bool {
-        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le)
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le | Self::Ult | Self::Ule)
     }
 
     /// Whether neither the order nor the grouping of its operands matters.
@@ -69,6 +74,7 @@ impl Op {
             Self::BitAnd if a >= 0 && c >= 0 => (0, b.min(d)),
             Self::BitAnd if a >= 0 || c >= 0 => (0, if a >= 0 { b } else { d }),
             Self::BitOr | Self::BitXor if a >= 0 && c >= 0 => (0, Bits::low(128 - b.max(d).leading_zeros()).into()),
+            Self::BitXor if (c, d) == (-1, -1) => (!b, !a),
             Self::Div | Self::Rem | Self::BitAnd | Self::BitOr | Self::BitXor => return Some(ANY),
             Self::Shl | Self::Shr if a < 0 => return None,
             Self::Shl => (a << c, b << d),
@@ -76,7 +82,7 @@ impl Op {
             Self::Eq | Self::Ne if b < c || d < a => ((self == Self::Ne).into(), (self == Self::Ne).into()),
             Self::Lt => ((b < c).into(), (a < d).into()),
             Self::Le => ((b <= c).into(), (a <= d).into()),
-            Self::Eq | Self::Ne | Self::And | Self::Or => (0, 1),
+            Self::Eq | Self::Ne | Self::Ult | Self::Ule | Self::And | Self::Or => (0, 1),
         };
         Some(low.try_into().ok()?..=high.try_into().ok()?)
     }
@@ -142,7 +148,7 @@ impl<'f> Term<'f> {
     }
 
     /// The other operand and the constant, if it is `op` on those.
-    fn split(self, op: Op) -> Option<(Self, i64)> {
+    pub(super) fn split(self, op: Op) -> Option<(Self, i64)> {
         let Node::Binary(own, left, right) = self.node() else { return None };
         Some((self.formula.term(left), self.formula.term(right).as_constant().filter(|_| own == op)?))
     }
@@ -235,11 +241,22 @@ impl<'f> Term<'f> {
         self & Bits::low(bits) as i64
     }
 
+    /// What [`Self::signed`] gives, if that takes no arithmetic.
+    pub(super) fn plain(self, bits: u32) -> Option<Self> {
+        let sign = i64::MIN >> (64 - bits);
+        let whole = self.unmasked(bits);
+        (whole.as_constant().is_some() || whole.lies_in(sign..=!sign)).then(|| self.signed(bits))
+    }
+
+    /// A term with the same low bits.
+    fn unmasked(self, bits: u32) -> Self {
+        self.split(Op::BitAnd).filter(|(_, mask)| *mask as u64 == Bits::low(bits)).map_or(self, |(whole, _)| whole)
+    }
+
     /// Its low bits, as a signed number.
     pub fn signed(self, bits: u32) -> Self {
         let sign = i64::MIN >> (64 - bits);
-        let whole = self.split(Op::BitAnd).filter(|(_, mask)| *mask as u64 == Bits::low(bits));
-        match whole.map_or(self, |(whole, _)| whole) {
+        match self.unmasked(bits) {
             whole if whole.lies_in(sign..=!sign) => whole,
             whole => (whole.low(bits) ^ -sign) + sign,
         }
@@ -257,6 +274,8 @@ impl ops::Not for Term<'_> {
             Node::Binary(Op::Ne, left, right) => term(left).equals(term(right)),
             Node::Binary(Op::Lt, left, right) => term(right).at_most(term(left)),
             Node::Binary(Op::Le, left, right) => term(right).below(term(left)),
+            Node::Binary(Op::Ult, left, right) => term(right).binary(Op::Ule, term(left)),
+            Node::Binary(Op::Ule, left, right) => term(right).binary(Op::Ult, term(left)),
             _ => self.equals(0),
         }
     }

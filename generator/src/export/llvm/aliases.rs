@@ -29,12 +29,11 @@ impl Exporter<'_, '_> {
             let (slots, syntax, place) = (&alias.slots, Some(&alias.syntax), &alias.place);
             let result = self.dag(id, &alias.args, &Variables { slots, names, is_bound, syntax, place });
             let priority = if alias.printed == Printed::Never { 0 } else { alias.priority.clamp(1, i32::MAX.into()) };
-            let predicates = self.names.predicates(scope, [(id, &isa.instructions[id])].into_iter(), None);
-            let line = tablegen_string(line.trim_end());
-            let mut record =
-                Record::new(format!(": InstAlias<{line}, {result}, {priority}>,\n      Requires<{predicates}>"));
+            let mut arguments = vec![tablegen_string(line.trim_end()), result];
+            arguments.extend((priority != 1).then(|| priority.to_string()));
+            let mut record = Record::of("", "InstAlias", &arguments);
             hide_from_parser(&alias.syntax, &mut record);
-            self.output.aliases.push(record);
+            self.block(self.needs([id], None)).aliases.push(record);
             let types: Vec<_> = slots.iter().map(|slot| slot.ty).collect();
             self.report_syntax(&alias.syntax, &types, place);
         }
@@ -53,13 +52,9 @@ impl Exporter<'_, '_> {
                 let variables = Variables { slots, names, is_bound: vec![true; slots.len()], syntax: None, place };
                 let (input, output) =
                     (self.dag(expansion.to, &expansion.wide, &variables), self.dag(id, &expansion.narrow, &variables));
-                let mut record = Record::new(format!(": CompressPat<{input},\n                  {output}>"));
-                record.set(
-                    "Predicates",
-                    self.names.predicates(scope, [(expansion.to, wide), (id, narrow)].into_iter(), None),
-                );
+                let mut record = Record::of("", "CompressPat", &[input, output]);
                 record.body.extend((!expansion.printed).then(|| "let isCompressOnly = true;".to_owned()));
-                self.output.aliases.push(record);
+                self.block(self.needs([expansion.to, id], None)).aliases.push(record);
             }
         }
     }

@@ -9,10 +9,10 @@ use crate::export::rule::{bits_of, is_bool};
 use crate::export::text::Namespace;
 use crate::model::{Builtin, CType, Effects, Isa, Pattern, ValueType};
 
-const PREFIX: &str = "__builtin_riscv_";
+pub(super) const PREFIX: &str = "__builtin_riscv_";
 
 /// As the prototypes of clang's TableGen spell it, which know few names and want `const` after what it qualifies.
-fn spelling(isa: &Isa, ty: &CType) -> String {
+pub(super) fn spelling(isa: &Isa, ty: &CType) -> String {
     const KNOWN: [&str; 8] = ["size_t", "ptrdiff_t", "int32_t", "uint32_t", "int64_t", "uint64_t", "float", "double"];
     let words: Vec<_> = ty.spelling.rsplit('*').next().unwrap_or_default().split_whitespace().collect();
     if let Some(pointee) = &ty.pointee {
@@ -72,9 +72,13 @@ impl Exporter<'_, '_> {
             let prototype =
                 format!("{}({})", spelling(isa, &builtin.result), parameters.collect::<Vec<_>>().join(", "));
             let own = if names::is_plain(&name) { name.clone() } else { taken.claim(&format!("{feature}_{name}")) };
-            let features = format!("{feature},{}bit", isa.target.word.bits());
-            let mut record =
-                Record::new(format!("{own} : RISCVBuiltin<\"{prototype}\", \"{features}\">")).from(&builtin.place);
+            let is_selected = |pattern: &&Pattern| selected.iter().any(|other| std::ptr::eq(*other, *pattern));
+            let all: Vec<_> = builtin.patterns.iter().map(|&index| &isa.patterns[index]).collect();
+            let patterns: Vec<_> = all.iter().copied().filter(is_selected).collect();
+            let needs = self.needs(all.iter().flat_map(|it| it.to.instructions()).map(|(id, _)| id), None);
+            let features: String = self.features.own(&needs).into_iter().map(|it| it.march() + ",").collect();
+            let features = format!("\"{features}{}bit\"", isa.target.word.bits());
+            let mut record = Record::of(&own, "RISCVBuiltin", &[format!("\"{prototype}\""), features]);
             record.body.extend((own != name).then(|| format!("let Spellings = [\"{c_name}\"];")));
             let Effects { may_load, may_store, may_touch_state, trapping, .. } = effects(isa, builtin.intrinsic);
             let purity =
@@ -88,10 +92,11 @@ impl Exporter<'_, '_> {
                         }
                     }
                 };
-            record.set("Attributes", format!("[NoThrow{purity}]"));
+            record.scopes.push(format!("Attributes = [NoThrow{purity}]"));
             self.output.builtins.push(record);
             self.output.lowerings.push(self.lowering(builtin, &c_name, &intrinsic));
-            self.sema(builtin, &c_name, selected);
+            self.sema(builtin, &c_name, if patterns.is_empty() { &all } else { &patterns });
+            self.call_test(builtin, &c_name, &intrinsic, &patterns);
         }
     }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::dags::Writing;
 use super::intrinsics::effects;
-use super::{Exporter, Record, cxx};
+use super::{Exporter, Record, cxx, names};
+use crate::code::rename_words;
 use crate::export::formula::{Formula, Term};
 use crate::export::rule::Rule;
 use crate::model::{Isa, Matched, OperandType, Pattern, VariableId, VariableKind};
@@ -13,8 +14,25 @@ pub(super) struct Constants<'f> {
     formula: &'f Formula<'f>,
     pattern: &'f Pattern,
     ids: Vec<VariableId>,
-    /// Each as LLVM has it, extended with its sign.
+    /// Each one's name in C++.
+    names: Vec<String>,
+    /// Each as LLVM has it, extended with its sign, once it is known to lie in its bounds.
     inputs: Vec<Term<'f>>,
+    bounds: Vec<Bounds<'f>>,
+}
+
+/// What a constant's operand types allow at most. It is checked first, which keeps masks and casts out of the rest.
+#[derive(Clone, Copy)]
+struct Bounds<'f> {
+    min: i64,
+    max: i64,
+    holds: Term<'f>,
+}
+
+/// Whether an operand of this type takes a constant whose top bit is set as a large number.
+fn drops_sign(isa: &Isa, pattern: &Pattern, id: VariableId, ty: &OperandType) -> bool {
+    let bits = pattern.variables[id].ty.width().bits();
+    bits >= isa.target.word.bits().min(32) && ty.min >= 0 && ty.max >> (bits - 1) != 0
 }
 
 /// The operand numbers that lead from a node to a variable, unless commutation leaves them open.
@@ -47,18 +65,27 @@ fn path(isa: &Isa, pattern: &Pattern, from: &Matched, to: VariableId) -> Option<
 
 impl<'f> Constants<'f> {
     pub fn new(formula: &'f Formula<'f>, pattern: &'f Pattern) -> Self {
-        let ids: Vec<_> = pattern.constants().collect();
-        let spare = 64 - formula.isa.target.word.bits().min(64);
-        let mut constants = Self { formula, pattern, ids, inputs: Vec::new() };
-        let inputs = (0..constants.ids.len())
-            .map(|index| formula.input(constants.name(index), i64::MIN >> spare..=i64::MAX >> spare));
-        constants.inputs = inputs.collect();
+        let (isa, ids) = (formula.isa, Vec::from_iter(pattern.constants()));
+        let names = names::variables(ids.iter().map(|&id| pattern.variables[id].name.as_str()));
+        let spare = 64 - isa.target.word.bits().min(64);
+        let (least, most) = (i64::MIN >> spare, i64::MAX >> spare);
+        let mut constants = Self { formula, pattern, ids, names, inputs: Vec::new(), bounds: Vec::new() };
+        for (&id, name) in constants.ids.iter().zip(&constants.names) {
+            let types = pattern.operand_types(id, &isa.instructions).into_iter().map(|ty| &isa.operands.types[ty]);
+            let types = types.filter(|ty| !drops_sign(isa, pattern, id, ty));
+            let (min, max) = types.fold((least, most), |(min, max), ty| (min.max(ty.min), max.min(ty.max)));
+            let (min, max) = if min < max { (min, max) } else { (least, most) };
+            let holds = formula.input(name, least..=most).within(min, max);
+            constants.bounds.push(Bounds { min, max, holds });
+            constants.inputs.push(formula.input(name, min..=max));
+        }
         constants
     }
 
-    /// Its name in C++.
-    fn name(&self, index: usize) -> String {
-        if self.ids.len() == 1 { "Imm".to_owned() } else { format!("Imm{index}") }
+    /// C++ in which the constant at `index` is the only one, and so is `Imm`.
+    fn alone(&self, index: usize, lines: &[String]) -> String {
+        let rename = |word: &str| (word == self.names[index]).then(|| "Imm".to_owned());
+        rename_words(&cxx::block(lines), rename)
     }
 
     fn index(&self, id: VariableId) -> usize {
@@ -68,8 +95,7 @@ impl<'f> Constants<'f> {
     /// A constant, as the value for an operand of some type, or else for code.
     pub fn value(&self, id: VariableId, ty: Option<&OperandType>) -> Term<'f> {
         let (input, bits) = (self.inputs[self.index(id)], self.pattern.variables[id].ty.width().bits());
-        let is_whole = bits >= self.formula.isa.target.word.bits().min(32);
-        if is_whole && ty.is_some_and(|ty| ty.min >= 0 && ty.max >> (bits - 1) != 0) { input.low(bits) } else { input }
+        if ty.is_some_and(|ty| drops_sign(self.formula.isa, self.pattern, id, ty)) { input.low(bits) } else { input }
     }
 
     /// All that a rule demands of those sets of constants that `wanted` picks.
@@ -83,13 +109,17 @@ impl<'f> Constants<'f> {
         if self.demands(rule, |needed| needed.len() > 1).is_true() {
             return None;
         }
-        let holds = self.demands(rule, |_| true);
-        let reads = holds.needs(&self.inputs).into_iter().flat_map(|index| {
+        let label = self.ids.iter().position(|&id| self.pattern.is_label(id));
+        let holds = self.demands(rule, |needed| !needed.iter().eq(&label));
+        let mut needed = holds.needs(&self.inputs);
+        needed.extend((0..self.ids.len()).filter(|&it| Some(it) != label && !self.bounds[it].holds.is_true()));
+        let reads = needed.iter().flat_map(|&index| {
             let operand = format!("Operands[{}]", self.ids[index].index());
-            let read = format!("int64_t {} = cast<ConstantSDNode>({operand})->getSExtValue();", self.name(index));
+            let read = format!("int64_t {} = cast<ConstantSDNode>({operand})->getSExtValue();", self.names[index]);
             [format!("if (!isa<ConstantSDNode>({operand}))"), "  return false;".to_owned(), read]
         });
-        Some(cxx::block(&reads.chain(cxx::predicate(self.formula, holds)).collect::<Vec<_>>()))
+        let bounds = self.formula.all(needed.iter().map(|&index| self.bounds[index].holds));
+        Some(cxx::block(&reads.chain(cxx::guarded(self.formula, bounds, holds)).collect::<Vec<_>>()))
     }
 }
 
@@ -101,7 +131,7 @@ impl Exporter<'_, '_> {
         }
         let name = self.names.lower(wanted);
         self.pieces.insert(record.head.clone(), name.clone());
-        record.head = format!("{name} : {}", record.head);
+        record.head = format!("{name}{}{}", if record.head.starts_with('\n') { "" } else { " " }, record.head);
         self.output.pieces.push(record);
         name
     }
@@ -116,12 +146,19 @@ impl Exporter<'_, '_> {
     ) -> String {
         let index = constants.index(id);
         let holds = constants.demands(rule, |needed| needed.iter().eq([&index]));
-        let rename =
-            (constants.ids.len() > 1 && !holds.is_true()).then(|| format!("int64_t {} = Imm;", constants.name(index)));
-        let code = cxx::block(&rename.into_iter().chain(cxx::predicate(constants.formula, holds)).collect::<Vec<_>>());
-        let (class, kind) = if is_target { ("TImmLeaf", "timm") } else { ("ImmLeaf", "imm") };
-        let record = Record::new(format!("{class}<{}, {code}>", self.isa.target.word_type()));
-        self.piece(&format!("{kind}_{}", constants.pattern.variables[id].name), record)
+        let (isa, pattern, Bounds { min, max, holds: bounds }) = (self.isa, constants.pattern, constants.bounds[index]);
+        let same = pattern.operand_types(id, &isa.instructions).into_iter().find(|&ty| {
+            let ty = &isa.operands.types[ty];
+            (ty.min, ty.max) == (min, max) && constants.formula.is_legal(ty, constants.inputs[index]) == holds
+        });
+        if let Some(name) = same.filter(|_| !is_target).and_then(|ty| self.operand_leaf(ty, &pattern.place)) {
+            return name;
+        }
+        let code = constants.alone(index, &cxx::guarded(constants.formula, bounds, holds));
+        let (class, mark) = if is_target { ("TImmLeaf", "t") } else { ("ImmLeaf", "") };
+        let name = same.map_or(format!("imm_{}", pattern.variables[id].name), |ty| isa.operands.types[ty].name.clone());
+        let record = Record::new(format!(": {class}<{}, {code}>", isa.target.word_type()));
+        self.piece(&format!("{mark}{name}"), record)
     }
 
     /// What gives `value` to an immediate operand of type `ty`, in a Pat's result.
@@ -142,11 +179,11 @@ impl Exporter<'_, '_> {
             (Some(value), _) => return Err(format!("{value} is no {word}")),
             (_, &[index]) => {
                 let id = constants.ids[index];
-                let argument = format!("{}:${}", writing.leaves[id.index()].clone(), writing.name(id));
+                let argument = writing.argument(id);
                 if value == constants.inputs[index] {
                     return Ok(argument);
                 }
-                ("imm", argument, vec![format!("int64_t {} = N->getSExtValue();", constants.name(index))])
+                ("imm", argument, vec![format!("int64_t {} = N->getSExtValue();", constants.names[index])])
             }
             _ => {
                 let results = match &pattern.from {
@@ -156,7 +193,10 @@ impl Exporter<'_, '_> {
                 let read = |&index: &usize| {
                     let path = path(isa, pattern, &pattern.from, constants.ids[index]).filter(|_| results == 1)?;
                     let steps: String = path.iter().map(|step| format!("->getOperand({step})")).collect();
-                    Some(format!("int64_t {} = cast<ConstantSDNode>(N{steps})->getSExtValue();", constants.name(index)))
+                    Some(format!(
+                        "int64_t {} = cast<ConstantSDNode>(N{steps})->getSExtValue();",
+                        constants.names[index]
+                    ))
                 };
                 let reads: Option<Vec<_>> = needed.iter().map(read).collect();
                 writing.names_root = true;
@@ -172,7 +212,7 @@ impl Exporter<'_, '_> {
             let own = if is_wide { "i64".to_owned() } else { word.to_string() };
             vec![format!("return CurDAG->getSignedTargetConstant({}, SDLoc(N), MVT::{own});", printer.value(value))]
         });
-        let record = Record::new(format!("SDNodeXForm<{node}, {}>", cxx::block(&[reads, result].concat())));
+        let record = Record::new(format!(": SDNodeXForm<{node}, {}>", cxx::block(&[reads, result].concat())));
         Ok(format!("({} {argument})", self.piece(&format!("to_{}", ty.name), record)))
     }
 }

@@ -39,6 +39,16 @@ pub(super) fn predicate(formula: &Formula<'_>, truth: Term<'_>) -> Vec<String> {
     }
 }
 
+/// The same, for a truth that may be evaluated only where `guard` holds.
+pub(super) fn guarded<'f>(formula: &'f Formula<'f>, guard: Term<'f>, truth: Term<'f>) -> Vec<String> {
+    let rest = predicate(formula, truth);
+    if guard.is_true() || rest.len() == 1 {
+        return predicate(formula, guard.and(truth));
+    }
+    let refusal = |printer: &Printer| vec![format!("if ({})", printer.test(!guard)), "  return false;".to_owned()];
+    [lines(formula, &[!guard], refusal), rest].concat()
+}
+
 /// As a code block of TableGen.
 pub(super) fn block(lines: &[String]) -> String {
     match lines {

@@ -17,12 +17,12 @@ impl Exporter<'_, '_> {
         // LLVM hoists an instruction that has no side effects out of a loop, even from under a condition.
         let stays = instruction.trapping() != Trapping::Never
             || Implicit::of(self.isa, instruction, std::iter::empty()).carries();
-        record.set(
-            "hasSideEffects",
+        record.scopes.push(format!(
+            "hasSideEffects = {}, mayLoad = {}, mayStore = {}",
             u8::from(flags.has_side_effects.unwrap_or(demands.is_none()) || demanded.may_touch_state || stays),
-        );
-        record.set("mayLoad", u8::from(flags.may_load == Some(true) || demanded.may_load));
-        record.set("mayStore", u8::from(flags.may_store == Some(true) || demanded.may_store));
+            u8::from(flags.may_load == Some(true) || demanded.may_load),
+            u8::from(flags.may_store == Some(true) || demanded.may_store),
+        ));
         for field in self.properties(instruction) {
             record.set(field, 1);
         }

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::formats::Fit;
+use super::immediates::LOW_PART;
 use super::{Exporter, Record, names};
-use crate::export::riscv::Relocation;
-use crate::export::text::{self, tablegen_string};
-use crate::model::{Content, Instruction, InstructionId, Port, Syntax, Token};
+use crate::export::text::{identifier, tablegen_string};
+use crate::model::{Instruction, InstructionId, Port, Syntax, Token};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(super) struct DecoderTable {
@@ -46,7 +47,8 @@ impl Exporter<'_, '_> {
             let namespace =
                 if layers[&id] == 0 { extension.clone() } else { format!("{extension}Layer{}_", layers[&id]) };
             let record = self.instruction(id, instruction, &namespace);
-            self.output.instructions.push(record);
+            self.block(self.needs([id], None)).instructions.push(record);
+            self.amend_instruction(id, instruction);
             self.output.decoder_tables.insert(DecoderTable {
                 bits: 8 * instruction.size,
                 layer: layers[&id],
@@ -98,40 +100,37 @@ impl Exporter<'_, '_> {
         };
         let operands: Vec<_> = (0..instruction.operands.len()).filter_map(name_of).collect();
         let (output_names, input_names) = ports.split_at(instruction.outputs.len());
+        let mut fit = match self.names.target.is_riscv {
+            true => Fit::of_riscv(self.isa, instruction, &operands, &ports),
+            false => Fit::bare(format!("{}Inst", self.names.target.extension)),
+        };
         let mut list = |head: &str, ports: &[Port], names: &[String]| {
             let entries = ports.iter().zip(names).map(|(port, name)| {
                 let (operand, Instruction { syntax, place, .. }) = (&instruction.operands[port.operand], instruction);
-                let offset = self.offset_register(syntax, port.operand, (operand.ty, operand.placed()), place);
-                format!(" {}:${name}", offset.unwrap_or_else(|| self.operand_of(instruction, port.operand)))
+                let own = match self.offset_register(syntax, port.operand, (operand.ty, operand.placed()), place) {
+                    Some(offset) => offset,
+                    None if fit.low_part == Some(port.operand) && self.takes_low_part(instruction, port.operand) => {
+                        LOW_PART.to_owned()
+                    }
+                    None => self.operand_of(instruction, port.operand),
+                };
+                format!(" {own}:${name}")
             });
             format!("({head}{})", entries.collect::<Vec<_>>().join(","))
         };
-        let (outs, ins) =
-            (list("outs", &instruction.outputs, output_names), list("ins", &instruction.inputs, input_names));
-        let (name, bits) = (self.names.instruction(self.isa, id), 8 * instruction.size);
-        let [mnemonic, rest] = [escape(&instruction.syntax.mnemonic), arguments(&instruction.syntax, &operands)]
+        let lists = [list("outs", &instruction.outputs, output_names), list("ins", &instruction.inputs, input_names)];
+        let syntax = [escape(&instruction.syntax.mnemonic), arguments(&instruction.syntax, &operands)]
             .map(|it| tablegen_string(&it));
-        let mut record = if self.names.target.is_riscv {
-            let class = if bits == 32 { "RVInst".to_owned() } else { format!("RVInst{bits}") };
-            // The format chooses the fixup for a label.
-            let format = match (0..operands.len()).find_map(|index| Relocation::of(self.isa, instruction, index)) {
-                Some(Relocation::Branch) => "B",
-                Some(Relocation::Jump) => "J",
-                None => "Other",
-            };
-            Record::new(format!(
-                "{name}\n    : {class}<{outs}, {ins},\n             {mnemonic}, {rest}, [], InstFormat{format}>"
-            ))
-        } else {
-            let mut record = Record::new(format!(
-                "{name}\n    : {}Inst<{outs}, {ins}, {mnemonic}, {rest}>",
-                self.names.target.extension
-            ));
-            record.body.push(format!("field bits<{bits}> Inst;"));
+        let all = [std::mem::take(&mut fit.before), lists.into(), syntax.into(), std::mem::take(&mut fit.after)];
+        let mut record = Record::of(self.names.instruction(self.isa, id), &fit.class, &all.concat());
+        record.head += &self.sched(instruction);
+        if !self.names.target.is_riscv {
+            record.body.push(format!("field bits<{}> Inst;", 8 * instruction.size));
+        }
+        fit.complete(self.isa, instruction, &operands, &mut record);
+        if !self.names.target.is_riscv {
             record.set("Size", instruction.size);
-            record
-        };
-        self.layout(instruction, &operands, &mut record);
+        }
         let demands = self.demands.get(&id).copied();
         let constraints = instruction.outputs.iter().zip(output_names).flat_map(|(port, name)| {
             let is_early = port.early_clobber || demands.is_some_and(|demands| demands.early_clobber);
@@ -142,31 +141,25 @@ impl Exporter<'_, '_> {
         if !constraints.is_empty() {
             record.set("Constraints", tablegen_string(&constraints.join(",")));
         }
+        record.scopes.push(format!("DecoderNamespace = {}", tablegen_string(namespace)));
         self.effects(id, instruction, &mut record);
         hide_from_parser(&instruction.syntax, &mut record);
-        record.set("DecoderNamespace", tablegen_string(namespace));
-        record.set("Predicates", self.names.predicates(self.scope, [(id, instruction)].into_iter(), None));
-        Record {
-            comment: Some(text::comment(&format!("`{}`, from {}", instruction.name, instruction.place))),
-            ..record
-        }
+        record
     }
 
-    fn layout(&self, instruction: &Instruction, names: &[String], record: &mut Record) {
-        let widths: Vec<_> = instruction.operands.iter().map(|operand| 64 - operand.placed().leading_zeros()).collect();
-        record.body.extend(names.iter().zip(&widths).map(|(name, width)| format!("bits<{width}> {name};")));
-        for cell in instruction.cells(&self.isa.target) {
-            let (value, name) = match cell.content {
-                Content::Fixed(name) => (format!("0b{}", cell.label), name),
-                Content::Operand(index, field) if field.width == widths[index] => (names[index].clone(), None),
-                Content::Operand(index, field) => (format!("{}{{{field}}}", names[index]), None),
-            };
-            let comment = name.map(|name| format!(" // {}", text::comment(name))).unwrap_or_default();
-            record.body.push(format!("let Inst{{{}}} = {value};{comment}", cell.bits));
+    /// What follows the class in a record's head. Declares the user's own classes.
+    fn sched(&mut self, instruction: &Instruction) -> String {
+        let Some(classes) = &instruction.sched else {
+            self.output.lacks_sched = true;
+            return String::new();
+        };
+        for class in classes.iter().filter(|class| class.is_own) {
+            let head = format!("{} : Sched{}", identifier(&class.name), if class.is_write { "Write" } else { "Read" });
+            if self.output.sched_classes.0.iter().all(|record| record.head != head) {
+                self.output.sched_classes.push(Record::new(head));
+            }
         }
-        if instruction.soft_fail != 0 {
-            let bits = 8 * instruction.size as usize;
-            record.body.push(format!("field bits<{bits}> SoftFail = 0b{:0bits$b};", instruction.soft_fail));
-        }
+        let names: Vec<_> = classes.iter().map(|class| identifier(&class.name)).collect();
+        format!(",\n      Sched<[{}]>", names.join(", "))
     }
 }

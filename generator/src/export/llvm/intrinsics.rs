@@ -86,10 +86,8 @@ impl Exporter<'_, '_> {
             let is_plain = !may_store && !may_touch_state && trapping == Trapping::Never;
             let class = if is_plain { "DefaultAttrsIntrinsic" } else { "Intrinsic" };
             let (results, parameters) = (types(isa, &intrinsic.results), types(isa, &intrinsic.parameters));
-            let indent = " ".repeat(class.len() + 7);
-            let head =
-                format!("int_{name}\n    : {class}<{results}, {parameters},\n{indent}[{}]>", properties.join(", "));
-            self.output.intrinsics.push(Record::new(head).from(&intrinsic.place));
+            let arguments = [results, parameters, format!("[{}]", properties.join(", "))];
+            self.output.intrinsics.push(Record::of(&format!("int_{name}"), class, &arguments));
             self.names.intrinsics.insert(id, name);
         }
     }

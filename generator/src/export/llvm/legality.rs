@@ -22,20 +22,29 @@ const OF_M: &str = "mul mulhs mulhu sdiv srem udiv urem";
 pub(super) struct LegalNode {
     opcode: String,
     r#type: String,
+    /// What its Pat needs, as `VendorXDsp`.
+    features: Vec<String>,
 }
 
 fn opcode(node: &str) -> String {
     node.replace("sext_", "sign_extend_").to_ascii_uppercase()
 }
 
-pub(super) fn legal_node(pattern: &Pattern) -> Option<LegalNode> {
+/// Whether it is a `sext_inreg` of 32 bits, which RV64I has.
+fn is_addw(node: &Matched) -> bool {
+    let is_word = |operand: &Matched| matches!(operand, Matched::Type(ty) if ty.width().bits() == 32);
+    matches!(node, Matched::Node { operands, .. } if operands.iter().any(is_word))
+}
+
+pub(super) fn legal_node(pattern: &Pattern, features: Vec<String>) -> Option<LegalNode> {
     let Matched::Node { name, result, operands, .. } = &pattern.from else { return None };
     let narrow = operands.iter().find_map(|operand| if let Matched::Type(ty) = operand { Some(*ty) } else { None });
     let is_open = operands.iter().all(|operand| matches!(operand, Matched::Variable(_) | Matched::Type(_)))
         && pattern.variables.len() + usize::from(narrow.is_some()) == operands.len()
         && pattern.constants().next().is_none();
     let is_expanded = EXPANDED.split_whitespace().chain(OF_M.split(' ')).any(|node| node == name);
-    (is_open && is_expanded).then_some(LegalNode { opcode: opcode(name), r#type: narrow.or(*result)?.to_string() })
+    let r#type = narrow.or(*result)?.to_string();
+    (is_open && is_expanded && !is_addw(&pattern.from)).then_some(LegalNode { opcode: opcode(name), r#type, features })
 }
 
 impl Exporter<'_, '_> {
@@ -44,6 +53,7 @@ impl Exporter<'_, '_> {
             .from
             .nodes()
             .into_iter()
+            .filter(|it| !is_addw(it))
             .filter_map(|it| if let Matched::Node { name, .. } = it { Some(name) } else { None });
         let is_legal = |name: &str| self.output.legal_nodes.iter().any(|legal| legal.opcode == opcode(name));
         let lost: BTreeSet<_> =

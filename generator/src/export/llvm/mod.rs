@@ -4,17 +4,23 @@
 
 mod accesses;
 mod aliases;
+mod amendments;
 mod builtins;
+mod call_tests;
 mod constants;
 mod cxx;
 mod dags;
+mod features;
 mod flags;
+mod formats;
 mod immediates;
 mod instructions;
 mod intrinsics;
 mod legality;
+mod mc_tests;
 mod names;
 mod patterns;
+mod records;
 mod registers;
 mod reservations;
 mod sema;
@@ -27,46 +33,25 @@ use isakit_dsl::{Diagnostic, Report, Severity};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Escape, Scope, render, text};
+use super::{Escape, GoldenLines, Scope, render, text};
 use crate::GeneratedFile;
 use crate::model::{Effects, InstructionId, Isa, OperandTypeId, Place};
+use features::{Block, Features, Needs, WrittenBlock};
 use names::Names;
-
-/// A `def`.
-#[derive(Serialize)]
-struct Record {
-    comment: Option<String>,
-    /// What stands between `def` and the body.
-    head: String,
-    body: Vec<String>,
-}
-
-impl Record {
-    fn new(head: String) -> Self {
-        Self { comment: None, head, body: Vec::new() }
-    }
-
-    fn from(self, place: &Place) -> Self {
-        Self { comment: Some(text::comment(&place.to_string())), ..self }
-    }
-
-    fn set(&mut self, field: &str, value: impl std::fmt::Display) {
-        self.body.push(format!("let {field} = {value};"));
-    }
-}
+use records::{Record, Records};
 
 /// What the templates show.
 #[derive(Default, Serialize)]
 struct Output {
-    registers: Vec<Record>,
-    operands: Vec<Record>,
-    instructions: Vec<Record>,
-    aliases: Vec<Record>,
+    sched_classes: Records,
+    registers: Records,
+    operands: Records,
     /// The leaves, transforms and fragments of the Pats.
-    pieces: Vec<Record>,
-    patterns: Vec<Record>,
-    intrinsics: Vec<Record>,
-    builtins: Vec<Record>,
+    pieces: Records,
+    intrinsics: Records,
+    builtins: Records,
+    amendments: Records,
+    call_tests: Vec<call_tests::CallTest>,
     /// The header's.
     functions: Vec<cxx::Function>,
     restrictions: Vec<cxx::Case>,
@@ -77,6 +62,7 @@ struct Output {
     legal_nodes: BTreeSet<legality::LegalNode>,
     /// In the order in which the disassembler must try them.
     decoder_tables: BTreeSet<instructions::DecoderTable>,
+    lacks_sched: bool,
     has_own_predicates: bool,
     has_named_values: bool,
     has_offset_registers: bool,
@@ -97,6 +83,8 @@ struct Exporter<'a, 'r> {
     scope: &'a Scope<'a>,
     isa: &'a Isa,
     names: Names,
+    features: Features,
+    blocks: BTreeMap<Needs, Block>,
     report: &'r mut Report,
     output: Output,
     /// The record for each operand type, by the bits of its field that an instruction holds.
@@ -110,21 +98,36 @@ struct Exporter<'a, 'r> {
 }
 
 #[derive(Serialize)]
+struct FeatureNames {
+    stem: String,
+    march: String,
+}
+
+#[derive(Serialize)]
 struct Variables<'a> {
     title: String,
     xlen: u32,
+    features: Vec<FeatureNames>,
+    feature_records: Records,
+    blocks: Vec<WrittenBlock>,
+    includes: Vec<&'a str>,
+    declarations: Records,
+    mc_tests: mc_tests::McTests,
+    call_attributes: Vec<String>,
     #[serde(flatten)]
     names: &'a names::Target,
     #[serde(flatten)]
     output: &'a Output,
 }
 
-pub(super) fn files(scope: &Scope<'_>, report: &mut Report) -> Vec<GeneratedFile> {
-    let isa = scope.isa;
+pub(super) fn files(scope: &Scope<'_>, golden: &GoldenLines, report: &mut Report) -> Vec<GeneratedFile> {
+    let (isa, features) = (scope.isa, Features::new(scope));
     let mut exporter = Exporter {
         scope,
         isa,
-        names: Names::new(scope),
+        names: Names::new(scope, &features.all),
+        features,
+        blocks: BTreeMap::new(),
         report,
         output: Output::default(),
         operands: FxHashMap::default(),
@@ -142,13 +145,27 @@ pub(super) fn files(scope: &Scope<'_>, report: &mut Report) -> Vec<GeneratedFile
         let message = format!("the pragma `{}` is left out: clang declares no pragma in TableGen", pragma.name);
         exporter.omit(&pragma.place, message);
     }
-    let (names, output) = (&exporter.names.target, &exporter.output);
-    let variables = Variables { title: text::comment(&isa.name), xlen: isa.target.word.bits(), names, output };
-    let files = templates(names).into_iter();
+    let blocks = std::mem::take(&mut exporter.blocks);
+    let Exporter { names, features, output, .. } = &exporter;
+    let called = selected.iter().filter(|pattern| pattern.bare_call().is_some()).flat_map(|it| it.to.instructions());
+    let variables = Variables {
+        title: text::comment(&names.target.extension),
+        xlen: isa.target.word.bits(),
+        features: features.all.iter().map(|it| FeatureNames { stem: it.stem(), march: it.march() }).collect(),
+        feature_records: features.records(),
+        blocks: exporter.write_blocks(blocks),
+        includes: isa.surroundings.includes.iter().map(String::as_str).filter(|it| !it.starts_with("llvm/")).collect(),
+        declarations: amendments::declarations(isa),
+        mc_tests: exporter.mc_tests(golden),
+        call_attributes: exporter.attributes(called.map(|(id, _)| id)),
+        names: &names.target,
+        output,
+    };
+    let files = templates(&variables).into_iter();
     files.map(|(path, template)| GeneratedFile { path, text: render(template, &variables, Escape::Nothing) }).collect()
 }
 
-fn templates(names: &names::Target) -> Vec<(String, &'static str)> {
+fn templates(variables: &Variables<'_>) -> Vec<(String, &'static str)> {
     macro_rules! template {
         ($name:literal) => {
             concat!(
@@ -157,11 +174,12 @@ fn templates(names: &names::Target) -> Vec<(String, &'static str)> {
             )
         };
     }
-    let names::Target { extension, records_file, support, .. } = names;
+    let names @ names::Target { extension, feature, records_file, support, .. } = variables.names;
     let mut files = vec![
         (records_file.clone(), template!("InstrInfo.td")),
         (format!("{support}.h"), template!("Support.h")),
         (format!("README-{extension}.md"), template!("README.md")),
+        (format!("Semantics-{extension}.isa"), template!("Semantics.isa")),
     ];
     if names.is_riscv {
         files.extend([
@@ -171,6 +189,12 @@ fn templates(names: &names::Target) -> Vec<(String, &'static str)> {
             (format!("CGBuiltinRISCV{extension}.inc"), template!("CGBuiltin.inc")),
             (format!("RISCVISelLowering{extension}.inc"), template!("ISelLowering.inc")),
         ]);
+        // FileCheck fails on a file with no check.
+        let (mc, has_calls) = (&variables.mc_tests, !variables.output.call_tests.is_empty());
+        files.extend(mc.has_valid().then(|| (format!("{feature}-valid.s"), template!("valid.s"))));
+        files.extend(mc.has_invalid().then(|| (format!("{feature}-invalid.s"), template!("invalid.s"))));
+        files.extend(has_calls.then(|| (format!("{feature}-intrinsics.ll"), template!("intrinsics.ll"))));
+        files.extend(has_calls.then(|| (format!("{feature}-builtins.c"), template!("builtins.c"))));
     }
     files
 }

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::export::Scope;
-use crate::export::riscv::{self, Bank};
+use crate::export::riscv;
 use crate::export::text::{Namespace, identifier};
-use crate::model::{Instruction, InstructionId, IntrinsicId, Isa, Register, library_names};
+use crate::model::{Feature, InstructionId, IntrinsicId, Isa, Register, library_names};
 
 /// LLVM 22's own intrinsics and builtins, without `riscv_`. One that ends in `*` stands for all that start so.
 const TAKEN: &str = "aes32* aes64* brev8* clmul clmul_32 clmul_64 clmulh* clmulr* clz_32 clz_64 ctz_32 ctz_64 cv_* masked_* \
@@ -67,13 +67,30 @@ pub(super) fn locals<'n>(names: impl Iterator<Item = &'n str>) -> Vec<String> {
         .collect()
 }
 
+/// As `XDsp` for `dsp.isa`. In `-march`, digits at the end of a name would be its version.
+pub(super) fn extension_of_file(scope: &Scope<'_>) -> String {
+    let camel = scope.name().to_upper_camel_case();
+    format!("X{camel}{}", if camel.ends_with(|it: char| it.is_ascii_alphabetic()) { "" } else { "Ext" })
+}
+
+/// Names for variables of C++, as `Width` for `width`. None is one that the code around them has.
+pub(super) fn variables<'n>(names: impl Iterator<Item = &'n str>) -> Vec<String> {
+    let mut taken = Namespace::default();
+    let name = |name: &str| match identifier(name).to_upper_camel_case() {
+        camel if camel.starts_with(|it: char| !it.is_ascii_alphabetic()) || camel.is_empty() => format!("Imm{camel}"),
+        camel if is_among(&camel, "N Inst Operands Subtarget") || camel.trim_end_matches(char::is_numeric) == "T" => {
+            format!("{camel}Imm")
+        }
+        camel => camel,
+    };
+    names.map(|own| taken.claim(&name(own))).collect()
+}
+
 impl Names {
-    pub fn new(scope: &Scope<'_>) -> Self {
+    pub fn new(scope: &Scope<'_>, features: &[Feature]) -> Self {
         let (is_riscv, camel) = (riscv::is_riscv(scope.isa), scope.name().to_upper_camel_case());
         let target = if is_riscv {
-            // In `-march`, digits at the end of a name would be its version.
-            let extension =
-                format!("X{camel}{}", if camel.ends_with(|it: char| it.is_ascii_alphabetic()) { "" } else { "Ext" });
+            let extension = if let [only] = features { only.name.clone() } else { extension_of_file(scope) };
             Target {
                 is_riscv,
                 target: "RISCV".to_owned(),
@@ -97,8 +114,9 @@ impl Names {
         let mut names = Self { target, taken: Namespace::default(), instructions, registers, intrinsics };
         for (id, instruction) in scope.instructions() {
             let own = identifier(&instruction.name);
-            let start = format!("{}_", scope.name().to_ascii_uppercase());
-            let name = names.upper(own.strip_prefix(&start).unwrap_or(&own));
+            let (file, feature) = (scope.name(), &names.target.feature);
+            let starts = [&file, feature, feature.trim_start_matches('x')].map(|it| it.to_ascii_uppercase() + "_");
+            let name = names.upper(starts.iter().find_map(|start| own.strip_prefix(start)).unwrap_or(&own));
             names.instructions.insert(id, name);
         }
         names
@@ -139,36 +157,8 @@ impl Names {
         name
     }
 
-    /// What a record that uses these instructions needs of the subtarget, and then `more`, as a list.
-    pub fn predicates<'i>(
-        &self,
-        scope: &Scope<'_>,
-        instructions: impl Iterator<Item = (InstructionId, &'i Instruction)>,
-        more: Option<String>,
-    ) -> String {
-        let isa = scope.isa;
-        if !self.target.is_riscv {
-            return "[]".to_owned();
-        }
-        let mut all = vec![format!("HasVendor{}", self.target.extension), format!("IsRV{}", isa.target.word.bits())];
-        for (id, instruction) in instructions {
-            let extension =
-                isa.modules[instruction.module].extension.as_ref().filter(|it| !scope.has(id) && it.name != "i");
-            let banks =
-                instruction.operands.iter().filter_map(|it| Bank::of(isa, isa.operands.types[it.ty].class()?.file));
-            let floats = banks.filter(|bank| bank.is_float()).map(|bank| if bank == Bank::Single { "F" } else { "D" });
-            let standard = extension.map(|it| {
-                if it.name.starts_with("zc") || it.name == "c" {
-                    "Zca".to_owned()
-                } else {
-                    it.name.to_upper_camel_case()
-                }
-            });
-            for name in standard.into_iter().chain(floats.map(str::to_owned)).map(|name| format!("HasStdExt{name}")) {
-                all.extend((!all.contains(&name)).then_some(name));
-            }
-        }
-        all.extend(more);
-        format!("[{}]", all.join(", "))
+    /// The new name of a register that has been declared.
+    pub fn declared_register(&self, name: &str) -> Option<&str> {
+        self.registers.get(name).map(String::as_str)
     }
 }

@@ -10,13 +10,7 @@ use crate::export::formula::Formula;
 use crate::export::implicit::Implicit;
 use crate::export::placement::{Choices, Placed, Placement};
 use crate::export::rule::{self, Rule};
-use crate::model::{Effects, InstructionId, Matched, Pattern, Root, VariableId, VariableKind};
-
-/// Whether a variable is the target of a `brcond`.
-fn is_label(pattern: &Pattern, variable: VariableId) -> bool {
-    let last = if let Matched::Node { operands, .. } = &pattern.from { operands.last() } else { None };
-    pattern.root == Root::Branch && matches!(last, Some(Matched::Variable(id)) if *id == variable)
-}
+use crate::model::{Effects, InstructionId, Matched, Pattern, VariableId, VariableKind};
 
 impl<'a> Exporter<'a, '_> {
     /// Gives those that LLVM can express.
@@ -24,9 +18,9 @@ impl<'a> Exporter<'a, '_> {
         let mut selected = Vec::new();
         for pattern in self.scope.patterns() {
             match self.pattern(pattern) {
-                Ok(record) => {
-                    self.output.patterns.push(record.from(&pattern.place));
-                    self.output.legal_nodes.extend(legal_node(pattern));
+                Ok(()) => {
+                    let needs = self.needs(pattern.to.instructions().into_iter().map(|(id, _)| id), None);
+                    self.output.legal_nodes.extend(legal_node(pattern, self.features.stems(&needs)));
                     selected.push(pattern);
                 }
                 Err(why) => {
@@ -42,7 +36,7 @@ impl<'a> Exporter<'a, '_> {
     }
 
     /// An error says why LLVM cannot express it.
-    fn pattern(&mut self, pattern: &'a Pattern) -> Result<Record, String> {
+    fn pattern(&mut self, pattern: &'a Pattern) -> Result<(), String> {
         self.check_types(pattern)?;
         let isa = self.isa;
         let implicit = Implicit::of_patterns(isa, [pattern]);
@@ -61,10 +55,11 @@ impl<'a> Exporter<'a, '_> {
 
         let mut writing = Writing::new(pattern, accesses);
         let joint = constants.joint_predicate(&rule);
+        writing.is_joint = joint.is_some();
         for id in pattern.variables.indices() {
             let leaf = match pattern.variables[id].kind {
-                VariableKind::Value(_) => widened(isa, pattern.variables[id].ty).to_string(),
-                VariableKind::Constant { .. } if is_label(pattern, id) => "bb".to_owned(),
+                VariableKind::Value(_) => self.value_leaf(widened(isa, pattern.variables[id].ty)),
+                VariableKind::Constant { .. } if pattern.is_label(id) => "bb".to_owned(),
                 VariableKind::Constant { .. } => match (&joint, self.is_target_constant(pattern, id)) {
                     (Some(_), is_target) => if is_target { "timm" } else { "imm" }.to_owned(),
                     (None, is_target) => self.leaf(&constants, &rule, id, is_target),
@@ -85,13 +80,12 @@ impl<'a> Exporter<'a, '_> {
             demands.effects.may_store |= extra.may_store;
             demands.effects.may_touch_state |= extra.may_touch_state;
         }
-        let mut record = Record::new(format!(": Pat<{from},\n          {to}>"));
-        let (instructions, registers) = (ids.iter().map(|&id| (id, &isa.instructions[id])), self.reserve(&implicit));
-        record.set("Predicates", self.names.predicates(self.scope, instructions, registers));
-        record.body.extend(
-            (pattern.added_complexity != 0).then(|| format!("let AddedComplexity = {};", pattern.added_complexity)),
-        );
-        Ok(record)
+        let mut record = Record::of("", "Pat", &[from, to]);
+        let complexity = pattern.added_complexity;
+        record.scopes.extend((complexity != 0).then(|| format!("AddedComplexity = {complexity}")));
+        let registers = self.reserve(&implicit);
+        self.block(self.needs(ids, registers)).patterns.push(record);
+        Ok(())
     }
 
     /// What the pattern may do and its instructions do not say, which `own`, the last that is exported, must then claim.

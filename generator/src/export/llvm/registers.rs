@@ -81,6 +81,7 @@ impl Exporter<'_, '_> {
             self.omit(user, format!("`{}` is a class of its own: {problem}", ty.name));
         }
         self.output.registers.push(record);
+        self.amend_registers(&name);
         self.classes.insert(id, name.clone());
         name
     }
@@ -96,6 +97,7 @@ impl Exporter<'_, '_> {
         let mut record = Record::new(format!("{name} : RegisterOperand<{own}>"));
         record.set("DecoderMethod", self.register_decoder(&name, class, placed));
         self.output.operands.push(record);
+        self.amend_registers(&name);
         name
     }
 }

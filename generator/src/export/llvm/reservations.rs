@@ -50,6 +50,6 @@ impl<'a> Exporter<'a, '_> {
             clobbers.iter().map(|it| format!("!Subtarget->isRegisterReservedByUser(RISCV::{})", declared(&it.name)));
         let tests: Vec<_> = is_high.then(|| "!Subtarget->hasStdExtE()".to_owned()).into_iter().chain(tests).collect();
         (!tests.is_empty())
-            .then(|| self.piece("has_registers", Record::new(format!("Predicate<\"{}\">", tests.join(" && ")))))
+            .then(|| self.piece("has_registers", Record::new(format!(": Predicate<\"{}\">", tests.join(" && ")))))
     }
 }

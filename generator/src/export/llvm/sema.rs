@@ -29,18 +29,13 @@ fn bounds(isa: &Isa, builtin: &Builtin, patterns: &[&Pattern], index: usize) -> 
 }
 
 impl Exporter<'_, '_> {
-    pub(super) fn sema(&mut self, builtin: &Builtin, c_name: &str, selected: &[&Pattern]) {
+    pub(super) fn sema(&mut self, builtin: &Builtin, c_name: &str, patterns: &[&Pattern]) {
         let isa = self.isa;
-        let mut patterns: Vec<_> = builtin.patterns.iter().map(|&index| &isa.patterns[index]).collect();
-        let is_selected = |pattern: &&Pattern| selected.iter().any(|other| std::ptr::eq(*other, *pattern));
-        if patterns.iter().any(is_selected) {
-            patterns.retain(is_selected);
-        }
         let formula = Formula::new(isa);
         let (mut ranges, mut arguments) = (Vec::new(), Vec::new());
         for index in 0..isa.intrinsics[builtin.intrinsic].parameters.len() {
             let is_immediate = is_immediate(isa, builtin.intrinsic, index);
-            let bounds = bounds(isa, builtin, &patterns, index).filter(|_| is_immediate);
+            let bounds = bounds(isa, builtin, patterns, index).filter(|_| is_immediate);
             ranges.extend(
                 bounds.iter().map(|it| {
                     format!("SemaRef.BuiltinConstantArgRange(TheCall, {index}, {}, {})", it.start(), it.end())

@@ -1,7 +1,7 @@
 //! The header's functions, which LLVM's generated parser, encoder, decoder and printer call.
 
-use super::Exporter;
 use super::cxx::{self, Case, Function};
+use super::{Exporter, names};
 use crate::export::formula::{ANY, Check, Formula, Outcome};
 use crate::export::text::{self, c_string, tablegen_string};
 use crate::model::{Class, Immediate, Instruction, InstructionId, OperandType};
@@ -127,16 +127,17 @@ impl Exporter<'_, '_> {
     pub(super) fn restrictions(&mut self, id: InstructionId, instruction: &Instruction) {
         let formula = Formula::new(self.isa);
         let types = || instruction.operands.iter().map(|operand| &self.isa.operands.types[operand.ty]);
-        let values: Vec<_> =
-            types().enumerate().map(|(index, ty)| formula.input(format!("Op{index}"), ty.min..=ty.max)).collect();
+        let names = names::variables(instruction.operands.iter().map(|operand| operand.name.as_str()));
+        let values: Vec<_> = types().zip(&names).map(|(ty, name)| formula.input(name, ty.min..=ty.max)).collect();
         let mut checks = formula.restrictions(instruction, &values);
         checks.retain(|check| !check.holds.is_true());
         let failures: Vec<_> = checks.iter().map(|check| !check.holds).collect();
         let reads = formula.any(failures.iter().copied()).needs(&values).into_iter().map(|index| {
             let position = instruction.ports().position(|port| port.operand == index).unwrap_or(0);
+            let name = &names[index];
             match self.isa.operands.types[instruction.operands[index].ty].class() {
-                Some(_) => format!("int64_t Op{index} = MRI.getEncodingValue(Inst.getOperand({position}).getReg());"),
-                None => format!("int64_t Op{index} = Inst.getOperand({position}).getImm();"),
+                Some(_) => format!("int64_t {name} = MRI.getEncodingValue(Inst.getOperand({position}).getReg());"),
+                None => format!("int64_t {name} = Inst.getOperand({position}).getImm();"),
             }
         });
         let tests = cxx::lines(&formula, &failures, |printer| {

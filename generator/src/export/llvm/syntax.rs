@@ -17,7 +17,7 @@ pub(super) fn is_offset(syntax: &Syntax, index: usize) -> bool {
 }
 
 /// Whether it can split the line: commas between operands, of which one may be `offset(base)` or `(base)`.
-fn is_parsable(isa: &Isa, syntax: &Syntax, types: &[OperandTypeId]) -> bool {
+pub(super) fn is_parsable(isa: &Isa, syntax: &Syntax, types: &[OperandTypeId]) -> bool {
     // A number, any register, or a register that can be an offset.
     let line = syntax.fill(|index| match isa.operands.types[types[index]].class() {
         None => "\x01".to_owned(),
@@ -68,7 +68,8 @@ impl Exporter<'_, '_> {
         if placed != ty.varying {
             operand.set("DecoderMethod", self.register_decoder(&name, class, placed));
         }
-        self.output.operands.extend([parser, operand]);
+        self.output.operands.0.extend([parser, operand]);
+        self.amend_registers(&name);
         self.output.has_offset_registers = true;
         self.offsets.insert((id, placed), name.clone());
         Some(name)

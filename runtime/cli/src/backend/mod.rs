@@ -91,6 +91,11 @@ pub fn require_right_pats(session: &mut Session, definitions: &Definitions, chec
     Ok(())
 }
 
+/// Whether a backend can be built.
+pub fn has_rustc() -> bool {
+    Rustc::find().is_ok()
+}
+
 /// Where the compiler may keep its start-up objects.
 pub fn start_up_cache() -> Option<PathBuf> {
     Some(Cache::open().ok()?.folder().to_owned())

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use isakit_dsl::Report;
-use isakit_generator::{ExportFormat, ExportOptions};
+use isakit_dsl::{Diagnostic, Report, Severity};
+use isakit_generator::{ExportFormat, ExportOptions, GoldenEncoding, GoldenLines};
+use isakit_mc::golden::{self, Agreed};
 
 use crate::arguments::{Export, Format};
-use crate::backend;
-use crate::definitions::Definitions;
+use crate::backend::{self, Crates, Profile};
+use crate::definitions::{Checked, Definitions};
+use crate::input;
 use crate::output::{Output, Writer};
 use crate::session::{Outcome, Session};
+use crate::wording::count;
 
 pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
     let definitions = Definitions::new(&arguments.isa)?;
@@ -17,6 +20,10 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
     if arguments.format.iter().any(|format| matches!(format, Format::Llvm | Format::CHeader)) {
         backend::require_right_pats(session, &definitions, &checked)?;
     }
+    let golden = match arguments.format.contains(&Format::Llvm) {
+        true => golden_lines(session, &definitions, &checked)?,
+        false => GoldenLines::default(),
+    };
     let mut options = ExportOptions::default();
     options.all = arguments.all;
     let (mut files, mut report) = (Vec::new(), Report::default());
@@ -27,10 +34,31 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
             Format::Html => ExportFormat::Html,
             Format::Json => ExportFormat::Json,
         };
-        files.extend(checked.model.export(format, options, &mut report));
+        files.extend(checked.model.export_with(format, options, &golden, &mut report));
     }
     session.report_all(report.finish());
     session.require_clean()?;
     let output = Output { folder: &arguments.output, files: &files, writer: Writer::Export };
     if arguments.check { output.check(session) } else { output.update(session) }
+}
+
+/// Those of the golden file beside the definitions, for LLVM's tests.
+fn golden_lines(session: &mut Session, definitions: &Definitions, checked: &Checked) -> Outcome<GoldenLines> {
+    let Some(path) = super::verify::beside(&definitions.input) else { return Ok(GoldenLines::default()) };
+    let warning = |message: String| Diagnostic::new(Severity::Warning, message);
+    if !backend::has_rustc() {
+        session.report(warning(format!("LLVM's tests lack the lines of `{}`: reading it needs rustc", path.display())));
+        return Ok(GoldenLines::default());
+    }
+    let file = input::read_text(session, &path)?;
+    let backend = backend::of_model(session, definitions, checked, Profile::Quick, Crates::Layered)?;
+    let Agreed { encodings, refused, faults } = golden::agreed(backend, session.sources[file].text());
+    if faults > 0 {
+        let message = format!("LLVM's tests lack {} that the definitions fail", count(faults, "golden line"));
+        session.report(warning(message).help(format!("`isakit verify {}` shows why", definitions.name)));
+    }
+    let decode = |bytes: isakit_runtime::Encoding| {
+        Some(GoldenEncoding { inst: backend.decode(bytes.as_bytes()).ok()?.inst, bytes })
+    };
+    Ok(GoldenLines { encodings: encodings.into_iter().filter_map(decode).collect(), refused })
 }

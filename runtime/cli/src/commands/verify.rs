@@ -72,7 +72,7 @@ pub fn verify(
 }
 
 /// `NAME.golden` beside `NAME.isa`. A link that leads nowhere counts, so that reading it fails.
-fn beside(input: &Input) -> Option<PathBuf> {
+pub fn beside(input: &Input) -> Option<PathBuf> {
     let Input::File(entry) = input else { return None };
     Some(entry.with_extension("golden")).filter(|path| path.symlink_metadata().is_ok())
 }

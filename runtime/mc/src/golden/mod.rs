@@ -3,6 +3,7 @@
 //! The form of a file is recognised by its content: `llvm-mc -show-encoding`, LLVM's MC tests, a disassembler's
 //! listing, or a table.
 
+mod agreed;
 mod check;
 mod comment;
 mod lines;
@@ -18,6 +19,8 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
+#[doc(hidden)]
+pub use agreed::{Agreed, agreed};
 use isakit_runtime::Backend;
 pub use outcome::{Caution, ColumnWord, Fault, Mismatch, Outcome};
 pub use result::{ResultDifference, ResultFault};
