@@ -51,7 +51,7 @@ pub(crate) fn provider(predicate: &str) -> Option<&'static str> {
     sources().find(|(_, text)| lines(text).any(provides)).map(|(path, _)| path)
 }
 
-/// The extension that declares a class or a record.
+/// The file to include for a class or a record that no base has.
 fn declarer(name: &str) -> Option<&'static str> {
     let declares = |line: &str| {
         let mut words = words(line);
@@ -60,7 +60,9 @@ fn declarer(name: &str) -> Option<&'static str> {
             && !line.contains('#')
     };
     let mut extensions = sources().filter(|(path, _)| path.starts_with("riscv/") && !path.starts_with("riscv/base/"));
-    extensions.find(|(path, text)| *path != "riscv/i.isa" && lines(text).any(declares)).map(|(path, _)| path)
+    let extension = extensions.find(|(path, text)| *path != "riscv/i.isa" && lines(text).any(declares));
+    let is_llvms = || sources().any(|(path, text)| path.starts_with("llvm/") && lines(text).any(declares));
+    extension.map(|(path, _)| path).or_else(|| is_llvms().then_some("llvm/riscv.isa"))
 }
 
 /// Whether `asked` is `known` in another case, or a long name with its letters swapped or one of them lost or doubled.

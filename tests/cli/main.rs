@@ -14,6 +14,7 @@ mod golden_forms;
 mod golden_results;
 mod help;
 mod layers;
+mod llvm_files;
 mod manual;
 mod new;
 mod paths;

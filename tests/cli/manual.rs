@@ -15,6 +15,7 @@ const SELECTION: &str = include_str!("../../docs/selection.md");
 const EXPORTS: &str = include_str!("../../docs/exports.md");
 const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
+const LLVM: &str = include_str!("../../docs/llvm.md");
 const PROOFS: &str = include_str!("../../docs/proofs.md");
 
 /// What stands between two fences. The first line names the language, and may name a file.
@@ -90,6 +91,12 @@ fn the_readmes_example_is_what_new_writes_and_goes_as_shown() {
     let code: String = isa.split_inclusive('\n').filter(|line| !line.starts_with("//")).collect();
     assert_eq!(code.trim_start(), blocks(README, "tablegen")[0]);
     assert!(sandbox.read("demo/main.c").contains(blocks(README, "c")[0]));
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn a_td_file_leads_to_a_program_as_shown() {
+    follow_page(&Sandbox::new(), LLVM);
 }
 
 #[test]

@@ -45,10 +45,8 @@ fn what_a_format_cannot_express_is_reported() {
         .says("leaves out `__builtin_riscv_queue`")
         .says("1 Pat");
     assert!(sandbox.read("hard.h").contains("__ISAKIT_CARRIER long __isakit_x28 = 0;"));
-    let builtins = sandbox.read("BuiltinsRISCVXHard.td");
     for name in ["set_bias", "biased"] {
-        let record = builtins.split(&format!("def {name} ")).nth(1).unwrap().split('}').next().unwrap();
-        assert!(record.contains("[NoThrow]"), "{record}");
+        assert_eq!(sandbox.attributes("BuiltinsRISCVXHard.td", name), "NoThrow");
     }
     sandbox.export(&["rv32i"], "json").says("nothing custom");
 }

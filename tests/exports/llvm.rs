@@ -11,6 +11,27 @@ def Instructions : InstrInfo;
 def Tiny16 : Target { let InstructionSet = Instructions; }
 "#;
 
+const OWN: &str = r#"include "riscv/rv64gc.isa"
+def FeatureVendorXAcme : RISCVExtension<2, 3, "Acme things">;
+def HasVendorXAcme : Predicate<"Subtarget->hasVendorXAcme()">, AssemblerPredicate<(all_of FeatureVendorXAcme)>;
+def WriteField : SchedWrite;
+let Predicates = [HasVendorXAcme] in {
+  def ADD8W : RVInstR<0, 5, OPC_CUSTOM_0, (outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add8w", "$rd, $rs1, $rs2">,
+              Sched<[WriteIALU, ReadIALU, ReadIALU]> {
+    let Semantics = [{ rd = sext(rs1[31:0] + (rs2[31:0] << 3), 64); }];
+  }
+  let Prototype = "long(long, int, int)" in
+  def FIELD : RVInstIBase<6, OPC_CUSTOM_0, (outs GPR:$rd), (ins GPR:$rs1, uimm5:$p, uimm5:$w), "field", "$rd, $rs1, $p, $w">,
+              Sched<[WriteField, ReadIALU]> {
+    bits<5> p;
+    bits<5> w;
+    let Inst{31-20} = {0b00, w, p};
+    let Condition = [{ ule(w + p, 32) }];
+  }
+}
+def : Pat<(sext_inreg (add GPR:$a, (shl GPR:$b, (i64 3))), i32), (ADD8W $a, $b)>;
+"#;
+
 /// Exports for LLVM, and writes `target.td` around the files.
 pub fn stand_in(isa: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -117,6 +138,45 @@ fn tblgen_takes_odd_names_rv64_and_a_whole_target() {
 }
 
 #[test]
+fn records_read_as_a_person_would_write_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.isa", OWN);
+    let run = sandbox.export(&["own.isa", "--deny-warnings"], "llvm");
+    assert!(!run.stderr.contains("sext_inreg"), "{}", run.stderr);
+    let text = sandbox.read("RISCVInstrInfoXAcme.td").split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in [
+        r#"def FeatureVendorXAcme : RISCVExtension<2, 3, "Acme things">;"#,
+        "def WriteField : SchedWrite;",
+        r#"def XACME_ADD8W : RVInstR<0b0000000, 0b101, OPC_CUSTOM_0, (outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "add8w", "$rd, $rs1, $rs2">, Sched<[WriteIALU, ReadIALU, ReadIALU]>;"#,
+        "def XACME_FIELD : RVInstIBase<0b110, OPC_CUSTOM_0, (outs GPR:$rd), (ins GPR:$rs1, uimm5:$p, uimm5:$w),",
+        "return isUInt<5>(P) && isUInt<5>(W) && W + P <= 32;",
+    ] {
+        assert!(text.contains(part), "{part}\n{text}");
+    }
+    assert_eq!(text.matches("let Predicates").count(), 1);
+    assert!(sandbox.read("RISCVXAcme.h").contains("if (W + P > 32)"));
+    assert!(sandbox.read("BuiltinsRISCVXAcme.td").contains("\"xacme,64bit\""));
+}
+
+#[test]
+fn each_of_several_features_keeps_its_own_instructions() {
+    let sandbox = Sandbox::new();
+    let other = r#"def FeatureVendorXOther : RISCVExtension<1, 0, "">;
+        def HasVendorXOther : Predicate<"">, AssemblerPredicate<(all_of FeatureVendorXOther)>;
+        let Predicates = [HasVendorXOther] in defm twice : RISCVOpR<1, 4, OPC_CUSTOM_1, "twice", [{ rd = rs1 + rs1; }]>;
+        defm half : RISCVOpR<2, 4, OPC_CUSTOM_1, "half", [{ rd = lshr(rs1, 1); }]>;"#;
+    sandbox.write("both.isa", OWN.to_owned() + other);
+    sandbox.export(&["both.isa"], "llvm");
+    let text = sandbox.read("RISCVInstrInfoXBoth.td");
+    for (feature, instruction) in [("XAcme", "ADD8W"), ("XOther", "TWICE"), ("XBoth", "HALF")] {
+        let block =
+            text.split("\nlet Predicates = ").find(|block| block.contains(&format!("def XBOTH_{instruction} ")));
+        assert!(block.unwrap().starts_with(&format!("[HasVendor{feature}, IsRV64]")), "{text}");
+    }
+    assert!(sandbox.read("BuiltinsRISCVXBoth.td").contains("\"xother,64bit\""));
+}
+
+#[test]
 fn clang_gets_its_builtins_checks_and_cases() {
     let sandbox = Sandbox::new();
     sandbox.export(&[&example("factorial")], "llvm");
@@ -134,16 +194,41 @@ fn clang_gets_its_builtins_checks_and_cases() {
     }
 }
 
+/// The text of each C++ block of a page that starts so.
+fn snippets(page: &str, starts: &[&str]) -> String {
+    let blocks = page.split("```c++\n").skip(1).filter_map(|rest| rest.split("```").next());
+    blocks.filter(|block| starts.iter().any(|start| block.starts_with(start))).collect()
+}
+
 /// One target has all three, since LLVM's files are slow to read.
 #[test]
-#[ignore = "needs llvm-tblgen-22, llvm-22-dev and clang-22"]
-fn the_selector_and_the_header_compile() {
+#[ignore = "needs llvm-tblgen-22, llvm-22-dev, libclang-22-dev and clang-22"]
+fn the_cxx_compiles_against_llvms_headers() {
     let (sandbox, mut target) = (Sandbox::new(), "include \"stand-in.td\"\n".to_owned());
     for (name, isa) in [("Dsp", example("dsp").as_str()), ("Hard", HARD), ("Effects", EFFECTS)] {
         sandbox.export(&[isa], "llvm");
         target += &format!("include \"IntrinsicsRISCVX{name}.td\"\ninclude \"RISCVInstrInfoX{name}.td\"\n");
     }
     sandbox.write("target.td", target);
+    let all = |start: &str, end: &str| {
+        ["Dsp", "Hard", "Effects"].map(|it| sandbox.read(&format!("{start}X{it}{end}"))).concat()
+    };
+    let (lowerings, pages) = (all("CGBuiltinRISCV", ".inc"), all("README-", ".md"));
+    let builtins = lowerings.split("case RISCV::").skip(1).filter_map(|rest| rest.split(':').next());
+    sandbox.write("BuiltinIDs.inc", builtins.collect::<Vec<_>>().join(", "));
+    for (name, text) in [
+        ("CGBuiltin.inc", lowerings.clone()),
+        ("Sema.inc", all("SemaRISCV", ".inc")),
+        ("ISelLowering.inc", all("RISCVISelLowering", ".inc")),
+        ("Operand.inc", snippets(&pages, &["template <bool", "template <unsigned"])),
+        ("Parser.inc", snippets(&pages, &["ParseStatus", "template <std::optional"])),
+        ("Validate.inc", snippets(&pages, &["if (const char"])),
+        ("Decode.inc", snippets(&pages, &["if (Result"])),
+        ("Reserve.inc", snippets(&pages, &["if (STI."])),
+    ] {
+        assert!(text.contains(';'), "{name}");
+        sandbox.write(name, text);
+    }
     for options in [
         "-gen-intrinsic-enums -intrinsic-prefix=riscv -o Intrinsics.inc",
         "-gen-register-info -o Registers.inc",
@@ -152,8 +237,9 @@ fn the_selector_and_the_header_compile() {
     ] {
         tblgen(&sandbox, options);
     }
-    let source = format!("{ROOT}/tests/exports/selector.cpp");
-    let folders = ["-I.", "-isystem/usr/include/llvm-22", "-isystem/usr/include/llvm-c-22"];
+    let source = format!("{ROOT}/tests/exports/backend.cpp");
+    let folders =
+        ["-I.", "-isystem/usr/include/llvm-22", "-isystem/usr/include/llvm-c-22", "-isystem/usr/lib/llvm-22/include"];
     sandbox.tool("clang++-22", &[&folders[..], &["-std=c++17", "-fsyntax-only", &source]].concat());
 }
 
@@ -184,7 +270,6 @@ fn llvm_is_told_what_each_instruction_does() {
     let records = tblgen(&sandbox, "-print-records");
     let record = |name: &str| records.split(&format!("\ndef {name} ")).nth(1).unwrap().split("\n}").next().unwrap();
     assert!(record("XEFFECTS_PLUS").contains("Uses = [FRM]"));
-    let builtins = sandbox.read("BuiltinsRISCVXEffects.td");
     for (name, has_side_effects, returns) in [
         ("pure", false, true),
         ("pick", false, false),
@@ -195,8 +280,7 @@ fn llvm_is_told_what_each_instruction_does() {
         let intrinsic = record(&format!("int_riscv_{name}"));
         assert_eq!(intrinsic.contains("IntrHasSideEffects"), has_side_effects, "{name}");
         assert_eq!(intrinsic.contains("DisableDefaultAttributes = 0"), returns, "{name}");
-        let builtin = builtins.split(&format!("def {name} ")).nth(1).unwrap().split('}').next().unwrap();
-        assert_eq!(builtin.contains("Const"), returns, "{name}");
+        assert_eq!(sandbox.attributes("BuiltinsRISCVXEffects.td", name).contains("Const"), returns, "{name}");
     }
 
     let selector = tblgen(&sandbox, "-gen-dag-isel");

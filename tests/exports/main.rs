@@ -3,9 +3,11 @@
 mod code;
 mod command;
 mod header;
+mod lit;
 mod llvm;
 mod macros;
 mod page;
+mod read_back;
 #[allow(dead_code, reason = "the command line's tests use the rest")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
@@ -43,6 +45,14 @@ impl Sandbox {
         let found: Vec<_> = names.filter(|name| name.starts_with(start) && name.ends_with(end)).collect();
         assert_eq!(found.len(), 1, "{start}*{end}: {found:?}");
         found[0].clone()
+    }
+
+    /// Those of a builtin in a file for clang.
+    fn attributes(&self, file: &str, builtin: &str) -> String {
+        let text = self.read(file);
+        let (_, scope) =
+            text.split_once(&format!("def {builtin} ")).unwrap().0.rsplit_once("let Attributes = [").unwrap();
+        scope.split(']').next().unwrap().to_owned()
     }
 
     fn compile(&self, compiler: &[&str], arguments: &[&str]) -> Run {

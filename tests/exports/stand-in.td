@@ -7,6 +7,8 @@ def IsRV32 : Predicate<"!Subtarget->is64Bit()">, AssemblerPredicate<(all_of (not
 def IsRV64 : Predicate<"Subtarget->is64Bit()">, AssemblerPredicate<(all_of Feature64Bit)>;
 def RV64 : HwMode<[IsRV64]>;
 def XLenVT : ValueTypeByHwMode<[DefaultMode, RV64], [i32, i64]>;
+def XLenFVT : ValueTypeByHwMode<[DefaultMode, RV64], [f32, f64]>;
+def XLenVecVT : ValueTypeByHwMode<[DefaultMode, RV64], [v4i8, v8i8]>;
 
 class RISCVExtension<int major, int minor, string description>
     : SubtargetFeature<!tolower(!subst("FeatureVendor", "", NAME)), !subst("Feature", "Has", NAME), "true", description> {
@@ -37,7 +39,7 @@ let Namespace = "RISCV" in {
 }
 
 class RISCVRegisterClass<list<ValueType> types, int alignment, dag members> : RegisterClass<"RISCV", types, alignment, members>;
-class GPRRegisterClass<dag members> : RISCVRegisterClass<[XLenVT], 32, members> {
+class GPRRegisterClass<dag members> : RISCVRegisterClass<[XLenVT, XLenFVT, XLenVecVT], 32, members> {
   let RegInfos = RegInfoByHwMode<[DefaultMode, RV64], [RegInfo<32, 32, 32>, RegInfo<64, 64, 64>]>;
 }
 def GPR : GPRRegisterClass<(sequence "X%u", 0, 31)>;
@@ -51,6 +53,20 @@ def FPR64 : RISCVRegisterClass<[f64], 64, (sequence "F%u_D", 0, 31)>;
 def FPR32C : RISCVRegisterClass<[f32], 32, (sequence "F%u_F", 8, 15)>;
 def FPR64C : RISCVRegisterClass<[f64], 64, (sequence "F%u_D", 8, 15)>;
 
+class Number<string test> : Operand<XLenVT>, ImmLeaf<XLenVT, "return " # test # "(Imm);"> {
+  let MCOperandPredicate = "return MCOp.isImm() && " # test # "(MCOp.getImm());";
+}
+foreach width = 1...7 in
+  def uimm#width : Number<"isUInt<" # width # ">">;
+foreach width = [8, 16, 20, 32] in
+  def uimm#width : Operand<XLenVT>;
+def simm5 : Number<"isInt<5>">;
+def simm6 : Number<"isInt<6>">;
+def simm12_lo : Number<"isInt<12>">;
+def uimm7_lsb00 : Number<"isShiftedUInt<5, 2>">;
+def uimm8_lsb00 : Number<"isShiftedUInt<6, 2>">;
+def uimm8_lsb000 : Number<"isShiftedUInt<5, 3>">;
+def uimm9_lsb000 : Number<"isShiftedUInt<6, 3>">;
 def bare_simm13_lsb0 : Operand<OtherVT>;
 def simm21_lsb0_jal : Operand<OtherVT>;
 
@@ -72,6 +88,65 @@ class RVInst16<dag o, dag i, string m, string s, list<dag> p, InstFormat f> : Si
 class RVInst<dag o, dag i, string m, string s, list<dag> p, InstFormat f> : Sized<4, o, i, m, s, p, f> { field bits<32> Inst; }
 class RVInst48<dag o, dag i, string m, string s, list<dag> p, InstFormat f> : Sized<6, o, i, m, s, p, f> { field bits<48> Inst; }
 class RVInst64<dag o, dag i, string m, string s, list<dag> p, InstFormat f> : Sized<8, o, i, m, s, p, f> { field bits<64> Inst; }
+
+// The manual's table of major opcodes, row by row.
+class RISCVOpcode<int value> { bits<7> Value = value; }
+defvar opcodes = [
+  "LOAD", "LOAD_FP", "CUSTOM_0", "MISC_MEM", "OP_IMM", "AUIPC", "OP_IMM_32", "LONG_48",
+  "STORE", "STORE_FP", "CUSTOM_1", "AMO", "OP", "LUI", "OP_32", "LONG_64",
+  "MADD", "MSUB", "NMSUB", "NMADD", "OP_FP", "OP_V", "CUSTOM_2", "LONG_48B",
+  "BRANCH", "JALR", "RESERVED", "JAL", "SYSTEM", "OP_VE", "CUSTOM_3"];
+foreach i = !range(opcodes) in
+  def !strconcat("OPC_", opcodes[i]) : RISCVOpcode<!add(!mul(i, 4), 3)>;
+
+class Major<RISCVOpcode op, dag o, dag i, string m, string s> : RVInst<o, i, m, s, [], InstFormatOther> {
+  let Inst{6-0} = op.Value;
+}
+class RVInstIBase<bits<3> f3, RISCVOpcode op, dag o, dag i, string m, string s> : Major<op, o, i, m, s> {
+  bits<5> rs1;
+  bits<5> rd;
+  let Inst{19-7} = {rs1, f3, rd};
+}
+class RVInstI<bits<3> f3, RISCVOpcode op, dag o, dag i, string m, string s> : RVInstIBase<f3, op, o, i, m, s> {
+  bits<12> imm12;
+  let Inst{31-20} = imm12;
+}
+class RVInstRBase<bits<3> f3, RISCVOpcode op, dag o, dag i, string m, string s> : RVInstIBase<f3, op, o, i, m, s> {
+  bits<5> rs2;
+  let Inst{24-20} = rs2;
+}
+class RVInstR<bits<7> f7, bits<3> f3, RISCVOpcode op, dag o, dag i, string m, string s> : RVInstRBase<f3, op, o, i, m, s> {
+  let Inst{31-25} = f7;
+}
+class RVInstR4<bits<2> f2, bits<3> f3, RISCVOpcode op, dag o, dag i, string m, string s> : RVInstRBase<f3, op, o, i, m, s> {
+  bits<5> rs3;
+  let Inst{31-25} = {rs3, f2};
+}
+class Sources<bits<3> f3, RISCVOpcode op, dag o, dag i, string m, string s> : Major<op, o, i, m, s> {
+  bits<12> imm12;
+  bits<5> rs2;
+  bits<5> rs1;
+  let Inst{24-12} = {rs2, rs1, f3};
+}
+class RVInstS<bits<3> f3, RISCVOpcode op, dag o, dag i, string m, string s> : Sources<f3, op, o, i, m, s> {
+  let Inst{31-25} = imm12{11-5};
+  let Inst{11-7} = imm12{4-0};
+}
+class RVInstB<bits<3> f3, RISCVOpcode op, dag o, dag i, string m, string s> : Sources<f3, op, o, i, m, s> {
+  let Inst{31-25} = imm12{11, 9-4};
+  let Inst{11-7} = imm12{3-0, 10};
+}
+class RVInstU<RISCVOpcode op, dag o, dag i, string m, string s> : Major<op, o, i, m, s> {
+  bits<20> imm20;
+  bits<5> rd;
+  let Inst{31-7} = {imm20, rd};
+}
+class RVInstJ<RISCVOpcode op, dag o, dag i, string m, string s> : RVInstU<op, o, i, m, s> {
+  let Inst{31-12} = imm20{19, 9-0, 10, 18-11};
+}
+
+def WriteIALU : SchedWrite;
+def ReadIALU : SchedRead;
 
 // The standard instructions that the tests' Pats select. Their bits do not matter.
 class Standard<int number, DAGOperand source, string mnemonic>

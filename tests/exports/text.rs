@@ -61,6 +61,7 @@ fn in_c_and_assembly() {
 fn in_tablegen() {
     let definitions = definitions();
     let sandbox = stand_in(&[definitions.path(FILE).to_str().unwrap()]);
+    sandbox.isakit(&["check", &sandbox.file("Semantics-", ".isa")]).passed().prints("2 instructions");
     let writer = tblgen(&sandbox, "-gen-asm-writer");
     assert!(writer.contains("a<script>*/'") && writer.contains("*/ {{ "), "{writer}");
 }

@@ -4,6 +4,8 @@
 
 mod calls;
 mod operators;
+#[cfg(test)]
+mod tests;
 
 use isakit_dsl::cxx::{self, Expr, Scalar, Statement, Unreadable};
 use isakit_ir::Width;

@@ -77,17 +77,22 @@ impl Formula<'_> {
     }
 }
 
-fn unary(op: Unary, value: Term<'_>, bits: u32) -> Term<'_> {
+fn unary<'f>(op: Unary, value: Term<'f>, bits: u32) -> Term<'f> {
     let (zero, ones) = (value.formula.constant(0), Bits::low(bits) as i64);
+    let known_as = |count: Term<'f>, function: &str| match bits {
+        8 | 16 | 32 | 64 => count.known_as(format!("llvm::{function}<uint{bits}_t>"), value.unmasked(bits)),
+        _ => count,
+    };
     match op {
         Unary::Not if bits == 1 => !value,
         Unary::Not => value.plain(bits).map_or(value ^ ones, |plain| (plain ^ -1).low(bits)),
-        Unary::Negate => (zero - value).low(bits),
-        Unary::CountOnes => value.popcount(),
-        Unary::TrailingZeros => ((value - 1) & (value ^ ones)).popcount(),
+        Unary::Negate => (zero - value.plain(bits).unwrap_or(value)).low(bits),
+        Unary::CountOnes => known_as(value.popcount(), "popcount"),
+        Unary::TrailingZeros => known_as(((value - 1) & (value ^ ones)).popcount(), "countr_zero"),
         Unary::LeadingZeros => {
             let steps = [1, 2, 4, 8, 16, 32].into_iter().filter(|&step| step < i64::from(bits));
-            (steps.fold(value, |smeared, step| smeared | (smeared >> step)) ^ ones).popcount()
+            let smeared = steps.fold(value, |smeared, step| smeared | (smeared >> step));
+            known_as((smeared ^ ones).popcount(), "countl_zero")
         }
         Unary::SwapBytes => {
             let lows = (0..i64::from(bits)).step_by(8);

@@ -49,12 +49,20 @@ impl Node {
     }
 }
 
+/// A call of a function of LLVM's that gives what a node does.
+#[derive(Clone)]
+struct Idiom {
+    function: String,
+    argument: NodeId,
+}
+
 /// A node comes after its operands.
 #[derive(Default)]
 struct Graph {
     nodes: IndexVec<NodeId, (Node, RangeInclusive<i64>)>,
     ids: FxHashMap<Node, NodeId>,
     inputs: IndexVec<InputId, String>,
+    idioms: FxHashMap<NodeId, Idiom>,
     /// Whether some code so far may be beyond a formula, and is then taken to trap.
     is_inexact: bool,
 }
@@ -111,13 +119,16 @@ impl<'a> Formula<'a> {
 
     /// The nodes that `roots` need, each after its operands.
     fn reach(&self, roots: &[Term<'_>]) -> Vec<NodeId> {
-        let graph = self.graph.borrow();
+        Self::reach_by(roots, |id| self.term(id).node().operands())
+    }
+
+    fn reach_by(roots: &[Term<'_>], operands: impl Fn(NodeId) -> Vec<NodeId>) -> Vec<NodeId> {
         let (mut pending, mut found): (BinaryHeap<_>, Vec<_>) =
             (roots.iter().map(|root| root.id).collect(), Vec::new());
         while let Some(id) = pending.pop() {
             if found.last() != Some(&id) {
                 found.push(id);
-                pending.extend(graph.nodes[id].0.operands());
+                pending.extend(operands(id));
             }
         }
         found.reverse();
@@ -126,6 +137,15 @@ impl<'a> Formula<'a> {
 }
 
 impl<'f> Term<'f> {
+    /// Itself, which C++ for LLVM may write as a call of `function`.
+    fn known_as(self, function: String, argument: Self) -> Self {
+        // Folding may have left nothing of the argument.
+        let idiom = (self.as_constant().is_none() && self.id > argument.id && argument.as_constant().is_none())
+            .then_some(Idiom { function, argument: argument.id });
+        self.formula.graph.borrow_mut().idioms.extend(idiom.map(|idiom| (self.id, idiom)));
+        self
+    }
+
     /// How many operations and leaves it has.
     pub fn size(self) -> usize {
         self.formula.reach(&[self]).len()

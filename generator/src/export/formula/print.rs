@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Formula, Node, NodeId, Op, Term};
+use super::{Formula, Idiom, Node, NodeId, Op, Term};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::export) enum Dialect {
@@ -52,20 +52,29 @@ pub(in crate::export) struct Printer {
 impl Printer {
     /// One that can write each of `roots`. The names of its bindings are `prefix` and a number.
     pub fn new(formula: &Formula<'_>, dialect: Dialect, prefix: &str, roots: &[Term<'_>]) -> Self {
-        let reached = formula.reach(roots);
+        let idiom = |id| formula.graph.borrow().idioms.get(&id).filter(|_| dialect == Dialect::Llvm).cloned();
+        let operands = |id| idiom(id).map_or_else(|| formula.term(id).node().operands(), |it| vec![it.argument]);
+        let reached = Formula::reach_by(roots, operands);
         let mut uses: FxHashMap<NodeId, usize> = FxHashMap::default();
         let used = reached.iter().flat_map(|&id| match formula.term(id).node() {
             Node::Select([condition, then, otherwise]) if dialect == Dialect::Assembly => {
                 vec![condition, condition, then, otherwise]
             }
-            node => node.operands(),
+            _ => operands(id),
         });
         used.chain(roots.iter().map(|root| root.id)).for_each(|id| *uses.entry(id).or_default() += 1);
         let mut printer = Self { dialect, texts: FxHashMap::default(), bindings: Vec::new() };
         for id in reached {
             let (term, name) = (formula.term(id), format!("{prefix}{}", printer.bindings.len()));
-            let mut text = printer.write(term, &name);
-            if text.depth > DEEPEST || (text.depth > 0 && uses[&id] > 1) {
+            let mut text = match idiom(id) {
+                Some(Idiom { function, argument }) => {
+                    let Text { text, depth, .. } = &printer.texts[&argument];
+                    Text { depth: depth + 1, ..Text::atom(format!("{function}({text})"), false) }
+                }
+                None => printer.write(term, &name),
+            };
+            let is_short = text.depth == 0 || (dialect == Dialect::Llvm && text.depth == 1 && term.is_test());
+            if text.depth > DEEPEST || (!is_short && uses[&id] > 1) {
                 let value = printer.number(&text).text;
                 text = Text::atom(if dialect == Dialect::C { printer.signed(&name) } else { name.clone() }, true);
                 printer.bindings.push(Binding { name, value });
@@ -179,7 +188,10 @@ impl Printer {
     fn binary(&self, op: Op, left: Term<'_>, right: Term<'_>) -> Text {
         let (first, second) = (&self.texts[&left.id], &self.texts[&right.id]);
         let open = |text: String, is_wide| Text { text, top: Some(op), is_wide, depth: 0 };
-        let side = |text: &Text| self.number(text).closed();
+        let is_sum =
+            |text: &Text| self.dialect == Dialect::Llvm && matches!(text.top, Some(Op::Add | Op::Sub | Op::Mul));
+        let side =
+            |text: &Text| if op.compares() && is_sum(text) { text.text.clone() } else { self.number(text).closed() };
         let symbol = match op {
             Op::Add => "+",
             Op::Sub => "-",
@@ -227,7 +239,12 @@ impl Printer {
                 )
             }
             _ => {
-                let start = if first.top == Some(op) && op.chains() { first.text.clone() } else { self.wide(first) };
+                let is_widened = self.dialect == Dialect::Llvm && second.is_wide && !matches!(op, Op::Shl | Op::Shr);
+                let start = match first.top {
+                    Some(top) if top == op && op.chains() => first.text.clone(),
+                    _ if is_widened => side(first),
+                    _ => self.wide(first),
+                };
                 open(format!("{start} {symbol} {}", side(second)), true)
             }
         }

@@ -249,7 +249,7 @@ impl<'f> Term<'f> {
     }
 
     /// A term with the same low bits.
-    fn unmasked(self, bits: u32) -> Self {
+    pub(super) fn unmasked(self, bits: u32) -> Self {
         self.split(Op::BitAnd).filter(|(_, mask)| *mask as u64 == Bits::low(bits)).map_or(self, |(whole, _)| whole)
     }
 
@@ -258,7 +258,7 @@ impl<'f> Term<'f> {
         let sign = i64::MIN >> (64 - bits);
         match self.unmasked(bits) {
             whole if whole.lies_in(sign..=!sign) => whole,
-            whole => (whole.low(bits) ^ -sign) + sign,
+            whole => ((whole.low(bits) ^ -sign) + sign).known_as(format!("SignExtend64<{bits}>"), whole),
         }
     }
 }

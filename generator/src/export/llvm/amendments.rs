@@ -3,7 +3,7 @@
 use super::records::{Record, Records};
 use super::{Exporter, names};
 use crate::code::rename_words;
-use crate::export::text::{dedent, tablegen_string};
+use crate::export::text::{dedent, identifier, tablegen_string};
 use crate::model::{Constant, Immediate, Instruction, InstructionId, Isa, Literal, Mapping, OperandType};
 
 /// As a code block, with its lines indented by `margin` and two more.
@@ -22,14 +22,15 @@ fn literal(value: &Literal, margin: usize) -> String {
         Literal::Ints(numbers) => format!("{numbers:?}"),
         Literal::Text(text) => tablegen_string(text),
         Literal::Code(text) => code(text, margin),
-        Literal::Record(name) => name.clone(),
+        Literal::Record(name) => identifier(name),
     }
 }
 
 pub(super) fn declarations(isa: &Isa) -> Records {
     let each = isa.surroundings.declarations.iter().map(|declaration| {
         let arguments: Vec<_> = declaration.arguments.iter().map(|argument| literal(argument, 0)).collect();
-        let mut record = Record::of(declaration.name.as_deref().unwrap_or(""), declaration.class, &arguments);
+        let mut record =
+            Record::of(&declaration.name.as_deref().map(identifier).unwrap_or_default(), declaration.class, &arguments);
         declaration.fields.iter().for_each(|setting| record.set(setting.field, literal(&setting.value, 2)));
         record
     });

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Exporter;
 use super::builtins::spelling;
 use super::intrinsics::{float_name, widened};
+use super::mc_tests::is_plain;
 use crate::export::formula::Formula;
 use crate::export::rule::{self, Argument, Rule, Source};
 use crate::model::{Builtin, CType, Isa, Matched, Pattern, ValueType, VariableKind};
@@ -85,15 +86,16 @@ impl Exporter<'_, '_> {
             self.restrict(&formula, &mut rule).ok().filter(|_| rule.checks.is_empty())?;
             let lines = rule.steps.iter().map(|step| {
                 let (instruction, syntax) = (step.instruction, &step.instruction.syntax);
-                if syntax.fill(|_| String::new()).contains(['{', '[']) {
-                    return syntax.mnemonic.clone();
-                }
-                syntax.fill(|index| match step.sources[index] {
-                    Source::Immediate(value) => {
-                        isa.operands.spell(instruction.operands[index].ty, value.as_constant().unwrap_or(0))
-                    }
-                    _ => ANY_REGISTER.to_owned(),
-                })
+                let fill = |register: &str| {
+                    syntax.fill(|index| match step.sources[index] {
+                        Source::Immediate(value) => {
+                            isa.operands.spell(instruction.operands[index].ty, value.as_constant().unwrap_or(0))
+                        }
+                        _ => register.to_owned(),
+                    })
+                };
+                let start = syntax.mnemonic.split(|it| !is_plain(&String::from(it))).next().unwrap_or_default();
+                if is_plain(&fill("")) { fill(ANY_REGISTER) } else { start.to_owned() }
             });
             Some((values, lines.collect()))
         })

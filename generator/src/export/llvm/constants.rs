@@ -210,7 +210,8 @@ impl Exporter<'_, '_> {
         };
         let result = cxx::lines(constants.formula, &[value], |printer| {
             let own = if is_wide { "i64".to_owned() } else { word.to_string() };
-            vec![format!("return CurDAG->getSignedTargetConstant({}, SDLoc(N), MVT::{own});", printer.value(value))]
+            let arguments = format!("    {}, SDLoc(N), MVT::{own});", printer.value(value));
+            vec!["return CurDAG->getSignedTargetConstant(".to_owned(), arguments]
         });
         let record = Record::new(format!(": SDNodeXForm<{node}, {}>", cxx::block(&[reads, result].concat())));
         Ok(format!("({} {argument})", self.piece(&format!("to_{}", ty.name), record)))

@@ -31,28 +31,45 @@ pub(super) fn lines(
     declarations.chain(write(&printer)).collect()
 }
 
+/// A `return` in lines that fit, broken after each `&&` that is in no brackets.
+fn wrapped(statement: &str) -> Vec<String> {
+    const ROOM: usize = 74;
+    let (mut lines, mut clause) = (Vec::<String>::new(), String::new());
+    for piece in statement.split_inclusive("&& ") {
+        clause += piece;
+        if clause.matches('(').count() == clause.matches(')').count() {
+            match lines.last_mut() {
+                Some(line) if line.len() + clause.len() <= ROOM => *line += &clause,
+                Some(_) => lines.push(format!("       {clause}")),
+                None => lines.push(clause.clone()),
+            }
+            clause.clear();
+        }
+    }
+    lines.iter().map(|line| line.trim_end().to_owned()).collect()
+}
+
 /// Lines that return a truth.
 pub(super) fn predicate(formula: &Formula<'_>, truth: Term<'_>) -> Vec<String> {
     match truth.as_constant() {
         Some(truth) => vec![format!("return {};", truth != 0)],
-        None => lines(formula, &[truth], |printer| vec![format!("return {};", printer.test(truth))]),
+        None => lines(formula, &[truth], |printer| wrapped(&format!("return {};", printer.test(truth)))),
     }
 }
 
 /// The same, for a truth that may be evaluated only where `guard` holds.
 pub(super) fn guarded<'f>(formula: &'f Formula<'f>, guard: Term<'f>, truth: Term<'f>) -> Vec<String> {
-    let rest = predicate(formula, truth);
-    if guard.is_true() || rest.len() == 1 {
+    if guard.is_true() || lines(formula, &[truth], |_| Vec::new()).is_empty() {
         return predicate(formula, guard.and(truth));
     }
     let refusal = |printer: &Printer| vec![format!("if ({})", printer.test(!guard)), "  return false;".to_owned()];
-    [lines(formula, &[!guard], refusal), rest].concat()
+    [lines(formula, &[!guard], refusal), predicate(formula, truth)].concat()
 }
 
 /// As a code block of TableGen.
 pub(super) fn block(lines: &[String]) -> String {
     match lines {
-        [only] => format!("[{{ {only} }}]"),
+        [only] if only.len() < 40 => format!("[{{ {only} }}]"),
         _ => format!("[{{\n{}}}]", lines.iter().map(|line| format!("  {line}\n")).collect::<String>()),
     }
 }

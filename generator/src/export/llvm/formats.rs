@@ -3,42 +3,75 @@
 use super::records::Record;
 use crate::export::riscv::{self, Relocation};
 use crate::export::text;
-use crate::model::{Content, Instruction, Isa};
+use crate::model::{Content, Instruction, Isa, Operand, library_names};
 
-/// Some bits of the word, as runs from the field's top bit down.
+/// A field of LLVM's classes, and what in the library says where it lies.
 #[derive(Clone, Copy)]
-struct Field {
-    name: &'static str,
-    runs: &'static [[u32; 2]],
+enum Field {
+    /// Where the manual's field of this name is.
+    Named(&'static str),
+    /// The third source, in the place of `funct5`.
+    Third,
+    /// Where a standard instruction has its immediate.
+    Immediate { name: &'static str, like: &'static str },
 }
 
-const FUNCT7: Field = Field { name: "funct7", runs: &[[31, 25]] };
-const FUNCT2: Field = Field { name: "funct2", runs: &[[26, 25]] };
-const FUNCT3: Field = Field { name: "funct3", runs: &[[14, 12]] };
-const OPCODE: Field = Field { name: "opcode", runs: &[[6, 0]] };
-const RS3: Field = Field { name: "rs3", runs: &[[31, 27]] };
-const RS2: Field = Field { name: "rs2", runs: &[[24, 20]] };
-const RS1: Field = Field { name: "rs1", runs: &[[19, 15]] };
-const RD: Field = Field { name: "rd", runs: &[[11, 7]] };
-const IMM_I: Field = Field { name: "imm12", runs: &[[31, 20]] };
-const IMM_S: Field = Field { name: "imm12", runs: &[[31, 25], [11, 7]] };
-const IMM_B: Field = Field { name: "imm12", runs: &[[31, 31], [7, 7], [30, 25], [11, 8]] };
-const IMM_U: Field = Field { name: "imm20", runs: &[[31, 12]] };
-const IMM_J: Field = Field { name: "imm20", runs: &[[31, 31], [19, 12], [20, 20], [30, 21]] };
+const FUNCT7: Field = Field::Named("funct7");
+const FUNCT2: Field = Field::Named("funct2");
+const FUNCT3: Field = Field::Named("funct3");
+const OPCODE: Field = Field::Named("opcode");
+const RS3: Field = Field::Third;
+const RS2: Field = Field::Named("rs2");
+const RS1: Field = Field::Named("rs1");
+const RD: Field = Field::Named("rd");
+const IMM_I: Field = Field::Immediate { name: "imm12", like: "ADDI" };
+const IMM_S: Field = Field::Immediate { name: "imm12", like: "SW" };
+const IMM_B: Field = Field::Immediate { name: "imm12", like: "BEQ" };
+const IMM_U: Field = Field::Immediate { name: "imm20", like: "LUI" };
+const IMM_J: Field = Field::Immediate { name: "imm20", like: "JAL" };
+
+/// The bits of the word that hold a field, from its top bit down.
+struct Positions(Vec<u32>);
 
 impl Field {
-    fn positions(self) -> impl Iterator<Item = u32> {
-        self.runs.iter().flat_map(|&[high, low]| (low..=high).rev())
+    fn name(self) -> &'static str {
+        match self {
+            Self::Named(name) | Self::Immediate { name, .. } => name,
+            Self::Third => "rs3",
+        }
     }
 
-    fn mask(self) -> u64 {
-        self.positions().map(|position| 1 << position).sum()
+    /// In an instruction of `size` bytes.
+    fn positions(self, isa: &Isa, size: u32) -> Option<Positions> {
+        Some(Positions(match self {
+            Self::Named(name) => {
+                let field = isa.target.field_names.iter().find(|field| field.name == name && field.size == size)?;
+                (field.bits.low..=field.bits.high()).rev().collect()
+            }
+            Self::Third => return Self::Named("funct5").positions(isa, size),
+            Self::Immediate { like, .. } => {
+                let standard = library_names::find(&isa.instructions.raw, |it| &it.name, like)?;
+                standard.operands.iter().find(|it| isa.operands.types[it.ty].class().is_none())?.positions().collect()
+            }
+        }))
+    }
+}
+
+impl Positions {
+    fn mask(&self) -> u64 {
+        self.0.iter().map(|position| 1 << position).sum()
     }
 
-    /// Its bits as a literal, if an instruction has them all fixed.
-    fn fixed(self, instruction: &Instruction) -> Option<String> {
-        let digits = self.positions().map(|position| if instruction.value >> position & 1 == 1 { '1' } else { '0' });
+    /// As a literal, if an instruction has them all fixed.
+    fn fixed(&self, instruction: &Instruction) -> Option<String> {
+        let digits = self.0.iter().map(|position| if instruction.value >> position & 1 == 1 { '1' } else { '0' });
         (instruction.fixed & self.mask() == self.mask()).then(|| format!("0b{}", digits.collect::<String>()))
+    }
+
+    /// The operand whose whole field they are.
+    fn holder(&self, instruction: &Instruction) -> Option<usize> {
+        let is_whole = |operand: &Operand| operand.placed().trailing_ones() as usize == self.0.len();
+        instruction.operands.iter().position(|it| is_whole(it) && it.positions().eq(self.0.iter().copied()))
     }
 }
 
@@ -80,44 +113,45 @@ pub(super) struct Fit {
     covered: u64,
 }
 
-/// The name of the major opcode.
-fn opcode<'a>(isa: &'a Isa, instruction: &Instruction) -> Option<&'a str> {
-    OPCODE.fixed(instruction).filter(|_| instruction.size == 4 && riscv::is_riscv(isa))?;
-    let named = isa.surroundings.opcodes.iter().find(|it| it.value as u64 == instruction.value & OPCODE.mask())?;
-    Some(&named.name)
+/// The major opcode, as `OPC_OP`, if `bits` are just its bits in an instruction of the usual size.
+fn opcode<'a>(isa: &'a Isa, instruction: &Instruction, bits: u64) -> Option<&'a str> {
+    let is_usual = instruction.size == 4 && riscv::is_riscv(isa);
+    OPCODE.positions(isa, instruction.size).filter(|it| is_usual && it.mask() == bits)?.fixed(instruction)?;
+    Some(&isa.surroundings.opcodes.iter().find(|it| it.value as u64 == instruction.value & bits)?.name)
 }
 
 impl Format {
     /// `names` has one for each operand, and `ports` all that the record's lists have.
     fn fit(&self, isa: &Isa, instruction: &Instruction, names: &[String], ports: &[String]) -> Option<Fit> {
-        let mut fit = Fit { class: self.class.to_owned(), covered: OPCODE.mask(), ..Fit::default() };
+        let covered = OPCODE.positions(isa, instruction.size)?.mask();
+        let (opcode, class) = (opcode(isa, instruction, covered)?, self.class.to_owned());
+        let mut fit = Fit { class, covered, ..Fit::default() };
         for field in self.arguments {
-            fit.before.push(field.fixed(instruction)?);
-            fit.covered |= field.mask();
+            let positions = field.positions(isa, instruction.size)?;
+            fit.before.push(positions.fixed(instruction)?);
+            fit.covered |= positions.mask();
         }
-        fit.before.push(opcode(isa, instruction)?.to_owned());
-        for &field in self.fields {
-            fit.covered |= field.mask();
-            let holder = instruction.operands.iter().position(|operand| {
-                operand.placed().trailing_ones() == field.mask().count_ones()
-                    && operand.positions().eq(field.positions())
-            });
-            if holder.is_some() && field.name == IMM_I.name && self.relocation.is_none() {
+        fit.before.push(opcode.to_owned());
+        for field in self.fields {
+            let (name, positions) = (field.name(), field.positions(isa, instruction.size)?);
+            let holder = positions.holder(instruction);
+            fit.covered |= positions.mask();
+            if name == IMM_I.name() && self.relocation.is_none() {
                 fit.low_part = holder;
             }
-            if let Some(index) = holder.filter(|&index| names[index] == field.name) {
+            if let Some(index) = holder.filter(|&index| names[index] == name) {
                 fit.declared.push(index);
                 continue;
             }
-            // The classes below can give a number these bits under its own name.
+            // The later classes can give a number these bits under its own name.
             let is_number = |index: usize| isa.operands.types[instruction.operands[index].ty].class().is_none();
-            let is_misnamed = [RS2.name, RS3.name].contains(&field.name) && holder.is_some_and(is_number);
-            if is_misnamed || ports.iter().any(|port| port == field.name) {
+            let is_misnamed = [RS2.name(), RS3.name()].contains(&name) && holder.is_some_and(is_number);
+            if is_misnamed || ports.iter().any(|port| port == name) {
                 return None;
             }
-            let is_zero = instruction.value & field.mask() == 0;
-            let fixed = field.fixed(instruction).map(|bits| if is_zero { "0".to_owned() } else { bits });
-            fit.lines.push(format!("let {} = {};", field.name, fixed.or(holder.map(|index| names[index].clone()))?));
+            let is_zero = instruction.value & positions.mask() == 0;
+            let fixed = positions.fixed(instruction).map(|bits| if is_zero { "0".to_owned() } else { bits });
+            fit.lines.push(format!("let {name} = {};", fixed.or(holder.map(|index| names[index].clone()))?));
         }
         Some(fit)
     }
@@ -152,10 +186,8 @@ impl Fit {
         record.body.extend((!record.body.is_empty()).then(String::new));
         record.body.extend(self.lines);
         for cell in instruction.cells(&isa.target).into_iter().filter(|cell| cell.bits.mask() & self.covered == 0) {
-            let (value, name) = match (cell.content, opcode(isa, instruction)) {
-                (Content::Fixed(_), Some(opcode)) if cell.bits.mask() == OPCODE.mask() => {
-                    (format!("{opcode}.Value"), None)
-                }
+            let (value, name) = match (cell.content, opcode(isa, instruction, cell.bits.mask())) {
+                (Content::Fixed(_), Some(opcode)) => (format!("{opcode}.Value"), None),
                 (Content::Fixed(name), _) => (format!("0b{}", cell.label), name),
                 (Content::Operand(index, field), _) if field.width == widths[index] => (names[index].clone(), None),
                 (Content::Operand(index, field), _) => (format!("{}{{{field}}}", names[index]), None),

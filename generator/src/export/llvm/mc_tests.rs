@@ -49,13 +49,17 @@ fn valid(isa: &Isa, instruction: &Instruction, values: &[i64], encoding: Encodin
     Valid { text: line(isa, instruction, values), bytes: bytes.join(","), has_target }
 }
 
-/// Whether LLVM is sure to take it for one instruction, with the same numbers, and FileCheck for no directive.
-fn is_plain(text: &str) -> bool {
-    let is_small = |word: &str| {
+/// Whether LLVM is sure to take it for one instruction, and lit and FileCheck for nothing but text.
+pub(super) fn is_plain(text: &str) -> bool {
+    text.chars().all(|it| it.is_ascii_alphanumeric() || " \t_.,()+-".contains(it))
+}
+
+/// Whether LLVM reads the same numbers in it.
+fn has_small_numbers(text: &str) -> bool {
+    words(text).filter(|word| word.starts_with(|first: char| first.is_ascii_digit())).all(|word| {
         let number = word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| i64::from_str_radix(digits, 16));
-        !word.starts_with(|first: char| first.is_ascii_digit()) || number.is_ok_and(|number| number < WRAPPING)
-    };
-    text.chars().all(|it| it.is_ascii_alphanumeric() || " \t_.,()+-".contains(it)) && words(text).all(is_small)
+        number.is_ok_and(|number| number < WRAPPING)
+    })
 }
 
 /// Lines that are wrong in one way each: a number past its greatest value, or else an operand too many.
@@ -87,7 +91,7 @@ impl Exporter<'_, '_> {
         let mut encodings: FxHashMap<usize, Vec<_>> = FxHashMap::default();
         golden.encodings.iter().for_each(|it| encodings.entry(it.inst.opcode).or_default().push(it));
         let mut refused: FxHashMap<InstructionId, Vec<String>> = FxHashMap::default();
-        for text in golden.refused.iter().filter(|text| is_plain(text)) {
+        for text in golden.refused.iter().filter(|text| has_small_numbers(text)) {
             let mnemonic = text.split_whitespace().next().unwrap_or_default().to_lowercase();
             // Under a standard mnemonic, LLVM may know forms that the definitions lack.
             if let Some(ids) = mnemonics.get(&mnemonic).filter(|ids| ids.iter().all(|&id| self.scope.has(id))) {
@@ -110,6 +114,9 @@ impl Exporter<'_, '_> {
             let lines = refused.remove(&id).or_else(|| is_alone.then(|| spoilt(isa, instruction, &values)));
             tests.invalid.extend(lines.into_iter().flatten());
         }
+        tests.golden.retain(|valid| is_plain(&valid.text));
+        tests.examples.retain(|valid| is_plain(&valid.text));
+        tests.invalid.retain(|text| is_plain(text));
         tests.attributes = self.attributes(self.scope.instructions().map(|(id, _)| id));
         tests
     }

@@ -110,6 +110,8 @@ struct Variables<'a> {
     features: Vec<FeatureNames>,
     feature_records: Records,
     blocks: Vec<WrittenBlock>,
+    /// The standard instructions are not among its records, so they can be included beside them.
+    reads_back: bool,
     includes: Vec<&'a str>,
     declarations: Records,
     mc_tests: mc_tests::McTests,
@@ -154,6 +156,7 @@ pub(super) fn files(scope: &Scope<'_>, golden: &GoldenLines, report: &mut Report
         features: features.all.iter().map(|it| FeatureNames { stem: it.stem(), march: it.march() }).collect(),
         feature_records: features.records(),
         blocks: exporter.write_blocks(blocks),
+        reads_back: !scope.all,
         includes: isa.surroundings.includes.iter().map(String::as_str).filter(|it| !it.starts_with("llvm/")).collect(),
         declarations: amendments::declarations(isa),
         mc_tests: exporter.mc_tests(golden),
@@ -179,8 +182,8 @@ fn templates(variables: &Variables<'_>) -> Vec<(String, &'static str)> {
         (records_file.clone(), template!("InstrInfo.td")),
         (format!("{support}.h"), template!("Support.h")),
         (format!("README-{extension}.md"), template!("README.md")),
-        (format!("Semantics-{extension}.isa"), template!("Semantics.isa")),
     ];
+    files.extend(variables.reads_back.then(|| (format!("Semantics-{extension}.isa"), template!("Semantics.isa"))));
     if names.is_riscv {
         files.extend([
             (format!("IntrinsicsRISCV{extension}.td"), template!("Intrinsics.td")),

@@ -86,7 +86,7 @@ fn lay_out(records: &[Record], depth: usize) -> String {
     let paragraphs = runs.map(|run| match (run, run[0].scopes.get(depth)) {
         (_, None) => run[0].to_string(),
         ([_], Some(scope)) => format!("let {scope} in\n{}", lay_out(run, depth + 1)),
-        (_, Some(scope)) => block(scope, &lay_out(run, depth + 1)),
+        (_, Some(scope)) => format!("let {scope} in {{\n{}\n}} // {scope}", lay_out(run, depth + 1)),
     });
     let (mut text, mut was_short) = (String::new(), true);
     for paragraph in paragraphs {
@@ -96,10 +96,6 @@ fn lay_out(records: &[Record], depth: usize) -> String {
         was_short = is_short;
     }
     text.trim_start().to_owned()
-}
-
-pub(super) fn block(scope: &str, inside: &str) -> String {
-    format!("let {scope} in {{\n{inside}\n}} // {}", scope.replace("\n   ", ""))
 }
 
 impl fmt::Display for Records {
