@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Run, Sandbox};
 
 const SAMPLER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/llvm/sampler.isa");
 const ATTRIBUTES: &str = "-mattr=+a,+zca,+zicond,+zbkb,+zabha,+zalasr,+zkne,+xventanacondops,+xcvalu,+xcvmem,+xcvbi,+xandesperf,+xmipslsp,+xwchc";
@@ -49,6 +49,43 @@ fn what_cannot_be_read_is_listed() {
     let run = Sandbox::new().isakit(&["check", "--deny-warnings", SAMPLER]).passed();
     let run = run.prints("16 instructions, 0 builtins and 6 patterns").says("`WIDE_ROUND` is left out");
     run.says("`PseudoClampTwice`").says("`riscv_twice`").says("`extloadi8`").says("`RISCVMatInt::getIntMatCost`");
+}
+
+/// Checks a `.td` file, whose `Op` takes a function code, a class and a mnemonic. `after` follows its `include`.
+fn check(records: &str, after: &str) -> Run {
+    let sandbox = Sandbox::new();
+    let class = r#"class Op<int code_, DAGOperand source, string name>
+        : RVInstR<code_, 0, OPC_CUSTOM_0, (outs GPR:$rd), (ins GPR:$rs1, source:$rs2), name, "$rd, $rs1, $rs2">;"#;
+    sandbox.write("Own.td", format!("{class}\n{records}"));
+    let includes = ["riscv/rv32imac.isa", "llvm/riscv.isa", "Own.td"].map(|file| format!("include \"{file}\"\n"));
+    sandbox.write("own.isa", includes.concat() + after);
+    sandbox.isakit(&["check", "own.isa"])
+}
+
+#[test]
+fn a_line_that_llvm_may_give_to_another_instruction_is_an_error() {
+    let [whole, part] = [r#"def WHOLE : Op<0, GPR, "go">;"#, r#"def PART : Op<1, GPRC, "go">;"#];
+    check(&[part, whole].concat(), "").passed();
+    check(&[whole, r#"def NUMBER : Op<1, uimm5, "go">;"#].concat(), "").passed();
+    check(&[whole, part].concat(), "").failed().says("a line can be both `WHOLE` and `PART`");
+    check(&[whole, part].concat(), "def : Amend<PART> { let ParsedInOrder = true; }").passed();
+    check(&[whole, r#"def B : Op<1, GPR, "b">; def : MnemonicAlias<"go", "b">;"#].concat(), "").failed().says("takes every line");
+}
+
+#[test]
+fn a_declared_predicate_fails_where_its_code_or_its_features_say() {
+    for (predicate, count) in [
+        (r#"Predicate<"!Subtarget->hasVendorXAcme()">"#, 0),
+        (r#"Predicate<"Subtarget->getXLen() == 64">"#, 0),
+        (r#"Predicate<"Subtarget->getXLen() != 64 && Subtarget->hasVendorXAcme()">"#, 1),
+        (r#"Predicate<"">, AssemblerPredicate<(all_of Feature64Bit)>"#, 0),
+        (r#"Predicate<"">, AssemblerPredicate<(all_of (not Feature64Bit))>"#, 1),
+    ] {
+        let records = format!(
+            r#"def HasVendorXAcme : Predicate<"">; def Own : {predicate}; let Predicates = [Own] in def A : Op<0, GPR, "a">;"#
+        );
+        check(&records, "").passed().prints(&format!("own.isa: {count} instruction"));
+    }
 }
 
 #[test]

@@ -311,6 +311,7 @@ fn what_llvm_would_get_wrong_is_left_out() {
         "`s0` (`x8`), which is the frame pointer",
         "`a5` (`x15`), which calls pass arguments in",
         "will not compress `INDEXED`",
+        "may give `TWIN2` a line that is `TWIN1` here",
         "`isCommutable` of `GATHER` is left out",
         "`usesCustomInserter` of `LEAST` is left out",
     ] {

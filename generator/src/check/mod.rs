@@ -58,6 +58,7 @@ pub(crate) fn build(
     length::check(&cx, &instructions.all, report);
     overlap::check(&cx, &operands.model, &mut instructions, report);
     aliases::read(&cx, &operands, &mut instructions, report);
+    llvm::order::check(&cx, &operands.model, &instructions, report);
     behaviour::read(&cx, &operands.model, &mut instructions, report);
     let (mut intrinsics, patterns) = patterns::with_intrinsics(&cx, &operands, &instructions, report);
     promises::check(&instructions.all, &mut intrinsics, &patterns, report);

@@ -13,6 +13,7 @@ mod pattern_text;
 mod picture;
 mod pragma;
 pub(crate) mod prose;
+mod rivals;
 mod surroundings;
 mod syntax;
 mod target;
@@ -38,6 +39,7 @@ pub(crate) use operand::{
 pub(crate) use pattern::{Cost, Matched, Pattern, Produced, Root, Variable, VariableId, VariableKind};
 pub(crate) use picture::{Cell, Content};
 pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId};
+pub(crate) use rivals::Rivals;
 pub(crate) use surroundings::{Constant, Declaration, Literal, Setting, Surroundings};
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
 pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType};

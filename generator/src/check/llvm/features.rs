@@ -7,7 +7,7 @@ use isakit_ir::Width;
 use rustc_hash::FxHashSet;
 
 use crate::check::context::Places;
-use crate::check::fields::Fields;
+use crate::check::fields::{Fields, operator_name};
 use crate::check::instructions::is_pseudo;
 use crate::model::Feature;
 
@@ -26,7 +26,10 @@ pub(in crate::check) fn failing<'a>(records: &'a Records, places: Places<'_>, wo
     let judge = Judge { records, word, extensions };
     let holds = |predicate: &Record<'a>| match predicate.name() {
         name if predicate.is_a("IsakitFeature") || predicate.is_a("IsakitNamedPredicate") => judge.by_name(name),
-        _ => is_stated(predicate) && judge.by_code(predicate.text("CondString")) != Some(false),
+        _ => {
+            let verdicts = [judge.by_code(predicate.text("CondString")), judge.by_features(predicate.value("AssemblerCondDag"))];
+            is_stated(predicate) && !verdicts.contains(&Some(false))
+        }
     };
     records.instances_of("Predicate").filter(|predicate| !holds(predicate)).collect()
 }
@@ -85,12 +88,35 @@ impl Judge<'_> {
         self.truth(&cxx::expression(text).ok()?)
     }
 
+    /// The same for an `AssemblerPredicate`, of which only the width is looked at.
+    fn by_features(&self, condition: Value<'_>) -> Option<bool> {
+        let Value::Dag(dag) = condition else {
+            let bits = condition.as_record()?.name().strip_prefix("Feature")?.strip_suffix("Bit")?;
+            return Some(bits.parse() == Ok(self.word.bits()));
+        };
+        let each: Vec<_> = dag.args().map(|arg| self.by_features(arg.value)).collect();
+        match operator_name(dag) {
+            "not" => each.first()?.map(|truth| !truth),
+            "all_of" if each.contains(&Some(false)) => Some(false),
+            _ => None,
+        }
+    }
+
     fn truth(&self, expr: &Expr<'_>) -> Option<bool> {
         match expr {
             Expr::Unary(UnaryOp::Not, operand) => self.truth(operand).map(|truth| !truth),
             Expr::Binary(op @ (BinaryOp::Both | BinaryOp::Either), sides) => {
                 let (sides, deciding) = (sides.each_ref().map(|side| self.truth(side)), *op == BinaryOp::Either);
                 if sides.contains(&Some(deciding)) { Some(deciding) } else { sides[0].and(sides[1]) }
+            }
+            Expr::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne), sides) => match &**sides {
+                [Expr::Call(call), Expr::Number(bits, _)] if call.name == "getXLen" => {
+                    Some((*bits == u64::from(self.word.bits())) == (*op == BinaryOp::Eq))
+                }
+                _ => None,
+            },
+            Expr::Call(call) if call.name.starts_with("hasVendor") => {
+                self.records.def(&call.name.replacen("has", "Has", 1)).map(|_| true)
             }
             Expr::Call(call) if call.name == "is64Bit" => Some(self.word == Width::DOUBLE),
             Expr::Call(call) => call.name.strip_prefix("hasStdExt").map(|name| self.has(name)),

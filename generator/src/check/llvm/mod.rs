@@ -4,6 +4,7 @@ pub(super) mod code;
 pub(super) mod features;
 pub(super) mod fields;
 pub(super) mod methods;
+pub(super) mod order;
 pub(super) mod spelling;
 pub(super) mod twins;
 

@@ -85,7 +85,9 @@ impl Exporter<'_, '_> {
         let isa = self.isa;
         let semantics = instruction.behaviour.as_ref().filter(|behaviour| behaviour.owner == id);
         // The library's own copy is read in place of an exported one.
-        if isa.modules[instruction.module].in_library || (semantics.is_none() && instruction.condition.is_none()) {
+        let has_rival = self.rivals.iter().any(|rivals| rivals.second == id && !rivals.is_agreed);
+        let is_whole = semantics.is_none() && instruction.condition.is_none() && !has_rival;
+        if isa.modules[instruction.module].in_library || is_whole {
             return;
         }
         let ports = names::locals(instruction.ports().map(|port| port.name.as_str()));
@@ -102,6 +104,7 @@ impl Exporter<'_, '_> {
         if let Some(condition) = &instruction.condition {
             record.set("Condition", code(&rename(condition.text()), 2));
         }
+        record.body.extend(has_rival.then(|| "let ParsedInOrder = true;".to_owned()));
         self.output.amendments.push(record);
     }
 }

@@ -7,7 +7,7 @@ use super::formats::Fit;
 use super::immediates::LOW_PART;
 use super::{Exporter, Record, names};
 use crate::export::text::{identifier, tablegen_string};
-use crate::model::{Instruction, InstructionId, Port, Syntax, Token};
+use crate::model::{Instruction, InstructionId, Port, Rivals, Syntax, Token};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(super) struct DecoderTable {
@@ -58,6 +58,13 @@ impl Exporter<'_, '_> {
             self.copies(id, instruction);
             let types: Vec<_> = instruction.operands.iter().map(|operand| operand.ty).collect();
             self.report_syntax(&instruction.syntax, &types, &instruction.place);
+        }
+        for Rivals { first, second, .. } in self.rivals.clone().into_iter().filter(|it| !it.is_agreed) {
+            let [first, own] = [first, second].map(|id| &self.isa.instructions[id]);
+            if self.scope.has(second) {
+                let message = format!("LLVM may give `{}` a line that is `{}` here: it sorts by operand class", own.name, first.name);
+                self.omit(&own.place, message);
+            }
         }
         for (_, wider) in self.isa.instructions.iter_enumerated().filter(|(id, _)| !self.scope.has(*id)) {
             for narrower in

@@ -35,7 +35,7 @@ use serde::Serialize;
 
 use super::{Escape, GoldenLines, Scope, render, text};
 use crate::GeneratedFile;
-use crate::model::{Effects, InstructionId, Isa, OperandTypeId, Place};
+use crate::model::{Effects, InstructionId, Isa, OperandTypeId, Place, Rivals};
 use features::{Block, Features, Needs, WrittenBlock};
 use names::Names;
 use records::{Record, Records};
@@ -84,6 +84,7 @@ struct Exporter<'a, 'r> {
     isa: &'a Isa,
     names: Names,
     features: Features,
+    rivals: Vec<Rivals>,
     blocks: BTreeMap<Needs, Block>,
     report: &'r mut Report,
     output: Output,
@@ -129,6 +130,7 @@ pub(super) fn files(scope: &Scope<'_>, golden: &GoldenLines, report: &mut Report
         isa,
         names: Names::new(scope, &features.all),
         features,
+        rivals: Rivals::all(&isa.operands, &isa.instructions),
         blocks: BTreeMap::new(),
         report,
         output: Output::default(),
