@@ -57,10 +57,13 @@ fn agrees_with_qemu(xlen: u32) {
     let includes = [&format!("rv{xlen}gc"), "zba", "zbb", "zbs"].map(|name| format!("include \"riscv/{name}.isa\"\n"));
     fs::write(folder.join("target.isa"), includes.concat()).unwrap();
 
-    let differences = compare(&program, folder);
-    assert!(differences.is_empty(), "isakit and qemu differ:\n\n{}", differences.join("\n"));
+    for engine in ["--interpret", "--compile-at-once"] {
+        let differences = compare(&program, folder, engine);
+        assert!(differences.is_empty(), "isakit {engine} and qemu differ:\n\n{}", differences.join("\n"));
+    }
 
     let stats: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("stats.json")).unwrap()).unwrap();
+    assert!(stats["compiled"].as_u64().unwrap() > stats["instructions"].as_u64().unwrap() / 10 * 9);
     let probed: BTreeSet<_> = program.probes.iter().map(Probe::mnemonic).collect();
     let unrun: Vec<_> = probed.iter().filter(|&&name| stats["by_mnemonic"][name].as_u64().unwrap_or(0) == 0).collect();
     assert!(unrun.is_empty(), "these have a probe, and never ran: {unrun:?}");
@@ -102,9 +105,10 @@ fn build(program: &Program, folder: &Path) {
 }
 
 /// Runs the program under both at once, and describes the first difference of each mnemonic.
-fn compare(program: &Program, folder: &Path) -> Vec<String> {
+fn compare(program: &Program, folder: &Path, engine: &str) -> Vec<String> {
+    let ours = format!("isakit run {engine} --stats-json stats.json target.isa probes");
     let qemu = format!("qemu-riscv{0} -cpu rv{0},zba=true,zbb=true,zbs=true probes", program.xlen);
-    let mut runs = ["isakit run --stats-json stats.json target.isa probes", &qemu].map(|line| {
+    let mut runs = [&ours, &qemu].map(|line| {
         let child = command(folder, line).stdout(Stdio::piped()).spawn();
         (line, child.unwrap_or_else(|why| panic!("{line}: {why}")))
     });

@@ -22,9 +22,16 @@ fn random_programs_print_what_they_do_under_qemu() {
             if expected.status == TOO_SLOW {
                 return false;
             }
-            let run = sandbox.isakit(&["run", width.target(), "--max-steps", "20000000000", "random", "1"]);
-            assert_eq!(run.stdout, expected.passed().prints("checksum = ").stdout, "seed {seed}, {width:?}: {run:?}");
-            run.passed();
+            let expected = expected.passed().prints("checksum = ").stdout;
+            let [interpreted, compiled] = ["--interpret", "--compile-at-once"].map(|engine| {
+                let options = [engine, "--max-steps", "20000000000", "--stats-json", "stats.json"];
+                let run = sandbox.isakit(&[&["run", width.target()], &options[..], &["random", "1"]].concat());
+                assert_eq!(run.stdout, expected, "seed {seed}, {width:?}, {engine}: {run:?}");
+                run.passed();
+                serde_json::from_str::<serde_json::Value>(&sandbox.read("stats.json")).unwrap()
+            });
+            assert_eq!(compiled["by_mnemonic"], interpreted["by_mnemonic"], "seed {seed}, {width:?}");
+            assert!(interpreted["compiled"] == 0 && compiled["compiled"] != 0);
             true
         });
         compared += usize::from(ends);

@@ -25,6 +25,12 @@ pub fn executable(width: Width, words: &[u32]) -> Vec<u8> {
     file
 }
 
+/// Lets the segment of an [`executable`] be written too.
+pub fn writable(width: Width, mut file: Vec<u8>) -> Vec<u8> {
+    file[if width == Width::Rv32 { 52 + 24 } else { 64 + 4 }] = 0b111;
+    file
+}
+
 /// Adds to an [`executable`] a symbol table, in which `start` is the eight bytes at `ENTRY`.
 pub fn with_symbol(width: Width, mut file: Vec<u8>) -> Vec<u8> {
     let (word, symbol_size, section_size) = if width == Width::Rv32 { (4, 16, 40) } else { (8, 24, 64) };

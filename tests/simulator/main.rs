@@ -5,6 +5,7 @@ mod c_programs;
 mod csmith;
 mod elf;
 mod faults;
+mod jit;
 mod library;
 mod refusals;
 mod reports;

@@ -239,6 +239,12 @@ pub struct Run {
     /// Stop after N instructions, with status 124
     #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
     pub max_steps: Option<u64>,
+    /// Compile none of the program to the host's code
+    #[arg(long)]
+    pub interpret: bool,
+    /// Compile all code as soon as it has run, to test the compiler
+    #[arg(long, hide = true, conflicts_with = "interpret")]
+    pub compile_at_once: bool,
     /// A static ELF executable, or a C, C++ or assembly file to compile at -O2; all that follows it is its arguments
     #[arg(value_names = ["PROGRAM", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
     #[arg(value_hint = ValueHint::FilePath)]

@@ -20,6 +20,7 @@ pub use body::expr::{Body, Expr, FunctionId, Kind, Local, LocalId, MOST_ROUNDS, 
 pub use body::library::{Helper, Library};
 pub use body::operation::{Binary, Comparison, Sign, Unary};
 pub use body::width::Width;
+pub use eval::float::Operation as FloatOperation;
 pub use eval::{Cell, Detached, Halt, Interpreter, Machine};
 pub use instruction_set::{Boxing, InstructionSet, OperandOf};
 pub use rewrite::{Quantity, Rewrite, Role, Steps, Subject};

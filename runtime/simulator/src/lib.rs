@@ -14,6 +14,7 @@
 //! assert!(matches!(Program::parse(b"#!/bin/sh"), Err(LoadError::NotElf)));
 //! ```
 
+mod engine;
 mod environment;
 mod fault;
 mod fetched;
@@ -26,6 +27,9 @@ mod trace;
 
 pub use environment::Environment;
 pub use fault::{Cause, Fault};
+#[cfg(feature = "jit")]
+#[doc(hidden)]
+pub use isakit_jit::{Pace, Settings};
 pub use nearest::Nearest;
 pub use program::{LoadError, Program};
 pub use simulator::{AccessError, Count, Simulator, Status};

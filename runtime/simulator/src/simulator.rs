@@ -64,6 +64,10 @@ pub struct Simulator {
     /// By opcode, the instructions that trapped and were finished here.
     served: HashMap<usize, u64>,
     pub(crate) end: Option<Status>,
+    #[cfg(feature = "jit")]
+    pub(crate) jit: Option<isakit_jit::Jit>,
+    #[cfg(feature = "jit")]
+    pub(crate) compiles: bool,
 }
 
 impl Simulator {
@@ -72,10 +76,10 @@ impl Simulator {
         if program.word_bits != backend.word_bits() {
             return Err(LoadError::Width { program: program.word_bits, backend: backend.word_bits() });
         }
-        let mut hart = Hart::new(backend.execution().ok_or(LoadError::NoSemantics)?).map_err(LoadError::Host)?;
-        let mut memory = Memory::new(program.word_bits).map_err(LoadError::Host)?;
+        let execution = backend.execution().ok_or(LoadError::NoSemantics)?;
+        let (mut hart, mut memory) = isakit_mc::machine::together(execution, program.word_bits).map_err(LoadError::Host)?;
         let process = Process::start(backend, program, environment, &mut hart, &mut memory)?;
-        Ok(Self { backend, hart, memory, process, symbols: program.symbols.clone(), served: HashMap::new(), end: None })
+        Ok(Self { #[cfg(feature = "jit")] jit: isakit_jit::Jit::new(backend, &mut hart, &mut memory, isakit_jit::Settings::default()), #[cfg(feature = "jit")] compiles: true, backend, hart, memory, process, symbols: program.symbols.clone(), served: HashMap::new(), end: None })
     }
 
     /// Runs until the program ends or faults, or exactly `budget` instructions have finished.
@@ -85,7 +89,7 @@ impl Simulator {
             let before = self.instructions();
             let stop = match &self.end {
                 Some(end) => return end.clone(),
-                None => self.hart.run(&mut self.memory, budget.min(self.process.time_slice())),
+                None => self.run_hart(budget.min(self.process.time_slice())),
             };
             if let Some(status) = self.settle(stop) {
                 return status;
@@ -209,7 +213,7 @@ impl Simulator {
         let mut by_mnemonic = BTreeMap::new();
         for instruction in self.backend.instructions() {
             let (opcode, mnemonic) = (instruction.opcode(), instruction.mnemonic());
-            let count = self.hart.count(opcode) + self.served.get(&opcode).unwrap_or(&0);
+            let count = self.count(opcode) + self.served.get(&opcode).unwrap_or(&0);
             if count > 0 {
                 let entry = by_mnemonic.entry(mnemonic).or_insert(Count { mnemonic, is_custom: false, count: 0 });
                 entry.is_custom |= instruction.owner() != Owner::Library;

@@ -9,7 +9,7 @@ static double place[N][3], speed[N][3];
 
 int main(void) {
   for (int i = 0; i < 3 * N; i++) place[i / 3][i % 3] = next() / 1e9;
-  for (int step = 0; step < 4000; step++) {
+  for (int step = 0; step < REPEATS(4000); step++) {
     for (int i = 0; i < N; i++)
       for (int j = 0; j < i; j++) {
         double apart[3], square = 0.01;

@@ -10,6 +10,8 @@
 // A count of instructions needs a shorter run than a time does.
 #ifdef SHORT
 #define REPEATS(count) ((count) / 20 + 1)
+#elif defined SCALE
+#define REPEATS(count) ((count) * SCALE)
 #else
 #define REPEATS(count) (count)
 #endif

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use isakit_dsl::Diagnostic;
-use isakit_simulator::{Cause, Environment, Program, Simulator, Status};
+use isakit_simulator::{Cause, Environment, Pace, Program, Settings, Simulator, Status};
 
 use super::cc;
 use crate::arguments::Run;
@@ -30,6 +30,12 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
         session.report_all(late_option(arguments));
     }
     let mut simulator = load(session, arguments)?;
+    let pace = if arguments.compile_at_once { Pace::AtOnce } else { Pace::WhenHot };
+    let counts = arguments.stats || arguments.stats_json.is_some();
+    simulator.compile_with(Settings { pace, counts, ..Settings::default() });
+    if arguments.interpret {
+        simulator.interpret_only();
+    }
 
     let start = Instant::now();
     let status = simulate(&mut simulator, arguments)?;
@@ -49,7 +55,7 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
 
 /// One of our options after PROGRAM is the program's argument, which is seldom what was meant.
 fn late_option(arguments: &Run) -> Option<Diagnostic> {
-    let ours = ["--stats", "--stats-json", "--trace", "--max-steps"];
+    let ours = ["--stats", "--stats-json", "--trace", "--max-steps", "--interpret"];
     let late = ours.into_iter().find(|option| arguments.command.iter().skip(1).any(|it| it == option))?;
     let program = arguments.program().display();
     Some(note(format!("`{late}` goes to the program")).help(format!("if it is for isakit, put it before `{program}`")))

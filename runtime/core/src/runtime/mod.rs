@@ -32,12 +32,12 @@ pub use selection::{dag, rule};
 pub mod internal {
     pub use super::assembly::form::{Alias, Arg, Form, Printed};
     pub use super::assembly::parse::Only;
-    pub use super::boundary::ffi::{Maybe, Sink, Slice, Symbols, Text};
+    pub use super::boundary::ffi::{Callback, Maybe, Sink, Slice, Symbols, Text};
     pub use super::boundary::pragmas::{ParameterRecord, PragmaRecord, RawValue, MOST_VALUES};
     pub use super::boundary::table::{InstructionRecord, OperandRecord, Verdict};
     pub use super::execution::engine::{Prepared, Semantics};
     pub use super::execution::guest::{page, Guest};
-    pub use super::execution::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Stored};
+    pub use super::execution::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Stored, Visit};
     pub use super::execution::machine::rounding;
     pub use super::execution::step::{Core, Step};
     pub use super::isa::description::{Expansion, FieldName, Instruction, Isa, RegisterPicks, Spelling};

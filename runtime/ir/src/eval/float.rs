@@ -5,7 +5,7 @@ use isakit_runtime::float::{self, Format, Rounding};
 use crate::{Float, Sign, Width};
 
 /// An operation with the values of its operands.
-pub(crate) struct Operation<'a> {
+pub struct Operation<'a> {
     pub op: Float,
     pub operands: &'a [u128],
     /// The width of the first operand.

@@ -5,10 +5,22 @@ use std::ffi::c_void;
 use std::io;
 use std::ops::Range;
 
-use isakit_runtime::internal::{self, BankRecord, Execution, Slice, Stop, Stored};
-use memmap2::MmapMut;
+use isakit_runtime::internal::{self, BankRecord, Callback, Execution, Slice, Stop, Stored, Visit};
 
-use super::memory::{Memory, reserve};
+use super::memory::Memory;
+use super::pages::Pages;
+use super::space::LARGEST_HOST_PAGE;
+
+/// How many bytes follow the backend's in a hart's storage. Compiled code keeps its data there, in reach of the registers.
+pub const ANNEX: usize = 32 << 20;
+
+fn annex_start(execution: &Execution) -> usize {
+    execution.size.max(size_of::<internal::Hart>()).next_multiple_of(LARGEST_HOST_PAGE)
+}
+
+pub(super) fn storage_size(execution: &Execution) -> usize {
+    annex_start(execution) + ANNEX
+}
 
 /// An element of a register file or of a `State` record.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +31,7 @@ pub struct Register {
 
 pub struct Hart {
     execution: &'static Execution,
-    storage: MmapMut,
+    storage: Pages,
     banks: Vec<BankRecord>,
     by_name: HashMap<&'static str, Register>,
     /// The name to print, by bank and number.
@@ -31,7 +43,10 @@ pub struct Hart {
 #[expect(unsafe_code, reason = "the boundary with generated code")]
 impl Hart {
     pub fn new(execution: &'static Execution) -> io::Result<Self> {
-        let storage = reserve(execution.size.max(size_of::<internal::Hart>()) as u64)?;
+        Ok(Self::within(Pages::reserve(storage_size(execution) as u64)?, execution))
+    }
+
+    pub(super) fn within(storage: Pages, execution: &'static Execution) -> Self {
         let banks: Vec<_> = (0..).map_while(|index| (execution.bank)(index).get().ok()).collect();
         let (mut by_name, mut names) = (HashMap::new(), HashMap::new());
         for bank in 0..banks.len() {
@@ -43,16 +58,39 @@ impl Hart {
         let mut hart = Self { execution, storage, banks, by_name, names };
         // SAFETY: the storage is fresh.
         unsafe { (execution.reset)(hart.pointer()) };
-        Ok(hart)
+        hart
     }
 
     pub fn run(&mut self, memory: &mut Memory, budget: u64) -> Stop {
+        self.run_until(memory, budget, |_| false)
+    }
+
+    /// The same, but it comes back before it would decode a block at an address that `is_wanted`.
+    pub fn run_until(&mut self, memory: &mut Memory, budget: u64, mut is_wanted: impl FnMut(u64) -> bool) -> Stop {
+        self.prepare(memory);
+        // SAFETY: the storage has been reset, and memory is borrowed for the whole run.
+        unsafe { (self.execution.run)(self.pointer(), budget, Callback::new(&mut is_wanted)) }
+    }
+
+    /// Takes note of memory, and of any change to its code.
+    pub fn prepare(&mut self, memory: &mut Memory) {
         if memory.take_code_change() {
+            self.head_mut().generation += 1;
             self.flush();
         }
         self.head_mut().memory = memory.guest();
-        // SAFETY: the storage has been reset, and memory is borrowed for the whole run.
-        unsafe { (self.execution.run)(self.pointer(), budget) }
+    }
+
+    /// Forgets the block at an address, so that `run_until` asks about it again.
+    pub fn divert(&mut self, pc: u64) {
+        // SAFETY: the storage has been reset.
+        unsafe { (self.execution.divert)(self.pointer(), pc) }
+    }
+
+    /// Reports the instructions that have run since the last call. Returns how many are decoded.
+    pub fn profile(&mut self, mut report: impl FnMut(Visit)) -> usize {
+        // SAFETY: the storage has been reset.
+        unsafe { (self.execution.profile)(self.pointer(), Callback::new(&mut report)) }
     }
 
     /// Runs one instruction that is not in memory, as if it lay at `pc`.
@@ -97,6 +135,20 @@ impl Hart {
 }
 
 impl Hart {
+    pub fn execution(&self) -> &'static Execution {
+        self.execution
+    }
+
+    /// The register files, and then the `State` records.
+    pub fn banks(&self) -> &[BankRecord] {
+        &self.banks
+    }
+
+    /// Where the [`ANNEX`] starts in the storage.
+    pub fn annex(&self) -> usize {
+        annex_start(self.execution)
+    }
+
     pub fn get(&self, register: Register) -> u128 {
         native_number(&self.storage[self.place(register)])
     }
@@ -177,8 +229,9 @@ impl Hart {
         offset + register.number * stride..offset + (register.number + 1) * stride
     }
 
-    fn pointer(&mut self) -> *mut c_void {
-        self.storage.as_mut_ptr().cast()
+    /// The start of the storage, which never moves.
+    pub fn pointer(&mut self) -> *mut c_void {
+        self.storage.start().cast()
     }
 }
 

@@ -4,8 +4,10 @@ use std::io;
 use std::ops::Range;
 
 use isakit_runtime::internal::{Guest, page};
-use memmap2::{MmapMut, MmapOptions};
 use rangemap::RangeSet;
+
+use super::pages::Pages;
+use super::space::Space;
 
 pub const PAGE: u64 = page::SIZE as u64;
 /// What Linux gives a process under Sv39.
@@ -30,25 +32,22 @@ impl Access {
         let bits = |is_set: bool, access: Self| if is_set { access.0 } else { 0 };
         Self(bits(read, Self::READ) | bits(write, Self::DATA) | bits(execute, Self::EXECUTE))
     }
+
+    pub fn allows(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
 }
 
 /// A page that is not mapped holds zeros, and has no permission. Ranges of pages are given in bytes.
 pub struct Memory {
-    bytes: MmapMut,
-    permissions: MmapMut,
+    bytes: Space,
+    permissions: Pages,
     mapped: RangeSet<u64>,
     logs_stores: bool,
     code_changed: bool,
-}
-
-/// Zeros that cost nothing until they are touched.
-pub fn reserve(size: u64) -> io::Result<MmapMut> {
-    let size = usize::try_from(size).map_err(|_| io::ErrorKind::OutOfMemory)?;
-    let mapping = MmapOptions::new().len(size).no_reserve_swap().map_anon()?;
-    // With huge pages, one byte would cost 2 MiB. A kernel without them refuses the advice.
-    #[cfg(target_os = "linux")]
-    let _ = mapping.advise(memmap2::Advice::NoHugePage);
-    Ok(mapping)
+    /// How many pages can be executed and also written, and how many executed and not read.
+    writable_code: usize,
+    unreadable_code: usize,
 }
 
 fn indices(pages: &Range<u64>) -> Range<usize> {
@@ -58,15 +57,20 @@ fn indices(pages: &Range<u64>) -> Range<usize> {
 impl Memory {
     /// As much of the address space as the host will give.
     pub fn new(word_bits: u32) -> io::Result<Self> {
+        Ok(Self::above(0, word_bits)?.1)
+    }
+
+    /// The same, and the `below` bytes that lie under it.
+    pub(super) fn above(below: usize, word_bits: u32) -> io::Result<(Pages, Self)> {
         let mut bits = word_bits.min(MOST_ADDRESS_BITS);
-        let bytes = loop {
-            match reserve(1 << bits) {
+        let (under, bytes) = loop {
+            match Space::new(below, 1 << bits) {
                 Err(_) if bits > LEAST_ADDRESS_BITS => bits -= 1,
                 outcome => break outcome?,
             }
         };
-        let permissions = reserve((1 << bits) / PAGE)?;
-        Ok(Self { bytes, permissions, mapped: RangeSet::new(), logs_stores: false, code_changed: false })
+        let permissions = Pages::reserve((1 << bits) / PAGE)?;
+        Ok((under, Self { bytes, permissions, mapped: RangeSet::new(), logs_stores: false, code_changed: false, writable_code: 0, unreadable_code: 0 }))
     }
 
     pub fn size(&self) -> u64 {
@@ -76,8 +80,8 @@ impl Memory {
     /// Valid until `self` is next used.
     pub fn guest(&mut self) -> Guest {
         Guest {
-            bytes: self.bytes.as_mut_ptr(),
-            permissions: self.permissions.as_mut_ptr(),
+            bytes: self.bytes.start(),
+            permissions: self.permissions.start(),
             page_count: self.size() / PAGE,
         }
     }
@@ -140,52 +144,78 @@ impl Memory {
     /// Makes pages zero, and gives what it can of them back to the host.
     pub fn clear(&mut self, pages: &Range<u64>) {
         self.note_edit(pages);
+        self.expose(pages, Access::DATA);
         let (start, end) = (pages.start as usize, pages.end as usize);
-        let released = self.release(start..end).unwrap_or(end..end);
+        let released = self.bytes.release(start..end).unwrap_or(end..end);
         for rest in [start..released.start, released.end..end] {
             // Reading a page that was never touched does not commit it.
-            self.bytes[rest].chunks_mut(page::SIZE).filter(|page| !is_zero(page)).for_each(|page| page.fill(0));
+            self.bytes.get_mut(rest).chunks_mut(page::SIZE).filter(|page| !is_zero(page)).for_each(|page| page.fill(0));
         }
-    }
-
-    /// Returns the part of `range` that is now zero.
-    #[cfg(target_os = "linux")]
-    #[expect(unsafe_code, reason = "the host discards the pages")]
-    fn release(&mut self, range: Range<usize>) -> Option<Range<usize>> {
-        const LARGEST_HOST_PAGE: usize = 64 << 10;
-        let start = range.start.next_multiple_of(LARGEST_HOST_PAGE);
-        let size = (range.end / LARGEST_HOST_PAGE * LARGEST_HOST_PAGE).checked_sub(start).filter(|&size| size > 0)?;
-        assert!(start + size <= self.bytes.len());
-        // SAFETY: the pages lie in the mapping, and `&mut self` says that nothing borrows the bytes that become zero.
-        unsafe { self.bytes.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, start, size) }.ok()?;
-        Some(start..start + size)
-    }
-
-    #[cfg(not(target_os = "linux"))]
-    fn release(&mut self, _: Range<usize>) -> Option<Range<usize>> {
-        None
     }
 
     /// Copies pages to fresh ones, leaving untouched those that are zero.
     pub fn copy(&mut self, from: &Range<u64>, to: u64) {
+        self.expose(from, Access::READ);
+        self.expose(&(to..to + (from.end - from.start)), Access::DATA);
+        let size = self.bytes.len();
         for start in from.clone().step_by(page::SIZE) {
             let source = start as usize..(start + PAGE) as usize;
-            if !is_zero(&self.bytes[source.clone()]) {
-                self.bytes.copy_within(source, (to + (start - from.start)) as usize);
+            if !is_zero(self.bytes.get(source.clone())) {
+                self.bytes.get_mut(0..size).copy_within(source, (to + (start - from.start)) as usize);
             }
         }
     }
 
     /// Some bytes, if all their pages are mapped and allow `access`.
     pub fn read(&self, address: u64, size: u64, access: Access) -> Option<&[u8]> {
-        Some(&self.bytes[self.checked(address, size, access)?])
+        let range = self.checked(address, size, access)?;
+        if access == Access::NONE {
+            self.expose(&(range.start as u64..range.end as u64), Access::READ);
+        }
+        Some(self.bytes.get(range))
     }
 
     /// The same, to change.
     pub fn edit(&mut self, address: u64, size: u64, access: Access) -> Option<&mut [u8]> {
         let range = self.checked(address, size, access)?;
-        self.note_edit(&(range.start as u64..range.end as u64));
-        Some(&mut self.bytes[range])
+        let bytes = range.start as u64..range.end as u64;
+        self.note_edit(&bytes);
+        self.expose(&bytes, Access::DATA);
+        Some(self.bytes.get_mut(range))
+    }
+
+    /// Has the host refuse the loads and stores that the guest may not make, until `self` is next used. It lets code be
+    /// read, though. False if the host cannot.
+    pub fn guard(&mut self) -> bool {
+        if !self.bytes.is_guarded() {
+            self.bytes.guard();
+            self.mapped.clone().iter().for_each(|pages| self.tell_host(pages));
+        }
+        self.bytes.is_guarded()
+    }
+
+    pub fn has_writable_code(&self) -> bool {
+        self.writable_code > 0
+    }
+
+    pub fn has_unreadable_code(&self) -> bool {
+        self.unreadable_code > 0
+    }
+
+    fn tell_host(&mut self, pages: &Range<u64>) {
+        let mut start = pages.start as usize / page::SIZE * page::SIZE;
+        for run in self.permissions[indices(pages)].chunk_by(|a, b| (a ^ b) & Access::ALL == 0) {
+            let end = start + run.len() * page::SIZE;
+            self.bytes.protect(start..end, Access(run[0] & Access::ALL));
+            start = end;
+        }
+    }
+
+    /// Ends the guard, if it would refuse an access that is not the guest's own.
+    fn expose(&self, range: &Range<u64>, access: Access) {
+        if self.bytes.is_guarded() && !self.permissions[indices(range)].iter().all(|&byte| Access(byte).allows(access)) {
+            self.bytes.open();
+        }
     }
 
     /// Sends every store down the path that logs it, or lets stores be quick again.
@@ -230,10 +260,17 @@ impl Memory {
             let byte = own | quick(page::READ, page::QUICK_READ) | quick(page::WRITE, quick_write);
             if byte != old {
                 self.permissions[index] = byte;
+                let is_writable_code = |byte| usize::from(Access(byte).allows(Access(page::EXECUTE | page::WRITE)));
+                let is_unreadable_code = |byte| usize::from(byte & (page::EXECUTE | page::READ) == page::EXECUTE);
+                self.writable_code = self.writable_code + is_writable_code(byte) - is_writable_code(old);
+                self.unreadable_code = self.unreadable_code + is_unreadable_code(byte) - is_unreadable_code(old);
                 // The backend may have taken a quick bit, to see the stores to code here or in the next page.
                 self.code_changed |= (byte | old | next) & page::EXECUTE != 0;
             }
             next = own;
+        }
+        if self.bytes.is_guarded() {
+            self.tell_host(pages);
         }
     }
 }

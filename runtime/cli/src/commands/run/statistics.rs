@@ -13,13 +13,14 @@ use crate::wording::{count, io_error};
 
 pub struct Statistics {
     instructions: u64,
+    compiled: u64,
     counts: Vec<Count>,
     seconds: f64,
 }
 
 impl Statistics {
     pub fn new(simulator: &mut Simulator, time: Duration) -> Self {
-        Self { instructions: simulator.instructions(), counts: simulator.counts(), seconds: time.as_secs_f64() }
+        Self { instructions: simulator.instructions(), compiled: simulator.compiled_instructions(), counts: simulator.counts(), seconds: time.as_secs_f64() }
     }
 
     pub fn table(&self) -> String {
@@ -39,6 +40,7 @@ impl Statistics {
     pub fn write_json(&self, session: &Session, path: &Path) -> Outcome {
         let json = json!({
             "instructions": self.instructions,
+            "compiled": self.compiled,
             "seconds": self.seconds,
             "by_mnemonic": self.counts.iter().map(|it| (it.mnemonic, it.count)).collect::<serde_json::Value>(),
             "custom": self.counts.iter().filter(|it| it.is_custom).map(|it| it.mnemonic).collect::<Vec<_>>(),

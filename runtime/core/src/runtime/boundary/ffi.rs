@@ -131,3 +131,28 @@ impl<'a> Symbols<'a> {
         unsafe { (self.call)(self.closure, Text::new(name)) }
     }
 }
+
+/// `&mut impl FnMut(A) -> R`, for plain data.
+#[repr(C)]
+#[doc(hidden)]
+pub struct Callback<'a, A, R> {
+    closure: *mut c_void,
+    call: unsafe extern "C" fn(*mut c_void, A) -> R,
+    borrow: PhantomData<&'a mut ()>,
+}
+
+impl<'a, A, R> Callback<'a, A, R> {
+    pub fn new<F: FnMut(A) -> R>(closure: &'a mut F) -> Self {
+        unsafe extern "C" fn call<A, R, F: FnMut(A) -> R>(closure: *mut c_void, argument: A) -> R {
+            // SAFETY: `closure` is the `&mut F` that `new` stored beside this function.
+            let closure = unsafe { &mut *closure.cast::<F>() };
+            closure(argument)
+        }
+        Self { closure: core::ptr::from_mut(closure).cast(), call: call::<A, R, F>, borrow: PhantomData }
+    }
+
+    pub(crate) fn call(&mut self, argument: A) -> R {
+        // SAFETY: `new` paired the function with the closure, which is still borrowed.
+        unsafe { (self.call)(self.closure, argument) }
+    }
+}

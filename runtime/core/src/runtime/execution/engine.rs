@@ -4,10 +4,10 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
-use super::super::boundary::ffi::{Maybe, Slice, Text};
+use super::super::boundary::ffi::{Callback, Maybe, Slice, Text};
 use super::super::isa::encoding::DecodeError;
 use super::guest::{page, CodeMarks};
-use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop};
+use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Visit};
 use super::step::{enter, Exit, Op, Step};
 
 /// What the engine needs of a generated state.
@@ -87,7 +87,7 @@ impl<O: Copy> Engine<O> {
         unsafe { (&raw mut (*this).ops).cast::<Op<O>>().add(index) }
     }
 
-    unsafe fn run<S: Semantics<Operands = O>>(this: *mut Self, mut budget: u64) -> Stop {
+    unsafe fn run<S: Semantics<Operands = O>>(this: *mut Self, mut budget: u64, mut is_wanted: Callback<'_, u64, bool>) -> Stop {
         // SAFETY: the simulator vouches for the storage and for memory, and only `decode` makes blocks.
         unsafe {
             while budget > 0 {
@@ -95,6 +95,9 @@ impl<O: Copy> Engine<O> {
                 let pc = (*this).hart.pc;
                 let known = (*this).table[Self::slot(pc)];
                 let is_known = !known.is_null() && (*known).pc == pc;
+                if !is_known && is_wanted.call(pc) {
+                    break;
+                }
                 // A block that is cut short to fit the budget is used once.
                 let is_cut = if is_known { u64::from((*known).remaining) > fuel } else { fuel < LONGEST_BLOCK as u64 };
                 let head = match if is_known && !is_cut { Ok(known) } else { Self::decode::<S>(this, fuel as usize) } {
@@ -117,7 +120,10 @@ impl<O: Copy> Engine<O> {
                 }
                 match exit {
                     Exit::Jump => {}
-                    Exit::SyncCode => Self::forget_from::<S>(this, 0),
+                    Exit::SyncCode => {
+                        (*this).hart.generation += 1;
+                        Self::forget_from::<S>(this, 0);
+                    }
                     Exit::Stop => return (*this).stop,
                 }
             }
@@ -162,7 +168,10 @@ impl<O: Copy> Engine<O> {
                     Err(stop) if count == 0 => return Err(stop),
                     Err(_) => break,
                 };
-                (*this).marks.watch((*this).hart.memory, pc, prepared.size);
+                if (*this).marks.watch((*this).hart.memory, pc, prepared.size) {
+                    let [start, end] = (*this).hart.watched;
+                    (*this).hart.watched = [if end == 0 { pc } else { start.min(pc) }, end.max(pc + prepared.size as u64)];
+                }
                 head.add(count).write(op(prepared.step, pc, prepared.opcode as u32));
                 count += 1;
                 pc = pc.wrapping_add(prepared.size as u64) & S::ADDRESS_MASK;
@@ -190,6 +199,41 @@ impl<O: Copy> Engine<O> {
         })
     }
 
+    unsafe fn divert(this: *mut Self, pc: u64) {
+        // SAFETY: an entry of the table that is not null is the head of a block.
+        unsafe {
+            let head = (*this).table[Self::slot(pc)];
+            if !head.is_null() && (*head).pc == pc {
+                // No fuel covers it now, so the blocks that link to it come back.
+                (*head).remaining = u32::MAX;
+                (*this).table[Self::slot(pc)] = null_mut();
+            }
+        }
+    }
+
+    unsafe fn profile<S: Semantics<Operands = O>>(this: *mut Self, mut report: Callback<'_, Visit, ()>) -> usize {
+        // SAFETY: the ops below `used` have been written, and a link is to one of them.
+        unsafe {
+            let (mut finished, mut fell_off) = (0, 0);
+            for index in (0..(*this).used).rev() {
+                let op = Self::op(this, index);
+                let exits = core::mem::take(&mut (*op).exits);
+                if (*op).remaining == 0 {
+                    (finished, fell_off) = (0, exits);
+                    continue;
+                }
+                finished += exits;
+                let jumps = exits.saturating_sub(core::mem::take(&mut fell_off));
+                if finished > 0 {
+                    Self::counts::<S>(this)[(*op).opcode as usize] += finished;
+                    let is_head = index == 0 || (*op.sub(1)).remaining == 0;
+                    report.call(Visit { pc: (*op).pc, finished, jumps, target: (*(*op).link).pc, is_head });
+                }
+            }
+            (*this).used
+        }
+    }
+
     /// Drops the blocks from an index on, to which no other may link, and keeps their counts.
     unsafe fn forget_from<S: Semantics<Operands = O>>(this: *mut Self, first: usize) {
         // SAFETY: the ops below `used` have been written.
@@ -215,6 +259,9 @@ impl Execution {
             size: counts_offset::<S>() + S::OPCODES * size_of::<u64>(),
             reset: reset::<S>,
             run: run::<S>,
+            divert: divert::<S>,
+            profile: profile::<S>,
+            is_code: is_code::<S>,
             execute: execute::<S>,
             flush: flush::<S>,
             count: count::<S>,
@@ -230,9 +277,24 @@ unsafe extern "C" fn reset<S: Semantics>(storage: *mut c_void) {
     unsafe { Engine::<S::Operands>::state::<S>(storage.cast()).write(S::initial()) }
 }
 
-unsafe extern "C" fn run<S: Semantics>(storage: *mut c_void, budget: u64) -> Stop {
+unsafe extern "C" fn run<S: Semantics>(storage: *mut c_void, budget: u64, is_wanted: Callback<'_, u64, bool>) -> Stop {
     // SAFETY: as above.
-    unsafe { Engine::run::<S>(storage.cast(), budget) }
+    unsafe { Engine::run::<S>(storage.cast(), budget, is_wanted) }
+}
+
+unsafe extern "C" fn divert<S: Semantics>(storage: *mut c_void, pc: u64) {
+    // SAFETY: as above.
+    unsafe { Engine::<S::Operands>::divert(storage.cast(), pc) }
+}
+
+unsafe extern "C" fn profile<S: Semantics>(storage: *mut c_void, report: Callback<'_, Visit, ()>) -> usize {
+    // SAFETY: as above.
+    unsafe { Engine::profile::<S>(storage.cast(), report) }
+}
+
+unsafe extern "C" fn is_code<S: Semantics>(storage: *const c_void, address: u64, size: usize) -> bool {
+    // SAFETY: as above.
+    unsafe { (*storage.cast::<Engine<S::Operands>>()).marks.has(address, size) }
 }
 
 unsafe extern "C" fn execute<S: Semantics>(storage: *mut c_void, bytes: Slice<'_, u8>) -> Stop {

@@ -52,11 +52,12 @@ const MARKS: usize = 1 << 24;
 pub(crate) struct CodeMarks([u8; MARKS + page::SIZE]);
 
 impl CodeMarks {
-    /// Marks an instruction's bytes, and sends the stores that could reach them down the slow path.
+    /// Marks an instruction's bytes, and sends the stores that could reach them down the slow path. False if none is writable.
     ///
     /// # Safety
     /// The bytes lie in `memory`, whose permissions may be written.
-    pub unsafe fn watch(&mut self, memory: Guest, start: u64, size: usize) {
+    pub unsafe fn watch(&mut self, memory: Guest, start: u64, size: usize) -> bool {
+        let mut is_writable = false;
         // SAFETY: the caller's promise.
         for address in (start..start + size as u64).filter(|&address| unsafe { memory.has(address, page::WRITE) }) {
             let (index, page) = (address as usize % MARKS, address as usize / page::SIZE);
@@ -69,7 +70,14 @@ impl CodeMarks {
                 // SAFETY: as above.
                 unsafe { *memory.permissions.cast_mut().add(page) &= !page::QUICK_WRITE };
             }
+            is_writable = true;
         }
+        is_writable
+    }
+
+    /// Whether any of at most a page of bytes has a mark.
+    pub fn has(&self, address: u64, size: usize) -> bool {
+        self.0[address as usize % MARKS..].iter().take(size).any(|&mark| mark != 0)
     }
 
     /// Whether any of the `N` bytes at `address` has a mark. None has afterwards.

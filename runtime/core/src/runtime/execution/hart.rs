@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use super::super::boundary::ffi::{Maybe, Slice, Text};
+use super::super::boundary::ffi::{Callback, Maybe, Slice, Text};
 use super::super::isa::operand::Name;
 use super::guest::Guest;
 use super::machine::Trap;
@@ -24,6 +24,10 @@ pub struct Hart {
     pub pc: u64,
     pub retired: u64,
     pub memory: Guest,
+    /// Goes up whenever code may have changed.
+    pub generation: u64,
+    /// All the writable bytes that have ever been decoded lie from the first of these to before the second.
+    pub watched: [u64; 2],
     /// How many stores were logged. Store `n` is at `n` modulo the log's length.
     pub logged: u64,
     pub log: [Stored; 64],
@@ -34,7 +38,7 @@ pub struct Hart {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, u8)]
 pub enum Stop {
-    /// Exactly the budget was spent.
+    /// Exactly the budget was spent, or the simulator has asked for the block at `pc`.
     Budget,
     /// The instruction is not counted.
     Trap(Trap),
@@ -42,6 +46,20 @@ pub enum Stop {
     Fetch,
     /// No instruction has the word.
     Unknown,
+}
+
+/// How a decoded instruction has run since the last profile.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Visit {
+    pub pc: u64,
+    pub finished: u64,
+    /// How often it jumped, and one place that it has gone to. Both are hints, and may be wrong.
+    pub jumps: u64,
+    pub target: u64,
+    /// It starts a block, so it was reached by a jump.
+    pub is_head: bool,
 }
 
 /// A register file, or a `State` record, as a field of the generated state.
@@ -84,8 +102,14 @@ pub struct Execution {
     pub size: usize,
     /// Sets registers and state to their first values.
     pub reset: unsafe extern "C" fn(*mut c_void),
-    /// Runs at most this many instructions.
-    pub run: unsafe extern "C" fn(*mut c_void, u64) -> Stop,
+    /// Runs at most this many instructions. Before it decodes a block, it asks whether to come back instead.
+    pub run: unsafe extern "C" fn(*mut c_void, u64, Callback<'_, u64, bool>) -> Stop,
+    /// Forgets the block at an address, so that `run` asks about it again.
+    pub divert: unsafe extern "C" fn(*mut c_void, u64),
+    /// Reports the instructions that have run since the last call. Returns how many are decoded.
+    pub profile: unsafe extern "C" fn(*mut c_void, Callback<'_, Visit, ()>) -> usize,
+    /// Whether a store of this size at this address may change an instruction that has been decoded.
+    pub is_code: unsafe extern "C" fn(*const c_void, u64, usize) -> bool,
     /// Runs the instruction with these bytes, as if it lay at `pc`.
     pub execute: unsafe extern "C" fn(*mut c_void, Slice<'_, u8>) -> Stop,
     /// Forgets the code that has been decoded. Needed when it changes, or may no longer be executed.

@@ -37,7 +37,7 @@ pub(crate) struct Op<O> {
     /// The head of the block that it last jumped to, or else of its own.
     pub link: *mut Op<O>,
     pub pc: u64,
-    /// How many times the block was left just after this instruction finished.
+    /// How many times the block was left just after this instruction finished, or by this end.
     pub exits: u64,
     /// The instructions from this one to the block's end.
     pub remaining: u32,
@@ -90,6 +90,7 @@ impl<O: Copy> Handle<(), O> for End {
         // SAFETY: an instruction comes before every end.
         unsafe {
             (*op.sub(1)).exits += 1;
+            (*op).exits += 1;
             jump(op, (*op).pc, engine, fuel, memory)
         }
     }
