@@ -13,6 +13,7 @@ mod scaling;
 mod selection;
 mod share;
 mod simulator;
+mod speed;
 #[path = "../simulator/toolchain.rs"]
 mod toolchain;
 mod workloads;
@@ -31,7 +32,8 @@ const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "listing", run: listing::run },
     Benchmark { name: "decoder", run: decoder::run },
     Benchmark { name: "scaling", run: scaling::run },
-    Benchmark { name: "simulator", run: simulator::workloads },
+    Benchmark { name: "simulator", run: speed::run },
+    Benchmark { name: "hello", run: simulator::hello },
     Benchmark { name: "custom", run: simulator::custom },
     Benchmark { name: "semantics", run: simulator::edit },
     Benchmark { name: "share", run: share::run },

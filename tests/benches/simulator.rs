@@ -1,4 +1,4 @@
-//! The simulator against qemu-user, a custom instruction against a standard one, and the wait after an edit.
+//! The simulator on a custom instruction against a standard one, on a short program, and the wait after an edit.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,9 +8,6 @@ use crate::records::{PEER, tblgen};
 use crate::toolchain::{Width, build};
 use crate::workloads::FOLDER;
 
-const INTEGER: [&str; 6] = ["tuned/xxhash", "tuned/image", "sort", "tuned/crc", "tuned/matrix", "tuned/table"];
-const FLOATING: &str = "bodies";
-const ROUNDS: usize = 3;
 /// The major opcodes of `add` and of custom-0.
 const STANDARD: &str = "-DOPCODE=0x33";
 const CUSTOM: &str = "-DOPCODE=0x0b";
@@ -21,45 +18,10 @@ fn compile(bench: &Bench, width: Width, workload: &str, flags: &[&str], program:
     build(width, &[&source], &[&["-idirafter", "/usr/include"], flags].concat(), &bench.path(program));
 }
 
-fn output(command: &mut Command) -> String {
+pub fn output(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success() && !output.stdout.is_empty(), "{command:?}: {output:?}");
     String::from_utf8(output.stdout).unwrap()
-}
-
-/// Prints one workload's line, and returns the ratio of the median times.
-fn race(bench: &Bench, width: Width, workload: &str) -> f64 {
-    compile(bench, width, workload, &[], "program");
-    let mut commands = [
-        bench.isakit(&["run", width.target(), "--stats-json", "stats.json", "program"]),
-        bench.command(width.qemu(), &["program"]),
-    ];
-    let [printed, expected] = commands.each_mut().map(output);
-    assert_eq!(printed, expected, "{workload}");
-    let stats: serde_json::Value = serde_json::from_slice(&std::fs::read(bench.path("stats.json")).unwrap()).unwrap();
-    let millions = stats["instructions"].as_f64().unwrap() / 1e6;
-
-    let rounds = [(); ROUNDS].map(|()| commands.each_mut().map(|command| cost(command).time));
-    let [ours, peer] = [0, 1].map(|side| {
-        let mut times = rounds.map(|round| round[side]);
-        times.sort();
-        times[ROUNDS / 2].as_secs_f64()
-    });
-    let (speed, ratio) = (millions / ours, ours / peer);
-    println!(
-        "    {workload:13}{millions:5.0} M instructions, {ours:.2} s ({speed:4.0} M/s), qemu {peer:.2} s: {ratio:.2}"
-    );
-    ratio
-}
-
-pub fn workloads() {
-    let bench = Bench::new();
-    for width in Width::BOTH {
-        println!("  {}", width.target());
-        let product: f64 = INTEGER.iter().map(|workload| race(&bench, width, workload)).product();
-        println!("    geometric mean of the integer ratios: {:.2}", product.powf(1.0 / INTEGER.len() as f64));
-        race(&bench, width, FLOATING);
-    }
 }
 
 fn definitions(sum: &str) -> String {
@@ -74,11 +36,21 @@ pub fn custom() {
     let bench = Bench::new();
     write_definitions(&bench, "rs1 + rs2");
     let [mut custom, mut standard] = [("custom", CUSTOM), ("standard", STANDARD)].map(|(program, opcode)| {
-        compile(&bench, Width::Rv64, "adds", &[opcode, "-DROUNDS=40000000"], program);
+        compile(&bench, Width::Rv64, "adds", &[opcode, "-DROUNDS=400000000"], program);
         bench.isakit(&["run", "mine.isa", program])
     });
     assert_eq!(output(&mut custom), output(&mut standard));
     compare(5, ["a custom add", "the standard add"], || cost(&mut custom), || cost(&mut standard));
+}
+
+pub fn hello() {
+    let bench = Bench::new();
+    bench.write("hello.c", "#include <stdio.h>\nint main(void) { printf(\"hello, %s\\n\", \"world\"); }\n");
+    build(Width::Rv64, &[&bench.path("hello.c")], &[], &bench.path("hello"));
+    let [mut usual, mut interpreted] =
+        [&[][..], &["--interpret"]].map(|options| bench.isakit(&[&["run", "rv64gc"], options, &["hello"]].concat()));
+    assert_eq!(output(&mut usual), output(&mut interpreted));
+    compare(101, ["hello, world", "with --interpret"], || cost(&mut usual), || cost(&mut interpreted));
 }
 
 pub fn edit() {

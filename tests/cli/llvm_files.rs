@@ -69,7 +69,9 @@ fn a_line_that_llvm_may_give_to_another_instruction_is_an_error() {
     check(&[whole, r#"def NUMBER : Op<1, uimm5, "go">;"#].concat(), "").passed();
     check(&[whole, part].concat(), "").failed().says("a line can be both `WHOLE` and `PART`");
     check(&[whole, part].concat(), "def : Amend<PART> { let ParsedInOrder = true; }").passed();
-    check(&[whole, r#"def B : Op<1, GPR, "b">; def : MnemonicAlias<"go", "b">;"#].concat(), "").failed().says("takes every line");
+    check(&[whole, r#"def B : Op<1, GPR, "b">; def : MnemonicAlias<"go", "b">;"#].concat(), "")
+        .failed()
+        .says("takes every line");
 }
 
 #[test]

@@ -118,7 +118,8 @@ impl Evaluator<'_> {
             return Ok(None);
         };
         let mut rules = Vec::new();
-        for item in self.values[items].to_vec() {
+        let items = self.values[items].to_vec();
+        for item in items {
             let Node::Def(rule) = self.node(item) else { continue };
             let text = |field| self.text(self.value_of(rule, field)).unwrap_or_default();
             let class = self.names.get(text("Class")).and_then(|name| self.classes.get(name, Origin::Library));

@@ -31,7 +31,8 @@ impl Rivals {
     pub fn all(operands: &Operands, instructions: &IndexVec<InstructionId, Instruction>) -> Vec<Self> {
         let types = |id: InstructionId| {
             let written = instructions[id].syntax.tokens.iter();
-            let written = written.filter_map(|token| if let Token::Operand(index) = token { Some(*index) } else { None });
+            let written =
+                written.filter_map(|token| if let Token::Operand(index) = token { Some(*index) } else { None });
             written.map(move |index| &operands.types[instructions[id].operands[index].ty])
         };
         let (mut shapes, mut found): (FxHashMap<String, Vec<InstructionId>>, Vec<Self>) = Default::default();
@@ -40,7 +41,8 @@ impl Rivals {
             let earlier = shapes.entry(shape).or_default();
             let pairs = |first| types(first).zip(types(second));
             let rivals = earlier.iter().filter(|&&first| pairs(first).all(|(a, b)| overlap(a, b))).map(|&first| {
-                let is_agreed = pairs(first).all(|(a, b)| is_inside(a, b)) && !pairs(first).all(|(a, b)| is_inside(b, a));
+                let is_agreed =
+                    pairs(first).all(|(a, b)| is_inside(a, b)) && !pairs(first).all(|(a, b)| is_inside(b, a));
                 Self { first, second, is_agreed }
             });
             found.extend(rivals.min_by_key(|rivals| rivals.is_agreed));

@@ -63,7 +63,7 @@ impl Code {
 
     /// Gives the slot of an address one that belongs in another.
     fn vacate(&self, hart: &mut Hart, pc: u64) {
-        self.set_slot(hart, pc, Slot { pc: if (pc >> 1) as usize % SLOTS == 0 { 2 } else { 0 }, code: 0 });
+        self.set_slot(hart, pc, Slot { pc: if ((pc >> 1) as usize).is_multiple_of(SLOTS) { 2 } else { 0 }, code: 0 });
     }
 
     pub fn has(&self, pc: u64) -> bool {
@@ -96,8 +96,9 @@ impl Code {
         for Installed { region, counters } in self.regions.values() {
             let Some(first) = *counters else { continue };
             // SAFETY: the region's counters lie in the annex, and it is not running.
-            let counters: &mut [u64] =
-                unsafe { std::slice::from_raw_parts_mut(self.at(hart, self.layout.counter(first)), region.steps.len()) };
+            let counters: &mut [u64] = unsafe {
+                std::slice::from_raw_parts_mut(self.at(hart, self.layout.counter(first)), region.steps.len())
+            };
             for (index, step) in region.steps.iter().enumerate().rev() {
                 let count = std::mem::take(&mut counters[index]);
                 *self.counts.entry(step.opcode).or_default() += count;

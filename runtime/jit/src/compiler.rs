@@ -61,8 +61,7 @@ impl Target {
     pub fn new(backend: Backend, layout: Layout, verifies: bool) -> Option<Self> {
         let mut flags = settings::builder();
         let verifier = if verifies { "true" } else { "false" };
-        let optimisation = std::env::var("J_OPT").unwrap_or("speed".into());
-        for (name, value) in [("opt_level", &*optimisation), ("enable_pinned_reg", "true"), ("enable_verifier", verifier)] {
+        for (name, value) in [("opt_level", "speed"), ("enable_pinned_reg", "true"), ("enable_verifier", verifier)] {
             flags.set(name, value).expect("Cranelift has these settings");
         }
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
@@ -76,7 +75,8 @@ impl Target {
         context.clear();
         let translate::Translation { entries, steps, sites, faulting, requests } =
             translate::region(self, plan, &mut context.func).map_err(|_| "an instruction cannot be translated")?;
-        let compiled = context.compile(&*self.isa, &mut ControlPlane::default()).map_err(|error| format!("{error:?}"))?;
+        let compiled =
+            context.compile(&*self.isa, &mut ControlPlane::default()).map_err(|error| format!("{error:?}"))?;
         if !compiled.buffer.relocs().is_empty() {
             return Err("the code calls a library".to_owned());
         }

@@ -48,10 +48,20 @@ pub struct Undo {
 /// Something that is too rare to be worth compiling.
 pub enum Request {
     /// Of the operands, and then a rounding mode that exists.
-    Float { op: Float, from: Width, to: Width },
-    Binary { op: Binary, width: Width },
+    Float {
+        op: Float,
+        from: Width,
+        to: Width,
+    },
+    Binary {
+        op: Binary,
+        width: Width,
+    },
     /// Whether an access at an address may go ahead with no more ado.
-    Access { is_store: bool, size: usize },
+    Access {
+        is_store: bool,
+        size: usize,
+    },
 }
 
 #[expect(unsafe_code, reason = "compiled code's memory")]
@@ -90,6 +100,8 @@ impl Context {
             address < self.limit[0] && *self.memory.permissions.add(address as usize / page::SIZE) & permission != 0
         };
         // SAFETY: the storage is the backend's.
-        has(address) && has(address + size as u64 - 1) && !(is_store && unsafe { (self.is_code)(self.storage, address, size) })
+        has(address)
+            && has(address + size as u64 - 1)
+            && !(is_store && unsafe { (self.is_code)(self.storage, address, size) })
     }
 }

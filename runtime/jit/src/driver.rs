@@ -8,13 +8,15 @@ use isakit_runtime::internal::Stop;
 use crate::code::{Code, Exit};
 use crate::host;
 use crate::layout::{COUNTERS, Layout};
-use crate::plan::{Checks, MOST_NODES, Plan};
+use crate::plan::{Checks, MOST_STEPS, Plan, STEPS_PER_NODE};
 use crate::profile::{Profile, Thresholds};
 use crate::workers::{Done, Workers};
 
 /// Past this many bytes of code, or this many regions, all are dropped.
 const MOST_CODE: usize = 64 << 20;
 const MOST_REGIONS: u32 = 1 << 14;
+/// A turn of the interpreter costs about as much as so many of its instructions.
+const TURN: u64 = 30;
 /// About a millisecond's worth.
 const NEEDLESS_FAULTS: u64 = 300;
 
@@ -73,7 +75,7 @@ pub struct Jit {
 impl Pace {
     fn thresholds(self) -> Thresholds {
         match self {
-            Self::WhenHot => Thresholds { hot: crate::knob!("J_HOT", 500), warm: crate::knob!("J_WARM", 16) },
+            Self::WhenHot => Thresholds { hot: 500, warm: 16 },
             Self::AtOnce => Thresholds { hot: 1, warm: 1 },
         }
     }
@@ -146,7 +148,7 @@ impl Jit {
             let stop = match (exit, left - ran) {
                 (Some(Exit::Jump), _) | (_, 0) => continue,
                 // Regions need more fuel than that.
-                (Some(Exit::Stop), left) if left < MOST_NODES as u64 && ran == 0 => self.finish(hart, memory, left),
+                (Some(Exit::Stop), left) if left < MOST_STEPS as u64 && ran == 0 => self.finish(hart, memory, left),
                 (Some(Exit::Fault { length }), left) => self.retry(hart, memory, left.min(length.into())),
                 (Some(Exit::Stop), _) => self.finish(hart, memory, 1),
                 (None, left) => self.interpret(hart, memory, left),
@@ -161,7 +163,7 @@ impl Jit {
     fn run_code(&mut self, hart: &mut Hart, budget: u64) -> Option<Exit> {
         let target = self.workers.as_ref()?.target.get()?.as_ref()?;
         let flags = target.set.library.world.float_flags.map(|state| target.homes[state.0].first.offset);
-        if budget >= MOST_NODES as u64 {
+        if budget >= MOST_STEPS as u64 {
             self.readmitted.drain(..).for_each(|pc| hart.divert(pc));
         }
         // SAFETY: `run` has prepared the hart and guarded memory, and a change that needs other checks drops the code.
@@ -193,7 +195,8 @@ impl Jit {
         let is_waiting = self.workers.as_ref().is_some_and(|workers| workers.backlog > 0);
         let slice = self.until_profile.min(if is_waiting { 1 << 14 } else { u64::MAX });
         let stop = hart.run_until(memory, budget.min(slice), |pc| self.code.has(pc));
-        self.until_profile -= hart.head().retired.wrapping_sub(before);
+        let cost = hart.head().retired.wrapping_sub(before) + TURN;
+        self.until_profile = self.until_profile.saturating_sub(cost);
         if hart.head().generation != self.generation {
             self.forget(hart);
         }
@@ -219,7 +222,7 @@ impl Jit {
             let workers =
                 self.workers.get_or_insert_with(|| Workers::start(self.backend, &self.layout, pace == Pace::AtOnce));
             // With a short queue, what is compiled next is what is hot by then.
-            let is_busy = pace == Pace::WhenHot && workers.backlog > 2 * workers.threads;
+            let is_busy = pace == Pace::WhenHot && workers.backlog > 4 * workers.threads;
             if is_busy || is_full {
                 return;
             }
@@ -234,14 +237,14 @@ impl Jit {
             };
             let has_limit = memory.size().ilog2() < self.backend.word_bits();
             let counters = self.settings.counts.then_some(self.next_counter);
-            self.next_counter += nodes.len();
+            self.next_counter += STEPS_PER_NODE * nodes.len();
             workers.send(Plan { id: self.next_id, era: self.era, nodes, checks, has_limit, counters });
             self.next_id += 1;
         }
     }
 
     fn is_full(&self) -> bool {
-        self.code.size > MOST_CODE || self.next_counter + MOST_NODES > COUNTERS || self.next_id >= MOST_REGIONS
+        self.code.size > MOST_CODE || self.next_counter + MOST_STEPS > COUNTERS || self.next_id >= MOST_REGIONS
     }
 
     /// Has the host check accesses. Once it cannot, all code checks them by itself.
@@ -263,7 +266,7 @@ impl Jit {
                     self.code.install(hart, &plan, region);
                 }
                 Err(why) if waits => panic!("the region at {:#x} cannot be compiled: {why}", all[0]),
-                Err(_) => self.profile.settle(&[], &all),
+                Err(_) => self.profile.settle(&all, &[]),
             }
         }
     }

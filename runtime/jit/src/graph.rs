@@ -3,14 +3,16 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::layout::Place;
-use crate::plan::Node;
+use crate::plan::{Node, STEPS_PER_NODE};
 
 /// How many of the guest's registers are held at once, of those that are integers and of those that are floats.
-pub const HELD: [usize; 2] = [10, 14];
+pub const HELD: [usize; 2] = [11, 14];
 /// Of those, how many are handed on where paths join.
-const CARRIED: [usize; 2] = [8, 12];
+const CARRIED: [usize; 2] = [9, 12];
 /// How much less a use counts for each instruction before it.
 const DECAY: f32 = 0.99;
+/// The most instructions in both arms of a [`Choice`].
+const LONGEST_CHOICE: usize = 5;
 /// A computed jump is compared with so many of its likely targets, before the table is asked.
 const MOST_GUESSES: usize = 3;
 
@@ -29,6 +31,10 @@ pub struct Summary {
     pub link: Option<Place>,
     /// It may fail after it has changed something.
     pub needs_log: bool,
+    /// It has no paths of its own, no stop, and does not read the count of instructions.
+    pub is_straight: bool,
+    /// It is that and short too, and only computes on registers.
+    pub is_plain: bool,
     /// Only the interpreter can run it.
     pub is_opaque: bool,
 }
@@ -45,11 +51,22 @@ pub struct Edge {
     pub runs: u64,
 }
 
+/// A branch whose arms are short and plain, and meet again.
+#[derive(Clone)]
+pub struct Choice {
+    /// The nodes that run if it jumps, and if it does not.
+    pub arms: [Vec<usize>; 2],
+    pub join: usize,
+}
+
 pub struct Graph {
     pub summaries: Vec<Summary>,
     pub index: FxHashMap<u64, usize>,
     /// For each node, the likely targets of its computed jump.
     pub guesses: Vec<Vec<Edge>>,
+    pub choices: Vec<Option<Choice>>,
+    /// No path has more instructions than this, unless it is a loop.
+    pub longest: usize,
     pub entries: Vec<usize>,
     /// For each node, whether it is an entry or paths join at it.
     pub is_root: Vec<bool>,
@@ -66,12 +83,13 @@ impl Graph {
         let mut places: Vec<_> = summaries.iter().flat_map(|summary| summary.reads.iter().copied()).collect();
         places.sort_unstable_by_key(|place| place.offset);
         places.dedup();
-        let (guesses, entries, is_root, needs) = Default::default();
-        let mut graph = Self { summaries, index, guesses, entries, is_root, floats, places, needs };
+        let (guesses, choices, longest, entries, is_root, needs) = Default::default();
+        let mut graph = Self { summaries, index, guesses, choices, longest, entries, is_root, floats, places, needs };
         graph.guess(nodes);
         let edges: Vec<_> = (0..nodes.len()).map(|from| graph.edges(nodes, from)).collect();
-        graph.find_roots(nodes, &edges);
         graph.weigh(nodes, &edges);
+        graph.choose(nodes);
+        graph.find_roots(nodes, edges);
         graph
     }
 
@@ -92,19 +110,22 @@ impl Graph {
     fn guess(&mut self, nodes: &[Node]) {
         self.guesses = vec![Vec::new(); nodes.len()];
         for (call, node) in nodes.iter().enumerate() {
-            let Summary { link: Some(link), jump: Some(Jump::Direct(callee)), .. } = self.summaries[call] else { continue };
+            let Summary { link: Some(link), jump: Some(Jump::Direct(callee)), .. } = self.summaries[call] else {
+                continue;
+            };
             let Some(&to) = self.index.get(&node.next) else { continue };
             for from in self.returns(nodes, callee, link) {
                 self.guesses[from].push(Edge { to, runs: node.runs.min(nodes[from].runs) });
             }
         }
-        for (from, node) in nodes.iter().enumerate().filter(|&(from, _)| self.summaries[from].jump == Some(Jump::Computed)) {
+        for (from, node) in
+            nodes.iter().enumerate().filter(|&(from, _)| self.summaries[from].jump == Some(Jump::Computed))
+        {
             let guesses = &mut self.guesses[from];
-            for target in &node.targets {
+            for target in node.targets.iter().filter(|target| target.jumps >= node.runs / 8) {
                 let known = self.index.get(&target.pc).filter(|&&to| guesses.iter().all(|edge| edge.to != to));
                 guesses.extend(known.map(|&to| Edge { to, runs: target.jumps.min(nodes[to].runs) }));
             }
-            guesses.retain(|edge| edge.runs >= node.runs / 8);
             guesses.sort_by_key(|edge| std::cmp::Reverse(edge.runs));
             guesses.truncate(MOST_GUESSES);
         }
@@ -114,7 +135,9 @@ impl Graph {
     fn returns(&self, nodes: &[Node], start: u64, link: Place) -> Vec<usize> {
         let (mut waiting, mut seen, mut found) = (vec![start], vec![false; nodes.len()], Vec::new());
         while let Some(pc) = waiting.pop() {
-            let Some(&at) = self.index.get(&pc).filter(|&&at| !std::mem::replace(&mut seen[at], true)) else { continue };
+            let Some(&at) = self.index.get(&pc).filter(|&&at| !std::mem::replace(&mut seen[at], true)) else {
+                continue;
+            };
             let summary = &self.summaries[at];
             waiting.extend((summary.falls_through || summary.link.is_some()).then_some(nodes[at].next));
             match summary.jump.filter(|_| summary.link.is_none()) {
@@ -126,21 +149,72 @@ impl Graph {
         found
     }
 
-    fn find_roots(&mut self, nodes: &[Node], edges: &[Vec<Edge>]) {
+    /// The nodes that run from an address while all are plain and none branches, and then one more.
+    fn arm(&self, nodes: &[Node], mut pc: u64) -> Vec<usize> {
+        let mut arm = Vec::new();
+        while let Some(&at) = self.index.get(&pc).filter(|_| arm.len() <= LONGEST_CHOICE) {
+            arm.push(at);
+            pc = match self.summaries[at] {
+                Summary { is_plain: true, jump: None, .. } => nodes[at].next,
+                Summary { is_plain: true, jump: Some(Jump::Direct(target)), falls_through: false, .. } => target,
+                _ => break,
+            };
+        }
+        arm
+    }
+
+    fn choose(&mut self, nodes: &[Node]) {
+        self.longest = nodes.len();
+        for (at, node) in nodes.iter().enumerate() {
+            let choice = || {
+                let Summary { jump: Some(Jump::Direct(target)), falls_through: true, .. } = self.summaries[at] else {
+                    return None;
+                };
+                let mut arms = [target, node.next].map(|pc| self.arm(nodes, pc));
+                let join = *arms[0].iter().find(|at| arms[1].contains(at))?;
+                arms.iter_mut().for_each(|arm| arm.truncate(arm.iter().take_while(|&&at| at != join).count()));
+                Some(Choice { arms, join })
+            };
+            // The host predicts a branch that nearly always goes one way.
+            let is_open = node.jumps.min(node.runs.saturating_sub(node.jumps)) > node.runs / 8;
+            let length = |choice: &Choice| choice.arms.iter().map(Vec::len).sum::<usize>();
+            let room = LONGEST_CHOICE.min(STEPS_PER_NODE * nodes.len() - self.longest);
+            let choice = is_open.then(choice).flatten().filter(|choice| length(choice) <= room);
+            self.longest += choice.as_ref().map_or(0, length);
+            self.choices.push(choice);
+        }
+    }
+
+    fn find_roots(&mut self, nodes: &[Node], mut edges: Vec<Vec<Edge>>) {
         let (mut inflow, mut sources) = (vec![0; nodes.len()], vec![0; nodes.len()]);
+        edges.iter().flatten().for_each(|edge| inflow[edge.to] += edge.runs);
+        let mut is_in_arm = vec![false; nodes.len()];
+        for (from, choice) in self.choices.iter().enumerate() {
+            let Some(Choice { arms, join }) = choice else { continue };
+            edges[from] = vec![Edge { to: *join, runs: nodes[from].runs }];
+            arms.iter().flatten().for_each(|&at| is_in_arm[at] = true);
+        }
+        // What only a choice reaches is not compiled by itself.
+        let mut is_reached: Vec<_> =
+            is_in_arm.iter().enumerate().map(|(at, &is_in_arm)| at == 0 || !is_in_arm).collect();
+        let mut waiting: Vec<_> = (0..nodes.len()).filter(|&at| is_reached[at]).collect();
+        while let Some(from) = waiting.pop() {
+            waiting.extend(
+                edges[from].iter().map(|edge| edge.to).filter(|&to| !std::mem::replace(&mut is_reached[to], true)),
+            );
+        }
+        edges.iter_mut().zip(&is_reached).filter(|(_, is_reached)| !**is_reached).for_each(|(own, _)| own.clear());
         let mut is_entry = vec![false; nodes.len()];
         is_entry[0] = true;
         for (from, own) in edges.iter().enumerate() {
-            for &Edge { to, runs } in own {
-                (inflow[to], sources[to]) = (inflow[to] + runs, sources[to] + 1);
-            }
+            own.iter().for_each(|edge| sources[edge.to] += 1);
             // A callee may leave the region before it returns.
             if let Some(&to) = self.index.get(&nodes[from].next).filter(|_| self.summaries[from].link.is_some()) {
                 is_entry[to] |= self.summaries[from].jump.is_some();
             }
             self.guesses[from].iter().for_each(|guess| is_entry[guess.to] = true);
         }
-        for (at, node) in nodes.iter().enumerate() {
+        for (at, node) in nodes.iter().enumerate().filter(|&(at, _)| is_reached[at]) {
             // A profile is taken in the middle of a loop, so each node may have run once more than those before it.
             is_entry[at] |= sources[at] == 0 || node.runs.saturating_sub(inflow[at]) > node.runs / 16 + 1;
         }
@@ -191,8 +265,9 @@ impl Graph {
     pub fn carried(&self, root: usize) -> Vec<Place> {
         let mut places: Vec<_> = self.places.iter().copied().filter(|&place| self.need(root, place) >= 0.4).collect();
         places.sort_by(|&a, &b| self.need(root, b).total_cmp(&self.need(root, a)));
-        let mut room = [crate::knob!("J_CARRIED", 8) as usize, CARRIED[1]];
-        places.retain(|&place| room[self.kind(place)].checked_sub(1).map(|left| room[self.kind(place)] = left).is_some());
+        let mut room = CARRIED;
+        places
+            .retain(|&place| room[self.kind(place)].checked_sub(1).map(|left| room[self.kind(place)] = left).is_some());
         places
     }
 }

@@ -17,5 +17,4 @@ mod profile;
 mod translate;
 mod workers;
 
-#[macro_export] #[doc(hidden)] macro_rules! knob { ($n:literal, $d:expr) => {{ static V: std::sync::OnceLock<u64> = std::sync::OnceLock::new(); *V.get_or_init(|| std::env::var($n).map_or($d, |it| it.parse().unwrap())) }} }
 pub use driver::{Jit, Pace, Settings};

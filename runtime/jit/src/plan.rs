@@ -8,6 +8,10 @@ use crate::context::Request;
 /// A region has at most this many instructions, so that it compiles in a few milliseconds.
 pub const MOST_NODES: usize = 600;
 
+/// An instruction may be compiled again in the arm of a choice, up to this many steps in all.
+pub const STEPS_PER_NODE: usize = 2;
+pub const MOST_STEPS: usize = STEPS_PER_NODE * MOST_NODES;
+
 /// Which accesses compiled code must check by itself. The host checks the rest.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Checks {
@@ -26,7 +30,7 @@ pub struct Plan {
     pub checks: Checks,
     /// Whether some addresses lie past the guest's memory.
     pub has_limit: bool,
-    /// The first of its counters, if instructions are counted. It has one for each node.
+    /// The first of its counters, if instructions are counted. It has one for each step.
     pub counters: Option<usize>,
 }
 

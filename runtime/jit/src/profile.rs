@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::plan::{MOST_NODES, Node, Target};
 
 const MOST_TARGETS: usize = 8;
+/// How many instructions of other regions a new one may take in, so that a loop or a call stays inside it.
+const MOST_COPIED: usize = 150;
 const LONGEST_INSTRUCTION: u64 = 8;
 
 #[derive(Default)]
@@ -37,8 +39,9 @@ enum Stage {
     Interpreted,
     Compiling,
     Compiled,
-    /// A region starts here, or cannot.
-    Settled,
+    /// A region of so many instructions starts here.
+    Entry(usize),
+    Refused,
 }
 
 /// How many runs make code worth compiling.
@@ -76,20 +79,27 @@ impl Profile {
 
     /// The instructions around a hot address, hottest first, which are then taken to be on their way to a compiler.
     pub fn region(&mut self, seed: u64, warm: u64, backend: Backend, memory: &Memory) -> Vec<Node> {
-        let (mut nodes, mut taken) = (Vec::new(), FxHashSet::default());
+        let (mut nodes, mut taken, mut copied) = (Vec::new(), FxHashSet::default(), 0);
         let mut waiting = BinaryHeap::from([(u64::MAX, seed)]);
         while let Some((_, mut pc)) = waiting.pop() {
             while let Some(seen) = self.seen.get_mut(&pc).filter(|seen| seen.runs >= warm && nodes.len() < MOST_NODES) {
-                let is_elsewhere = seen.stage == Stage::Settled || (seen.stage == Stage::Compiling && seen.is_head);
+                let is_elsewhere = match seen.stage {
+                    Stage::Entry(size) => pc == seed || copied + size > MOST_COPIED,
+                    Stage::Compiling => seen.is_head,
+                    stage => stage == Stage::Refused,
+                };
                 if is_elsewhere || !taken.insert(pc) {
                     break;
                 }
+                copied += usize::from(seen.stage != Stage::Interpreted);
                 let Some(node) = decode(pc, seen, backend, memory) else {
-                    seen.stage = Stage::Settled;
+                    seen.stage = Stage::Refused;
                     break;
                 };
                 let (falls, is_new) = (seen.runs.saturating_sub(seen.jumps), seen.stage == Stage::Interpreted);
-                seen.stage = Stage::Compiling;
+                if !matches!(seen.stage, Stage::Entry(_)) {
+                    seen.stage = Stage::Compiling;
+                }
                 waiting.extend(node.targets.iter().map(|target| (target.jumps, target.pc)));
                 pc = node.next;
                 nodes.push(node);
@@ -105,14 +115,17 @@ impl Profile {
         nodes
     }
 
-    /// Notes that some instructions have been compiled, or could not be.
+    /// Notes that some instructions have been compiled with these entries, or with none that they could not be.
     pub fn settle(&mut self, all: &[u64], entries: &[u64]) {
-        for (addresses, stage) in [(all, Stage::Compiled), (entries, Stage::Settled)] {
-            for pc in addresses {
-                let seen = self.seen.entry(*pc).or_default();
-                seen.arrivals = 0;
-                seen.stage = if seen.stage == Stage::Settled { seen.stage } else { stage };
-            }
+        for pc in all {
+            let seen = self.seen.entry(*pc).or_default();
+            seen.arrivals = 0;
+            seen.stage = match seen.stage {
+                _ if entries.contains(pc) => Stage::Entry(all.len()),
+                Stage::Entry(size) => Stage::Entry(size),
+                _ if entries.is_empty() => Stage::Refused,
+                _ => Stage::Compiled,
+            };
         }
     }
 }

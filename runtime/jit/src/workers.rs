@@ -35,16 +35,14 @@ impl Workers {
         let (waiting, target) = (Arc::new(Mutex::new(waiting)), Arc::new(OnceLock::new()));
         let spare = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).clamp(1, MOST_THREADS);
         let start = |_: &usize| {
-            let (waiting, finished, target, layout) = (waiting.clone(), finished.clone(), target.clone(), layout.clone());
+            let (waiting, finished, target, layout) =
+                (waiting.clone(), finished.clone(), target.clone(), layout.clone());
             let work = move || {
                 let target = target.get_or_init(|| Target::new(backend, layout, verifies)).as_ref();
                 let mut context = cranelift_codegen::Context::new();
                 while let Some(plan) = waiting.lock().ok().and_then(|waiting| waiting.recv().ok()) {
-                    let t = std::time::Instant::now();
                     let region = target.ok_or("the host runs no compiled code".to_owned());
                     let region = region.and_then(|target| target.compile(&plan, &mut context));
-                    if std::env::var("J_LOG").is_ok() { eprintln!("{:x} nodes {} {:?} {:?}", plan.nodes[0].pc, plan.nodes.len(), t.elapsed(), region.as_ref().map(|r| (r.entries.len(), r.code.len(), r.code.as_ptr()))); }
-                    if let (Ok(d), Ok(r)) = (std::env::var("J_DUMP"), &region) { std::fs::write(format!("{d}/{:x}.bin", plan.nodes[0].pc), &r.code[..]).unwrap(); use std::io::Write; let mut f = std::fs::OpenOptions::new().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id())).unwrap(); writeln!(f, "{:x} {:x} r_{:x}", r.code.as_ptr() as usize, r.code.len(), plan.nodes[0].pc).unwrap(); }
                     if finished.send(Done { plan, region }).is_err() {
                         return;
                     }

@@ -77,9 +77,22 @@ impl Simulator {
             return Err(LoadError::Width { program: program.word_bits, backend: backend.word_bits() });
         }
         let execution = backend.execution().ok_or(LoadError::NoSemantics)?;
-        let (mut hart, mut memory) = isakit_mc::machine::together(execution, program.word_bits).map_err(LoadError::Host)?;
+        let (mut hart, mut memory) =
+            isakit_mc::machine::together(execution, program.word_bits).map_err(LoadError::Host)?;
         let process = Process::start(backend, program, environment, &mut hart, &mut memory)?;
-        Ok(Self { #[cfg(feature = "jit")] jit: isakit_jit::Jit::new(backend, &mut hart, &mut memory, isakit_jit::Settings::default()), #[cfg(feature = "jit")] compiles: true, backend, hart, memory, process, symbols: program.symbols.clone(), served: HashMap::new(), end: None })
+        Ok(Self {
+            #[cfg(feature = "jit")]
+            jit: isakit_jit::Jit::new(backend, &mut hart, &mut memory, isakit_jit::Settings::default()),
+            #[cfg(feature = "jit")]
+            compiles: true,
+            backend,
+            hart,
+            memory,
+            process,
+            symbols: program.symbols.clone(),
+            served: HashMap::new(),
+            end: None,
+        })
     }
 
     /// Runs until the program ends or faults, or exactly `budget` instructions have finished.

@@ -19,7 +19,8 @@ use crate::toolchain::Width;
 const CUSTOM: usize = 24;
 const STREAMS: usize = 40;
 /// These always trap, or make a system call.
-const NEVER_FINISH: [&str; 9] = ["ecall", "ebreak", "c.ebreak", "unimp", "c.unimp", "dret", "mret", "sret", "sfence.vma"];
+const NEVER_FINISH: [&str; 9] =
+    ["ecall", "ebreak", "c.ebreak", "unimp", "c.unimp", "dret", "mret", "sret", "sfence.vma"];
 
 fn seed() -> u64 {
     std::env::var("ISAKIT_TEST_SEED").map_or(1, |seed| seed.parse().expect("this test takes one seed"))
@@ -46,7 +47,8 @@ fn state(simulator: &Simulator, data: u64) -> impl PartialEq + std::fmt::Debug +
     let hidden = ["isakit_fflags", "isakit_frm", "WIDE", "SMALL"].map(str::to_owned);
     let names = files.chain(hidden).chain((0..6).map(|index| format!("TABLE[{index}]")));
     let registers: Vec<_> = names.map(|name| (simulator.register(&name).unwrap(), name)).collect();
-    let memory = [(ENTRY, 4 * WORDS), (data - 2048, 4096)].map(|(start, size)| blake3::hash(simulator.memory(start, size).unwrap()));
+    let memory = [(ENTRY, 4 * WORDS), (data - 2048, 4096)]
+        .map(|(start, size)| blake3::hash(simulator.memory(start, size).unwrap()));
     (simulator.pc(), simulator.instructions(), registers, memory)
 }
 
@@ -71,18 +73,23 @@ fn compare(backend: Backend, code: &[u8], number: usize, random: &mut Rng, reach
     both[1].compile_with(Settings { pace: Pace::AtOnce, guards: number % 4 != 2, counts: true });
     let data = if is_writable { ENTRY + 0x2000 } else { both[0].register("sp").unwrap() as u64 / 16 * 16 - 0x4000 };
     for round in 0..28 {
-        let (values, budget) = (random.u64(..), *random.choice(&[1, 150, 700, 1500, 3000]).unwrap() + random.u64(..100));
+        let (values, budget) =
+            (random.u64(..), *random.choice(&[1, 150, 700, 1500, 3000]).unwrap() + random.u64(..100));
         for simulator in &mut both {
             if round % 4 == 0 {
                 stream::scatter(simulator, backend, data, &mut Rng::with_seed(values));
-                simulator.set_register("isakit_frm", if values % 8 == 0 { (values / 8 % 8).into() } else { 0 }).unwrap();
+                simulator
+                    .set_register("isakit_frm", if values % 8 == 0 { (values / 8 % 8).into() } else { 0 })
+                    .unwrap();
                 simulator.set_register("isakit_fflags", (values / 64 % 2).into()).unwrap();
                 simulator.set_pc(ENTRY + 4 * (values % WORDS as u64));
             }
             // A pointer to the code, past the end of a mapping, or to nothing.
             if round > 12 && round % 4 == 3 {
                 let places = [ENTRY + 40, ENTRY + 0x2ff0, 8, u64::MAX >> (64 - backend.word_bits()), data + 1];
-                simulator.set_register(["s0", "sp"][round / 4 % 2], places[values as usize % places.len()].into()).unwrap();
+                simulator
+                    .set_register(["s0", "sp"][round / 4 % 2], places[values as usize % places.len()].into())
+                    .unwrap();
             }
         }
         let end = both[0].instructions() + budget;
@@ -106,12 +113,23 @@ fn compare(backend: Backend, code: &[u8], number: usize, random: &mut Rng, reach
 fn agrees_with_the_interpreter(width: Width) {
     let (backend, mut random, mut reach) = (backend(width), Rng::with_seed(seed()), Reach::default());
     let all: Vec<_> = backend.instructions().filter(|it| !NEVER_FINISH.contains(&it.mnemonic())).collect();
-    let kinds: [&dyn Fn(&Instruction) -> bool; 3] =
-        [&|it| it.mnemonic() != "fence.i", &|it| it.mnemonic().starts_with('f') && !it.mnemonic().starts_with("fence"), &|_| true];
+    let kinds: [&dyn Fn(&Instruction) -> bool; 3] = [
+        &|it| it.mnemonic() != "fence.i",
+        &|it| it.mnemonic().starts_with('f') && !it.mnemonic().starts_with("fence"),
+        &|_| true,
+    ];
     let custom: Vec<_> = all.iter().copied().filter(|it| it.mnemonic().starts_with("random")).collect();
     for number in 0..STREAMS {
         let mut instructions: Vec<_> = all.iter().copied().filter(kinds[[0, 0, 1, 0, 0, 0, 2][number % 7]]).collect();
-        if number % 5 == 4 {
+        if number % 5 == 2 {
+            // Short branches over instructions that only compute.
+            let is_branch = |it: &Instruction| {
+                it.mnemonic().trim_start_matches("c.").starts_with("b")
+                    && it.operands().any(|it| it.name().starts_with("imm"))
+            };
+            instructions.truncate(40);
+            instructions.extend(all.iter().filter(|it| is_branch(it)).flat_map(|it| [*it; 2]));
+        } else if number % 5 == 4 {
             // A few at a time, so that most rounds end with no trap.
             instructions.truncate(40);
             instructions.extend(custom.iter().cycle().skip(number / 5 * 3).take(3).flat_map(|it| [*it; 4]));
@@ -154,8 +172,11 @@ fn streams_run_as_under_qemu() {
     for width in Width::BOTH {
         // qemu's `sc` compares values, its counters are the host's, and it refuses `wfi`.
         let is_alike = |it: &Instruction| {
-            let is_known = it.extension().is_some_and(|name| ["i", "m", "a", "f", "d", "c", "zcf", "zcd"].contains(&name));
-            is_known && !NEVER_FINISH.contains(&it.mnemonic()) && !["sc.", "wfi"].iter().any(|start| it.mnemonic().starts_with(start))
+            let is_known =
+                it.extension().is_some_and(|name| ["i", "m", "a", "f", "d", "c", "zcf", "zcd"].contains(&name));
+            is_known
+                && !NEVER_FINISH.contains(&it.mnemonic())
+                && !["sc.", "wfi"].iter().any(|start| it.mnemonic().starts_with(start))
         };
         let (backend, abi) = (backend(width), if width == Width::Rv32 { "-mabi=ilp32d" } else { "-mabi=lp64d" });
         let instructions: Vec<_> = backend.instructions().filter(is_alike).collect();
@@ -163,11 +184,17 @@ fn streams_run_as_under_qemu() {
             let code = Recipe { backend, instructions: &instructions, jumps_back: false }.stream(&mut random);
             sandbox.write("stream.s", assembly(width, &code));
             let march = format!("-march={}", width.target());
-            sandbox.tool("riscv64-unknown-elf-gcc", &[&march, abi, "-nostdlib", "-mno-relax", "stream.s", "-o", "stream"]);
+            sandbox
+                .tool("riscv64-unknown-elf-gcc", &[&march, abi, "-nostdlib", "-mno-relax", "stream.s", "-o", "stream"]);
             let expected = sandbox.command(width.qemu(), &["stream"]).output().unwrap();
             let arguments = ["run", width.target(), "--compile-at-once", "--stats-json", "stats.json", "stream"];
             let ours = sandbox.command(crate::sandbox::ISAKIT, &arguments).output().unwrap();
-            assert_eq!(ours.status.success(), expected.status.success(), "{width:?}, stream {number}: {}", expected.status);
+            assert_eq!(
+                ours.status.success(),
+                expected.status.success(),
+                "{width:?}, stream {number}: {}",
+                expected.status
+            );
             assert!(ours.stdout == expected.stdout, "{width:?}, stream {number}");
             let stats: serde_json::Value = serde_json::from_str(&sandbox.read("stats.json")).unwrap();
             ended += usize::from(ours.status.success() && stats["compiled"].as_u64() > Some(5000));

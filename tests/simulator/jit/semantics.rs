@@ -45,7 +45,9 @@ impl Writer<'_> {
     fn leaf(&mut self, bits: u32) -> String {
         let (extension, variable) = (self.pick(&["zext", "sext"]), self.random.usize(..self.variables.len() + 1));
         let (value, from) = match self.random.u8(..9) {
-            0 => (format!("zext({}, 128)", self.pick(&[0, 1, 2, 7, 31, 64, 255, u128::MAX, 1 << 127, 0x8000_0000])), 128),
+            0 => {
+                (format!("zext({}, 128)", self.pick(&[0, 1, 2, 7, 31, 64, 255, u128::MAX, 1 << 127, 0x8000_0000])), 128)
+            }
             1 => ("WIDE".to_owned(), 100),
             2 => ("SMALL".to_owned(), 5),
             3 => ("TABLE[rs2[1:0]]".to_owned(), 24),
@@ -127,12 +129,30 @@ impl Writer<'_> {
         match self.random.u8(..if depth == 0 { 8 } else { 11 }) {
             0 => format!("WIDE = WIDE + {};", self.value(100, 2)),
             1 => format!("SMALL = {};", self.value(5, 2)),
-            2 => format!("TABLE[umin({}, if {} == 0 {{ 7 }} else {{ 5 }})] = {};", self.value(3, 1), self.leaf(4), self.value(24, 1)),
+            2 => format!(
+                "TABLE[umin({}, if {} == 0 {{ 7 }} else {{ 5 }})] = {};",
+                self.value(3, 1),
+                self.leaf(4),
+                self.value(24, 1)
+            ),
             3 | 4 => format!("store({}, {});", self.address(), self.value(size, 1)),
-            5 => format!("if {} == 3 {{ trap({}); }}", self.value(6, 1), self.pick(&["Illegal", "Breakpoint", "Misaligned"])),
+            5 => format!(
+                "if {} == 3 {{ trap({}); }}",
+                self.value(6, 1),
+                self.pick(&["Illegal", "Breakpoint", "Misaligned"])
+            ),
             6 | 7 => format!("v{variable} = {};", self.value(self.variables[variable], 2)),
-            8 => format!("var n = {}; while n != 0 {{ n = n - 1; if n != 5 {{ {} }} }}", self.leaf(3), self.statement(depth - 1)),
-            _ => format!("if {} {{ {} }} else {{ {} }}", self.condition(1), self.statement(depth - 1), self.statement(depth - 1)),
+            8 => format!(
+                "var n = {}; while n != 0 {{ n = n - 1; if n != 5 {{ {} }} }}",
+                self.leaf(3),
+                self.statement(depth - 1)
+            ),
+            _ => format!(
+                "if {} {{ {} }} else {{ {} }}",
+                self.condition(1),
+                self.statement(depth - 1),
+                self.statement(depth - 1)
+            ),
         }
     }
 

@@ -13,7 +13,8 @@ use crate::toolchain::Width;
 pub const KEPT: [&str; 4] = ["sp", "s0", "s1", "t6"];
 /// The numbers of the registers that operands are. The first are the pointers, of which `a5` may be written.
 const POOL: [i64; 14] = [2, 8, 9, 15, 0, 1, 5, 10, 11, 12, 13, 14, 20, 28];
-const NUMBERS: [u128; 8] = [0, 1, u128::MAX, 1 << 31, 1 << 63, 0x7ff0_0000_0000_0000, 0x3ff8_0000_0000_0001, 0xffff_ffff_4049_0fdb];
+const NUMBERS: [u128; 8] =
+    [0, 1, u128::MAX, 1 << 31, 1 << 63, 0x7ff0_0000_0000_0000, 0x3ff8_0000_0000_0001, 0xffff_ffff_4049_0fdb];
 pub const WORDS: usize = 96;
 
 pub fn width(backend: Backend) -> Width {
@@ -99,7 +100,8 @@ impl Recipe<'_> {
                 let keeps = trial.register("sp") == Ok(data.into());
                 // A jump back that is always taken would leave the rest unreached.
                 let is_endless = next <= at && instruction.mnemonic().contains('j');
-                (status == Status::Paused && stays && keeps && !is_endless && trial.register("a5").is_ok_and(is_near)).then_some(candidate)
+                (status == Status::Paused && stays && keeps && !is_endless && trial.register("a5").is_ok_and(is_near))
+                    .then_some(candidate)
             };
             stream.extend((0..40).find_map(attempt).unwrap_or_default());
         }

@@ -27,7 +27,8 @@ pub(in crate::check) fn failing<'a>(records: &'a Records, places: Places<'_>, wo
     let holds = |predicate: &Record<'a>| match predicate.name() {
         name if predicate.is_a("IsakitFeature") || predicate.is_a("IsakitNamedPredicate") => judge.by_name(name),
         _ => {
-            let verdicts = [judge.by_code(predicate.text("CondString")), judge.by_features(predicate.value("AssemblerCondDag"))];
+            let verdicts =
+                [judge.by_code(predicate.text("CondString")), judge.by_features(predicate.value("AssemblerCondDag"))];
             is_stated(predicate) && !verdicts.contains(&Some(false))
         }
     };

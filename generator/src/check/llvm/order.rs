@@ -7,7 +7,12 @@ use crate::check::fields::Fields;
 use crate::check::instructions::Instructions;
 use crate::model::{Operands, Rivals};
 
-pub(in crate::check) fn check<'a>(cx: &Context<'a>, operands: &Operands, instructions: &Instructions<'a>, report: &mut Report) {
+pub(in crate::check) fn check<'a>(
+    cx: &Context<'a>,
+    operands: &Operands,
+    instructions: &Instructions<'a>,
+    report: &mut Report,
+) {
     if cx.llvm.is_none() {
         return;
     }
@@ -15,15 +20,18 @@ pub(in crate::check) fn check<'a>(cx: &Context<'a>, operands: &Operands, instruc
         let [first, second] = [first, second].map(|id| instructions.records[id]);
         if !is_agreed && cx.is_llvms(second) && !second.flag("ParsedInOrder") {
             let (one, other) = (first.name(), second.name());
-            let message = format!("a line can be both `{one}` and `{other}`, and LLVM chooses by the names of their classes");
-            let help = format!("if `{one}` gets such a line, write `def : Amend<{other}> {{ let ParsedInOrder = true; }}`");
+            let message =
+                format!("a line can be both `{one}` and `{other}`, and LLVM chooses by the names of their classes");
+            let help =
+                format!("if `{one}` gets such a line, write `def : Amend<{other}> {{ let ParsedInOrder = true; }}`");
             report.push(cx.places.error(second, message).label(cx.places.span(first), "the other is here").help(help));
         }
     }
     for alias in cx.kept("MnemonicAlias").filter(|&alias| cx.is_llvms(alias)) {
         let from = alias.text("FromMnemonic");
         if let Some(hidden) = instructions.all.iter().find(|it| it.syntax.mnemonic.eq_ignore_ascii_case(from)) {
-            let message = format!("in LLVM this alias takes every line of `{}`, which has the same mnemonic", hidden.name);
+            let message =
+                format!("in LLVM this alias takes every line of `{}`, which has the same mnemonic", hidden.name);
             report.push(cx.places.error(alias, message).label(hidden.place.span, "it is declared here"));
         }
     }

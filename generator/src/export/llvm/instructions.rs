@@ -62,7 +62,10 @@ impl Exporter<'_, '_> {
         for Rivals { first, second, .. } in self.rivals.clone().into_iter().filter(|it| !it.is_agreed) {
             let [first, own] = [first, second].map(|id| &self.isa.instructions[id]);
             if self.scope.has(second) {
-                let message = format!("LLVM may give `{}` a line that is `{}` here: it sorts by operand class", own.name, first.name);
+                let message = format!(
+                    "LLVM may give `{}` a line that is `{}` here: it sorts by operand class",
+                    own.name, first.name
+                );
                 self.omit(&own.place, message);
             }
         }

@@ -100,7 +100,8 @@ impl Exporter<'_, '_> {
         }
         for (id, instruction) in self.scope.instructions() {
             let types: Vec<_> = instruction.operands.iter().map(|operand| operand.ty).collect();
-            let has_rival = self.rivals.iter().any(|rivals| rivals.second == id || (rivals.first == id && !rivals.is_agreed));
+            let has_rival =
+                self.rivals.iter().any(|rivals| rivals.second == id || (rivals.first == id && !rivals.is_agreed));
             if has_rival || !is_parsable(isa, &instruction.syntax, &types) {
                 continue;
             }

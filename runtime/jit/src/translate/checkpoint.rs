@@ -9,6 +9,9 @@ use cranelift_codegen::ir::TrapCode;
 use super::Translator;
 use crate::plan::Site;
 
+/// Cranelift computes a value where it is first needed, so more instructions between checkpoints would keep all that they load.
+const LONGEST_STRETCH: u32 = 48;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Checkpoint {
     pc: u64,
@@ -39,18 +42,24 @@ impl Translator<'_> {
     pub(super) fn trap_code(&mut self) -> Option<TrapCode> {
         self.current.summary.needs_log |= self.known.has_changed;
         let owed = self.known.owed;
-        // Cranelift computes a value where it is first needed, so a long stretch would keep all that it loads.
-        if self.known.checkpoint.is_none_or(|checkpoint| owed - checkpoint.owed > crate::knob!("J_STRETCH", 32) as u32) {
+        if self.known.checkpoint.is_none_or(|checkpoint| owed - checkpoint.owed > LONGEST_STRETCH) {
             self.take_checkpoint();
         }
+        let in_arms = self.most_unsettled();
         let checkpoint = self.known.checkpoint.as_mut()?;
         if checkpoint.code.is_none() {
             checkpoint.code = Some(TrapCode::user((self.out.faulting.len() + 1).try_into().ok()?)?);
             self.out.faulting.push(self.out.sites.len());
-            self.out.sites.push(Site { pc: checkpoint.pc, after: checkpoint.after, owed: checkpoint.owed, length: 0, rolls_back: self.current.logs });
+            self.out.sites.push(Site {
+                pc: checkpoint.pc,
+                after: checkpoint.after,
+                owed: checkpoint.owed,
+                length: 0,
+                rolls_back: self.current.logs,
+            });
         }
         let site = &mut self.out.sites[self.out.faulting[usize::from(checkpoint.code?.as_raw().get()) - 1]];
-        site.length = site.length.max(owed - checkpoint.owed + 1);
+        site.length = site.length.max(owed - checkpoint.owed + in_arms + 1);
         checkpoint.code
     }
 

@@ -44,7 +44,9 @@ impl Translator<'_> {
         let (width, library) = (expr.width, &self.target.set.library);
         Ok(match &expr.kind {
             Kind::Constant(value) => Value::constant(width, *value),
-            Kind::Local(local) => self.local(*local).map_or(Value::constant(width, 0), |value| Value { width, ..value }),
+            Kind::Local(local) => {
+                self.local(*local).map_or(Value::constant(width, 0), |value| Value { width, ..value })
+            }
             Kind::Unary(op, operand) => {
                 let operand = self.expr(operand)?;
                 self.unary(*op, operand)
@@ -219,7 +221,9 @@ impl Translator<'_> {
         known.jumps = self.merge(join, [first.jumps, second.jumps]);
         known.target = match (first.target, second.target) {
             (Some(one), Some(other)) => Some(self.merge(join, [one, other])),
-            (Some(only), None) | (None, Some(only)) if only.as_constant().is_some() || matches!(join, Join::Select(_)) => {
+            (Some(only), None) | (None, Some(only))
+                if only.as_constant().is_some() || matches!(join, Join::Select(_)) =>
+            {
                 Some(only)
             }
             (None, None) => None,
@@ -241,7 +245,9 @@ impl Translator<'_> {
         let effects = self.target.set.library.effects(&Expr::truth(true).after(vec![whole.clone()]));
         let homes = effects.assigns.iter().map(|state| (self.target.homes[state.0], *state));
         let homes: Vec<_> = homes.filter(|(home, _)| home.is_cached).collect();
-        if effects.jumps || homes.iter().any(|(_, state)| self.target.set.library.world.states[state.0].length.is_some()) {
+        if effects.jumps
+            || homes.iter().any(|(_, state)| self.target.set.library.world.states[state.0].length.is_some())
+        {
             return Err(Opaque);
         }
         let mut locals: Vec<(LocalId, Width)> = Node::Statement(whole).gather(|node| match node {
@@ -288,7 +294,8 @@ impl Translator<'_> {
         let (nexts, rounds) = (values(self), self.cursor.ins().iadd_imm(rounds, -1));
         self.jump(head, nexts.into_iter().chain([rounds]));
         self.cursor.goto_bottom(next);
-        (self.known, self.current.has_stopped) = (Known { has_changed: self.known.has_changed, checkpoint: None, ..after }, had_stopped);
+        (self.known, self.current.has_stopped) =
+            (Known { has_changed: self.known.has_changed, checkpoint: None, ..after }, had_stopped);
         Ok(())
     }
 }

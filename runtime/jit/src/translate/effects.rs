@@ -38,7 +38,9 @@ impl Translator<'_> {
             }
             (Effect::Float(op), _) => return Ok(self.float_operation(op, &values, width)),
             (Effect::Write(state), [index @ .., value]) => self.write_state(state, index.first().copied(), *value)?,
-            (Effect::Jump, &[target]) => (self.known.jumps, self.known.target) = (Value::constant(Width::BIT, 1), Some(target)),
+            (Effect::Jump, &[target]) => {
+                (self.known.jumps, self.known.target) = (Value::constant(Width::BIT, 1), Some(target))
+            }
             (Effect::Trap(_) | Effect::SyncCode, _) => self.stop(),
             _ => return Err(Opaque),
         }
@@ -46,7 +48,9 @@ impl Translator<'_> {
     }
 
     fn retired(&mut self) -> Value {
-        let (end, fuel) = (self.field(offset_of!(Context, retired_at_end), types::I64), self.cursor.ins().get_pinned_reg(types::I64));
+        self.current.is_ordered = true;
+        let (end, fuel) =
+            (self.field(offset_of!(Context, retired_at_end), types::I64), self.cursor.ins().get_pinned_reg(types::I64));
         let (settled, owed) = (self.cursor.ins().isub(end, fuel), self.known.owed);
         Value::computed(Width::DOUBLE, self.cursor.ins().iadd_imm(settled, i64::from(owed)))
     }
@@ -76,11 +80,15 @@ impl Translator<'_> {
             return Ok(if is_zero { Value::constant(home.first.width, 0) } else { self.read(home.element(index)) });
         }
         let Address { pointer, offset, flags } = self.state_address(state, index);
-        Ok(Value::computed(home.first.width, self.cursor.ins().load(integer_type(home.first.width), flags, pointer, offset)))
+        Ok(Value::computed(
+            home.first.width,
+            self.cursor.ins().load(integer_type(home.first.width), flags, pointer, offset),
+        ))
     }
 
     pub(super) fn write_state(&mut self, state: StateId, index: Option<Value>, value: Value) -> Result<(), Opaque> {
-        let (home, index, world) = (self.target.homes[state.0], self.element(state, index), &self.target.set.library.world);
+        let (home, index, world) =
+            (self.target.homes[state.0], self.element(state, index), &self.target.set.library.world);
         if [world.float_flags, world.rounding_mode].contains(&Some(state)) {
             self.known.rounds_alike = None;
         }
@@ -110,8 +118,15 @@ impl Translator<'_> {
                 let entry = self.cursor.ins().iadd(self.base, scaled);
                 let place = self.cursor.ins().iadd_imm(pointer, i64::from(offset));
                 let size = self.number(types::I64, ty.bytes().into());
-                for (field, value) in [(offset_of!(Undo, place), place), (offset_of!(Undo, size), size), (offset_of!(Undo, old), old)] {
-                    self.cursor.ins().store(FLAGS, value, entry, self.target.layout.context(offset_of!(Context, undo) + field));
+                for (field, value) in
+                    [(offset_of!(Undo, place), place), (offset_of!(Undo, size), size), (offset_of!(Undo, old), old)]
+                {
+                    self.cursor.ins().store(
+                        FLAGS,
+                        value,
+                        entry,
+                        self.target.layout.context(offset_of!(Context, undo) + field),
+                    );
                 }
                 let count = self.cursor.ins().iadd_imm(count, 1);
                 self.set_field(offset_of!(Context, undone), count);

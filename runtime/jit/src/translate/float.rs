@@ -52,7 +52,9 @@ impl Translator<'_> {
         let (slow, next) = (self.block(is_cold || attempt.is_some()), self.block(is_cold));
         let result = self.cursor.func.dfg.append_block_param(next, ty);
         match attempt {
-            Some(Attempt { result, stands }) => self.cursor.ins().brif(stands, next, &[BlockArg::Value(result)], slow, &[]),
+            Some(Attempt { result, stands }) => {
+                self.cursor.ins().brif(stands, next, &[BlockArg::Value(result)], slow, &[])
+            }
             None => self.cursor.ins().jump(slow, &[]),
         };
 
@@ -77,13 +79,17 @@ impl Translator<'_> {
     fn resolved(&mut self, mode: Value) -> Value {
         let is_default = self.compare(Comparison::Eq, mode, Value::constant(mode.width, Float::DEFAULT_MODE));
         let state = self.target.set.library.world.rounding_mode.filter(|_| is_default.as_constant() != Some(0));
-        let default = state.map(|state| self.target.homes[state.0].first).map_or(Value::constant(mode.width, 0), |place| {
-            // It is seldom needed, so it is not held for later.
-            let held = self.known.held.iter().find(|held| held.place == place).map(|held| held.value);
-            held.unwrap_or_else(|| {
-                Value::computed(place.width, self.cursor.ins().load(types::I8, super::registers::FLAGS, self.base, place.offset))
-            })
-        });
+        let default =
+            state.map(|state| self.target.homes[state.0].first).map_or(Value::constant(mode.width, 0), |place| {
+                // It is seldom needed, so it is not held for later.
+                let held = self.known.held.iter().find(|held| held.place == place).map(|held| held.value);
+                held.unwrap_or_else(|| {
+                    Value::computed(
+                        place.width,
+                        self.cursor.ins().load(types::I8, super::registers::FLAGS, self.base, place.offset),
+                    )
+                })
+            });
         self.select(is_default, [Value { width: mode.width, ..default }, mode])
     }
 
@@ -151,7 +157,10 @@ impl Translator<'_> {
                     Float::Lt => FloatCC::LessThan,
                     _ => FloatCC::LessThanOrEqual,
                 };
-                return Some(Attempt { result: ins.fcmp(code, a, b), stands: self.cursor.ins().fcmp(FloatCC::Ordered, a, b) });
+                return Some(Attempt {
+                    result: ins.fcmp(code, a, b),
+                    stands: self.cursor.ins().fcmp(FloatCC::Ordered, a, b),
+                });
             }
             (Float::Min | Float::Max, &[a, b]) => {
                 let is_first = ins.fcmp(if op == Float::Min { FloatCC::LessThan } else { FloatCC::GreaterThan }, a, b);
@@ -173,7 +182,8 @@ impl Translator<'_> {
         let last = Value::constant(mode.width, mode_number(Rounding::NearestAway));
         let exists = self.compare(Comparison::Le(Sign::Unsigned), resolved, last);
         let exists = self.integer(exists);
-        let (is_exact, mut is_rounded) = (self.cursor.ins().band(is_small, exists), self.rounds_as(mode, Rounding::NearestEven));
+        let (is_exact, mut is_rounded) =
+            (self.cursor.ins().band(is_small, exists), self.rounds_as(mode, Rounding::NearestEven));
         if sign == Sign::Unsigned {
             let is_positive = self.cursor.ins().icmp_imm(IntCC::SignedGreaterThanOrEqual, number, 0);
             is_rounded = self.cursor.ins().band(is_rounded, is_positive);

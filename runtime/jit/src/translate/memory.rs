@@ -27,12 +27,17 @@ struct Sum {
 /// The sizes in bytes that the host moves for an access of some size, from the low address up.
 fn pieces(width: Width) -> impl Iterator<Item = u32> {
     let bytes = width.bits() / 8;
-    [8, 8, 4, 2, 1].into_iter().scan(bytes, |left, size| Some(left.checked_sub(size).map(|rest| (*left = rest, size).1))).flatten()
+    [8, 8, 4, 2, 1]
+        .into_iter()
+        .scan(bytes, |left, size| Some(left.checked_sub(size).map(|rest| (*left = rest, size).1)))
+        .flatten()
 }
 
 impl Translator<'_> {
     fn sum(&mut self, address: &Expr) -> Result<Sum, Opaque> {
-        let Kind::Binary(Binary::Add, sides) = &address.kind else { return Ok(Sum { base: self.expr(address)?, offset: 0 }) };
+        let Kind::Binary(Binary::Add, sides) = &address.kind else {
+            return Ok(Sum { base: self.expr(address)?, offset: 0 });
+        };
         let (base, other) = (self.expr(&sides[0])?, self.expr(&sides[1])?);
         let offset = other.as_constant().map(|offset| address.width.signed(offset));
         Ok(match offset.filter(|offset| offset.unsigned_abs() < MARGIN as u128 / 2 && base.as_constant().is_none()) {
@@ -49,8 +54,15 @@ impl Translator<'_> {
 
     fn locate(&mut self, sum: Sum, width: Width, is_store: bool) -> Address {
         // The host could allow the first piece of a store, and refuse the next.
-        let is_checked = if is_store { self.plan.checks.stores || pieces(width).count() > 1 } else { self.plan.checks.loads };
-        let Some(code) = (!is_checked).then(|| self.trap_code()).flatten() else { return self.check(sum, width, is_store) };
+        let is_checked =
+            if is_store { self.plan.checks.stores || pieces(width).count() > 1 } else { self.plan.checks.loads };
+        let Some(code) = (!is_checked).then(|| self.trap_code()).flatten() else {
+            // The region may have run out of trap codes, which the instruction's summary does not know.
+            if !self.known.unsettled.is_empty() {
+                self.save();
+            }
+            return self.check(sum, width, is_store);
+        };
         let (base, flags) = (self.integer(sum.base), GUEST.with_trap_code(Some(code)));
         let wide = self.resize(base, types::I64);
         // An address that wraps round, or that only its offset brings in range, is left to the interpreter.
@@ -61,12 +73,19 @@ impl Translator<'_> {
             self.known.bounded.push(base);
         }
         if is_store && self.plan.checks.avoids_code && (sum.offset < 0 || !self.known.past_code.contains(&base)) {
-            let (start, end) = (self.cursor.ins().iadd_imm(wide, i64::from(sum.offset.min(0))), self.bound(offset_of!(Context, code_end)));
+            let (start, end) = (
+                self.cursor.ins().iadd_imm(wide, i64::from(sum.offset.min(0))),
+                self.bound(offset_of!(Context, code_end)),
+            );
             let is_before = self.cursor.ins().icmp(IntCC::SignedLessThan, start, end);
             self.cursor.ins().trapnz(is_before, code);
             self.known.past_code.push(base);
         }
-        Address { pointer: self.cursor.ins().iadd(self.base, wide), offset: self.target.layout.memory + sum.offset, flags }
+        Address {
+            pointer: self.cursor.ins().iadd(self.base, wide),
+            offset: self.target.layout.memory + sum.offset,
+            flags,
+        }
     }
 
     fn check(&mut self, Sum { base, offset }: Sum, width: Width, is_store: bool) -> Address {
@@ -83,7 +102,8 @@ impl Translator<'_> {
         let page = self.cursor.ins().ushr_imm(wide, i64::from(page::SIZE.ilog2()));
         let place = self.cursor.ins().iadd(permissions, page);
         let byte = self.cursor.ins().uload8(types::I32, MemFlags::trusted(), place, 0);
-        let is_quick = self.cursor.ins().band_imm(byte, i64::from(if is_store { page::QUICK_WRITE } else { page::QUICK_READ }));
+        let is_quick =
+            self.cursor.ins().band_imm(byte, i64::from(if is_store { page::QUICK_WRITE } else { page::QUICK_READ }));
         let (slow, next) = (self.block(true), self.block(self.cursor.func.layout.is_cold(self.here())));
         self.cursor.ins().brif(is_quick, next, &[], slow, &[]);
         self.cursor.goto_bottom(slow);
@@ -91,7 +111,11 @@ impl Translator<'_> {
         let (is_allowed, stop) = (self.request(request, &[(0, address)], types::I8), self.stop_block());
         self.cursor.ins().brif(is_allowed, next, &[], stop, &[]);
         self.cursor.goto_bottom(next);
-        Address { pointer: self.cursor.ins().iadd(self.base, wide), offset: self.target.layout.memory, flags: GUEST.with_notrap() }
+        Address {
+            pointer: self.cursor.ins().iadd(self.base, wide),
+            offset: self.target.layout.memory,
+            flags: GUEST.with_notrap(),
+        }
     }
 
     fn in_memory_order(&mut self, value: Value) -> Value {

@@ -4,6 +4,7 @@
 //! nothing but its site, and a join may carry whichever registers it likes.
 
 mod checkpoint;
+mod choices;
 mod control;
 mod effects;
 mod float;
@@ -20,6 +21,7 @@ use isakit_ir::Width;
 use rustc_hash::FxHashMap;
 
 use self::checkpoint::{Checkpoint, Reads};
+use self::choices::Unsettled;
 use self::registers::Held;
 use self::value::{Origin, Value};
 use crate::compiler::Target;
@@ -30,6 +32,9 @@ use crate::plan::{Node, Plan, Site, Step};
 
 /// An instruction whose helpers come to more of Cranelift's than this is left to the interpreter.
 const LARGEST_INSTRUCTION: usize = 4000;
+
+/// One with more than this is too dear to run when it is not needed.
+const LARGEST_PLAIN: usize = 12;
 
 /// Only the interpreter can run an instruction.
 pub struct Opaque;
@@ -52,6 +57,7 @@ struct Known {
     held: Vec<Held>,
     /// Those that earlier instructions have given to registers, and that are not in the storage yet.
     unsaved: Vec<Held>,
+    unsettled: Vec<Unsettled>,
     /// `None` if a fault cannot go back to the state that is in the storage.
     checkpoint: Option<Checkpoint>,
     /// The addresses that lie below the limit, and those that lie past the writable code.
@@ -75,9 +81,24 @@ struct Known {
 
 impl Known {
     fn new(held: Vec<Held>) -> Self {
-        let (unsaved, checkpoint, bounded, past_code, written, locals) = Default::default();
+        let (unsaved, unsettled, checkpoint, bounded, past_code, written, locals) = Default::default();
         let (jumps, has_changed) = (Value::constant(Width::BIT, 0), false);
-        Self { held, unsaved, checkpoint, bounded, past_code, rounds_alike: None, after: None, owed: 0, written, locals, jumps, target: None, has_changed }
+        Self {
+            held,
+            unsaved,
+            unsettled,
+            checkpoint,
+            bounded,
+            past_code,
+            rounds_alike: None,
+            after: None,
+            owed: 0,
+            written,
+            locals,
+            jumps,
+            target: None,
+            has_changed,
+        }
     }
 }
 
@@ -93,6 +114,8 @@ struct Current {
     /// What was not in the storage when it started.
     unsaved: Vec<Held>,
     reads: Reads,
+    /// It reads the count of instructions.
+    is_ordered: bool,
     /// Each of these is made when it is first needed.
     site: Option<usize>,
     stop: Option<Block>,
@@ -131,28 +154,55 @@ pub fn region(target: &Target, plan: &Plan, function: &mut Function) -> Result<T
 
 impl<'a> Translator<'a> {
     /// Starts the function afresh. Beside it comes the number of the entry.
-    fn new(target: &'a Target, plan: &'a Plan, graph: Option<&'a Graph>, function: &'a mut Function) -> (Self, ir::Value) {
+    fn new(
+        target: &'a Target,
+        plan: &'a Plan,
+        graph: Option<&'a Graph>,
+        function: &'a mut Function,
+    ) -> (Self, ir::Value) {
         const PARAMETERS: [ir::Type; 2] = [types::I64, types::I32];
         function.clear();
         let (params, returns) = (PARAMETERS.map(AbiParam::new).to_vec(), vec![AbiParam::new(types::I64)]);
         function.signature = Signature { params, returns, call_conv: CallConv::Winch };
-        let (helper, block) = (function.import_signature(crate::compiler::helper_signature()), function.dfg.make_block());
+        let (helper, block) =
+            (function.import_signature(crate::compiler::helper_signature()), function.dfg.make_block());
         let [base, entry] = PARAMETERS.map(|ty| function.dfg.append_block_param(block, ty));
         let mut cursor = FuncCursor::new(function);
         cursor.insert_block(block);
         let (current, origins, out) = Default::default();
-        (Self { target, plan, graph, cursor, base, known: Known::new(Vec::new()), current, origins, helper, bounds_read: 0, out }, entry)
+        (
+            Self {
+                target,
+                plan,
+                graph,
+                cursor,
+                base,
+                known: Known::new(Vec::new()),
+                current,
+                origins,
+                helper,
+                bounds_read: 0,
+                out,
+            },
+            entry,
+        )
     }
 
     fn summarise(mut self, node: &Node) -> Summary {
         if self.instruction(node, &Summary::default()).is_err() || self.current.has_stopped {
             return Summary { is_opaque: true, ..Summary::default() };
         }
+        let is_straight = self.cursor.func.layout.blocks().count() == 1 && !self.current.is_ordered;
         let Known { jumps, target, written, held, .. } = self.known;
         let target = target.filter(|_| jumps.as_constant() != Some(0));
         let value_of = |place: &Place| held.iter().find(|held| held.place == *place).map(|held| held.value);
         let is_link = |place: &Place| value_of(place).and_then(Value::as_constant) == Some(node.next.into());
         Summary {
+            is_straight,
+            is_plain: is_straight
+                && self.cursor.func.dfg.num_insts() <= LARGEST_PLAIN
+                && !self.known.has_changed
+                && self.current.reads == Reads::default(),
             link: written.iter().copied().find(is_link),
             writes: written,
             falls_through: jumps.as_constant() != Some(1),
@@ -163,9 +213,20 @@ impl<'a> Translator<'a> {
 
     /// Leaves what it has written, and whether and where it jumps, in `known`.
     fn instruction(&mut self, node: &Node, summary: &Summary) -> Result<(), Opaque> {
+        // So no arm is unsettled at a stop, or on just one of an instruction's own paths.
+        if !summary.is_straight && !self.known.unsettled.is_empty() {
+            self.save();
+        }
         let loads_float = summary.loaded.zip(self.graph).is_some_and(|(place, graph)| graph.floats.contains(&place));
         let limit = self.cursor.func.dfg.num_insts() + LARGEST_INSTRUCTION * if self.graph.is_some() { 2 } else { 1 };
-        self.current = Current { pc: node.pc, logs: summary.needs_log, loads_float, limit, unsaved: self.known.unsaved.clone(), ..Current::default() };
+        self.current = Current {
+            pc: node.pc,
+            logs: summary.needs_log,
+            loads_float,
+            limit,
+            unsaved: self.known.unsaved.clone(),
+            ..Current::default()
+        };
         let known = &mut self.known;
         (known.jumps, known.target, known.has_changed) = (Value::constant(Width::BIT, 0), None, false);
         known.written.clear();
@@ -175,7 +236,9 @@ impl<'a> Translator<'a> {
             self.stop();
             return Ok(());
         };
-        if self.current.logs || (self.known.checkpoint.is_none() && self.known.unsaved.is_empty()) {
+        let is_free =
+            self.known.checkpoint.is_none() && self.known.unsaved.is_empty() && self.known.unsettled.is_empty();
+        if self.current.logs || is_free {
             self.take_checkpoint();
         }
         if self.current.logs {
@@ -193,7 +256,13 @@ impl<'a> Translator<'a> {
     fn site(&mut self) -> usize {
         self.current.summary.needs_log |= self.known.has_changed;
         *self.current.site.get_or_insert_with(|| {
-            self.out.sites.push(Site { pc: self.current.pc, after: self.known.after, owed: self.known.owed, length: 1, rolls_back: self.current.logs });
+            self.out.sites.push(Site {
+                pc: self.current.pc,
+                after: self.known.after,
+                owed: self.known.owed,
+                length: 1,
+                rolls_back: self.current.logs,
+            });
             self.out.sites.len() - 1
         })
     }

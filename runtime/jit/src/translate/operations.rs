@@ -57,7 +57,8 @@ impl Translator<'_> {
         let [left, right] = [left, right].map(|side| self.extended(side, op.sign()));
         // Cranelift would turn some choices on a whole comparison into operations that it cannot compile.
         if self.type_of(left) == types::I128 {
-            let [(left_low, left_high), (right_low, right_high)] = [left, right].map(|side| self.cursor.ins().isplit(side));
+            let [(left_low, left_high), (right_low, right_high)] =
+                [left, right].map(|side| self.cursor.ins().isplit(side));
             let is_tied = self.cursor.ins().icmp(IntCC::Equal, left_high, right_high);
             let low = self.cursor.ins().icmp(condition_code(op).unsigned(), left_low, right_low);
             let high = self.cursor.ins().icmp(condition_code(op), left_high, right_high);
@@ -70,7 +71,9 @@ impl Translator<'_> {
         match (operand.as_constant(), self.origin(operand)) {
             (Some(value), _) => return Value::constant(width, (value >> low) & width.mask()),
             _ if low == 0 && width == operand.width => return operand,
-            (_, Some(Origin::Widened { low: part, .. } | Origin::SignExtended(part))) if low + width.bits() <= part.width.bits() => {
+            (_, Some(Origin::Widened { low: part, .. } | Origin::SignExtended(part)))
+                if low + width.bits() <= part.width.bits() =>
+            {
                 return self.slice(part, low, width);
             }
             (_, Some(Origin::Widened { low: part, high })) if low >= part.width.bits() => {
@@ -99,7 +102,11 @@ impl Translator<'_> {
         }
         let wide = self.resize(value, ty);
         if wide != value {
-            let origin = if sign == Sign::Signed { Origin::SignExtended(operand) } else { Origin::Widened { low: operand, high: 0 } };
+            let origin = if sign == Sign::Signed {
+                Origin::SignExtended(operand)
+            } else {
+                Origin::Widened { low: operand, high: 0 }
+            };
             self.origins.insert(wide, origin);
         }
         Value::computed(width, wide).within(operand.bits())
@@ -115,8 +122,11 @@ impl Translator<'_> {
             _ => {}
         }
         // That keeps the extensions out of a chain of operations on narrow values.
-        if let (Binary::And | Binary::Or | Binary::Xor, Some(Origin::SignExtended(one)), Some(Origin::SignExtended(other))) =
-            (op, self.origin(left), self.origin(right))
+        if let (
+            Binary::And | Binary::Or | Binary::Xor,
+            Some(Origin::SignExtended(one)),
+            Some(Origin::SignExtended(other)),
+        ) = (op, self.origin(left), self.origin(right))
             && one.width == other.width
         {
             let narrow = self.binary(op, one, other);
@@ -157,7 +167,8 @@ impl Translator<'_> {
             Binary::RotateLeft => (ins.rotl(one, other), u32::MAX),
             _ => (ins.rotr(one, other), u32::MAX),
         };
-        if let (Binary::Or, Some(Origin::Widened { low, high }), Form::Constant(more)) = (op, self.origin(left), right.form)
+        if let (Binary::Or, Some(Origin::Widened { low, high }), Form::Constant(more)) =
+            (op, self.origin(left), right.form)
             && more & low.width.mask() == 0
         {
             self.origins.insert(result, Origin::Widened { low, high: high | more });
@@ -184,7 +195,8 @@ impl Translator<'_> {
             let shifted = self.cursor.ins().ishl(value, count);
             self.masked(width, shifted).within(known.map_or(u32::MAX, |count| left.bits() + count))
         } else {
-            Value::computed(width, self.cursor.ins().ushr(value, count)).within(left.bits().saturating_sub(known.unwrap_or(0)))
+            Value::computed(width, self.cursor.ins().ushr(value, count))
+                .within(left.bits().saturating_sub(known.unwrap_or(0)))
         };
         self.select(stays, [shifted, Value::constant(width, 0)])
     }
@@ -223,6 +235,9 @@ impl Translator<'_> {
             result = self.select(Value::computed(Width::BIT, is_usual), [result, negated]);
         }
         let is_zero = self.compare(Comparison::Eq, right, Value::constant(width, 0));
-        self.select(is_zero, [if op == Binary::Div(sign) { Value::constant(width, width.mask()) } else { left }, result])
+        self.select(
+            is_zero,
+            [if op == Binary::Div(sign) { Value::constant(width, width.mask()) } else { left }, result],
+        )
     }
 }

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{self, Block, InstBuilder, JumpTableData, types};
 use isakit_ir::Comparison;
 use rustc_hash::FxHashMap;
 
-use super::registers::{FLAGS, Held};
+use super::registers::Held;
 use super::value::Value;
 use super::{Known, Opaque, Translator};
 use crate::graph::Graph;
@@ -41,8 +41,11 @@ impl Translator<'_> {
         let nodes = &self.plan.nodes;
         let (first, mut order) = (self.here(), Vec::from_iter((0..nodes.len()).filter(|&node| graph.is_root[node])));
         order.sort_unstable_by_key(|&node| nodes[node].pc);
-        let roots = order.iter().map(|&node| (node, Root { block: self.block(false), carried: graph.carried(node), owed: None }));
-        let mut walk = Walk { graph, roots: roots.collect(), open: Vec::new(), is_done: vec![false; nodes.len()], start: 0 };
+        let roots = order
+            .iter()
+            .map(|&node| (node, Root { block: self.block(false), carried: graph.carried(node), owed: None }));
+        let mut walk =
+            Walk { graph, roots: roots.collect(), open: Vec::new(), is_done: vec![false; nodes.len()], start: 0 };
         for node in order {
             let Some(Root { block, carried, owed }) = walk.roots.get_mut(&node) else { continue };
             let held = carried.iter().map(|&place| {
@@ -79,7 +82,10 @@ impl Translator<'_> {
             [only] => self.cursor.ins().jump(only, &[]),
             [first, second] => self.cursor.ins().brif(entry, second, &[], first, &[]),
             _ => {
-                let table = self.cursor.func.create_jump_table(JumpTableData::new(calls[calls.len() - 1], &calls[..calls.len() - 1]));
+                let table = self
+                    .cursor
+                    .func
+                    .create_jump_table(JumpTableData::new(calls[calls.len() - 1], &calls[..calls.len() - 1]));
                 self.cursor.ins().br_table(entry, table)
             }
         };
@@ -106,6 +112,11 @@ impl Translator<'_> {
         self.known.owed += 1;
         self.known.after = Some(self.out.steps.len() - 1);
         let (jumps, target) = (self.known.jumps, self.known.target);
+        if let Some(choice) = walk.graph.choices[index].as_ref() {
+            self.choice(walk.graph, choice)?;
+            self.leave_open(walk, self.here(), self.plan.nodes[choice.join].pc);
+            return Ok(());
+        }
         let Some(target) = target.filter(|_| jumps.as_constant() != Some(0)) else {
             self.leave_open(walk, self.here(), node.next);
             return Ok(());
@@ -168,11 +179,9 @@ impl Translator<'_> {
     /// Ends a path where `owed` instructions need not show in the fuel, and gives the fuel.
     fn settle(&mut self, owed: u32) -> ir::Value {
         self.save();
-        if let Some((first, step)) = self.plan.counters.zip(self.known.after) {
-            let offset = self.target.layout.counter(first + step);
-            let count = self.cursor.ins().load(types::I64, FLAGS, self.base, offset);
-            let count = self.cursor.ins().iadd_imm(count, 1);
-            self.cursor.ins().store(FLAGS, count, self.base, offset);
+        if let Some(step) = self.known.after {
+            let once = self.number(types::I64, 1);
+            self.count_path(step, once);
         }
         let fuel = self.cursor.ins().get_pinned_reg(types::I64);
         if owed == self.known.owed {
@@ -202,7 +211,7 @@ impl Translator<'_> {
             self.cursor.ins().jump(root.block, &arguments);
             return;
         }
-        let (dry, least) = (self.block(true), self.plan.nodes.len() as i64 + i64::from(owed));
+        let (dry, least) = (self.block(true), walk.graph.longest as i64 + i64::from(owed));
         let is_enough = self.cursor.ins().icmp_imm(IntCC::SignedGreaterThanOrEqual, fuel, least);
         self.cursor.ins().brif(is_enough, root.block, &arguments, dry, &[]);
         self.cursor.goto_bottom(dry);

@@ -27,7 +27,11 @@ impl Held {
 
 impl Translator<'_> {
     pub(super) fn place_type(&self, place: Place) -> Type {
-        if self.graph.is_some_and(|graph| graph.floats.contains(&place)) { types::F64 } else { integer_type(place.width) }
+        if self.graph.is_some_and(|graph| graph.floats.contains(&place)) {
+            types::F64
+        } else {
+            integer_type(place.width)
+        }
     }
 
     pub(super) fn load(&mut self, place: Place) -> Value {
@@ -68,6 +72,9 @@ impl Translator<'_> {
 
     /// Brings the storage up to the start of the running instruction.
     pub(super) fn save(&mut self) {
+        let arms = std::mem::take(&mut self.known.unsettled);
+        self.settle_arms(&arms);
+        self.spoil(|_| !arms.is_empty());
         for Held { place, value } in std::mem::take(&mut self.known.unsaved) {
             self.store(place, value);
             self.known.checkpoint = None;
@@ -77,15 +84,16 @@ impl Translator<'_> {
     /// The running instruction can no longer stop.
     pub(super) fn retire(&mut self) {
         let known = &mut self.known;
-        known.held.iter().filter(|held| known.written.contains(&held.place)).for_each(|held| held.put_in(&mut known.unsaved));
+        known
+            .held
+            .iter()
+            .filter(|held| known.written.contains(&held.place))
+            .for_each(|held| held.put_in(&mut known.unsaved));
     }
 
     /// Lets go of the saved registers that a node needs least, which is cheaper than a spill of them.
     pub(super) fn make_room(&mut self, graph: &Graph, node: usize) {
-        if self.known.unsaved.iter().filter(|held| held.value.as_constant().is_none() && graph.kind(held.place) == 0).count() > crate::knob!("J_UNSAVED", 14) as usize {
-            self.save();
-        }
-        for (kind, most) in [crate::knob!("J_HELD", 10) as usize, HELD[1]].into_iter().enumerate() {
+        for (kind, most) in HELD.into_iter().enumerate() {
             loop {
                 let takes_room = |held: &&Held| held.value.as_constant().is_none() && graph.kind(held.place) == kind;
                 let own = || self.known.held.iter().filter(takes_room).map(|held| held.place);
@@ -93,7 +101,9 @@ impl Translator<'_> {
                     break;
                 }
                 let saved = own().filter(|&place| self.known.unsaved.iter().all(|held| held.place != place));
-                let Some(place) = saved.min_by(|&a, &b| graph.need(node, a).total_cmp(&graph.need(node, b))) else { break };
+                let Some(place) = saved.min_by(|&a, &b| graph.need(node, a).total_cmp(&graph.need(node, b))) else {
+                    break;
+                };
                 self.known.held.retain(|held| held.place != place);
             }
         }

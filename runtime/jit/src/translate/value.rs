@@ -16,7 +16,10 @@ pub(super) struct Value {
 pub(super) enum Form {
     Constant(u128),
     /// Only its low `bits` can be set.
-    Computed { value: ir::Value, bits: u32 },
+    Computed {
+        value: ir::Value,
+        bits: u32,
+    },
 }
 
 /// Where a value comes from, as far as that saves work.
@@ -25,7 +28,10 @@ pub(super) enum Origin {
     Register(Place),
     Memory,
     /// A narrower value, with these bits above it. So a single that is put in a double's register stays a float.
-    Widened { low: Value, high: u128 },
+    Widened {
+        low: Value,
+        high: u128,
+    },
     /// A narrower value, with its sign above it.
     SignExtended(Value),
 }
@@ -85,7 +91,11 @@ impl Translator<'_> {
     pub(super) fn number(&mut self, ty: Type, number: u128) -> ir::Value {
         if ty == types::I128 {
             let [low, high] = [number, number >> 64].map(|half| self.number(types::I64, half));
-            return if number >> 64 == 0 { self.cursor.ins().uextend(ty, low) } else { self.cursor.ins().iconcat(low, high) };
+            return if number >> 64 == 0 {
+                self.cursor.ins().uextend(ty, low)
+            } else {
+                self.cursor.ins().iconcat(low, high)
+            };
         }
         self.cursor.ins().iconst(ty, (number as u64 & (u64::MAX >> (64 - ty.bits()))) as i64)
     }
@@ -146,7 +156,9 @@ impl Translator<'_> {
 
     /// The type in which two values of one width meet: a float's, if either is one.
     pub(super) fn common_type(&self, values: [Value; 2]) -> Type {
-        let own = |value: &Value| if let Form::Computed { value, .. } = value.form { Some(self.type_of(value)) } else { None };
+        let own = |value: &Value| {
+            if let Form::Computed { value, .. } = value.form { Some(self.type_of(value)) } else { None }
+        };
         values.iter().filter_map(own).find(|ty| ty.is_float()).unwrap_or(integer_type(values[0].width))
     }
 

@@ -70,7 +70,18 @@ impl Memory {
             }
         };
         let permissions = Pages::reserve((1 << bits) / PAGE)?;
-        Ok((under, Self { bytes, permissions, mapped: RangeSet::new(), logs_stores: false, code_changed: false, writable_code: 0, unreadable_code: 0 }))
+        Ok((
+            under,
+            Self {
+                bytes,
+                permissions,
+                mapped: RangeSet::new(),
+                logs_stores: false,
+                code_changed: false,
+                writable_code: 0,
+                unreadable_code: 0,
+            },
+        ))
     }
 
     pub fn size(&self) -> u64 {
@@ -79,11 +90,7 @@ impl Memory {
 
     /// Valid until `self` is next used.
     pub fn guest(&mut self) -> Guest {
-        Guest {
-            bytes: self.bytes.start(),
-            permissions: self.permissions.start(),
-            page_count: self.size() / PAGE,
-        }
+        Guest { bytes: self.bytes.start(), permissions: self.permissions.start(), page_count: self.size() / PAGE }
     }
 
     /// The pages that hold some bytes, if all lie in the address space.
@@ -213,7 +220,8 @@ impl Memory {
 
     /// Ends the guard, if it would refuse an access that is not the guest's own.
     fn expose(&self, range: &Range<u64>, access: Access) {
-        if self.bytes.is_guarded() && !self.permissions[indices(range)].iter().all(|&byte| Access(byte).allows(access)) {
+        if self.bytes.is_guarded() && !self.permissions[indices(range)].iter().all(|&byte| Access(byte).allows(access))
+        {
             self.bytes.open();
         }
     }

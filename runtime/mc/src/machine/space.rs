@@ -93,7 +93,8 @@ impl Space {
 
     /// Gives what it can of `range` back to the host, and returns the part that is now zero.
     pub fn release(&mut self, range: Range<usize>) -> Option<Range<usize>> {
-        let (start, end) = (range.start.next_multiple_of(LARGEST_HOST_PAGE), range.end / LARGEST_HOST_PAGE * LARGEST_HOST_PAGE);
+        let (start, end) =
+            (range.start.next_multiple_of(LARGEST_HOST_PAGE), range.end / LARGEST_HOST_PAGE * LARGEST_HOST_PAGE);
         (start < end && self.mapping.discard(MARGIN + start..MARGIN + end)).then_some(start..end)
     }
 }

@@ -20,7 +20,12 @@ pub struct Statistics {
 
 impl Statistics {
     pub fn new(simulator: &mut Simulator, time: Duration) -> Self {
-        Self { instructions: simulator.instructions(), compiled: simulator.compiled_instructions(), counts: simulator.counts(), seconds: time.as_secs_f64() }
+        Self {
+            instructions: simulator.instructions(),
+            compiled: simulator.compiled_instructions(),
+            counts: simulator.counts(),
+            seconds: time.as_secs_f64(),
+        }
     }
 
     pub fn table(&self) -> String {

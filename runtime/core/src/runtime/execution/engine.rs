@@ -87,7 +87,11 @@ impl<O: Copy> Engine<O> {
         unsafe { (&raw mut (*this).ops).cast::<Op<O>>().add(index) }
     }
 
-    unsafe fn run<S: Semantics<Operands = O>>(this: *mut Self, mut budget: u64, mut is_wanted: Callback<'_, u64, bool>) -> Stop {
+    unsafe fn run<S: Semantics<Operands = O>>(
+        this: *mut Self,
+        mut budget: u64,
+        mut is_wanted: Callback<'_, u64, bool>,
+    ) -> Stop {
         // SAFETY: the simulator vouches for the storage and for memory, and only `decode` makes blocks.
         unsafe {
             while budget > 0 {
@@ -170,7 +174,8 @@ impl<O: Copy> Engine<O> {
                 };
                 if (*this).marks.watch((*this).hart.memory, pc, prepared.size) {
                     let [start, end] = (*this).hart.watched;
-                    (*this).hart.watched = [if end == 0 { pc } else { start.min(pc) }, end.max(pc + prepared.size as u64)];
+                    (*this).hart.watched =
+                        [if end == 0 { pc } else { start.min(pc) }, end.max(pc + prepared.size as u64)];
                 }
                 head.add(count).write(op(prepared.step, pc, prepared.opcode as u32));
                 count += 1;
