@@ -17,6 +17,9 @@ const SHORTEST: f64 = 0.5;
 const FLOATING: f64 = 0.1;
 /// An interpreter, which is the largest and has the flattest profile.
 const FLAT: &str = "lua";
+/// These keep the libraries from their x86 assembly and intrinsics, so that the host runs the guest's C.
+const PORTABLE: &str =
+    "-DBLAKE3_NO_SSE2 -DBLAKE3_NO_SSE41 -DBLAKE3_NO_AVX2 -DBLAKE3_NO_AVX512 -DZSTD_DISABLE_ASM -U__SSE2__";
 
 struct Workload {
     source: PathBuf,
@@ -60,7 +63,7 @@ impl Workload {
         }
         let (scale, native) = (format!("-DSCALE={scale}"), self.program() + "-native");
         flags.extend([&scale, "-O2", self.source.to_str().unwrap(), "-lm", "-o", &native]);
-        cost(&mut bench.command("cc", &flags));
+        cost(bench.command("cc", &flags).args(PORTABLE.split(' ')));
     }
 
     fn race(&self, bench: &Bench) -> Row {

@@ -17,6 +17,7 @@
 #include <pcre2-sys/upstream/src/pcre2_study.c>
 #include <pcre2-sys/upstream/src/pcre2_tables.c>
 #include <pcre2-sys/upstream/src/pcre2_ucd.c>
+#include <pcre2-sys/upstream/src/pcre2_valid_utf.c>
 
 #include "../inputs.h"
 
