@@ -27,6 +27,7 @@ fn observe(cc: &Cc, simulator: &Command, program: &str) -> (Option<i32>, String)
     let script = "umask 022; cd \"$(mktemp -dp .)\"; \"$@\" <../input >../output; exit";
     let mut command = cc.command("sh", &["-c", script, "sh"]);
     command.arg(simulator.get_program()).args(simulator.get_args()).arg(format!("../{program}"));
+    command.envs(simulator.get_envs().filter_map(|(name, value)| Some((name, value?))));
     (Run::of(&mut command).status, cc.read("output"))
 }
 

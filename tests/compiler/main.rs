@@ -25,4 +25,5 @@ mod records;
 mod sandbox;
 mod selection;
 mod shapes;
+mod unoptimised;
 mod wrong_pats;
