@@ -161,6 +161,7 @@ fn assembly(width: Width, code: &[u8]) -> String {
         .balign 4\nagain: .byte {code}\n addi t6, t6, -1; bnez t6, again; frcsr t6; la s0, registers
         .irp n, 0, 1, 2, 5, 9, 10, 11, 12, 13, 14, 15, 20, 28, 31\n {store} x\\n, 16 * \\n(s0); fsd f\\n, 16 * \\n + 8(s0)\n.endr
         li a0, 1; la a1, data; li a2, 4096 + 16 + 512; li a7, 64; ecall; li a0, 0; li a7, 93; ecall
+        .zero 4096 # A load through s1 must stay in the segment: past its end qemu has the file's bytes, and we have zeros.
         .data\n.balign 16\ndata: .fill 514, 8, 0x3fe91234\nregisters: .zero 512\n"
     )
 }
