@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` runs them all, and `cargo bench -- NAME...` some.
 
+mod boards;
 mod compiler;
 mod decoder;
 mod latency;
@@ -33,6 +34,7 @@ const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "decoder", run: decoder::run },
     Benchmark { name: "scaling", run: scaling::run },
     Benchmark { name: "simulator", run: speed::run },
+    Benchmark { name: "boards", run: boards::run },
     Benchmark { name: "hello", run: simulator::hello },
     Benchmark { name: "custom", run: simulator::custom },
     Benchmark { name: "semantics", run: simulator::edit },

@@ -16,6 +16,8 @@ const EXPORTS: &str = include_str!("../../docs/exports.md");
 const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 const LLVM: &str = include_str!("../../docs/llvm.md");
+const FIRMWARE: &str = include_str!("../../docs/firmware.md");
+const DEBUGGING: &str = include_str!("../../docs/debugging.md");
 const PROOFS: &str = include_str!("../../docs/proofs.md");
 
 /// What stands between two fences. The first line names the language, and may name a file.
@@ -114,6 +116,13 @@ fn the_compilers_sessions_go_as_shown() {
 #[ignore = "needs clang, lld and picolibc"]
 fn the_pragmas_sessions_go_as_shown() {
     follow_sessions(&[PRAGMAS], &[("acme.isa", blocks(PRAGMAS, "tablegen")[0]), ("main.c", blocks(PRAGMAS, "c")[0])]);
+}
+
+#[test]
+#[ignore = "needs clang, lld, picolibc and gdb-multiarch"]
+fn firmware_runs_and_is_debugged_as_shown() {
+    let crc = [include_str!("../../defs/examples/crc/crc.isa"), include_str!("../../defs/examples/crc/main.c")];
+    follow_sessions(&[FIRMWARE, DEBUGGING], &[("crc.isa", crc[0]), ("main.c", crc[1])]);
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! `isakit run` and the simulator's library.
 
 mod backend;
+mod boards;
 mod c_programs;
 mod csmith;
+mod debugger;
 mod elf;
 mod faults;
 mod jit;

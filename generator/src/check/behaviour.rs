@@ -31,6 +31,7 @@ pub(super) fn read<'a>(
     let behaviours: Vec<_> = instructions.all.indices().map(|id| reader.behaviour(id, report)).collect();
     let world = &cx.functions.world;
     let written = behaviours.iter().flatten().flat_map(|behaviour| &behaviour.semantics.effects.assigns);
+    let written = written.chain(&cx.functions.assigned_by_traps);
     let mutable: BTreeSet<_> = written.copied().chain(world.float_flags).chain(world.rounding_mode).collect();
     for ((instruction, &record), behaviour) in instructions.all.iter_mut().zip(&instructions.records).zip(behaviours) {
         let Some(mut behaviour) = behaviour else { continue };

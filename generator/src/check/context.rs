@@ -93,11 +93,20 @@ impl<'a> Context<'a> {
                 .filter(|&record| failed_predicate(record, &failing).is_none())
                 .collect::<Vec<_>>()
         };
-        let world = states::world(&kept("State"), record, places, report);
+        let mut world = states::world(&kept("State"), record, places, report);
+        let interrupts = kept("Interrupt").into_iter().map(|record| states::interrupt(record, &world, word, places));
+        world.interrupts = interrupts.filter_map(|interrupt| report.ok(interrupt)?).collect();
+        // The user's blocks come after the library's, wherever that is included.
+        let library_first = |class| {
+            let mut records = kept(class);
+            records.sort_by_key(|&record| places.is_users(places.span(record)));
+            records.into_iter()
+        };
         let blocks: Vec<_> = kept("Functions").into_iter().filter_map(|record| places.code(record, "Body")).collect();
         let mut functions = Functions::check(&blocks, word, world, report);
-        functions
-            .add_csrs(&kept("CSR").into_iter().map(|record| states::csr(record, places)).collect::<Vec<_>>(), report);
+        functions.add_csrs(&library_first("CSR").map(|record| states::csr(record, places)).collect::<Vec<_>>(), report);
+        let blocks = |class| library_first(class).filter_map(|record| places.code(record, "Body")).collect::<Vec<_>>();
+        functions.add_traps(&blocks("TrapEntry"), &blocks("TrapReturn"), report);
         let target = target::read(record, word, places, &functions, report)?;
         let claimants = records.instances_of("ClangBuiltin").chain(kept("ClangBuiltin"));
         let clang_builtins = claimants.map(|record| (record.text("ClangBuiltinName"), record)).collect();

@@ -46,6 +46,7 @@ pub(super) fn read<'a>(cx: &Context<'a>, table: &mut OperandTable<'a>, report: &
             registers: vec![id],
             width: cx.target.word,
             storage: Storage::Own,
+            is_for_floats: false,
         };
         register.file = Some(files.push(alone));
     }
@@ -236,6 +237,7 @@ fn file<'a>(cx: &Context<'a>, group: &[&RawClass<'a>], table: &mut OperandTable<
         registers,
         width,
         storage: Storage::Own,
+        is_for_floats: group.iter().flat_map(|class| &class.types).all(|ty| !matches!(ty, ValueType::Int(_))),
     }))
 }
 

@@ -1,11 +1,11 @@
-//! Reads `State` and `CSR` records.
+//! Reads `State`, `Interrupt` and `CSR` records.
 
 use isakit_dsl::{Diagnostic, Record, Report, Value};
-use isakit_ir::{State, StateId, Width, World};
+use isakit_ir::{Interrupt, State, StateId, Width, World};
 
 use super::context::Places;
 use super::fields::Fields;
-use crate::code::semantics::Csr;
+use crate::code::csrs::Csr;
 
 /// The generated state is one struct, which a program may well put on its stack.
 const LONGEST_ARRAY: i64 = 1 << 16;
@@ -19,7 +19,31 @@ pub(super) fn world(records: &[Record<'_>], target: Record<'_>, places: Places<'
         let error = || places.field_error(target, field, format!("`{field}` must be a `State<{bits}>`"));
         report.ok(fits.then_some(StateId(index)).ok_or_else(error))
     };
-    World { float_flags: role("FloatFlags", 5), rounding_mode: role("RoundingMode", 3), states }
+    World { float_flags: role("FloatFlags", 5), rounding_mode: role("RoundingMode", 3), states, interrupts: Vec::new() }
+}
+
+/// `None` if its line has an error, or is dropped.
+pub(super) fn interrupt(
+    record: Record<'_>,
+    world: &World,
+    word: Width,
+    places: Places<'_>,
+) -> Result<Option<Interrupt>, Diagnostic> {
+    let number =
+        record.int("Number").and_then(|number| u32::try_from(number).ok()).filter(|&number| number < word.bits());
+    let message = || format!("an interrupt's number is a bit of `mip`: 0 to {}", word.bits() - 1);
+    let number = number.ok_or_else(|| places.error(record, message()))?;
+    let name = record
+        .record("Line")
+        .ok_or_else(|| places.error(record, "an interrupt needs a `State<1>` as its line"))?
+        .name();
+    match world.states.iter().enumerate().find(|(_, state)| state.name == name) {
+        Some((index, State { width: Width::BIT, length: None, .. })) => {
+            Ok(Some(Interrupt { number, line: StateId(index) }))
+        }
+        Some(_) => Err(places.error(record, format!("an interrupt's line is a `State<1>`, and `{name}` is not"))),
+        None => Ok(None),
+    }
 }
 
 fn state(record: Record<'_>, places: Places<'_>) -> Result<State, Diagnostic> {
@@ -54,6 +78,6 @@ fn state(record: Record<'_>, places: Places<'_>) -> Result<State, Diagnostic> {
 }
 
 pub(super) fn csr<'a>(record: Record<'a>, places: Places<'_>) -> Csr<'a> {
-    let number = record.int("Value").unwrap_or(0) as u128;
+    let number = record.int("Value").unwrap_or(0) as u16;
     Csr { name: record.text("Name"), number, read: places.code(record, "Read"), write: places.code(record, "Write") }
 }

@@ -14,10 +14,13 @@ struct Class {
     fields: &'static [&'static str],
 }
 
-const CLASSES: [Class; 4] = [
+const CLASSES: [Class; 7] = [
     Class { name: "State", arguments: &["Width", "Length"], fields: &["Init"] },
     Class { name: "Functions", arguments: &["Body"], fields: &[] },
     Class { name: "CSR", arguments: &["Value", "Name"], fields: &["Read", "Write"] },
+    Class { name: "Interrupt", arguments: &["Number", "Line"], fields: &[] },
+    Class { name: "TrapEntry", arguments: &["Body"], fields: &[] },
+    Class { name: "TrapReturn", arguments: &["Body"], fields: &[] },
     Class {
         name: "Target",
         arguments: &["WordBits", "ParcelBytes"],

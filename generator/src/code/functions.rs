@@ -5,10 +5,11 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use isakit_dsl::{Diagnostic, Report, Span, code as ast};
-use isakit_ir::{Body, Effects, FunctionId, Helper, Library, Node, Width, World};
+use isakit_ir::{Body, Effects, FunctionId, Helper, Library, Node, StateId, Width, World};
 use rustc_hash::FxHashMap;
 
 use super::check::{self, Checker};
+use super::csrs::Csrs;
 use super::evaluate::Patience;
 use super::{Expect, Parameter, Pure, Scope, Source};
 
@@ -26,6 +27,9 @@ pub(crate) struct Functions {
     /// False once a block failed to parse, so that an unknown helper may be one of its own.
     pub(super) complete: bool,
     pub(super) patience: Patience,
+    pub csrs: Csrs,
+    /// The `State` that can change between two instructions, when a trap is taken or an interrupt is raised.
+    pub assigned_by_traps: BTreeSet<StateId>,
 }
 
 #[derive(Debug)]
@@ -60,6 +64,8 @@ impl Functions {
             by_name: FxHashMap::default(),
             complete,
             patience: Patience::default(),
+            csrs: Csrs::default(),
+            assigned_by_traps: BTreeSet::new(),
         };
         let mut items: Vec<ast::Function> = Vec::new();
         let declared = parsed.into_iter().zip(blocks).flat_map(|(items, block)| {

@@ -1,12 +1,14 @@
 //! Code blocks: checked into a typed form, simplified, and evaluated.
 
 mod check;
+pub(crate) mod csrs;
 pub(crate) mod cxx;
 mod evaluate;
 mod functions;
 pub(crate) mod semantics;
 #[cfg(test)]
 pub(crate) mod tests;
+mod traps;
 
 use isakit_dsl::Span;
 pub(crate) use isakit_dsl::code::Source;

@@ -60,6 +60,8 @@ impl<'i> Lowering<'i> {
                 Expr::truth(true)
             }))
         };
+        let has_floats =
+            |it: &Instruction| it.behaviour.as_ref().is_some_and(|behaviour| self.isa.has_floats(behaviour));
         let constants = self.isa.operands.registers.iter().filter(|register| register.is_constant);
         let constants =
             constants.filter_map(|it| Some(Cell { state: self.banks[it.file?]?, index: it.number as usize }));
@@ -68,6 +70,8 @@ impl<'i> Lowering<'i> {
             constants: constants.collect(),
             instructions: self.isa.instructions.iter().map(body).collect(),
             boxings: self.isa.operands.files.indices().filter_map(|id| self.boxing(id)).collect(),
+            has_floats: self.isa.instructions.iter().map(has_floats).collect(),
+            csrs: self.isa.functions.csrs.readable.clone(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! What an instruction does: its checked semantics, and the registers and operands that they are joined to.
 
-use super::{Arg, FileId, InstructionId};
+use super::{Arg, FileId, InstructionId, Isa};
 use crate::code::semantics::Semantics;
 
 #[derive(Debug)]
@@ -30,4 +30,12 @@ pub(crate) enum Input {
     Register(Location),
     /// An immediate, or a register's number.
     Number(Arg),
+}
+
+impl Isa {
+    /// Whether some semantics read or write a register that only holds floating-point values.
+    pub fn has_floats(&self, behaviour: &Behaviour) -> bool {
+        let read = behaviour.inputs.iter().filter_map(|it| if let Input::Register(at) = it { Some(at) } else { None });
+        read.chain(&behaviour.outputs).any(|at| self.operands.files[at.file].is_for_floats)
+    }
 }

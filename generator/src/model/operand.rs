@@ -45,6 +45,8 @@ pub(crate) struct RegisterFile {
     pub registers: Vec<RegisterId>,
     pub width: Width,
     pub storage: Storage,
+    /// None of its classes holds an integer.
+    pub is_for_floats: bool,
 }
 
 /// Where a file's registers keep their values.

@@ -17,7 +17,12 @@ impl Emitter<'_> {
     }
 
     fn machine<'a>(&'a self, output: &'a dyn Fn(usize, &str) -> String) -> Machine<'a> {
-        Machine { order: self.isa.target.byte_order, byte_order: self.byte_order(), states: &self.names.states, output }
+        let (order, states) = (self.isa.target.byte_order, &self.names.states);
+        Machine { order, byte_order: self.byte_order(), checks_jumps: self.checks_jumps(), states, output }
+    }
+
+    fn checks_jumps(&self) -> bool {
+        self.isa.instructions.iter().all(|instruction| instruction.size.is_multiple_of(2 * self.isa.target.parcel_size))
     }
 
     pub(super) fn procedures(&self) -> Vec<Function> {
@@ -40,14 +45,16 @@ impl Emitter<'_> {
     /// For each file of instructions, the semantics of those that have any.
     pub(super) fn semantics(&self) -> IndexVec<ModuleId, Option<Scope>> {
         let mut scopes: IndexVec<ModuleId, Option<Scope>> = self.isa.modules.iter().map(|_| None).collect();
+        let checks_jumps = self.checks_jumps();
         let step_type = format!("Step<{}>", self.operand_room());
         for (id, behaviour) in self.behaviours() {
             let (instruction, names) = (&self.isa.instructions[id], &self.names.instructions[id]);
             let scope = scopes[instruction.module].get_or_insert_with(Scope::new);
             let execute = format!("execute_{}", names.snake);
-            let undone = commas(
-                behaviour.semantics.effects.undoes.iter().map(|state| format!("state.{}", self.names.states[state.0])),
-            );
+            let effects = &behaviour.semantics.effects;
+            let undone =
+                if effects.jumps && checks_jumps { &effects.undoes | &effects.assigns } else { effects.undoes.clone() };
+            let undone = commas(undone.iter().map(|state| format!("state.{}", self.names.states[state.0])));
             let syntax = tidy::doc_text(&instruction.syntax.fill(|index| instruction.operands[index].name.clone()));
             let arguments = commas(["state", "machine"].into_iter().chain(names.operands.iter().map(String::as_str)));
             if undone.is_empty() {
@@ -73,7 +80,14 @@ impl Emitter<'_> {
             for (operand, name) in instruction.operands.iter().zip(&names.operands) {
                 step.arg(name, self.rust_type(operand.ty));
             }
-            step.line(format!("Step::new(move |state: &mut State, machine: &mut Core<'_>| {execute}({arguments}))"));
+            // Such a closure is called from two handlers.
+            let has_one_access = effects.access_sizes.values().eq([&1]);
+            let start = if has_one_access { "with_one_access(#[inline(always)] " } else { "new(" };
+            let call = match format!("{execute}({arguments})") {
+                call if self.isa.has_floats(behaviour) => format!("{{ machine.use_floats()?; {call} }}"),
+                call => call,
+            };
+            step.line(format!("Step::{start}move |state: &mut State, machine: &mut Core<'_>| {call})"));
         }
         scopes
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
+use isakit_mc::board::{Board, Machine, Ram, parse_address};
 use isakit_runtime::PrintOptions;
 
 // The tests run every example. They work where `isakit new mac` has been run.
@@ -16,6 +17,7 @@ const HELP: &str = "Examples:
 
 const CC_HELP: &str = "Among ARGS, beside clang's own:
       --dump-dags <DIR>       Draw each DAG, before and after selection, into DIR
+      --machine <NAME>        Link firmware for the board virt or spike; --ram and --uart are as for run
       --no-auto-select        Use custom instructions only for builtins
       --pragma-report <FILE>  Write each use of a declared loop pragma, as JSON
       -Rpass=isakit           Say where each custom instruction is selected
@@ -26,6 +28,7 @@ Examples:
 
 const RUN_HELP: &str = "Examples:
   isakit run mac/mac.isa --stats mac/main.c
+  isakit run mac/mac.isa --machine virt mac/main.c
   isakit cc mac/mac.isa mac/main.c -o program && isakit run mac/mac.isa program";
 
 const DISASM_HELP: &str = "Examples:
@@ -227,6 +230,14 @@ pub struct Run {
     /// Let the program read and write the files in DIR, which is its working folder
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub board: BoardOptions,
+    /// What a misaligned load or store does
+    #[arg(long, value_name = "RULE", default_value = "allow", ignore_case = true)]
+    pub misaligned: Misaligned,
+    /// Wait for GDB on this port of 127.0.0.1; 0 takes any that is free
+    #[arg(long, value_name = "PORT", value_hint = ValueHint::Other, conflicts_with_all = ["trace", "max_steps"])]
+    pub gdb: Option<u16>,
     /// At the end, show the instructions, the speed and a count for each mnemonic
     #[arg(long)]
     pub stats: bool,
@@ -249,6 +260,50 @@ pub struct Run {
     #[arg(value_names = ["PROGRAM", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
     #[arg(value_hint = ValueHint::FilePath)]
     pub command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct BoardOptions {
+    /// What the program runs on; by default Linux, or spike if it has a `tohost`
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub machine: Option<System>,
+    /// Give the board this RAM in place of its own, as 0x20000000:64K; it may be repeated
+    #[arg(long, value_name = "ADDRESS:SIZE", value_hint = ValueHint::Other)]
+    pub ram: Vec<Ram>,
+    /// Move the board's UART
+    #[arg(long, value_name = "ADDRESS", value_hint = ValueHint::Other, value_parser = parse_address)]
+    pub uart: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum System {
+    /// A user-mode process
+    Linux,
+    /// QEMU's board, with a UART, a CLINT and a test finisher
+    Virt,
+    /// Spike's board, with `tohost` and `fromhost`
+    Spike,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Misaligned {
+    Allow,
+    Trap,
+}
+
+impl BoardOptions {
+    /// `own` is the machine that the program names itself.
+    pub fn board(&self, own: Option<Machine>) -> Option<Board> {
+        let is_described = !self.ram.is_empty() || self.uart.is_some();
+        let machine = match self.machine {
+            Some(System::Linux) => return None,
+            Some(System::Virt) => Machine::Virt,
+            Some(System::Spike) => Machine::Spike,
+            None => own.or(is_described.then_some(Machine::Virt))?,
+        };
+        let board = self.ram.iter().copied().fold(Board::new(machine), Board::with_ram);
+        Some(self.uart.into_iter().fold(board, Board::with_uart))
+    }
 }
 
 impl Run {

@@ -21,6 +21,12 @@ static bool has_lost_a_destructor;
 
 WEAK void *__dso_handle;
 
+#ifdef FIRMWARE
+// picolibc calls them if they are there. Above 2 GiB its code cannot reach the null that they would otherwise be.
+WEAK void _init(void) {}
+WEAK void _fini(void) {}
+#endif
+
 static int add(struct handler **newest, struct handler handler) {
   // As many as C promises need no heap.
   static struct handler first[32];

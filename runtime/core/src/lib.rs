@@ -39,6 +39,7 @@ pub const SOURCE: &[(&str, &str)] = &[
     ("boundary/mod.rs", include_str!("runtime/boundary/mod.rs")),
     ("boundary/pragmas.rs", include_str!("runtime/boundary/pragmas.rs")),
     ("boundary/table.rs", include_str!("runtime/boundary/table.rs")),
+    ("execution/bus.rs", include_str!("runtime/execution/bus.rs")),
     ("execution/engine.rs", include_str!("runtime/execution/engine.rs")),
     ("execution/guest.rs", include_str!("runtime/execution/guest.rs")),
     ("execution/hart.rs", include_str!("runtime/execution/hart.rs")),

@@ -16,6 +16,16 @@ pub struct InstructionSet {
     /// By opcode, for those that have `Semantics`. The parameters are the operands, as in a `RawInst`.
     pub instructions: Vec<Option<Body>>,
     pub boxings: Vec<Boxing>,
+    /// By opcode, whether the instruction has a floating-point register.
+    pub has_floats: Vec<bool>,
+    /// Those that can be read, in the order of their numbers.
+    pub csrs: Vec<Csr>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Csr {
+    pub name: String,
+    pub number: u16,
 }
 
 /// How the values of a register file lie in the wider registers of another, as a float does in a double's.

@@ -15,12 +15,12 @@ mod rewrite;
 pub mod term;
 
 pub use body::builder::{Builder, Variable};
-pub use body::effect::{Cause, Effect, Effects, Float, State, StateId, Trapping, World};
+pub use body::effect::{Cause, Effect, Effects, Float, Interrupt, State, StateId, Trapping, World};
 pub use body::expr::{Body, Expr, FunctionId, Kind, Local, LocalId, MOST_ROUNDS, Node, Statement};
 pub use body::library::{Helper, Library};
 pub use body::operation::{Binary, Comparison, Sign, Unary};
 pub use body::width::Width;
 pub use eval::float::Operation as FloatOperation;
 pub use eval::{Cell, Detached, Halt, Interpreter, Machine};
-pub use instruction_set::{Boxing, InstructionSet, OperandOf};
+pub use instruction_set::{Boxing, Csr, InstructionSet, OperandOf};
 pub use rewrite::{Quantity, Rewrite, Role, Steps, Subject};

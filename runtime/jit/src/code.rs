@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use isakit_mc::machine::hart::Hart;
-use isakit_mc::machine::memory::PAGE;
+use isakit_mc::machine::memory::{Memory, PAGE};
 use rustc_hash::FxHashMap;
 
 use crate::context::{COPIES, Context, STOPPED};
@@ -112,8 +112,8 @@ impl Code {
     ///
     /// # Safety
     /// The hart has been prepared for its memory, in which the host refuses what the regions do not check.
-    pub unsafe fn run(&self, hart: &mut Hart, budget: u64, flags: Option<i32>) -> Option<Exit> {
-        let (pc, retired, memory) = (hart.head().pc, hart.head().retired, hart.head().memory);
+    pub unsafe fn run(&self, hart: &mut Hart, memory: &Memory, budget: u64, flags: Option<i32>) -> Option<Exit> {
+        let (pc, retired) = (hart.head().pc, hart.head().retired);
         self.set_slot(hart, pc, Slot { pc, code: *self.entries.get(&pc)? });
         let (context, fuel) = (self.at::<Context>(hart, self.layout.context(0)), budget.min(i64::MAX as u64 / 2));
         let (base, table, regions) = (self.at(hart, 0), self.at(hart, self.layout.table()), &self.ranges[..]);
@@ -121,9 +121,10 @@ impl Code {
         // SAFETY: the context lies in the annex, and the caller vouches for memory.
         unsafe {
             (*context).retired_at_end = retired.wrapping_add(fuel);
-            ((*context).limit, (*context).memory, (*context).site) = ([memory.page_count * PAGE; COPIES], memory, 0);
+            ((*context).limit, (*context).memory, (*context).site) = ([memory.size(); COPIES], hart.head().memory, 0);
             (&raw mut (*context).is_code).write(hart.execution().is_code);
-            (*context).code_end = [hart.head().watched[1]; COPIES];
+            (*context).code_end = [hart.head().watched[1].max(memory.slow_stores_end()); COPIES];
+            (*context).floats_are_on = !hart.head().rules.floats_are_off;
             (*context).storage = hart.pointer();
             (*context).flags = flags.map_or(&raw mut (*context).spare_flags, |offset| self.at(hart, offset));
             run.enter();

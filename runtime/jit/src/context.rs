@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use isakit_ir::{Binary, Float, FloatOperation, Width};
 use isakit_runtime::float::Rounding;
-use isakit_runtime::internal::{Guest, page};
+use isakit_runtime::internal::{Guest, Hart, Purpose};
 
 /// An instruction that makes more stores than this, and may fail after one, is left to the interpreter.
 pub const MOST_UNDONE: usize = 64;
@@ -19,7 +19,7 @@ pub struct Context {
     pub retired_at_end: u64,
     /// The first address past the guest's memory.
     pub limit: [u64; COPIES],
-    /// The first address past all the writable code that has run.
+    /// The first address past all the writable code that has run, and all stores that the bus is asked about.
     pub code_end: [u64; COPIES],
     pub memory: Guest,
     /// Where a region has stopped, as its id and then 16 bits for the site.
@@ -29,6 +29,7 @@ pub struct Context {
     /// The IEEE 754 flags, or else a byte that nothing reads.
     pub flags: *mut u8,
     pub spare_flags: u8,
+    pub floats_are_on: bool,
     pub request: *const Request,
     pub arguments: [u128; 4],
     pub result: u128,
@@ -94,14 +95,11 @@ impl Context {
     }
 
     unsafe fn allows(&self, address: u64, size: usize, is_store: bool) -> bool {
-        let permission = if is_store { page::WRITE } else { page::READ };
-        // SAFETY: there is a byte for each page below the limit.
-        let has = |address: u64| unsafe {
-            address < self.limit[0] && *self.memory.permissions.add(address as usize / page::SIZE) & permission != 0
-        };
-        // SAFETY: the storage is the backend's.
-        has(address)
-            && has(address + size as u64 - 1)
-            && !(is_store && unsafe { (self.is_code)(self.storage, address, size) })
+        let purpose = if is_store { Purpose::Store } else { Purpose::Load };
+        // SAFETY: the storage is the backend's, and starts with a hart that has been prepared.
+        unsafe {
+            (*self.storage.cast::<Hart>()).is_plain(purpose, address, size)
+                && !(is_store && (self.is_code)(self.storage, address, size))
+        }
     }
 }

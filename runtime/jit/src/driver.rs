@@ -3,7 +3,7 @@
 use isakit_mc::machine::hart::Hart;
 use isakit_mc::machine::memory::Memory;
 use isakit_runtime::Backend;
-use isakit_runtime::internal::Stop;
+use isakit_runtime::internal::{self, Stop};
 
 use crate::code::{Code, Exit};
 use crate::host;
@@ -142,7 +142,7 @@ impl Jit {
             if hart.head().generation != self.generation {
                 self.forget(hart);
             }
-            let exit = self.run_code(hart, left);
+            let exit = self.run_code(hart, memory, left);
             let ran = hart.head().retired.wrapping_sub(before);
             self.compiled += ran;
             let stop = match (exit, left - ran) {
@@ -160,14 +160,14 @@ impl Jit {
     }
 
     #[expect(unsafe_code, reason = "running compiled code")]
-    fn run_code(&mut self, hart: &mut Hart, budget: u64) -> Option<Exit> {
+    fn run_code(&mut self, hart: &mut Hart, memory: &Memory, budget: u64) -> Option<Exit> {
         let target = self.workers.as_ref()?.target.get()?.as_ref()?;
         let flags = target.set.library.world.float_flags.map(|state| target.homes[state.0].first.offset);
         if budget >= MOST_STEPS as u64 {
             self.readmitted.drain(..).for_each(|pc| hart.divert(pc));
         }
         // SAFETY: `run` has prepared the hart and guarded memory, and a change that needs other checks drops the code.
-        unsafe { self.code.run(hart, budget, flags) }
+        unsafe { self.code.run(hart, memory, budget, flags) }
     }
 
     /// Interprets up to an instruction that has faulted. A fault is slow, so if many prove needless, code checks for itself.
@@ -226,19 +226,28 @@ impl Jit {
             if is_busy || is_full {
                 return;
             }
-            let nodes = self.profile.region(seed, thresholds.warm, self.backend, memory);
+            let mut nodes = self.profile.region(seed, thresholds.warm, self.backend, memory);
+            nodes.iter_mut().for_each(|node| node.asks = hart.head().asking[internal::Hart::hash(node.pc)] != 0);
             if nodes.is_empty() {
                 continue;
             }
             let checks = Checks {
-                loads: !self.settings.guards || memory.has_unreadable_code(),
+                loads: !self.settings.guards || memory.has_unreadable_code() || memory.has_slow_loads(),
                 stores: !self.settings.guards,
-                avoids_code: memory.has_writable_code(),
+                avoids_code: memory.has_writable_code() || memory.slow_stores_end() > 0,
             };
             let has_limit = memory.size().ilog2() < self.backend.word_bits();
             let counters = self.settings.counts.then_some(self.next_counter);
             self.next_counter += STEPS_PER_NODE * nodes.len();
-            workers.send(Plan { id: self.next_id, era: self.era, nodes, checks, has_limit, counters });
+            workers.send(Plan {
+                id: self.next_id,
+                era: self.era,
+                nodes,
+                checks,
+                rules: hart.head().rules,
+                has_limit,
+                counters,
+            });
             self.next_id += 1;
         }
     }

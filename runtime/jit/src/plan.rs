@@ -1,6 +1,7 @@
 //! What the driver asks a compiler for, and what it gets back.
 
 use isakit_runtime::RawInst;
+use isakit_runtime::internal::Rules;
 use memmap2::Mmap;
 
 use crate::context::Request;
@@ -17,7 +18,8 @@ pub const MOST_STEPS: usize = STEPS_PER_NODE * MOST_NODES;
 pub struct Checks {
     pub loads: bool,
     pub stores: bool,
-    /// A store that the host checks must also fault unless it lies past the writable code.
+    /// A store that the host checks must also fault unless it lies past the writable code, and past all that the
+    /// bus is asked about.
     pub avoids_code: bool,
 }
 
@@ -28,6 +30,7 @@ pub struct Plan {
     pub era: u64,
     pub nodes: Vec<Node>,
     pub checks: Checks,
+    pub rules: Rules,
     /// Whether some addresses lie past the guest's memory.
     pub has_limit: bool,
     /// The first of its counters, if instructions are counted. It has one for each step.
@@ -43,6 +46,8 @@ pub struct Node {
     pub runs: u64,
     pub jumps: u64,
     pub targets: Vec<Target>,
+    /// It may have reached a device, for which a fault of the host's is too slow.
+    pub asks: bool,
 }
 
 #[derive(Clone, Copy)]

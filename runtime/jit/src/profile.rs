@@ -134,5 +134,13 @@ fn decode(pc: u64, seen: &Seen, backend: Backend, memory: &Memory) -> Option<Nod
     let bytes = (1..=LONGEST_INSTRUCTION).rev().find_map(|size| memory.read(pc, size, Access::EXECUTE))?;
     let decoded = backend.decode(bytes).ok()?;
     let next = (pc + decoded.size as u64) & (u64::MAX >> (64 - backend.word_bits()));
-    Some(Node { pc, next, inst: decoded.inst, runs: seen.runs, jumps: seen.jumps, targets: seen.targets.clone() })
+    Some(Node {
+        pc,
+        next,
+        inst: decoded.inst,
+        runs: seen.runs,
+        jumps: seen.jumps,
+        targets: seen.targets.clone(),
+        asks: false,
+    })
 }

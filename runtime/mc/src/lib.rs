@@ -24,6 +24,7 @@
 //! Items that this documentation hides serve isakit's other crates, and are no part of the API.
 
 mod assemble;
+pub mod board;
 mod coverage;
 mod directive;
 mod disassemble;

@@ -1,8 +1,24 @@
 //! What runs the instructions: the backend's interpreter, and with the `jit` feature compiled code where that pays.
 
-use isakit_runtime::internal::Stop;
+use isakit_runtime::internal::{Answer, Request, Stop};
 
-use crate::simulator::Simulator;
+use crate::simulator::{Simulator, System};
+use crate::watch::Watch;
+
+fn bus(watch: &mut Watch, system: &mut System) -> impl FnMut(Request) -> Answer {
+    |request| {
+        watch.answer(request, |request| match system {
+            System::Linux(_) => Answer::Memory,
+            System::Board(board) => board.bus.answer(request),
+        })
+    }
+}
+
+impl Simulator {
+    pub(crate) fn interpret(&mut self, budget: u64) -> Stop {
+        self.hart.on_bus(bus(&mut self.watch, &mut self.system), |hart| hart.run(&mut self.memory, budget))
+    }
+}
 
 #[cfg(feature = "jit")]
 impl Simulator {
@@ -23,10 +39,8 @@ impl Simulator {
     }
 
     pub(crate) fn run_hart(&mut self, budget: u64) -> Stop {
-        match self.jit.as_mut().filter(|_| self.compiles) {
-            Some(jit) => jit.run(&mut self.hart, &mut self.memory, budget),
-            None => self.hart.run(&mut self.memory, budget),
-        }
+        let Some(jit) = self.jit.as_mut().filter(|_| self.compiles) else { return self.interpret(budget) };
+        self.hart.on_bus(bus(&mut self.watch, &mut self.system), |hart| jit.run(hart, &mut self.memory, budget))
     }
 
     pub(crate) fn count(&mut self, opcode: usize) -> u64 {
@@ -37,7 +51,7 @@ impl Simulator {
 #[cfg(not(feature = "jit"))]
 impl Simulator {
     pub(crate) fn run_hart(&mut self, budget: u64) -> Stop {
-        self.hart.run(&mut self.memory, budget)
+        self.interpret(budget)
     }
 
     pub(crate) fn count(&mut self, opcode: usize) -> u64 {

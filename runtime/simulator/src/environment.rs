@@ -1,16 +1,19 @@
-//! What a program sees of the host: its arguments, its standard streams and one folder.
+//! What a program runs on, and what it sees of the host: its arguments, its standard streams and one folder.
 
 use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
+use isakit_mc::board::Board;
 
-/// A program's surroundings. At first it has the host's standard streams, and no files.
+/// A program's surroundings. At first it is a process of Linux, with the host's standard streams and no files.
 pub struct Environment {
     pub(crate) arguments: Vec<Vec<u8>>,
     pub(crate) streams: Streams,
     pub(crate) folder: Option<Folder>,
+    pub(crate) board: Option<Board>,
+    pub(crate) aligns_accesses: bool,
 }
 
 /// What takes the place of each of the host's standard streams. The program sees it as a pipe.
@@ -34,7 +37,21 @@ impl Environment {
             arguments: arguments.into_iter().map(|it| it.as_ref().as_encoded_bytes().to_vec()).collect(),
             streams: Streams::default(),
             folder: None,
+            board: None,
+            aligns_accesses: false,
         }
+    }
+
+    /// Runs the program as a board's firmware. Its arguments and its folder are then reached by semihosting.
+    #[must_use]
+    pub fn board(self, board: Board) -> Self {
+        Self { board: Some(board), ..self }
+    }
+
+    /// Makes every misaligned load and store trap.
+    #[must_use]
+    pub fn trap_misaligned(self) -> Self {
+        Self { aligns_accesses: true, ..self }
     }
 
     /// Makes `path` the program's working folder. It may read and write there, and no path leads out.

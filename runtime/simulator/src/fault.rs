@@ -24,6 +24,34 @@ pub struct Fault {
     pub assembly: Option<String>,
     /// If it does not, the instruction that is most like it.
     pub nearest: Option<Nearest>,
+    /// Why a board has refused the instruction, if it has.
+    pub refusal: Option<Refusal>,
+    /// On a board, why no handler has dealt with the trap.
+    pub handler: Option<Handler>,
+}
+
+/// Why a board refuses an instruction that is legal in itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// Some byte is neither in RAM nor a device's.
+    Outside,
+    /// A device takes no access of that kind or size.
+    Device,
+    /// The PMP entries forbid it.
+    Protected,
+    /// `mstatus.FS` is off.
+    FloatsOff,
+}
+
+/// What is wrong with the handler of a trap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Handler {
+    /// The program has set none.
+    Missing,
+    /// Its first instruction traps too.
+    Faults(Box<Fault>),
 }
 
 /// The kind of a [`Fault`].
@@ -40,6 +68,12 @@ pub enum Cause {
     Signal(u8),
     /// The program waits for a signal or another thread, and none can come.
     Deadlock,
+    /// The interrupt with this number is taken.
+    Interrupt(u8),
+    /// A `wfi` waits for an interrupt, and none can come.
+    Asleep,
+    /// The code of a `TrapEntry` record has trapped.
+    TrapEntry(Trap),
 }
 
 impl Cause {
@@ -49,9 +83,9 @@ impl Cause {
             Self::Fetch | Self::Trap(Trap::Load(_) | Trap::Store(_)) => signal::SEGV,
             Self::Trap(Trap::Misaligned) => signal::BUS,
             Self::Trap(Trap::Breakpoint) => signal::TRAP,
-            Self::Trap(_) | Self::Unknown => signal::ILL,
+            Self::Trap(_) | Self::TrapEntry(_) | Self::Unknown | Self::Interrupt(_) => signal::ILL,
             Self::Signal(number) => number,
-            Self::Deadlock => signal::KILL,
+            Self::Deadlock | Self::Asleep => signal::KILL,
         }
     }
 }
@@ -59,13 +93,19 @@ impl Cause {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mnemonic = self.assembly.as_deref().and_then(|text| text.split(' ').next());
+        let access = if self.refusal.is_some() { "access fault" } else { "segmentation fault" };
         match (self.cause, mnemonic) {
             (Cause::Trap(Trap::NoSemantics), Some(mnemonic)) => write!(f, "`{mnemonic}` has no `Semantics`"),
-            (Cause::Trap(trap @ (Trap::Load(_) | Trap::Store(_))), _) => write!(f, "segmentation fault: {trap}"),
+            (Cause::Trap(trap @ (Trap::Load(_) | Trap::Store(_))), _) => write!(f, "{access}: {trap}"),
             (Cause::Trap(trap), _) => write!(f, "{trap}"),
-            (Cause::Fetch, _) => f.write_str("segmentation fault: cannot fetch an instruction"),
+            (Cause::Fetch, _) => write!(f, "{access}: cannot fetch an instruction"),
             (Cause::Unknown, _) => f.write_str("illegal instruction: nothing decodes the word"),
             (Cause::Deadlock, _) => f.write_str("the program waits for a signal or another thread, and none can come"),
+            (Cause::Interrupt(3), _) => f.write_str("software interrupt"),
+            (Cause::Interrupt(7), _) => f.write_str("timer interrupt"),
+            (Cause::Interrupt(number), _) => write!(f, "interrupt {number}"),
+            (Cause::Asleep, _) => f.write_str("`wfi` waits for an interrupt, and none can come"),
+            (Cause::TrapEntry(trap), _) => write!(f, "the code of a `TrapEntry` has trapped ({trap})"),
             (Cause::Signal(signal::ABRT), _) => f.write_str("the program aborted"),
             (Cause::Signal(number), _) => write!(f, "the program got signal {number}"),
         }?;

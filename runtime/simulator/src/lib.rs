@@ -1,4 +1,5 @@
-//! One user-mode RISC-V hart that runs a static ELF file on a [`Backend`](isakit_runtime::Backend)'s generated code.
+//! One RISC-V hart that runs a static ELF file on a [`Backend`](isakit_runtime::Backend)'s generated code, as a process of
+//! Linux or as the firmware of a [`Board`].
 //!
 //! The backend comes from a generated crate that depends on `isakit-runtime`, as `Backend::new(&my_isa::BACKEND)`.
 //!
@@ -14,22 +15,31 @@
 //! assert!(matches!(Program::parse(b"#!/bin/sh"), Err(LoadError::NotElf)));
 //! ```
 
+mod board;
 mod engine;
 mod environment;
 mod fault;
 mod fetched;
+#[cfg(feature = "gdb")]
+mod gdb;
+mod helpers;
 mod linux;
 mod nearest;
 mod program;
 mod simulator;
 mod symbols;
 mod trace;
+mod turn;
+mod watch;
 
 pub use environment::Environment;
-pub use fault::{Cause, Fault};
+pub use fault::{Cause, Fault, Handler, Refusal};
+#[cfg(feature = "gdb")]
+pub use gdb::Parting;
 #[cfg(feature = "jit")]
 #[doc(hidden)]
 pub use isakit_jit::{Pace, Settings};
+pub use isakit_mc::board::{Board, BoardError, Machine, Ram};
 pub use nearest::Nearest;
 pub use program::{LoadError, Program};
 pub use simulator::{AccessError, Count, Simulator, Status};

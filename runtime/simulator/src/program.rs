@@ -1,10 +1,12 @@
 //! Reads a static executable, and refuses every other file by name.
 
 use std::io;
+use std::ops::Range;
 
+use isakit_mc::board::{Board, Machine, Ram};
 use isakit_mc::machine::memory::{Access, Memory};
 use object::elf;
-use object::read::elf::{FileHeader, ProgramHeader};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 use object::{Endianness, FileKind};
 
 use crate::symbols::Symbols;
@@ -52,6 +54,27 @@ pub enum LoadError {
         /// The size of the address space.
         memory: u64,
     },
+    /// Some of the program lies where the board has no RAM.
+    #[error("its bytes from {:#x} to {:#x} do not lie in the board's RAM, at {}", .bytes.start, .bytes.end - 1, listed(.ram))]
+    #[non_exhaustive]
+    OutsideRam {
+        /// The addresses that it is to be loaded at.
+        bytes: Range<u64>,
+        /// What the board has.
+        ram: Vec<Ram>,
+    },
+    /// Some of the board's RAM does not fit.
+    #[error("the RAM from {ram} ends past the {} MiB of simulated memory", .memory >> 20)]
+    #[non_exhaustive]
+    RamOutOfRange {
+        /// That RAM.
+        ram: Ram,
+        /// The size of the address space.
+        memory: u64,
+    },
+    /// The board's UART has been moved into this RAM.
+    #[error("the UART lies in the RAM from {0}")]
+    UartInRam(Ram),
     /// The segments or the arguments leave no room.
     #[error("there is no room for its stack and arguments")]
     NoStack,
@@ -68,6 +91,10 @@ pub enum LoadError {
 
 const BAD_HEADER: LoadError = LoadError::Damaged("its header is cut short or invalid");
 
+fn listed(ram: &[Ram]) -> String {
+    ram.iter().map(Ram::to_string).collect::<Vec<_>>().join(" and ")
+}
+
 fn machine_name(machine: u16) -> String {
     match machine {
         elf::EM_386 => "x86".to_owned(),
@@ -80,8 +107,12 @@ fn machine_name(machine: u16) -> String {
 
 struct Segment<'a> {
     address: u64,
+    /// Where a board has its bytes, from which start-up code may copy them.
+    load_address: u64,
     size: u64,
     bytes: &'a [u8],
+    /// How many of the first are only the file's headers.
+    headers: u64,
     access: Access,
 }
 
@@ -131,6 +162,10 @@ impl<'a> Program<'a> {
         let table = table.map_err(|_| LoadError::Damaged("its program headers are cut short or invalid"))?;
         let table_offset: u64 = header.e_phoff(endian).into();
         let mut headers = Headers { address: None, bytes: object::bytes_of_slice(table), count: table.len() as u64 };
+        let sections = header.section_headers(endian, file).unwrap_or_default().iter();
+        let loaded = sections.filter(|it| it.sh_flags(endian).into() & u64::from(elf::SHF_ALLOC) != 0);
+        let first_content = loaded.filter_map(|it| it.file_range(endian)).map(|(offset, _)| offset).min();
+        let first_content = first_content.unwrap_or(table_offset.saturating_add(headers.bytes.len() as u64));
         // Bare-metal linkers say nothing of the stack, and GCC's nested functions run code there.
         let (mut segments, mut stack) = (Vec::new(), Access::new(true, true, true));
         for entry in table {
@@ -151,7 +186,15 @@ impl<'a> Program<'a> {
                         headers.address = address.checked_add(inside);
                     }
                     let access = Access::new(has(elf::PF_R), has(elf::PF_W), has(elf::PF_X));
-                    segments.extend((size > 0).then_some(Segment { address, size, bytes, access }));
+                    let (load_address, headers) = (entry.p_paddr(endian).into(), first_content.saturating_sub(offset));
+                    segments.extend((size > 0).then_some(Segment {
+                        address,
+                        load_address,
+                        size,
+                        bytes,
+                        headers,
+                        access,
+                    }));
                 }
                 _ => {}
             }
@@ -171,10 +214,44 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// The machine that it names itself: Spike, if it has a `tohost`.
+    pub fn machine(&self) -> Option<Machine> {
+        self.symbols.address("tohost").map(|_| Machine::Spike)
+    }
+
+    /// Whether it lies where boards have their RAM, or has left out the headers that Linux's C libraries read.
+    pub(crate) fn is_laid_out_as_firmware(&self) -> bool {
+        self.entry >= Board::RAM || self.headers.address.is_none()
+    }
+
+    /// Copies the segments' bytes into a board's RAM, and returns the end of all that the program takes.
+    pub(crate) fn burn(
+        &self,
+        board: &Board,
+        is_ram: impl Fn(&Range<u64>) -> bool,
+        memory: &mut Memory,
+    ) -> Result<u64, LoadError> {
+        let mut end = 0;
+        for &Segment { address, load_address, size, bytes, headers, .. } in &self.segments {
+            let all = load_address..load_address.saturating_add(bytes.len() as u64);
+            // A linker may put the headers below the first address that it was given.
+            let skipped = if is_ram(&all) { 0 } else { headers.min(bytes.len() as u64) };
+            let (range, bytes) = (all.start.saturating_add(skipped)..all.end, &bytes[skipped as usize..]);
+            if !bytes.is_empty() {
+                let place =
+                    is_ram(&range).then(|| memory.edit(range.start, bytes.len() as u64, Access::NONE)).flatten();
+                let missing = range.start..range.end.max(range.start.saturating_add(1));
+                place.ok_or_else(|| LoadError::OutsideRam { bytes: missing, ram: board.ram() })?.copy_from_slice(bytes);
+            }
+            end = end.max(range.end).max(address.saturating_add(size));
+        }
+        Ok(end)
+    }
+
     /// Copies the segments into memory, and returns the end of the last page.
     pub(crate) fn place(&self, memory: &mut Memory) -> Result<u64, LoadError> {
         let mut end = 0;
-        for &Segment { address, size, bytes, access } in &self.segments {
+        for &Segment { address, size, bytes, access, .. } in &self.segments {
             let pages = memory.pages(address, size).ok_or(LoadError::OutOfRange { address, memory: memory.size() })?;
             end = end.max(pages.end);
             memory.grant(pages, access);

@@ -1,20 +1,22 @@
-//! A loaded program: runs the backend, serves its traps, and shows its state.
+//! A loaded program: how it starts and runs, and its state.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use isakit_mc::board::{Board, Machine};
 use isakit_mc::machine::hart::Hart;
 use isakit_mc::machine::memory::{Access, Memory};
-use isakit_runtime::internal::Stop;
 use isakit_runtime::{Backend, Owner, Trap};
 
+use crate::board::{Platform, semihosting};
 use crate::environment::Environment;
 use crate::fault::{Cause, Fault};
 use crate::fetched::Fetched;
-use crate::linux::{End, Process};
-use crate::nearest::Nearest;
+use crate::linux::Process;
 use crate::program::{LoadError, Program};
 use crate::symbols::{Place, Symbols};
+use crate::turn::Entered;
+use crate::watch::Watch;
 
 /// Where a run has left the program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,15 +56,23 @@ pub struct Count {
     pub count: u64,
 }
 
-/// One hart, its memory, and the Linux process around them.
+pub(crate) enum System {
+    Linux(Box<Process>),
+    Board(Box<Platform>),
+}
+
+/// One hart, its memory, and the Linux process or the board around them.
 pub struct Simulator {
     pub(crate) backend: Backend,
     pub(crate) hart: Hart,
     pub(crate) memory: Memory,
-    process: Process,
+    pub(crate) system: System,
+    pub(crate) watch: Watch,
+    pub(crate) entered: Option<Entered>,
+    is_laid_out_as_firmware: bool,
     symbols: Symbols,
     /// By opcode, the instructions that trapped and were finished here.
-    served: HashMap<usize, u64>,
+    pub(crate) served: HashMap<usize, u64>,
     pub(crate) end: Option<Status>,
     #[cfg(feature = "jit")]
     pub(crate) jit: Option<isakit_jit::Jit>,
@@ -71,15 +81,21 @@ pub struct Simulator {
 }
 
 impl Simulator {
-    /// Puts a program in fresh memory, with a Linux initial stack, ready to run its first instruction.
-    pub fn load(backend: Backend, program: &Program<'_>, environment: Environment) -> Result<Self, LoadError> {
+    /// Puts a program in fresh memory, with a Linux initial stack unless it has a board, ready to run its first instruction.
+    pub fn load(backend: Backend, program: &Program<'_>, mut environment: Environment) -> Result<Self, LoadError> {
         if program.word_bits != backend.word_bits() {
             return Err(LoadError::Width { program: program.word_bits, backend: backend.word_bits() });
         }
         let execution = backend.execution().ok_or(LoadError::NoSemantics)?;
         let (mut hart, mut memory) =
             isakit_mc::machine::together(execution, program.word_bits).map_err(LoadError::Host)?;
-        let process = Process::start(backend, program, environment, &mut hart, &mut memory)?;
+        hart.head_mut().rules.aligns_accesses = environment.aligns_accesses;
+        let system = match environment.board.take() {
+            None => System::Linux(Box::new(Process::start(backend, program, environment, &mut hart, &mut memory)?)),
+            Some(board) => {
+                System::Board(Box::new(Platform::start(backend, &board, program, environment, &mut hart, &mut memory)?))
+            }
+        };
         Ok(Self {
             #[cfg(feature = "jit")]
             jit: isakit_jit::Jit::new(backend, &mut hart, &mut memory, isakit_jit::Settings::default()),
@@ -88,7 +104,10 @@ impl Simulator {
             backend,
             hart,
             memory,
-            process,
+            system,
+            watch: Watch::default(),
+            entered: None,
+            is_laid_out_as_firmware: program.is_laid_out_as_firmware(),
             symbols: program.symbols.clone(),
             served: HashMap::new(),
             end: None,
@@ -98,20 +117,16 @@ impl Simulator {
     /// Runs until the program ends or faults, or exactly `budget` instructions have finished.
     pub fn run(&mut self, mut budget: u64) -> Status {
         self.memory.log_stores(false);
-        loop {
+        let status = loop {
             let before = self.instructions();
-            let stop = match &self.end {
-                Some(end) => return end.clone(),
-                None => self.run_hart(budget.min(self.process.time_slice())),
-            };
-            if let Some(status) = self.settle(stop) {
-                return status;
+            match (budget > 0).then(|| self.turn(budget)) {
+                None => break self.end.clone().unwrap_or(Status::Paused),
+                Some(Some(status)) => break status,
+                Some(None) => budget -= self.instructions() - before,
             }
-            budget -= self.instructions() - before;
-            if budget == 0 {
-                return Status::Paused;
-            }
-        }
+        };
+        self.flush_console();
+        status
     }
 
     /// Runs one instruction.
@@ -119,43 +134,14 @@ impl Simulator {
         self.run(1)
     }
 
-    /// Serves the reason that the backend came back. `None` says that the program goes on.
-    pub(crate) fn settle(&mut self, stop: Stop) -> Option<Status> {
-        let pc = self.pc();
-        let fetched = if stop == Stop::Budget { None } else { self.fetch() };
-        let cause = match (stop, fetched) {
-            (Stop::Budget, _) => None,
-            (Stop::Trap(Trap::EnvCall), Some(Fetched { word, inst: Some(inst), .. })) => {
-                *self.served.entry(inst.opcode).or_default() += 1;
-                self.hart.head_mut().retired += 1;
-                self.set_pc(pc + word.as_bytes().len() as u64);
-                self.process.serve(pc, &mut self.hart, &mut self.memory);
-                None
-            }
-            (Stop::Trap(trap), _) => Some(Cause::Trap(trap)),
-            (Stop::Fetch, _) => Some(Cause::Fetch),
-            (Stop::Unknown, _) => Some(Cause::Unknown),
-        };
-        if let Some(cause) = cause {
-            let is_caught = self.process.catch(cause, &mut self.hart, &mut self.memory);
-            return (!is_caught).then(|| self.fault(cause, pc, fetched));
+    pub(crate) fn flush_console(&mut self) {
+        if let System::Board(board) = &mut self.system {
+            board.bus.host.flush();
         }
-        self.end = self.process.resume(&mut self.hart, &mut self.memory).map(|end| match end {
-            End::Exit(status) => Status::Exited(status),
-            End::Killed(cause) => self.fault(cause, pc, fetched),
-        });
-        self.end.clone()
     }
 
     pub(crate) fn fetch(&self) -> Option<Fetched> {
         Fetched::at(self.pc(), self.backend, &self.memory)
-    }
-
-    fn fault(&self, cause: Cause, pc: u64, fetched: Option<Fetched>) -> Status {
-        let word = fetched.map(|fetched| fetched.word);
-        let assembly = fetched.and_then(|fetched| fetched.assembly(self.backend));
-        let nearest = word.filter(|_| cause == Cause::Unknown).and_then(|word| Nearest::to(word, self.backend));
-        Status::Faulted(Box::new(Fault { cause, pc, place: self.place(pc), word, assembly, nearest }))
     }
 
     /// The address of the next instruction.
@@ -165,7 +151,14 @@ impl Simulator {
 
     /// Sets the address of the next instruction, modulo 2^XLEN.
     pub fn set_pc(&mut self, pc: u64) {
-        self.hart.head_mut().pc = pc & (u64::MAX >> (64 - self.backend.word_bits()));
+        let pc = pc & (u64::MAX >> (64 - self.backend.word_bits()));
+        if let System::Board(board) = &self.system
+            && pc != self.pc()
+        {
+            board.wake(&mut self.hart);
+            self.entered = None;
+        }
+        self.hart.head_mut().pc = pc;
     }
 
     /// A register under any of its names (`a0`, `x10`, `fa0`), a `State` record, or an element of one (`Table[3]`).
@@ -202,21 +195,41 @@ impl Simulator {
 
     /// The symbol that an address lies in.
     pub fn place(&self, address: u64) -> Option<Place> {
-        let is_in_program = address < self.process.heap_start() && self.memory(address, 1).is_ok();
+        let is_in_heap = matches!(&self.system, System::Linux(process) if address >= process.heap_start());
+        let is_in_program = !is_in_heap && self.memory(address, 1).is_ok();
         self.symbols.place(address).filter(|_| is_in_program)
     }
 
     /// The last path that the program was refused because it has no folder, or the path leads out of it.
     pub fn refused_path(&self) -> Option<&std::path::Path> {
-        self.process.refused_path()
+        match &self.system {
+            System::Linux(process) => process.refused_path(),
+            System::Board(board) => board.bus.host.paths.refused.as_deref(),
+        }
+    }
+
+    /// Whether the program has no board, and seems by its layout or by this fault to have been built for one.
+    pub fn lacks_board(&self, fault: Option<&Fault>) -> bool {
+        let is_telling = |fault: &Fault| match fault.cause {
+            Cause::Trap(Trap::Breakpoint) => semihosting::is_call(fault.pc, &self.memory),
+            Cause::Trap(Trap::Illegal) => fault.assembly.as_deref().is_some_and(|text| {
+                text == "mret" || text.starts_with("csr") && [" m", " pmp"].iter().any(|start| text.contains(start))
+            }),
+            Cause::Trap(Trap::Load(address) | Trap::Store(address)) => Board::new(Machine::Virt).has_device(address),
+            _ => false,
+        };
+        matches!(self.system, System::Linux(_)) && (self.is_laid_out_as_firmware || fault.is_some_and(is_telling))
     }
 
     /// Why the last write to the host's standard output that failed did so. Few programs look at what `printf` returns.
     pub fn output_error(&self) -> Option<&std::io::Error> {
-        self.process.output_error()
+        match &self.system {
+            System::Linux(process) => process.output_error(),
+            System::Board(board) => board.bus.host.files.output_error.as_ref(),
+        }
     }
 
-    /// How many instructions have finished, each `ecall` among them.
+    /// How many instructions have finished, each call to the host among them.
     pub fn instructions(&self) -> u64 {
         self.hart.head().retired
     }

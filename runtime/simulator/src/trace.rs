@@ -2,28 +2,45 @@
 
 use std::io::{self, Write};
 
+use isakit_runtime::RawInst;
 use isakit_runtime::internal::{Stop, Stored};
 
 use crate::fetched::Fetched;
-use crate::simulator::{Simulator, Status};
+use crate::simulator::{Simulator, Status, System};
+use crate::turn::Prelude;
 
 impl Simulator {
     /// As [`run`](Self::run), with a line for each instruction that finishes: its address, word and assembly, and the
-    /// registers, state and memory that it wrote. `out` is flushed before each system call and at the end.
+    /// registers, state and memory that it wrote. A board's entry to a trap has a line too. `out` is flushed before each system call and at the end.
     pub fn trace(&mut self, budget: u64, out: &mut impl Write) -> io::Result<Status> {
         self.memory.log_stores(true);
         let (mut status, mut before) = (self.end.clone().unwrap_or(Status::Paused), Vec::new());
         let mut left = budget;
         while left > 0 && status == Status::Paused {
-            let (fetched, retired, logged) = (self.fetch(), self.instructions(), self.hart.head().logged);
+            self.synchronise();
+            let (pc, fetched, retired, logged) =
+                (self.pc(), self.fetch(), self.instructions(), self.hart.head().logged);
             self.hart.snapshot(&mut before);
-            let stop = self.hart.run(&mut self.memory, 1);
-            if stop != Stop::Budget {
-                out.flush()?;
+            let mut trap = None;
+            match self.prelude() {
+                Prelude::End(end) => status = end,
+                Prelude::Interrupt => trap = Some("(interrupt)"),
+                Prelude::Nothing => {
+                    let stop = self.interpret(1);
+                    if stop != Stop::Budget || self.has_unwritten() {
+                        out.flush()?;
+                    }
+                    status = self.settle(stop).unwrap_or(Status::Paused);
+                    self.flush_console();
+                    let is_entered =
+                        matches!(self.system, System::Board(_)) && self.pc() != pc && self.instructions() == retired;
+                    trap = is_entered.then_some("(exception)");
+                }
             }
-            status = self.settle(stop).unwrap_or(Status::Paused);
             left -= self.instructions() - retired;
-            if let Some(fetched) = fetched.filter(|_| self.instructions() > retired) {
+            if let Some(trap) = trap {
+                writeln!(out, "{pc:08x}  {:8}  {trap:31}{}", "", self.written(None, &before, logged))?;
+            } else if let Some(fetched) = fetched.filter(|_| self.instructions() > retired) {
                 self.write_line(&fetched, &before, logged, out)?;
             }
         }
@@ -31,9 +48,14 @@ impl Simulator {
         Ok(status)
     }
 
-    fn write_line(&self, fetched: &Fetched, before: &[u8], logged: u64, out: &mut impl Write) -> io::Result<()> {
+    fn has_unwritten(&self) -> bool {
+        matches!(&self.system, System::Board(board) if !board.bus.host.unwritten.is_empty())
+    }
+
+    /// What has changed since a snapshot, each after a space.
+    fn written(&self, inst: Option<RawInst>, before: &[u8], logged: u64) -> String {
         // An output is shown even if it keeps its value.
-        let outputs = fetched.inst.iter().flat_map(|inst| self.backend.outputs(inst)).filter(|&name| name != "zero");
+        let outputs = inst.iter().flat_map(|inst| self.backend.outputs(inst)).filter(|&name| name != "zero");
         let mut registers = Vec::new();
         for register in outputs.filter_map(|name| self.hart.find(name)).chain(self.hart.changed_since(before)) {
             if !registers.contains(&register) {
@@ -44,11 +66,15 @@ impl Simulator {
         for register in registers {
             written += &format!(" {}={:#x}", self.hart.name(register), self.hart.get(register));
         }
-        for Stored { address, size } in self.hart.stores_since(logged) {
+        for Stored { address, size, bytes } in self.hart.stores_since(logged) {
             written += &format!(" [{address:#x}]=0x");
-            let bytes = self.memory(address, size as usize).unwrap_or_default();
-            written.extend(bytes.iter().rev().map(|byte| format!("{byte:02x}")));
+            written.extend(bytes[..size as usize].iter().rev().map(|byte| format!("{byte:02x}")));
         }
+        written
+    }
+
+    fn write_line(&self, fetched: &Fetched, before: &[u8], logged: u64, out: &mut impl Write) -> io::Result<()> {
+        let written = self.written(fetched.inst, before, logged);
         let word = format!("{:0digits$x}", fetched.word.word(), digits = 2 * fetched.word.as_bytes().len());
         let assembly = fetched.assembly(self.backend).unwrap_or_default();
         let width = if written.is_empty() { 0 } else { 31 };

@@ -29,7 +29,7 @@ struct Planner<'c, 'a> {
     intrinsics: &'c IndexVec<IntrinsicId, Intrinsic>,
     patterns: &'c [Pattern],
     carried: &'c Carried,
-    /// The `State` that some instruction assigns, and the IEEE 754 flags.
+    /// The `State` that some instruction or trap assigns, and the IEEE 754 flags.
     mutable: BTreeSet<StateId>,
     /// For each pattern, the registers of its result, or why that cannot run.
     seatings: Vec<Result<Vec<Seating>, String>>,
@@ -65,7 +65,7 @@ pub(super) fn plan(
     let world = &cx.functions.world;
     let behaviours = instructions.iter().flat_map(|instruction| &instruction.behaviour);
     let assigned = behaviours.flat_map(|behaviour| &behaviour.semantics.effects.assigns).copied();
-    let mutable = assigned.chain(world.float_flags).collect();
+    let mutable = assigned.chain(cx.functions.assigned_by_traps.iter().copied()).chain(world.float_flags).collect();
     let (seatings, bare, instances, meanings) = Default::default();
     let mut planner = Planner {
         cx,

@@ -120,7 +120,7 @@ impl<'a> Checker<'a> {
         }
         let Some(part) = part else {
             let value = self.fit(value?, width, source.span)?;
-            out.push(store(whole, value));
+            self.store(whole, value, out);
             return Some(());
         };
         if let Target::State(_, Some(index)) = &mut whole {
@@ -151,8 +151,23 @@ impl<'a> Checker<'a> {
         };
         let all = old.width;
         let hole = Expr::constant(width, width.mask()).placed(low.clone(), all).unary(Unary::Not);
-        out.push(store(whole, old.binary(Binary::And, hole).binary(Binary::Or, value.placed(low, all))));
+        self.store(whole, old.binary(Binary::And, hole).binary(Binary::Or, value.placed(low, all)), out);
         Some(())
+    }
+
+    fn store(&self, target: Target, value: Expr, out: &mut Vec<Statement>) {
+        let perform = |effect, operands| Statement::Discard(Expr::effect(Width::BIT, effect, operands));
+        match target {
+            Target::Local(local) => out.push(Statement::Assign(local, value)),
+            Target::Pc => out.push(perform(Effect::Jump, vec![value])),
+            Target::State(state, index) => {
+                out.push(perform(Effect::Write(state), index.into_iter().chain([value]).collect()));
+                if self.functions.world.interrupts.iter().any(|interrupt| interrupt.line == state) {
+                    let raise = vec![perform(Effect::Yield, Vec::new())];
+                    out.push(Statement::If(self.read_state(state, None), raise, Vec::new()));
+                }
+            }
+        }
     }
 
     /// Evaluates `value` now, into a new local.
@@ -211,15 +226,6 @@ impl<'a> Checker<'a> {
             (Binding::Exact(_), None) => self.fail(error()),
         }
     }
-}
-
-fn store(target: Target, value: Expr) -> Statement {
-    let (effect, index) = match target {
-        Target::Local(local) => return Statement::Assign(local, value),
-        Target::State(state, index) => (Effect::Write(state), index),
-        Target::Pc => (Effect::Jump, None),
-    };
-    Statement::Discard(Expr::effect(Width::BIT, effect, index.into_iter().chain([value]).collect()))
 }
 
 /// Declares an output where it first appears: with its value, if that is where it gets one.

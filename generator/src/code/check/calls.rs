@@ -110,7 +110,8 @@ impl<'a> Checker<'a> {
                 .iter()
                 .map(|&(name, _)| name)
                 .chain(OPERATIONS.iter().map(|&(name, _)| name))
-                .chain(self.functions.by_name.keys().map(String::as_str));
+                .chain(self.functions.by_name.keys().map(String::as_str))
+                .filter(|name| !name.starts_with("isakit_"));
             let error = Diagnostic::error(span, format!("unknown function `{text}`"));
             self.error(match text {
                 "min" | "max" | "div" | "rem" => {
@@ -136,7 +137,9 @@ impl<'a> Checker<'a> {
         }
         let pairs = arguments.iter().zip(&signature.parameters);
         let checked: Vec<_> = pairs.map(|(argument, parameter)| self.expect(argument, parameter.width)).collect();
-        Some(Expr { width: signature.result, kind: Kind::Call(helper, checked.into_iter().collect::<Option<_>>()?) })
+        let arguments: Vec<_> = checked.into_iter().collect::<Option<_>>()?;
+        let helper = self.functions.csrs.narrow(helper, &arguments);
+        Some(Expr { width: signature.result, kind: Kind::Call(helper, arguments) })
     }
 
     fn resize(&mut self, name: &str, sign: Option<Sign>, operand: &ast::Expr<'a>, to: &ast::Expr<'a>) -> Option<Expr> {

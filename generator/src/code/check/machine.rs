@@ -3,7 +3,7 @@
 use isakit_dsl::code::{self as ast, ExprKind};
 use isakit_dsl::{Diagnostic, Span};
 use isakit_ir::Sign::{Signed, Unsigned};
-use isakit_ir::{Binary, Cause, Effect, Expr, Float, Kind, StateId, Width};
+use isakit_ir::{Binary, Cause, Effect, Expr, Float, Kind, StateId, Statement, Width};
 
 use super::{Binding, Checker, Value, effect};
 use crate::code::semantics::{number_of, whole_of};
@@ -15,6 +15,10 @@ pub(super) enum Operation {
     Trap,
     Retired,
     SyncCode,
+    Yield,
+    /// A bit for each interrupt that is declared, and for each that is pending.
+    Interrupts,
+    Pending,
     Number,
     Whole,
     /// With how many operands it has.
@@ -28,6 +32,9 @@ pub(super) const OPERATIONS: &[(&str, Operation)] = &[
     ("trap", Operation::Trap),
     ("retired", Operation::Retired),
     ("sync_code", Operation::SyncCode),
+    ("isakit_yield", Operation::Yield),
+    ("isakit_interrupts", Operation::Interrupts),
+    ("isakit_pending", Operation::Pending),
     ("number", Operation::Number),
     ("whole", Operation::Whole),
     ("fadd", Operation::Float(Float::Add, 2)),
@@ -57,7 +64,7 @@ const CAUSES: [(&str, Cause); 4] = [
 
 impl Operation {
     pub fn gives_value(self) -> bool {
-        !matches!(self, Self::Store | Self::Trap | Self::SyncCode)
+        !matches!(self, Self::Store | Self::Trap | Self::SyncCode | Self::Yield)
     }
 }
 
@@ -93,7 +100,10 @@ impl<'a> Checker<'a> {
             Operation::Trap => {
                 // No output needs a value on a path that ends here.
                 self.unassigned.clear();
-                let [cause] = self.arguments(name, arguments)?;
+                let (cause, address) = match arguments {
+                    [cause, address] => (cause, Some(address)),
+                    _ => (&self.arguments::<1>(name, arguments)?[0], None),
+                };
                 let known =
                     CAUSES.iter().find(|(known, _)| matches!(cause.kind, ExprKind::Name(name) if name.text == *known));
                 let Some(&(_, cause)) = known else {
@@ -102,16 +112,45 @@ impl<'a> Checker<'a> {
                         "a trap is `Illegal`, `EnvCall`, `Breakpoint` or `Misaligned`",
                     ));
                 };
-                nothing(Effect::Trap(cause), Vec::new())
+                let blame = match address {
+                    None => None,
+                    Some(address) if cause == Cause::Misaligned => {
+                        nothing(Effect::Blame, vec![self.expect(address, word)?])
+                    }
+                    Some(address) => {
+                        return self.fail(Diagnostic::error(address.span, "only `Misaligned` comes with an address"));
+                    }
+                };
+                let trap = Expr::effect(Width::BIT, Effect::Trap(cause), Vec::new());
+                Some(match blame {
+                    Some(blame) => Expr::truth(false).after([blame, trap].map(Statement::Discard).into()),
+                    None => trap,
+                })
             }
             Operation::Retired => {
                 self.arguments(name, arguments).map(|[]| Expr::effect(Width::DOUBLE, Effect::Retired, Vec::new()))
             }
             Operation::SyncCode => self.arguments(name, arguments).and_then(|[]| nothing(Effect::SyncCode, Vec::new())),
+            Operation::Yield => self.arguments(name, arguments).and_then(|[]| nothing(Effect::Yield, Vec::new())),
+            Operation::Interrupts => self.arguments(name, arguments).map(|[]| self.interrupts(|_| Expr::truth(true))),
+            Operation::Pending => {
+                self.arguments(name, arguments).map(|[]| self.interrupts(|line| self.read_state(line, None)))
+            }
             Operation::Number => self.aspect(name, arguments, number_of, "a register operand"),
             Operation::Whole => self.aspect(name, arguments, whole_of, "an input register"),
             Operation::Float(op, count) => self.float(op, count, name, arguments),
         }
+    }
+
+    /// A word with a bit for each interrupt.
+    fn interrupts(&self, bit: impl Fn(StateId) -> Expr) -> Expr {
+        let word = self.functions.xlen;
+        self.functions.world.interrupts.iter().fold(Expr::constant(word, 0), |all, interrupt| {
+            all.binary(
+                Binary::Or,
+                bit(interrupt.line).placed(Expr::constant(Width::BYTE, interrupt.number.into()), word),
+            )
+        })
     }
 
     fn sized_value(&mut self, expr: &ast::Expr<'a>) -> Option<Expr> {

@@ -75,6 +75,11 @@ impl<'a> Emitter<'a> {
         let code = match effect {
             Effect::Trap(cause) => return format!("Trap::{cause:?}.raise()?;"),
             Effect::SyncCode => return "machine.sync_code();".to_owned(),
+            Effect::Yield => return "machine.yield_after();".to_owned(),
+            Effect::Blame => self.staged(operands, |_, texts| format!("machine.blame({});", address(&texts))),
+            Effect::Jump if machine.checks_jumps => {
+                self.staged(operands, |_, texts| format!("machine.jump_if_aligned({})?;", address(&texts)))
+            }
             Effect::Output(position) => return (machine.output)(position, &self.number(&operands[0]).code),
             Effect::Jump => self.staged(operands, |_, texts| format!("machine.jump({});", address(&texts))),
             Effect::Write(state) => self.staged(operands, |this, mut texts| {

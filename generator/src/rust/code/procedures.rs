@@ -13,6 +13,8 @@ pub(crate) struct Machine<'a> {
     pub order: ByteOrder,
     /// The same as a path.
     pub byte_order: String,
+    /// Some parcels can start no instruction.
+    pub checks_jumps: bool,
     /// The field of each `State`.
     pub states: &'a [String],
     /// The statement that writes a value to the output at a position.

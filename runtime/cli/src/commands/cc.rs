@@ -26,7 +26,7 @@ pub fn run(session: &mut Session, arguments: &Cc) -> Outcome {
 }
 
 /// The program that one source file makes.
-pub fn executable(backend: Backend, source: &Path) -> Outcome<Vec<u8>> {
+pub fn executable(backend: Backend, source: &Path, flags: &[String]) -> Outcome<Vec<u8>> {
     let folder = folder_for_temporaries()?;
     let program = folder.path().join("program");
     // Such a name would be taken for a flag or a response file.
@@ -35,7 +35,7 @@ pub fn executable(backend: Backend, source: &Path) -> Outcome<Vec<u8>> {
     // Assembly has no use for `-O2`.
     let quiet = OsStr::new("-Qunused-arguments");
     let arguments = [quiet, OsStr::new("-O2"), source.as_os_str(), OsStr::new("-o"), program.as_os_str()];
-    compiler(backend).run(arguments).map_err(|_| Stop::Reported)?;
+    compiler(backend).run(flags.iter().map(OsStr::new).chain(arguments)).map_err(|_| Stop::Reported)?;
     Ok(std::fs::read(&program).map_err(|cause| io_error("read", &program, &cause))?)
 }
 

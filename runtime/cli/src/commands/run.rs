@@ -1,5 +1,6 @@
 //! `isakit run`: simulates a program, and passes its exit status on.
 
+mod debugger;
 mod statistics;
 
 use std::io::{self, Write};
@@ -9,11 +10,11 @@ use isakit_dsl::Diagnostic;
 use isakit_simulator::{Cause, Environment, Pace, Program, Settings, Simulator, Status};
 
 use super::cc;
-use crate::arguments::Run;
+use crate::arguments::{BoardOptions, Misaligned, Run, System};
 use crate::backend::{self, Pats, Profile};
 use crate::definitions::Definitions;
 use crate::session::{Outcome, Session, Stop};
-use crate::wording::{io_error, note};
+use crate::wording::{error, io_error, note};
 use crate::{findings, input, streams};
 use statistics::Statistics;
 
@@ -38,10 +39,11 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
     }
 
     let start = Instant::now();
-    let status = simulate(&mut simulator, arguments)?;
+    let ended = arguments.gdb.map(|port| debugger::serve(session, &mut simulator, port)).transpose()?.flatten();
+    let status = ended.is_none().then(|| simulate(&mut simulator, arguments)).transpose()?.flatten();
     let time = start.elapsed();
 
-    let code = conclude(session, &simulator, status);
+    let code = ended.unwrap_or_else(|| conclude(session, &simulator, status));
     session.report_all(simulator.output_error().and_then(|cause| streams::loss("standard output", cause)));
     if arguments.stats {
         let written = io::stderr().write_all(Statistics::new(&mut simulator, time).table().as_bytes());
@@ -55,7 +57,7 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
 
 /// One of our options after PROGRAM is the program's argument, which is seldom what was meant.
 fn late_option(arguments: &Run) -> Option<Diagnostic> {
-    let ours = ["--stats", "--stats-json", "--trace", "--max-steps", "--interpret"];
+    let ours = ["--stats", "--stats-json", "--trace", "--max-steps", "--interpret", "--machine", "--gdb"];
     let late = ours.into_iter().find(|option| arguments.command.iter().skip(1).any(|it| it == option))?;
     let program = arguments.program().display();
     Some(note(format!("`{late}` goes to the program")).help(format!("if it is for isakit, put it before `{program}`")))
@@ -74,15 +76,30 @@ fn load(session: &mut Session, arguments: &Run) -> Outcome<Simulator> {
     let program = match parsed {
         Some(program) => program,
         None => {
-            file = cc::executable(backend, path).inspect_err(|_| drop(definitions.explain_failure(session)))?;
+            file = cc::executable(backend, path, &flags_for_source(&arguments.board))
+                .inspect_err(|_| drop(definitions.explain_failure(session)))?;
             Program::parse(&file).map_err(refuse)?
         }
     };
+    let environment = arguments.board.board(program.machine()).into_iter().fold(environment, Environment::board);
     Ok(Simulator::load(backend, &program, environment).map_err(refuse)?)
 }
 
+/// A source file is built for the board that it is to run on.
+fn flags_for_source(options: &BoardOptions) -> Vec<String> {
+    let machine = options.board(None).map(|board| format!("--machine={}", board.machine().name()));
+    let ram = options.ram.iter().map(|ram| ram.range()).map(|it| format!("--ram={}:{}", it.start, it.end - it.start));
+    machine.into_iter().chain(ram).chain(options.uart.map(|address| format!("--uart={address}"))).collect()
+}
+
 fn environment(arguments: &Run) -> Result<Environment, Diagnostic> {
+    let board = &arguments.board;
+    if board.machine == Some(System::Linux) && (!board.ram.is_empty() || board.uart.is_some()) {
+        return Err(error("`--ram` and `--uart` describe a board, and `--machine linux` is none"));
+    }
     let environment = Environment::new(&arguments.command);
+    let environment =
+        if arguments.misaligned == Misaligned::Trap { environment.trap_misaligned() } else { environment };
     match &arguments.dir {
         Some(dir) => environment.folder(dir).map_err(|cause| io_error("open the folder", dir, &cause)),
         None => Ok(environment),

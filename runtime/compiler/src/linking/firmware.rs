@@ -39,6 +39,14 @@ pub(super) fn takes_our_start(invocation: &Invocation<'_>, hosted: &Job) -> Outc
     Ok(definers.peek().is_some() && definers.all(|file| file.contains(&*ours.to_string_lossy())))
 }
 
+/// A note for lld's `messages`, if they are about a script, which GNU's linker may read.
+pub(super) fn other_linker(job: &Job, messages: &str) -> Option<Diagnostic> {
+    let is_lld = job.program.file_name().is_some_and(|name| name.to_string_lossy().contains("lld"));
+    let points_into_script = messages.lines().any(|line| line.starts_with(">>>") && line.ends_with('^'));
+    let message = "if the script is for GNU's linker, as picolibc's is, add '--ld-path=riscv64-unknown-elf-ld'";
+    (is_lld && points_into_script).then(|| Diagnostic::new(Severity::Note, None, message))
+}
+
 /// A note for the linker's `messages`, if they miss something that an operating system gives.
 pub(super) fn explanation(messages: &str) -> Option<Diagnostic> {
     let is_undefined = |name: &&str| {
@@ -47,7 +55,7 @@ pub(super) fn explanation(messages: &str) -> Option<Diagnostic> {
     };
     let missing: Vec<String> = NEEDS.split_whitespace().filter(is_undefined).map(|name| format!("'{name}'")).collect();
     let message = format!(
-        "firmware, which has a linker script and an entry of its own, gets no Linux system calls: define {}, or add '{LINUX}'",
+        "firmware, which has a linker script and an entry of its own, gets no Linux system calls: define {}, or add '--machine virt' or '{LINUX}'",
         missing.join(", ")
     );
     (!missing.is_empty()).then(|| Diagnostic::new(Severity::Note, None, message))

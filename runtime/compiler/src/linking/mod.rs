@@ -1,6 +1,7 @@
 //! Links a program: clang's own command for lld, with the start-up files and the libraries added.
 
 mod archives;
+mod board;
 mod firmware;
 mod inspection;
 mod rule;
@@ -23,6 +24,9 @@ pub(crate) fn link(invocation: &Invocation<'_>, job: &Job) -> Outcome {
     if !arguments.has_linker {
         job.program = toolchain::lld(&invocation.clang, invocation.plan.major)?;
     }
+    if let Some(board) = &arguments.board {
+        board::lay_out(invocation, board, &mut job)?;
+    }
     let has_libc = !arguments.no_default_libraries && !arguments.no_libc;
     let multilib = multilib(invocation);
     let multilib = if has_libc || !arguments.no_start_files { Some(multilib?) } else { multilib.ok() };
@@ -34,6 +38,9 @@ pub(crate) fn link(invocation: &Invocation<'_>, job: &Job) -> Outcome {
         job.arguments.extend(libraries.iter().cloned());
         Outcome::Ok(job)
     };
+    if let Some(board) = &arguments.board {
+        return run(invocation, &complete(System::Board(board.machine()))?);
+    }
     let may_be_firmware = has_libc && invocation.library.is_picolibc() && firmware::has_script(&job);
     let hosted = (!may_be_firmware || !arguments.no_start_files).then(|| complete(System::Linux)).transpose()?;
     match hosted {
@@ -56,13 +63,19 @@ fn with_start_up(
     if !arguments.no_default_libraries || job.has("-lgcc") {
         parts.push(Part::Support);
     }
+    let is_on_board = matches!(system, System::Board(_));
+    if !is_picolibc && is_on_board && (has_libc || !arguments.no_start_files) {
+        return Err(error("'--machine' links picolibc: for another C library, give your own script and start-up code"));
+    }
     if !is_picolibc {
         let crt0 = Some(multilib.folder.join("crt0.o")).filter(|it| !arguments.no_start_files && it.is_file());
         job.arguments.extend(crt0.map(Into::into));
         return start_up::add(invocation, multilib, system, &parts, job);
     }
     parts.extend((!arguments.no_start_files && system == System::Linux).then_some(Part::Start));
+    parts.extend((!arguments.no_start_files && is_on_board).then_some(Part::Reset));
     parts.extend(has_libc.then_some(Part::Library));
+    parts.extend((is_on_board && (has_libc || !arguments.no_start_files)).then_some(Part::Devices));
     parts.extend((has_libc && system == System::Linux).then_some(Part::SystemCalls));
     // Its mathematics is in libc, and lld refuses its empty libm. Its `sbrk` must come after ours.
     let replaced: Vec<&str> = ["m", "c"].into_iter().filter(|name| !has_own(&job, name)).collect();
@@ -105,7 +118,9 @@ fn finish(invocation: &Invocation<'_>, job: &Job, explain: fn(&str) -> Option<Di
         messages = messages.replace(&*job.output().to_string_lossy(), &job.name());
     }
     finished.output.stderr = messages.replace(&*invocation.scratch.folder().to_string_lossy(), "<isakit>").into_bytes();
-    finished.report().map_err(|Stop(diagnostics)| Stop(diagnostics.into_iter().chain(explain(&messages)).collect()))?;
+    finished.report().map_err(|Stop(diagnostics)| {
+        Stop(diagnostics.into_iter().chain(explain(&messages)).chain(firmware::other_linker(job, &messages)).collect())
+    })?;
     inspection::inspect(invocation, job)?;
     rule::forget_temporaries(job, invocation.scratch.folder())
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use isakit_mc::board::Machine;
+use isakit_runtime::Owner;
 use object::{Object, ObjectSymbol};
 
 use super::archives;
@@ -17,8 +19,10 @@ use crate::toolchain::Multilib;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum System {
     Linux,
-    /// It is firmware.
+    /// It is firmware that brings its own start-up.
     None,
+    /// It is firmware for one of our boards.
+    Board(Machine),
 }
 
 /// The start-up files that are linked, or left out, together.
@@ -29,6 +33,10 @@ pub(super) enum Part {
     /// What picolibc lacks of C and C++.
     Library,
     SystemCalls,
+    /// `_start` on a board.
+    Reset,
+    /// What a board has in place of system calls.
+    Devices,
     /// What libgcc lacks.
     Support,
 }
@@ -56,6 +64,8 @@ impl Part {
             Self::Start => &[START],
             Self::Library => &sources!("exit.c", "stdio.c", "streams.c", "input.c", "files.c", "cxx.c", "new.c"),
             Self::SystemCalls => &sources!("system.c", "signals.c"),
+            Self::Reset => &sources!("reset.c"),
+            Self::Devices => &sources!("board.c"),
             Self::Support => &sources!("support.c"),
         }
     }
@@ -79,7 +89,8 @@ pub(super) fn add(
 
     // A definition in the user's archive would be passed over, if only one of ours or the C library asked for it.
     let mut weak = BTreeSet::new();
-    for object in objects.iter().filter(|object| **object != path(invocation, START)) {
+    let starts = [Part::Start, Part::Reset].map(|part| path(invocation, part.sources()[0]));
+    for object in objects.iter().filter(|object| !starts.contains(object)) {
         weak.extend(weak_symbols(&files::read(object)?));
     }
     let own = archives::defining(&job, &multilib.folder, &weak);
@@ -110,7 +121,10 @@ fn flags(invocation: &Invocation<'_>, multilib: &Multilib, system: System) -> Ve
     let mut flags = Vec::from(target.map(OsString::from));
     // A script may put an RV64 program above 2 GiB.
     flags.extend((invocation.backend.word_bits() == 64).then(|| "-mcmodel=medany".into()));
-    flags.extend((system == System::None).then(|| "-DFIRMWARE".into()));
+    flags.extend((system != System::Linux).then(|| "-DFIRMWARE".into()));
+    flags.extend((system == System::Board(Machine::Spike)).then(|| "-DSPIKE".into()));
+    let has = |name| invocation.backend.instructions().any(|it| it.owner() == Owner::Library && it.name() == name);
+    flags.extend((matches!(system, System::Board(_)) && has("MRET") && has("FLW")).then(|| "-DGATED_FLOATS".into()));
     // Another model would need a GOT, which few scripts place.
     flags.push("-ftls-model=local-exec".into());
     flags.extend(["-O2", "-w", "-ffunction-sections", "-fdata-sections", "-nostdlibinc", "-c"].map(Into::into));

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use isakit_mc::board::{Board, BoardError, Machine, parse_address};
+
 use crate::messages::{Outcome, error, failure};
 use crate::toolchain::quoting::{after, take_line};
 
@@ -35,6 +37,7 @@ pub(crate) struct Arguments {
     pub missed_remarks: bool,
     pub dump_dags: Option<PathBuf>,
     pub pragma_report: Option<PathBuf>,
+    pub board: Option<Board>,
     pub triple: Option<String>,
     pub march: Option<String>,
     pub has_cpu: bool,
@@ -54,6 +57,7 @@ impl Arguments {
         let mut words = Vec::new();
         given.into_iter().try_for_each(|word| expand(word, 0, &mut words))?;
         let (mut arguments, mut words, mut refused) = (Self::default(), words.into_iter(), Vec::new());
+        let (mut machine, mut ram, mut uart) = (None, Vec::new(), None);
         while let Some(word) = words.next() {
             let flag = word.to_string_lossy().into_owned();
             if flag == "--no-auto-select" {
@@ -64,6 +68,12 @@ impl Arguments {
                 arguments.dump_dags = Some(folder.into());
             } else if let Some(file) = value("--pragma-report", &word, &mut words)? {
                 arguments.pragma_report = Some(file.into());
+            } else if let Some(text) = value("--machine", &word, &mut words)? {
+                machine = Some(parsed("--machine", &text, str::parse)?);
+            } else if let Some(text) = value("--ram", &word, &mut words)? {
+                ram.push(parsed("--ram", &text, str::parse)?);
+            } else if let Some(text) = value("--uart", &word, &mut words)? {
+                uart = Some(parsed("--uart", &text, parse_address)?);
             } else if let Some(folder) = value("--sysroot", &word, &mut words)? {
                 arguments.clang.extend(["--sysroot".into(), folder.clone()]);
                 arguments.sysroot = Some(folder.into());
@@ -78,6 +88,9 @@ impl Arguments {
                 arguments.clang.extend(TAKE_A_VALUE.contains(&&*flag).then(|| words.next()).flatten());
             }
         }
+        let board = machine.or((!ram.is_empty() || uart.is_some()).then_some(Machine::Virt)).map(Board::new);
+        arguments.board =
+            board.map(|board| uart.into_iter().fold(ram.into_iter().fold(board, Board::with_ram), Board::with_uart));
         match refused.first() {
             Some((flag, why)) => Err(error(format!("'{flag}' cannot be used: {why}"))),
             None => Ok(arguments),
@@ -118,6 +131,11 @@ fn value(name: &str, word: &OsString, rest: &mut impl Iterator<Item = OsString>)
         return Ok(after(word, &format!("{name}=")));
     }
     rest.next().map(Some).ok_or_else(|| error(format!("argument to '{name}' is missing")))
+}
+
+fn parsed<T>(name: &str, text: &OsString, parse: fn(&str) -> Result<T, BoardError>) -> Outcome<T> {
+    let text = text.to_string_lossy();
+    parse(&text).map_err(|why| error(format!("invalid value '{text}' in '{name}': {why}")))
 }
 
 /// As for clang, an `@` that names no file is an ordinary argument.

@@ -24,6 +24,11 @@ pub(crate) fn flags(backend: Backend, arguments: &Arguments) -> Outcome<Vec<Stri
         return Err(error(format!("'--target={triple}' cannot be used: the definitions are for riscv{bits}")));
     }
     let mut flags = vec![format!("--target={triple}")];
+    if arguments.board.is_some() && triple.contains("-linux") {
+        return Err(error(format!("'--target={triple}' cannot be used: a board has no Linux")));
+    }
+    // A board's RAM lies above 2 GiB.
+    flags.extend((arguments.board.is_some() && bits == 64).then(|| "-mcmodel=medany".to_owned()));
     match &arguments.march {
         Some(march) if width(march).is_some_and(|width| width != bits) => {
             return Err(error(format!("'-march={march}' cannot be used: the definitions are for RV{bits}")));

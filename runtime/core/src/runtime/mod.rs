@@ -35,9 +35,10 @@ pub mod internal {
     pub use super::boundary::ffi::{Callback, Maybe, Sink, Slice, Symbols, Text};
     pub use super::boundary::pragmas::{ParameterRecord, PragmaRecord, RawValue, MOST_VALUES};
     pub use super::boundary::table::{InstructionRecord, OperandRecord, Verdict};
+    pub use super::execution::bus::{natural_alignment, Answer, Bus, Purpose, Request, Span, Spans};
     pub use super::execution::engine::{Prepared, Semantics};
     pub use super::execution::guest::{page, Guest};
-    pub use super::execution::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Stored, Visit};
+    pub use super::execution::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Rules, Stop, Stored, Visit};
     pub use super::execution::machine::rounding;
     pub use super::execution::step::{Core, Step};
     pub use super::isa::description::{Expansion, FieldName, Instruction, Isa, RegisterPicks, Spelling};

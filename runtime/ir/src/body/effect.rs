@@ -29,6 +29,14 @@ pub struct World {
     pub float_flags: Option<StateId>,
     /// Their default rounding mode. Without one they round to the nearest.
     pub rounding_mode: Option<StateId>,
+    pub interrupts: Vec<Interrupt>,
+}
+
+/// An interrupt, which is pending while a `State` of one bit is set.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Interrupt {
+    pub number: u32,
+    pub line: StateId,
 }
 
 /// An operation of [`Kind::Effect`]. One that gives no value has a width of one bit, and is only ever discarded.
@@ -50,6 +58,10 @@ pub enum Effect {
     Output(usize),
     Retired,
     SyncCode,
+    /// Has a board look at the hart once the instruction has finished. It changes no value.
+    Yield,
+    /// Of the address for the trap that follows. It changes no value.
+    Blame,
     /// Of its operands, and then an 8-bit rounding mode if it [rounds](Float::rounds).
     Float(Float),
 }
@@ -192,8 +204,8 @@ impl Effects {
             Effect::Load => self.loads = true,
             Effect::Store => self.stores = true,
             Effect::Jump => self.jumps = true,
-            Effect::Retired | Effect::SyncCode => self.is_ordered = true,
-            Effect::Pc | Effect::Output(_) => {}
+            Effect::Retired | Effect::SyncCode | Effect::Yield => self.is_ordered = true,
+            Effect::Pc | Effect::Output(_) | Effect::Blame => {}
         }
         match effect {
             Effect::Trap(_) => {}

@@ -26,9 +26,11 @@ impl Interpreter<'_> {
         match effect {
             Effect::Pc => return Ok(u128::from(machine.pc()) & width.mask()),
             Effect::Retired => return Ok(machine.retired().into()),
-            Effect::Read(state) => return Ok(self.read(Cell { state, index: first as usize })),
+            Effect::Read(state) => return Ok(self.read_on(Cell { state, index: first as usize }, machine)),
             Effect::Load => return Ok(load(machine, first as u64, width)?),
-            Effect::Float(op) => return Ok(self.float(op, &values[..operands.len()], operands[0].width, width)?),
+            Effect::Float(op) => {
+                return Ok(self.float(op, &values[..operands.len()], [operands[0].width, width], machine)?);
+            }
             Effect::Trap(cause) => return Err(trap(cause).into()),
             Effect::Jump => machine.jump(first as u64),
             Effect::Store => store(machine, first as u64, second, operands[1].width)?,
@@ -36,15 +38,27 @@ impl Interpreter<'_> {
             Effect::Write(state) => self.write(Cell { state, index: first as usize }, second),
             Effect::Output(position) => machine.output(position, first),
             Effect::SyncCode => machine.sync_code(),
+            Effect::Yield | Effect::Blame => {}
         }
         Ok(0)
     }
 
-    fn float(&mut self, op: Float, operands: &[u128], from: Width, to: Width) -> Result<u128, Trap> {
+    fn read_on(&self, cell: Cell, machine: &dyn Machine) -> u128 {
+        machine.state(cell).filter(|_| !self.written.contains_key(&cell)).unwrap_or_else(|| self.read(cell))
+    }
+
+    fn float(
+        &mut self,
+        op: Float,
+        operands: &[u128],
+        [from, to]: [Width; 2],
+        machine: &dyn Machine,
+    ) -> Result<u128, Trap> {
         let world = &self.library.world;
         let [flags_cell, mode_cell] =
             [world.float_flags, world.rounding_mode].map(|state| Some(Cell { state: state?, index: 0 }));
-        let [mut flags, default] = [flags_cell, mode_cell].map(|cell| cell.map_or(0, |cell| self.read(cell) as u8));
+        let [mut flags, default] =
+            [flags_cell, mode_cell].map(|cell| cell.map_or(0, |cell| self.read_on(cell, machine) as u8));
         let mode = operands.last().filter(|_| op.rounds()).map_or(0, |&mode| mode as u8);
         let value = float::Operation { op, operands, from, to, mode: rounding(mode, default)? }.apply(&mut flags);
         if let Some(cell) = flags_cell {

@@ -2,6 +2,8 @@
 
 use isakit_runtime::{ByteOrder, Trap};
 
+use super::Cell;
+
 /// Memory, control flow and a body's outputs. What is not given is absent: no access is allowed.
 pub trait Machine {
     fn byte_order(&self) -> ByteOrder {
@@ -33,6 +35,11 @@ pub trait Machine {
 
     /// Makes later instruction fetches see earlier stores.
     fn sync_code(&mut self) {}
+
+    /// What a cell holds until the code writes it, if that is not its first value.
+    fn state(&self, _cell: Cell) -> Option<u128> {
+        None
+    }
 
     fn output(&mut self, _position: usize, _value: u128) {}
 }

@@ -63,6 +63,11 @@ impl<'l> Interpreter<'l> {
         self.written.insert(cell, value);
     }
 
+    /// The cells that have been written, with their values.
+    pub fn written(&self) -> impl Iterator<Item = (Cell, u128)> {
+        self.written.iter().map(|(&cell, &value)| (cell, value))
+    }
+
     /// The value of `body`, given an argument for each parameter, with zeros above its width. If it halts, `State`
     /// is as it was; stores that it has made stay.
     pub fn run(&mut self, body: &Body, arguments: &[u128], machine: &mut dyn Machine) -> Result<u128, Halt> {

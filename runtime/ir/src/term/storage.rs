@@ -59,6 +59,7 @@ impl Executor<'_> {
             Effect::SyncCode => {
                 self.outcome.syncs_code = self.terms.binary(Binary::Or, self.outcome.syncs_code, takes_effect);
             }
+            Effect::Yield | Effect::Blame => {}
         }
         no
     }

@@ -39,12 +39,28 @@ impl Translator<'_> {
             (Effect::Float(op), _) => return Ok(self.float_operation(op, &values, width)),
             (Effect::Write(state), [index @ .., value]) => self.write_state(state, index.first().copied(), *value)?,
             (Effect::Jump, &[target]) => {
+                self.require_aligned(target);
                 (self.known.jumps, self.known.target) = (Value::constant(Width::BIT, 1), Some(target))
             }
-            (Effect::Trap(_) | Effect::SyncCode, _) => self.stop(),
+            (Effect::Trap(_) | Effect::SyncCode | Effect::Yield, _) => self.stop(),
+            (Effect::Blame, _) => {}
             _ => return Err(Opaque),
         }
         Ok(nothing)
+    }
+
+    fn require_aligned(&mut self, target: Value) {
+        let mask = self.plan.rules.misaligned_jump;
+        match target.as_constant() {
+            Some(address) if address as u8 & mask != 0 => self.stop(),
+            None if mask != 0 => {
+                let address = self.integer(target);
+                let low = self.cursor.ins().band_imm(address, i64::from(mask));
+                let is_aligned = self.cursor.ins().icmp_imm(IntCC::Equal, low, 0);
+                self.stop_unless(is_aligned);
+            }
+            _ => {}
+        }
     }
 
     fn retired(&mut self) -> Value {

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{self, AliasRegion, InstBuilder, MemFlags, types};
 use isakit_ir::{Binary, Expr, Kind, Sign, Unary, Width};
 use isakit_mc::machine::space::MARGIN;
 use isakit_runtime::ByteOrder;
-use isakit_runtime::internal::{Guest, page};
+use isakit_runtime::internal::{Guest, natural_alignment, page};
 
 use super::effects::Address;
 use super::value::{Origin, Value, integer_type};
@@ -54,8 +54,8 @@ impl Translator<'_> {
 
     fn locate(&mut self, sum: Sum, width: Width, is_store: bool) -> Address {
         // The host could allow the first piece of a store, and refuse the next.
-        let is_checked =
-            if is_store { self.plan.checks.stores || pieces(width).count() > 1 } else { self.plan.checks.loads };
+        let is_checked = self.current.asks
+            || if is_store { self.plan.checks.stores || pieces(width).count() > 1 } else { self.plan.checks.loads };
         let Some(code) = (!is_checked).then(|| self.trap_code()).flatten() else {
             // The region may have run out of trap codes, which the instruction's summary does not know.
             if !self.known.unsettled.is_empty() {
@@ -71,6 +71,12 @@ impl Translator<'_> {
             let is_past = self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, wide, limit);
             self.cursor.ins().trapnz(is_past, code);
             self.known.bounded.push(base);
+        }
+        let alignment = natural_alignment(width.bits() as usize / 8);
+        if self.plan.rules.aligns_accesses && alignment > 1 {
+            let address = self.cursor.ins().iadd_imm(wide, i64::from(sum.offset) & (alignment as i64 - 1));
+            let is_misaligned = self.cursor.ins().band_imm(address, alignment as i64 - 1);
+            self.cursor.ins().trapnz(is_misaligned, code);
         }
         if is_store && self.plan.checks.avoids_code && (sum.offset < 0 || !self.known.past_code.contains(&base)) {
             let (start, end) = (
@@ -105,6 +111,13 @@ impl Translator<'_> {
         let is_quick =
             self.cursor.ins().band_imm(byte, i64::from(if is_store { page::QUICK_WRITE } else { page::QUICK_READ }));
         let (slow, next) = (self.block(true), self.block(self.cursor.func.layout.is_cold(self.here())));
+        // A quick bit says nothing of the next page, which an aligned access does not reach.
+        if width.bits() > 8 {
+            let aligned = self.block(self.cursor.func.layout.is_cold(self.here()));
+            let is_misaligned = self.cursor.ins().band_imm(wide, i64::from((width.bits() / 8).next_power_of_two() - 1));
+            self.cursor.ins().brif(is_misaligned, slow, &[], aligned, &[]);
+            self.cursor.goto_bottom(aligned);
+        }
         self.cursor.ins().brif(is_quick, next, &[], slow, &[]);
         self.cursor.goto_bottom(slow);
         let request = Request::Access { is_store, size: width.bits() as usize / 8 };

@@ -107,6 +107,8 @@ impl Known {
 struct Current {
     pc: u64,
     summary: Summary,
+    /// It checks its own accesses.
+    asks: bool,
     /// It logs what it overwrites.
     logs: bool,
     /// What it loads is a double.
@@ -221,6 +223,7 @@ impl<'a> Translator<'a> {
         let limit = self.cursor.func.dfg.num_insts() + LARGEST_INSTRUCTION * if self.graph.is_some() { 2 } else { 1 };
         self.current = Current {
             pc: node.pc,
+            asks: node.asks,
             logs: summary.needs_log,
             loads_float,
             limit,

@@ -5,7 +5,9 @@ use std::ffi::c_void;
 use std::io;
 use std::ops::Range;
 
-use isakit_runtime::internal::{self, BankRecord, Callback, Execution, Slice, Stop, Stored, Visit};
+use isakit_runtime::internal::{
+    self, Answer, BankRecord, Bus, Callback, Execution, Request, Slice, Spans, Stop, Stored, Visit,
+};
 
 use super::memory::Memory;
 use super::pages::Pages;
@@ -27,6 +29,13 @@ pub(super) fn storage_size(execution: &Execution) -> usize {
 pub struct Register {
     bank: usize,
     number: usize,
+}
+
+impl Register {
+    /// Another element of its bank.
+    pub fn at(self, number: usize) -> Self {
+        Self { number, ..self }
+    }
 }
 
 pub struct Hart {
@@ -72,12 +81,34 @@ impl Hart {
         unsafe { (self.execution.run)(self.pointer(), budget, Callback::new(&mut is_wanted)) }
     }
 
+    /// Has `bus` answer for the runs that `run` makes. What it says of a fetch must hold until code has changed.
+    pub fn on_bus<T>(&mut self, mut bus: impl FnMut(Request) -> Answer, run: impl FnOnce(&mut Self) -> T) -> T {
+        struct Connected<'h>(&'h mut Hart);
+        impl Drop for Connected<'_> {
+            fn drop(&mut self) {
+                self.0.head_mut().bus = std::ptr::null_mut();
+            }
+        }
+        let mut bus = Bus::new(&mut bus);
+        let hart = Connected(self);
+        hart.0.head_mut().bus = std::ptr::from_mut(&mut bus).cast();
+        run(hart.0)
+    }
+
     /// Takes note of memory, and of any change to its code.
     pub fn prepare(&mut self, memory: &mut Memory) {
-        if memory.take_code_change() {
+        let (storage, is_code) = (self.pointer(), self.execution.is_code);
+        // SAFETY: the storage has been reset.
+        if memory.take_code_change(|address, size| unsafe { is_code(storage, address, size) }) {
             self.head_mut().generation += 1;
             self.flush();
         }
+        self.point_to(memory);
+    }
+
+    fn point_to(&mut self, memory: &mut Memory) {
+        let asked = [&memory.asked().loads, &memory.asked().stores];
+        self.head_mut().asked = asked.map(|spans| Spans { first: spans.as_ptr(), count: spans.len() });
         self.head_mut().memory = memory.guest();
     }
 
@@ -95,7 +126,7 @@ impl Hart {
 
     /// Runs one instruction that is not in memory, as if it lay at `pc`.
     pub fn execute(&mut self, memory: &mut Memory, bytes: &[u8]) -> Stop {
-        self.head_mut().memory = memory.guest();
+        self.point_to(memory);
         // SAFETY: as for `run`.
         unsafe { (self.execution.execute)(self.pointer(), Slice::new(bytes)) }
     }
@@ -160,6 +191,16 @@ impl Hart {
         native_number(&snapshot[start + number * stride..][..stride])
     }
 
+    /// The bytes of all the elements beside a register.
+    pub fn bank_bytes(&self, register: Register) -> &[u8] {
+        self.bytes_of(&self.banks[register.bank])
+    }
+
+    /// Whether it is no register file's.
+    pub fn is_state(&self, register: Register) -> bool {
+        self.names.keys().all(|&(bank, _)| bank != register.bank)
+    }
+
     pub fn bits(&self, register: Register) -> u32 {
         self.banks[register.bank].bits
     }
@@ -178,7 +219,12 @@ impl Hart {
         })
     }
 
-    /// The same, for a name in other letter case. One that fits two records is refused.
+    /// The first element of a `State` record.
+    pub fn state(&self, name: &str) -> Option<Register> {
+        Some(Register { bank: self.banks.iter().position(|bank| bank.name.get() == name)?, number: 0 })
+    }
+
+    /// The same as `find`, for a name in other letter case. One that fits two records is refused.
     pub fn find_in_any_case(&self, name: &str) -> Option<Register> {
         let (record, index) = name.split_at(name.find('[').unwrap_or(name.len()));
         let mut banks = self.banks.iter().map(|bank| bank.name.get()).filter(|own| own.eq_ignore_ascii_case(record));

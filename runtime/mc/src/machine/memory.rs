@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use isakit_runtime::internal::{Guest, page};
+use isakit_runtime::internal::{Guest, Span, page};
 use rangemap::RangeSet;
 
 use super::pages::Pages;
@@ -38,13 +38,26 @@ impl Access {
     }
 }
 
+/// The loads and the stores that go to the bus, though their pages allow them.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Asked {
+    pub loads: Vec<Span>,
+    pub stores: Vec<Span>,
+}
+
 /// A page that is not mapped holds zeros, and has no permission. Ranges of pages are given in bytes.
 pub struct Memory {
     bytes: Space,
     permissions: Pages,
     mapped: RangeSet<u64>,
     logs_stores: bool,
+    asked: Asked,
+    /// The addresses that have been in `asked`. Their pages stay slow, so that it can change back and forth at no cost.
+    slow_loads: RangeSet<u64>,
+    slow_stores: RangeSet<u64>,
     code_changed: bool,
+    /// What has been edited in pages that hold both code and data.
+    edited: RangeSet<u64>,
     /// How many pages can be executed and also written, and how many executed and not read.
     writable_code: usize,
     unreadable_code: usize,
@@ -77,7 +90,11 @@ impl Memory {
                 permissions,
                 mapped: RangeSet::new(),
                 logs_stores: false,
+                asked: Asked::default(),
+                slow_loads: RangeSet::new(),
+                slow_stores: RangeSet::new(),
                 code_changed: false,
+                edited: RangeSet::new(),
                 writable_code: 0,
                 unreadable_code: 0,
             },
@@ -136,7 +153,7 @@ impl Memory {
     }
 
     pub fn protect(&mut self, pages: &Range<u64>, access: Access) {
-        self.change(pages, |_| access.0);
+        self.change(pages, |old| old & !Access::ALL | access.0);
     }
 
     pub fn unmap(&mut self, pages: Range<u64>) {
@@ -233,13 +250,53 @@ impl Memory {
         }
     }
 
+    pub fn asked(&self) -> &Asked {
+        &self.asked
+    }
+
+    /// The spans lie in the address space.
+    pub fn ask(&mut self, asked: Asked) {
+        for (spans, bit) in [(&asked.loads, page::SLOW_READ), (&asked.stores, page::SLOW_WRITE)] {
+            for range in spans.iter().map(|span| span.start..span.end).filter(|range| !range.is_empty()) {
+                let slow = if bit == page::SLOW_READ { &mut self.slow_loads } else { &mut self.slow_stores };
+                if slow.gaps(&range).next().is_some() {
+                    slow.insert(range.clone());
+                    self.change(&range, |old| old | bit);
+                    // Compiled code has left these accesses to the host.
+                    self.code_changed = true;
+                }
+            }
+        }
+        self.asked = asked;
+    }
+
+    /// Makes the pages quick again that are no longer asked about.
+    pub fn speed_up(&mut self) {
+        let slow = [std::mem::take(&mut self.slow_loads), std::mem::take(&mut self.slow_stores)];
+        slow.iter().flat_map(RangeSet::iter).for_each(|range| self.change(range, |old| old & Access::ALL));
+        self.ask(self.asked.clone());
+    }
+
+    pub fn has_slow_loads(&self) -> bool {
+        !self.slow_loads.is_empty()
+    }
+
+    /// No store from here on is asked about.
+    pub fn slow_stores_end(&self) -> u64 {
+        self.slow_stores.last().map_or(0, |range| range.end)
+    }
+
     pub fn note_code_change(&mut self) {
         self.code_changed = true;
     }
 
-    /// Whether decoded code has gone stale since the last call.
-    pub fn take_code_change(&mut self) -> bool {
-        std::mem::take(&mut self.code_changed)
+    /// Whether decoded code has gone stale since the last call. `is_code` takes at most a page of writable bytes.
+    pub fn take_code_change(&mut self, is_code: impl Fn(u64, usize) -> bool) -> bool {
+        let has_code = |bytes: Range<u64>| {
+            bytes.clone().step_by(page::SIZE).any(|start| is_code(start, (bytes.end - start).min(PAGE) as usize))
+        };
+        let is_edited = !self.edited.is_empty() && std::mem::take(&mut self.edited).into_iter().any(has_code);
+        std::mem::take(&mut self.code_changed) || is_edited
     }
 
     fn checked(&self, address: u64, size: u64, access: Access) -> Option<Range<usize>> {
@@ -252,30 +309,33 @@ impl Memory {
     }
 
     fn note_edit(&mut self, range: &Range<u64>) {
-        self.code_changed |= self.permissions[indices(range)].iter().any(|byte| byte & page::EXECUTE != 0);
+        let mut code = self.permissions[indices(range)].iter().filter(|&byte| byte & page::EXECUTE != 0).peekable();
+        if code.peek().is_some() && !range.is_empty() {
+            self.code_changed |= code.any(|byte| byte & page::WRITE == 0);
+            self.edited.insert(range.clone());
+        }
     }
 
-    /// The only place that writes permissions. A page's quick bits depend on the next page, so it goes downwards, and
-    /// takes in the page before.
+    /// The only place that writes permissions. The quick bits follow from the others.
     fn change(&mut self, pages: &Range<u64>, new: impl Fn(u8) -> u8) {
-        let changed = indices(pages);
         let quick_write = if self.logs_stores { 0 } else { page::QUICK_WRITE };
-        let mut next = self.permissions.get(changed.end).copied().unwrap_or(0);
-        for index in (changed.start.saturating_sub(1)..changed.end).rev() {
+        for index in indices(pages) {
             let old = self.permissions[index];
-            let own = if index < changed.start { old } else { new(old) } & Access::ALL;
-            let quick = |permission: u8, bit: u8| if own & next & permission == 0 { 0 } else { bit };
-            let byte = own | quick(page::READ, page::QUICK_READ) | quick(page::WRITE, quick_write);
+            let own = new(old) & !(page::QUICK_READ | page::QUICK_WRITE);
+            let quick =
+                |permission: u8, slow: u8, bit: u8| if own & (permission | slow) == permission { bit } else { 0 };
+            let byte = own
+                | quick(page::READ, page::SLOW_READ, page::QUICK_READ)
+                | quick(page::WRITE, page::SLOW_WRITE, quick_write);
             if byte != old {
                 self.permissions[index] = byte;
                 let is_writable_code = |byte| usize::from(Access(byte).allows(Access(page::EXECUTE | page::WRITE)));
                 let is_unreadable_code = |byte| usize::from(byte & (page::EXECUTE | page::READ) == page::EXECUTE);
                 self.writable_code = self.writable_code + is_writable_code(byte) - is_writable_code(old);
                 self.unreadable_code = self.unreadable_code + is_unreadable_code(byte) - is_unreadable_code(old);
-                // The backend may have taken a quick bit, to see the stores to code here or in the next page.
-                self.code_changed |= (byte | old | next) & page::EXECUTE != 0;
+                // The backend may have taken a quick bit, to see the stores to code here.
+                self.code_changed |= (byte | old) & page::EXECUTE != 0;
             }
-            next = own;
         }
         if self.bytes.is_guarded() {
             self.tell_host(pages);

@@ -116,8 +116,13 @@ impl Descriptors {
     }
 
     pub fn write(&mut self, call: &Call<'_>, address: u64, size: u64) -> Answer {
-        let file = &self.descriptor(call.arguments[0])?.file;
-        let error = match file.write(call.input(address, size)?)? {
+        self.get(call.arguments[0])?;
+        self.write_bytes(call.arguments[0], call.input(address, size)?)
+    }
+
+    pub fn write_bytes(&mut self, number: u64, bytes: &[u8]) -> Answer {
+        let file = &self.descriptor(number)?.file;
+        let error = match file.write(bytes)? {
             Ok(written) => return Ok(written as u64),
             Err(error) => error,
         };

@@ -1,15 +1,15 @@
 //! The Linux process around the hart: its state, how it enters and leaves a system call, and when signals take effect.
 
-mod call;
-mod descriptors;
+pub mod call;
+pub mod descriptors;
 mod dispatch;
 mod handlers;
 mod listing;
 mod mappings;
 mod modes;
 mod open_file;
-mod open_flags;
-mod paths;
+pub mod open_flags;
+pub mod paths;
 pub mod signal;
 mod signals;
 mod stack;
@@ -68,7 +68,7 @@ impl Process {
         hart: &mut Hart,
         memory: &mut Memory,
     ) -> Result<Self, LoadError> {
-        let Environment { arguments, streams, folder } = environment;
+        let Environment { arguments, streams, folder, .. } = environment;
         let find = |name| hart.find(name).ok_or(LoadError::NotRiscV);
         let (sp, number) = (find("sp")?, if program.is_embedded { "t0" } else { "a7" });
         let process = Self {

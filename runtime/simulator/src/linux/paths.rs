@@ -49,7 +49,7 @@ impl Paths {
         self.locate(files, base, Path::new(OsStr::from_bytes(text)))
     }
 
-    fn locate(&mut self, files: &Descriptors, base: u64, path: &Path) -> Answer<Location> {
+    pub fn locate(&mut self, files: &Descriptors, base: u64, path: &Path) -> Answer<Location> {
         let Some(folder) = &self.folder else { return Err(self.refuse(path)) };
         let location = if let Some(inside) = folder.paths.iter().find_map(|root| path.strip_prefix(root).ok()) {
             let mut inside = Path::new(".").join(inside);
@@ -105,11 +105,12 @@ impl Paths {
     pub fn rename(&mut self, files: &Descriptors, call: &Call<'_>, flags: u64) -> Answer {
         let [from_base, from, to_base, to, ..] = call.arguments;
         let (from, to) = (self.at(files, call, from_base, from)?, self.at(files, call, to_base, to)?);
-        if int(flags) != 0 {
-            return Err(Errno::INVAL);
-        }
-        self.attempt(&from, from.dir.symlink_metadata(&from.path))?;
-        self.attempt(&to, from.dir.rename(&from.path, &to.dir, &to.path)).map(|()| 0)
+        if int(flags) == 0 { self.rename_to(&from, &to) } else { Err(Errno::INVAL) }
+    }
+
+    pub fn rename_to(&mut self, from: &Location, to: &Location) -> Answer {
+        self.attempt(from, from.dir.symlink_metadata(&from.path))?;
+        self.attempt(to, from.dir.rename(&from.path, &to.dir, &to.path)).map(|()| 0)
     }
 
     pub fn make_folder(&mut self, at: &Location, mode: u64) -> Answer {

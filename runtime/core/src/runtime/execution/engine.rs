@@ -6,6 +6,7 @@ use core::ptr::null_mut;
 
 use super::super::boundary::ffi::{Callback, Maybe, Slice, Text};
 use super::super::isa::encoding::DecodeError;
+use super::bus::{Answer, Purpose, Request};
 use super::guest::{page, CodeMarks};
 use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Visit};
 use super::step::{enter, Exit, Op, Step};
@@ -41,9 +42,16 @@ const OPS: usize = 1 << 19;
 const TABLE_SLOTS: usize = 1 << 17;
 const LONGEST_BLOCK: usize = 128;
 /// The handlers come back this often, which bounds the stack if their jumps are calls.
-const MOST_FUEL: u64 = 1 << 12;
+const MOST_FUEL: u64 = 1 << 10;
 /// The longest instruction.
 const FETCH_SIZE: usize = 8;
+
+/// A block that has just been decoded.
+struct Block<O> {
+    head: *mut Op<O>,
+    /// The bus lets it be run again without being asked.
+    may_stay: bool,
+}
 
 /// All zeros is an engine with no block. In its storage the state follows it, and then a count for each opcode. Its own
 /// layout depends on neither, so a base's steps can be compiled before the user's state is known.
@@ -104,9 +112,12 @@ impl<O: Copy> Engine<O> {
                 }
                 // A block that is cut short to fit the budget is used once.
                 let is_cut = if is_known { u64::from((*known).remaining) > fuel } else { fuel < LONGEST_BLOCK as u64 };
-                let head = match if is_known && !is_cut { Ok(known) } else { Self::decode::<S>(this, fuel as usize) } {
-                    Ok(head) => head,
-                    Err(stop) => return stop,
+                let (head, is_cut) = match (is_known && !is_cut).then_some(known) {
+                    Some(head) => (head, false),
+                    None => match Self::decode::<S>(this, fuel as usize) {
+                        Ok(Block { head, may_stay }) => (head, is_cut || !may_stay),
+                        Err(stop) => return stop,
+                    },
                 };
                 if !is_cut {
                     (*this).table[Self::slot(pc)] = head;
@@ -122,12 +133,13 @@ impl<O: Copy> Engine<O> {
                 if is_cut {
                     Self::forget_from::<S>(this, (*this).used - (*head).remaining as usize - 1);
                 }
+                if matches!(exit, Exit::SyncCode | Exit::SyncAndYield) {
+                    (*this).hart.generation += 1;
+                    Self::forget_from::<S>(this, 0);
+                }
                 match exit {
-                    Exit::Jump => {}
-                    Exit::SyncCode => {
-                        (*this).hart.generation += 1;
-                        Self::forget_from::<S>(this, 0);
-                    }
+                    Exit::Jump | Exit::SyncCode => {}
+                    Exit::Yield | Exit::SyncAndYield => return Stop::Yield,
                     Exit::Stop => return (*this).stop,
                 }
             }
@@ -157,7 +169,7 @@ impl<O: Copy> Engine<O> {
     }
 
     /// Makes a block of at most `most` instructions at the hart's `pc`.
-    unsafe fn decode<S: Semantics<Operands = O>>(this: *mut Self, most: usize) -> Result<*mut Op<O>, Stop> {
+    unsafe fn decode<S: Semantics<Operands = O>>(this: *mut Self, most: usize) -> Result<Block<O>, Stop> {
         // SAFETY: there is room for the longest block and its end, once it has been made.
         unsafe {
             if (*this).used + LONGEST_BLOCK >= OPS {
@@ -165,12 +177,21 @@ impl<O: Copy> Engine<O> {
             }
             let head = Self::op(this, (*this).used);
             let op = |step, pc, opcode| Op { step, link: head, pc, exits: 0, remaining: 0, opcode };
-            let (mut pc, mut count) = ((*this).hart.pc, 0);
+            let (mut pc, mut count, mut may_stay) = ((*this).hart.pc, 0, true);
             while count < most.min(LONGEST_BLOCK) {
-                let prepared = match Self::fetch::<S>(this, pc) {
-                    Ok(prepared) => prepared,
-                    Err(stop) if count == 0 => return Err(stop),
-                    Err(_) => break,
+                let fetched = Self::fetch::<S>(this, pc);
+                let (size, retired) = (fetched.as_ref().map_or(1, |prepared| prepared.size), (*this).hart.retired);
+                let purpose = Purpose::Fetch;
+                let request = Request { purpose, address: pc, size, bytes: [0; 16], retired, is_repeatable: true };
+                let prepared = match (fetched, (*this).hart.ask(request)) {
+                    (Ok(prepared), Answer::Memory) => prepared,
+                    (Ok(prepared), Answer::Noted) if count == 0 || !may_stay => {
+                        may_stay = false;
+                        prepared
+                    }
+                    _ if count > 0 => break,
+                    (Err(stop), Answer::Memory | Answer::Noted) => return Err(stop),
+                    _ => return Err(Stop::Fetch),
                 };
                 if (*this).marks.watch((*this).hart.memory, pc, prepared.size) {
                     let [start, end] = (*this).hart.watched;
@@ -187,7 +208,7 @@ impl<O: Copy> Engine<O> {
             head.add(count).write(op(Step::end(), pc, 0));
             (0..count).for_each(|index| (*head.add(index)).remaining = (count - index) as u32);
             (*this).used += count + 1;
-            Ok(head)
+            Ok(Block { head, may_stay })
         }
     }
 

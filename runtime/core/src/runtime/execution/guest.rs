@@ -7,10 +7,13 @@ pub mod page {
     pub const READ: u8 = 1;
     pub const WRITE: u8 = 2;
     pub const EXECUTE: u8 = 4;
-    /// This page and the next may both be read, so a load that starts here needs no other check.
+    /// An aligned load from this page needs no other check.
     pub const QUICK_READ: u8 = 8;
     /// The same for a store. A store that goes without it is also put in the hart's log.
     pub const QUICK_WRITE: u8 = 16;
+    /// The page never has that quick bit, since the bus may have to be asked.
+    pub const SLOW_READ: u8 = 32;
+    pub const SLOW_WRITE: u8 = 64;
 }
 
 /// Guest address `n` is `bytes[n]`.
@@ -18,7 +21,7 @@ pub mod page {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Guest {
-    /// `page_count` pages. The last has no quick bit.
+    /// `page_count` pages.
     pub bytes: *mut u8,
     /// The engine takes `QUICK_WRITE` from pages that hold code. Whoever gives it back must flush.
     pub permissions: *const u8,
@@ -65,11 +68,8 @@ impl CodeMarks {
             if index < page::SIZE {
                 self.0[index + MARKS] = 1;
             }
-            // A store that starts in the page before may end in this one.
-            for page in page.saturating_sub(1)..=page {
-                // SAFETY: as above.
-                unsafe { *memory.permissions.cast_mut().add(page) &= !page::QUICK_WRITE };
-            }
+            // SAFETY: as above.
+            unsafe { *memory.permissions.cast_mut().add(page) &= !page::QUICK_WRITE };
             is_writable = true;
         }
         is_writable
@@ -80,13 +80,11 @@ impl CodeMarks {
         self.0[address as usize % MARKS..].iter().take(size).any(|&mark| mark != 0)
     }
 
-    /// Whether any of the `N` bytes at `address` has a mark. None has afterwards.
-    #[inline(always)]
-    pub fn take<const N: usize>(&mut self, address: u64) -> bool {
-        let marks = &mut self.0[address as usize % MARKS..][..N];
-        let is_marked = *marks != [0; N];
+    /// The same, and none has a mark afterwards.
+    pub fn take(&mut self, address: u64, size: usize) -> bool {
+        let is_marked = self.has(address, size);
         if is_marked {
-            marks.fill(0);
+            self.0[address as usize % MARKS..][..size].fill(0);
         }
         is_marked
     }

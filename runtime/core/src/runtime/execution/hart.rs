@@ -4,6 +4,7 @@ use core::ffi::c_void;
 
 use super::super::boundary::ffi::{Callback, Maybe, Slice, Text};
 use super::super::isa::operand::Name;
+use super::bus::{Bus, Purpose, Request, Spans};
 use super::guest::Guest;
 use super::machine::Trap;
 
@@ -14,6 +15,22 @@ use super::machine::Trap;
 pub struct Stored {
     pub address: u64,
     pub size: u64,
+    pub bytes: [u8; 16],
+}
+
+/// What a hart refuses beside what the semantics do. With all zeros it refuses nothing.
+#[doc(hidden)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Rules {
+    /// A misaligned load or store traps.
+    pub aligns_accesses: bool,
+    /// So does a jump to an address with one of these bits.
+    pub misaligned_jump: u8,
+    /// `floats_are_off` may be set at some time. This and the rules above stay as they are once the hart has run.
+    pub gates_floats: bool,
+    /// An instruction that has a floating-point register traps with `Illegal`.
+    pub floats_are_off: bool,
 }
 
 /// The start of the storage that a simulator gives a backend. The rest is the backend's.
@@ -31,6 +48,35 @@ pub struct Hart {
     /// How many stores were logged. Store `n` is at `n` modulo the log's length.
     pub logged: u64,
     pub log: [Stored; 64],
+    pub rules: Rules,
+    /// It is asked about each instruction that is decoded, and about each access that the pages refuse. It may be null.
+    pub bus: *mut Bus<'static>,
+    /// The loads, and then the stores, that it is asked about though the pages allow them.
+    pub asked: [Spans; 2],
+    /// Not zero at the `hash` of each instruction whose access it has allowed or served.
+    pub asking: [u8; 4096],
+    /// The access that is being made. On a handler's stack it would keep the next handler from being a jump.
+    pub(crate) request: Request,
+    /// The address of the last `Trap::Misaligned`, and one more than its `Purpose`, or zero if the semantics trapped.
+    blamed: u64,
+    blamed_purpose: u8,
+}
+
+impl Hart {
+    pub fn hash(pc: u64) -> usize {
+        (pc >> 1) as usize % 4096
+    }
+
+    #[inline(always)]
+    pub(crate) fn blame(&mut self, purpose: Option<Purpose>, address: u64) {
+        (self.blamed, self.blamed_purpose) = (address, purpose.map_or(0, |purpose| purpose as u8 + 1));
+    }
+
+    /// The address of the `Trap::Misaligned` that has just been raised, or zero, and what it was for if that is known.
+    pub fn take_blame(&mut self) -> (u64, Option<Purpose>) {
+        let purposes = [None, Some(Purpose::Load), Some(Purpose::Store), Some(Purpose::Fetch)];
+        (core::mem::take(&mut self.blamed), purposes[usize::from(core::mem::take(&mut self.blamed_purpose))])
+    }
 }
 
 /// Why a run came back. `Hart::pc` is then the instruction that has not run.
@@ -40,6 +86,8 @@ pub struct Hart {
 pub enum Stop {
     /// Exactly the budget was spent, or the simulator has asked for the block at `pc`.
     Budget,
+    /// The instruction before has changed something that the simulator must look at.
+    Yield,
     /// The instruction is not counted.
     Trap(Trap),
     /// Some byte of the instruction may not be executed.

@@ -15,7 +15,7 @@ pub enum Trap {
     EnvCall,
     /// `trap(Breakpoint)`.
     Breakpoint,
-    /// `trap(Misaligned)`.
+    /// `trap(Misaligned)`, or an access or a jump that the machine wants aligned.
     Misaligned,
     /// A load from this address is not allowed.
     Load(u64),
@@ -86,4 +86,19 @@ pub trait Machine {
 
     /// Makes later instruction fetches see earlier stores.
     fn sync_code(&mut self) {}
+
+    /// The running instruction may have changed the privilege mode, or let an interrupt in.
+    #[doc(hidden)]
+    fn yield_after(&mut self) {}
+
+    /// Names the address of the `Trap::Misaligned` that follows.
+    #[doc(hidden)]
+    fn blame(&mut self, _address: u64) {}
+
+    /// A jump in an instruction set where some addresses can hold no instruction.
+    #[doc(hidden)]
+    fn jump_if_aligned(&mut self, target: u64) -> Result<(), Trap> {
+        self.jump(target);
+        Ok(())
+    }
 }

@@ -1,5 +1,6 @@
 //! What semantics run on, and the simulator's inner loop.
 
+pub mod bus;
 pub mod engine;
 pub mod guest;
 pub mod hart;

@@ -4,9 +4,10 @@
 
 use core::mem::MaybeUninit;
 
+use super::bus::{Aftermath, Failure, Purpose, Request};
 use super::engine::Engine;
 use super::guest::{page, CodeMarks, Guest};
-use super::hart::{Hart, Stop, Stored};
+use super::hart::{Hart, Stop};
 use super::machine::{Machine, Trap};
 
 /// The instruction, its engine, the instructions that may still start a block, and guest memory.
@@ -18,6 +19,8 @@ pub(crate) enum Exit {
     /// The next block is not decoded, or the fuel does not cover it.
     Jump,
     SyncCode,
+    Yield,
+    SyncAndYield,
     /// The engine holds the reason.
     Stop,
 }
@@ -45,11 +48,22 @@ pub(crate) struct Op<O> {
 }
 
 impl<O: Copy> Step<O> {
-    /// The closure is only ever called inside an [`Op`], where it follows the handler and so is aligned.
     #[inline(always)]
     pub fn new<S, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy + 'static>(closure: F) -> Self {
+        Self::with(<General<F> as Handle<S, O>>::handle, closure)
+    }
+
+    /// For semantics with one load or store. It reads nothing that it writes, so it can be run a second time.
+    #[inline(always)]
+    pub fn with_one_access<S, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy + 'static>(closure: F) -> Self {
+        Self::with(<Quick<F> as Handle<S, O>>::handle, closure)
+    }
+
+    /// The closure is only ever called inside an [`Op`], where it follows the handler and so is aligned.
+    #[inline(always)]
+    fn with<F>(handler: Handler<O>, closure: F) -> Self {
         const { assert!(size_of::<F>() <= size_of::<O>() && align_of::<F>() <= align_of::<Handler<O>>()) };
-        let mut step = Self { handler: <F as Handle<S, O>>::handle, closure: MaybeUninit::uninit() };
+        let mut step = Self { handler, closure: MaybeUninit::uninit() };
         // SAFETY: the closure fits, and its own handler is the only one that reads it.
         unsafe { step.closure.as_mut_ptr().cast::<F>().write_unaligned(closure) };
         step
@@ -69,6 +83,7 @@ trait Handle<S, O> {
     unsafe fn run(op: *mut Op<O>, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit;
 
     /// The same as a [`Handler`], whose arguments all stay in registers.
+    #[inline(never)]
     unsafe fn handle(
         op: *mut Op<O>,
         engine: *mut Engine<O>,
@@ -96,33 +111,75 @@ impl<O: Copy> Handle<(), O> for End {
     }
 }
 
-impl<S, O: Copy, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Handle<S, O> for F {
+/// Runs any instruction. What is unusual about an access is a call, for which every run of the handler saves registers.
+struct General<F>(F);
+
+/// Runs an instruction that has one access, if that is a usual one, and else starts again as `General`.
+struct Quick<F>(F);
+
+impl<S, O: Copy, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Handle<S, O> for Quick<F> {
     #[inline(always)]
     unsafe fn run(op: *mut Op<O>, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit {
-        // SAFETY: `Step::new` stored an `F` beside this function. The op is in a block of the engine, so another follows.
-        unsafe {
-            let closure = &*(*op).step.closure.as_ptr().cast::<F>();
-            let (hart, marks, remaining) = (&mut (*engine).hart, &mut (*engine).marks, &(*op).remaining);
-            let mut core = Core { hart, marks, memory, pc: &(*op).pc, fuel, remaining, target: None, syncs: false };
-            let outcome = closure(&mut *Engine::state::<S>(engine), &mut core);
-            let Core { target, syncs, .. } = core;
-            let unspent = fuel + i64::from((*op).remaining);
-            match (outcome, target) {
-                (Err(trap), _) => {
-                    (*engine).trapped_in = op;
-                    (*engine).stop = Stop::Trap(trap);
-                    leave(engine, (*op).pc, unspent, Exit::Stop)
-                }
-                (Ok(()), _) if syncs => {
-                    (*op).exits += 1;
-                    leave(engine, target.unwrap_or((*op.add(1)).pc), unspent - 1, Exit::SyncCode)
-                }
-                (Ok(()), Some(target)) => {
-                    (*op).exits += 1;
-                    jump(op, target, engine, unspent - 1, memory)
-                }
-                (Ok(()), None) => enter(op.add(1), engine, fuel, memory),
+        // SAFETY: the caller's promise.
+        unsafe { execute::<S, O, F, true>(op, engine, fuel, memory) }
+    }
+}
+
+impl<S, O: Copy, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy> Handle<S, O> for General<F> {
+    #[inline(always)]
+    unsafe fn run(op: *mut Op<O>, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit {
+        // SAFETY: the caller's promise.
+        unsafe { execute::<S, O, F, false>(op, engine, fuel, memory) }
+    }
+}
+
+#[inline(always)]
+unsafe fn execute<S, O: Copy, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> + Copy, const IS_QUICK: bool>(
+    op: *mut Op<O>,
+    engine: *mut Engine<O>,
+    fuel: i64,
+    memory: Guest,
+) -> Exit {
+    // SAFETY: the step holds an `F`. The op is in a block of the engine, so another follows.
+    unsafe {
+        let closure = &*(*op).step.closure.as_ptr().cast::<F>();
+        let (hart, marks, pc, remaining) = (&mut (*engine).hart, &mut (*engine).marks, &(*op).pc, &(*op).remaining);
+        let after = Aftermath { has_changed: false, syncs: false, yields: false };
+        let mut core = Core { hart, marks, memory, pc, fuel, remaining, is_quick: IS_QUICK, target: None, after };
+        let outcome = closure(&mut *Engine::state::<S>(engine), &mut core);
+        let Core { target, after: Aftermath { syncs, yields, .. }, .. } = core;
+        let unspent = fuel + i64::from((*op).remaining);
+        match (outcome, target) {
+            (Err(_), _) if IS_QUICK => {
+                cold();
+                <General<F> as Handle<S, O>>::handle(
+                    op,
+                    engine,
+                    fuel,
+                    memory.bytes,
+                    memory.permissions,
+                    memory.page_count,
+                )
             }
+            (Err(trap), _) => {
+                (*engine).trapped_in = op;
+                (*engine).stop = Stop::Trap(trap);
+                leave(engine, (*op).pc, unspent, Exit::Stop)
+            }
+            (Ok(()), _) if syncs || yields => {
+                (*op).exits += 1;
+                let exit = match (syncs, yields) {
+                    (true, true) => Exit::SyncAndYield,
+                    (true, false) => Exit::SyncCode,
+                    (false, _) => Exit::Yield,
+                };
+                leave(engine, target.unwrap_or((*op.add(1)).pc), unspent - 1, exit)
+            }
+            (Ok(()), Some(target)) => {
+                (*op).exits += 1;
+                jump(op, target, engine, unspent - 1, memory)
+            }
+            (Ok(()), None) => enter(op.add(1), engine, fuel, memory),
         }
     }
 }
@@ -179,8 +236,56 @@ pub struct Core<'a> {
     /// While handlers run, `Hart::retired` counts as spent their fuel, and what remains of the block.
     fuel: i64,
     remaining: &'a u32,
+    /// An access that is not quick fails.
+    is_quick: bool,
     target: Option<u64>,
-    syncs: bool,
+    after: Aftermath,
+}
+
+impl Core<'_> {
+    /// Comes before the semantics of an instruction that has a floating-point register.
+    #[inline(always)]
+    pub fn use_floats(&self) -> Result<(), Trap> {
+        if self.hart.rules.floats_are_off {
+            cold();
+            return Err(Trap::Illegal);
+        }
+        Ok(())
+    }
+
+    /// An access that is aligned to a power of two, which is at least its size, lies in one page.
+    #[inline(always)]
+    fn quick_place<const N: usize>(&self, address: u64, permission: u8) -> Option<*mut [u8; N]> {
+        const { assert!(N > 0 && N <= 16) };
+        // SAFETY: memory is valid while a hart runs, and the page lies in it.
+        unsafe {
+            let is_quick = address & (N.next_power_of_two() as u64 - 1) == 0 && self.memory.has(address, permission);
+            is_quick.then(|| self.memory.bytes.add(address as usize).cast())
+        }
+    }
+
+    #[inline(always)]
+    fn access<const N: usize>(&mut self, purpose: Purpose, address: u64, mut own: [u8; N]) -> Result<[u8; N], Trap> {
+        cold();
+        if self.is_quick {
+            return Err(Trap::Illegal);
+        }
+        let (retired, is_repeatable) = (self.retired(), !self.after.has_changed);
+        self.hart.request = Request { purpose, address, size: N, bytes: [0; 16], retired, is_repeatable };
+        self.hart.request.bytes[..N].copy_from_slice(&own);
+        // SAFETY: the hart's pointers are valid while it runs.
+        let after = match (unsafe { self.hart.access(self.marks, *self.pc) }, purpose) {
+            (Ok(after), _) => after,
+            (Err(Failure::Misaligned), _) => return Err(Trap::Misaligned),
+            (Err(Failure::Refused), Purpose::Store) => return Err(Trap::Store(address)),
+            (Err(Failure::Refused), _) => return Err(Trap::Load(address)),
+        };
+        self.after.has_changed |= after.has_changed;
+        self.after.syncs |= after.syncs;
+        self.after.yields |= after.yields;
+        own.copy_from_slice(&self.hart.request.bytes[..N]);
+        Ok(own)
+    }
 }
 
 impl Machine for Core<'_> {
@@ -195,36 +300,33 @@ impl Machine for Core<'_> {
     }
 
     #[inline(always)]
+    fn jump_if_aligned(&mut self, target: u64) -> Result<(), Trap> {
+        if target as u8 & self.hart.rules.misaligned_jump != 0 {
+            cold();
+            self.hart.blame(Some(Purpose::Fetch), target);
+            return Err(Trap::Misaligned);
+        }
+        self.jump(target);
+        Ok(())
+    }
+
+    #[inline(always)]
     fn load<const N: usize>(&mut self, address: u64) -> Result<[u8; N], Trap> {
-        const { assert!(N > 0 && N <= page::SIZE) };
-        // SAFETY: memory is valid while a hart runs, and either check puts all the bytes in its pages.
-        unsafe {
-            if !self.memory.has(address, page::QUICK_READ) {
-                cold();
-                if !self.memory.allows(address, N, page::READ) {
-                    return Err(Trap::Load(address));
-                }
-            }
-            Ok(self.memory.bytes.add(address as usize).cast::<[u8; N]>().read())
+        match self.quick_place(address, page::QUICK_READ) {
+            // SAFETY: the page may be read.
+            Some(place) => Ok(unsafe { place.read() }),
+            None => self.access(Purpose::Load, address, [0; N]),
         }
     }
 
     #[inline(always)]
     fn store<const N: usize>(&mut self, address: u64, bytes: [u8; N]) -> Result<(), Trap> {
-        const { assert!(N > 0 && N <= page::SIZE) };
-        // SAFETY: as for a load.
-        unsafe {
-            if !self.memory.has(address, page::QUICK_WRITE) {
-                cold();
-                if !self.memory.allows(address, N, page::WRITE) {
-                    return Err(Trap::Store(address));
-                }
-                self.hart.log[self.hart.logged as usize % self.hart.log.len()] = Stored { address, size: N as u64 };
-                self.hart.logged = self.hart.logged.wrapping_add(1);
-                self.syncs |= self.marks.take::<N>(address);
-            }
-            self.memory.bytes.add(address as usize).cast::<[u8; N]>().write(bytes);
+        match self.quick_place::<N>(address, page::QUICK_WRITE) {
+            // SAFETY: the page may be written.
+            Some(place) => unsafe { place.write(bytes) },
+            None => _ = self.access(Purpose::Store, address, bytes)?,
         }
+        self.after.has_changed = true;
         Ok(())
     }
 
@@ -235,6 +337,16 @@ impl Machine for Core<'_> {
 
     #[inline(always)]
     fn sync_code(&mut self) {
-        self.syncs = true;
+        self.after.syncs = true;
+    }
+
+    #[inline(always)]
+    fn yield_after(&mut self) {
+        self.after.yields = true;
+    }
+
+    #[inline(always)]
+    fn blame(&mut self, address: u64) {
+        self.hart.blame(None, address);
     }
 }

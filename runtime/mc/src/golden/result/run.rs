@@ -240,7 +240,7 @@ impl<'a> Run<'a> {
                 }
                 Stop::Trap(Trap::NoSemantics) | Stop::Fetch | Stop::Unknown => return Err(ResultFault::NoSemantics),
                 Stop::Trap(trap) => Some(trap),
-                Stop::Budget => None,
+                Stop::Budget | Stop::Yield => None,
             };
             let of_page =
                 |&page: &u64| (page..).zip(memory.read(page, PAGE, Access::READ).unwrap_or(&[]).iter().copied());

@@ -1,0 +1,30 @@
+//! `--gdb`: waits for a debugger, and lets it drive the run.
+
+use std::net::{Ipv4Addr, TcpListener};
+
+use isakit_dsl::Diagnostic;
+use isakit_simulator::{Cause, Parting, Simulator};
+
+use super::SIGNALLED;
+use crate::session::Session;
+use crate::wording::error;
+use crate::{findings, streams};
+
+const KILLED: Cause = Cause::Signal(9);
+
+/// The exit status, unless the debugger has left the program to run on.
+pub fn serve(session: &mut Session, simulator: &mut Simulator, port: u16) -> Result<Option<u8>, Diagnostic> {
+    let refuse = |cause| {
+        error(format!("cannot listen for GDB on 127.0.0.1:{port}: {cause}")).help("`--gdb 0` takes a free port")
+    };
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refuse)?;
+    streams::tell(&format!("waiting for GDB: target remote {}\n", listener.local_addr().map_err(refuse)?));
+    let (stream, _) = listener.accept().map_err(refuse)?;
+    drop(listener);
+    let parting = simulator.debug(stream, |simulator, fault| session.report(findings::program_fault(simulator, fault)));
+    Ok(match parting.map_err(|cause| error(format!("the connection to GDB has failed: {cause}")))? {
+        Parting::Exited(status) => Some(status),
+        Parting::Killed(fault) => Some(SIGNALLED + fault.map_or(KILLED, |fault| fault.cause).signal()),
+        _ => None,
+    })
+}
