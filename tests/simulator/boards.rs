@@ -124,6 +124,16 @@ fn a_hot_loop_traps_at_its_first_misaligned_access_in_user_mode_too() {
 
 #[test]
 #[ignore = "needs clang, lld and picolibc"]
+fn code_beside_floats_stays_compiled_while_they_are_off() {
+    let sandbox = built("rv32gc", "floats", &["--machine=virt"]);
+    let run = sandbox.isakit(&["run", "rv32gc", "--machine=virt", "--compile-at-once", "--stats-json=stats", "fw"]);
+    run.passed().prints("1000 and 1001, after 1 trap");
+    let stats: serde_json::Value = serde_json::from_str(&sandbox.read("stats")).unwrap();
+    assert!(stats["compiled"].as_f64().unwrap() > 0.9 * stats["instructions"].as_f64().unwrap(), "{stats}");
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
 fn definitions_add_an_interrupt_and_trap_behaviour() {
     let sandbox = built(BARE, "own", &["--machine=virt"]);
     for engine in ENGINES {
@@ -153,6 +163,8 @@ fn a_program_with_tohost_gets_spike_and_its_proxy() {
     }
     let sandbox = built("rv32gc", "ordinary", &["--machine=spike", "-DASKS"]);
     sandbox.fed(&["run", "rv32gc", "fw"], "a line\n").ended(3).prints("heard a line");
+    let chatty = built("rv32gc", "timer", &["--machine=spike", "-DCHATTY", "-DPERIOD=23"]);
+    chatty.isakit(&["run", "rv32gc", "fw"]).passed().prints(&"o".repeat(20000));
     // As riscv-tests do, it writes one half and waits. A failure stays one, though a status has only eight bits.
     for (value, status) in [(1, 0), (7, 3), (513, 1)] {
         let code = format!(".globl _start; _start: li t0, {value}; sw t0, tohost, t1; j .; .data; tohost: .dword 0\n");

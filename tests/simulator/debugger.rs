@@ -85,7 +85,7 @@ fn each_feature_works_in_user_mode_and_on_a_board() {
 
 #[test]
 #[ignore = "needs clang, lld, picolibc and gdb-multiarch"]
-fn a_fault_stops_the_program_and_gdb_may_let_go_in_three_ways() {
+fn a_fault_stops_the_program_and_gdb_may_let_go() {
     let sandbox = built(CRC, "debugged", &["-g", "-O1", "--machine=virt"]);
     let session = |commands: &str| {
         Session::start(&sandbox, &[CRC, "--machine=virt"], &format!("break fflush; continue; {commands}"))
@@ -99,6 +99,11 @@ fn a_fault_stops_the_program_and_gdb_may_let_go_in_three_ways() {
     session("set var stop = 2; continue; x/1w 8; continue").shows(&parts).ended(139).says("cannot load from 0x8");
     session("set var stop = 1; detach").shows(&["detached"]).ended(41);
     session("kill").shows(&["killed"]).ended(137);
+    session("disconnect").shows(&[]).failed().says("GDB has closed the connection");
+
+    let sandbox = built(CRC, "debugged", &["-g", "-O1"]);
+    let commands = "break main; continue; signal SIGUSR1; continue";
+    Session::start(&sandbox, &[CRC], commands).shows(&["received signal SIGUSR1", "terminated with signal"]).ended(138);
 }
 
 #[test]
@@ -110,9 +115,8 @@ fn a_step_enters_a_trap_and_follows_mret() {
                 .balign 4; handler: csrr t0, mepc; addi t0, t0, 4; csrw mepc, t0; mret\n";
     sandbox.write("fw.s", code);
     sandbox.isakit(&["cc", "rv64gc", "--machine=virt", "-nostdlib", "fw.s", "-o", "fw"]).passed();
-    let commands =
-        "break call; continue; print $mscratch; print $fa0.double; stepi; print $mcause; stepi 4; continue; kill";
-    let parts = ["$1 = 9", "$2 = 3", "in handler ()", "$3 = 11", "in back ()", "SIGSTOP"];
+    let commands = "break call; continue; print $mscratch; print $fa0.double; set $minstret = 100; print $minstret; stepi; print $mcause; stepi 4; continue; kill";
+    let parts = ["$1 = 9", "$2 = 3", "$3 = 100", "in handler ()", "$4 = 11", "in back ()", "SIGSTOP"];
     Session::start(&sandbox, &["rv64gc", "--machine=virt"], commands).shows(&parts).says("none can come");
 }
 

@@ -3,10 +3,11 @@
 ENTRY(_start)
 
 SECTIONS {
-  /* QEMU starts at the first address. */
+  /* QEMU starts at the first address. Our start-up code is linked only if the program has none. */
   .text : {
-    KEEP(*(.text.init.enter .text.init .text.start .text.entry .text.boot .init))
     KEEP(*(.text.isakit_reset))
+    KEEP(*(.text.init.enter .text._start .init))
+    KEEP(*(.text.init .text.start .text.entry .text.boot))
     *(.text .text.*)
   } >ram
   .rodata : { *(.rodata .rodata.* .srodata .srodata.*) } >ram
@@ -40,11 +41,9 @@ SECTIONS {
   } >ram
 
   /* The one thread uses its data in place. */
-  .tdata : ALIGN(64) {
-    __tls_base = .;
-    *(.tdata .tdata.*)
-  } >ram
+  .tdata : { *(.tdata .tdata.*) } >ram
   .tbss : { *(.tbss .tbss.* .tcommon) } >ram
+  __tls_base = SIZEOF(.tdata) ? ADDR(.tdata) : ADDR(.tbss);
   __bss_start = __tls_base + SIZEOF(.tdata);
 
   .bss (NOLOAD) : {
@@ -60,4 +59,5 @@ SECTIONS {
   PROVIDE(__heap_start = .);
   __stack = (ORIGIN(ram) + LENGTH(ram)) & ~15;
   PROVIDE(__heap_end = __stack - (DEFINED(__stack_size) ? __stack_size : (__stack - __bss_end) / 4));
+  ASSERT((DEFINED(__stack_size) ? __stack_size : 0) <= __stack - __bss_end, "__stack_size is more than the RAM has left")
 }

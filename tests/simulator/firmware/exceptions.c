@@ -23,6 +23,8 @@ int main(void) {
   TRY("sb a0, 3(a0)", 0x70000000ul / 16);
   TRY("lw a0, 0(a0)", 0x88000000);
   TRY("lw a0, -4(a0)", 0x88000000);
+  TRY("lw a0, -2(a0)", 0x88000000);
+  TRY(".word 0xffffffff", 0);
   TRY("jalr a0", 0x70000000ul / 16);
   TRY("lw a1, 1(a0); sw a1, 3(a0)", data);
   TRY("lb a0, 0(a0)", &MSIP);

@@ -5,8 +5,11 @@
 #include <string.h>
 #include <time.h>
 
-static int constructed, zeros[100];
-static _Thread_local int counted = 5, uncounted;
+static volatile int constructed, zeros[100];
+static _Thread_local volatile int counted = 5, uncounted;
+
+// Its section has a name that start-up code often has.
+__attribute__((section(".text.init"), used)) static void init(void) { abort(); }
 
 __attribute__((constructor)) static void construct(void) { constructed = 1; }
 static void leave(void) { puts("leaving"); }

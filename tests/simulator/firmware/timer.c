@@ -2,7 +2,10 @@
 
 #include "machine.h"
 
-enum { PERIOD = 5000 };
+#ifndef PERIOD
+#define PERIOD 5000
+#endif
+
 static volatile unsigned ticks, deadline, is_early;
 static char order[16], *volatile next = order;
 
@@ -12,6 +15,9 @@ struct frame *on_trap(struct frame *frame) {
   else if (cause == (~(-1ul >> 1) | 7)) {
     is_early |= now() < deadline;
     ticks++;
+#ifdef CHATTY
+    for (volatile int i = 0; i < 50; i++) {}
+#endif
     ring_at(deadline += PERIOD);
   } else frame->x[0] += 4;
   if (next < order + 15) *next++ = "0123456789abcdef"[cause & 15];
@@ -57,6 +63,12 @@ int main(void) {
   __asm__ volatile("ecall");
   CLEAR(mstatus, MIE);
   printf("slots: %lu %lu %lu\n", software, timer, READ(mscratch));
+
+#ifdef CHATTY
+  // The handler takes longer than Spike's `tohost` waits for the second half of a command.
+  SET(mstatus, MIE);
+  for (int i = 0; i < 20000; i++) putchar('o');
+#endif
 
   // Machine mode's interrupts are always on in user mode.
   allow_everything();

@@ -30,6 +30,8 @@ pub(super) fn lay_out(invocation: &Invocation<'_>, board: &Board, job: &mut Job)
     }
     let addresses = [("uart", board.uart()), ("clint", Board::CLINT), ("finisher", Board::FINISHER)];
     job.arguments.extend(addresses.map(|(name, address)| format!("--defsym=__isakit_{name}={address:#x}").into()));
+    // Nothing makes memory read-only on a board, and lld would want those sections side by side.
+    job.arguments.extend(["-z", "norelro"].map(Into::into));
     if !firmware::has_script(job) {
         // Code reaches 2 GiB from itself, and on RV32 the stack's top must be an address.
         let size = (end - start).min(1 << 30).saturating_sub(if end == 1 << 32 { 16 } else { 0 });

@@ -74,6 +74,10 @@ fn with_start_up(
     }
     parts.extend((!arguments.no_start_files && system == System::Linux).then_some(Part::Start));
     parts.extend((!arguments.no_start_files && is_on_board).then_some(Part::Reset));
+    if is_on_board && has_libc && !arguments.no_start_files {
+        // The start-up code does without them, so it would not bring them in.
+        job.arguments.extend(["--undefined=__libc_init_array", "--undefined=exit"].map(Into::into));
+    }
     parts.extend(has_libc.then_some(Part::Library));
     parts.extend((is_on_board && (has_libc || !arguments.no_start_files)).then_some(Part::Devices));
     parts.extend((has_libc && system == System::Linux).then_some(Part::SystemCalls));

@@ -65,6 +65,8 @@ struct Known {
     past_code: Vec<ir::Value>,
     /// Whether the host's floats round as the guest's do, and could raise no new flag for that.
     rounds_alike: Option<ir::Value>,
+    /// Floats are on. Only the interpreter switches them off.
+    has_floats: bool,
     /// The last step since counts were settled.
     after: Option<usize>,
     /// How many instructions have finished that the fuel does not show.
@@ -91,6 +93,7 @@ impl Known {
             bounded,
             past_code,
             rounds_alike: None,
+            has_floats: false,
             after: None,
             owed: 0,
             written,
@@ -247,6 +250,11 @@ impl<'a> Translator<'a> {
         if self.current.logs {
             let zero = self.cursor.ins().iconst(types::I64, 0);
             self.set_field(std::mem::offset_of!(Context, undone), zero);
+        }
+        let is_gated = self.plan.rules.gates_floats && self.target.set.has_floats[node.inst.opcode];
+        if is_gated && !std::mem::replace(&mut self.known.has_floats, true) {
+            let are_on = self.field(std::mem::offset_of!(Context, floats_are_on), types::I8);
+            self.stop_unless(are_on);
         }
         let operands = node.inst.operands[..body.parameters].iter();
         self.call(body, operands.map(|&operand| Value::constant(Width::DOUBLE, (operand as u64).into())).collect())?;

@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use super::registers::Held;
 use super::value::Value;
 use super::{Known, Opaque, Translator};
-use crate::context::Context;
 use crate::graph::Graph;
 use crate::layout::Place;
 use crate::plan::{Site, Step};
@@ -90,26 +89,11 @@ impl Translator<'_> {
                 self.cursor.ins().br_table(entry, table)
             }
         };
-        let has_floats = self.plan.nodes.iter().any(|node| self.target.set.has_floats[node.inst.opcode]);
         for (&node, block) in entries.iter().zip(blocks) {
             self.known = Known::new(Vec::new());
             self.cursor.goto_bottom(block);
-            if has_floats && self.plan.rules.gates_floats {
-                self.require_floats(self.plan.nodes[node].pc);
-            }
             self.go_to(walk, self.plan.nodes[node].pc);
         }
-    }
-
-    /// Only the interpreter switches them on or off, so a region asks once, at the entry for `pc`.
-    fn require_floats(&mut self, pc: u64) {
-        let (off, on) = (self.block(true), self.block(false));
-        let are_on = self.field(std::mem::offset_of!(Context, floats_are_on), types::I8);
-        self.cursor.ins().brif(are_on, on, &[], off, &[]);
-        self.cursor.goto_bottom(off);
-        self.out.sites.push(Site { pc, after: None, owed: 0, length: 1, rolls_back: false });
-        self.leave_at(self.out.sites.len() - 1);
-        self.cursor.goto_bottom(on);
     }
 
     /// Translates a node, and leaves open the paths from it.

@@ -80,6 +80,17 @@ impl Bus {
         }
     }
 
+    /// For a misaligned access that has failed, the part that is at fault.
+    pub fn first_refused(&self, purpose: Purpose, address: u64) -> u64 {
+        let is_refused = |&byte: &u64| {
+            let byte = byte..byte.saturating_add(1);
+            !self.is_ram(&byte) || self.protects(purpose, &byte)
+        };
+        (address..address.checked_next_multiple_of(8).unwrap_or(address).saturating_add(1))
+            .find(is_refused)
+            .unwrap_or(address)
+    }
+
     pub fn answer(&mut self, request: Request) -> Answer {
         let Request { purpose, address, size, retired, .. } = request;
         let Some(bytes) = address.checked_add(size as u64).map(|end| address..end) else { return Answer::Refused };

@@ -6,7 +6,8 @@ use isakit_runtime::internal::Span;
 use super::host::Host;
 use crate::linux::call::{Answer, Call, Errno};
 
-/// RV32 writes a command in two halves, in either order. One half alone counts after so many instructions.
+/// RV32 writes a command in two halves, in either order. One half alone counts after so many instructions,
+/// for which interrupts wait.
 const GRACE: u64 = 100;
 
 /// A command has a device in its top byte, a request in the next, and a payload.

@@ -126,7 +126,7 @@ impl Platform {
             hart.set(traps.waits, 0);
             is_pending = true;
         }
-        if !is_pending {
+        if !is_pending || self.bus.htif.as_ref().is_some_and(|htif| htif.deadline.is_some()) {
             return Ok(None);
         }
         let cause = self.helpers.call(traps.next_interrupt, &[], hart, memory).map_err(Cause::Trap)?.value;
@@ -147,7 +147,19 @@ impl Platform {
             return Handling::Retried;
         }
         match culprit.exception(cause, hart) {
-            Some(Exception { code, value }) => self.enter(code as u64, value, hart, memory),
+            Some(Exception { code, value }) => {
+                let value = match cause {
+                    Cause::Trap(Trap::Load(address)) => self.bus.first_refused(Purpose::Load, address),
+                    Cause::Trap(Trap::Store(address)) => self.bus.first_refused(Purpose::Store, address),
+                    // An instruction of a reserved length has at least four bytes.
+                    Cause::Unknown if value & 3 == 3 && value <= 0xffff => {
+                        let bytes = memory.read(hart.head().pc, 4, Access::NONE).and_then(|it| it.first_chunk());
+                        bytes.map_or(value, |&bytes| u32::from_le_bytes(bytes).into())
+                    }
+                    _ => value,
+                };
+                self.enter(code as u64, value, hart, memory)
+            }
             None => Handling::Fatal(cause),
         }
     }

@@ -16,12 +16,13 @@ use gdbstub::conn::ConnectionExt;
 use gdbstub::stub::run_blocking::{BlockingEventLoop, Event, WaitForStopReasonError};
 use gdbstub::stub::{DisconnectReason, GdbStub, SingleThreadStopReason as Reason};
 use gdbstub::target::ext::breakpoints::WatchKind;
+use isakit_runtime::internal::Stop;
 
 use self::connection::Buffered;
 use self::registers::Registers;
 use crate::fault::{Cause, Fault};
 use crate::linux::signal;
-use crate::simulator::{Simulator, Status};
+use crate::simulator::{Simulator, Status, System};
 use crate::watch::{Hit, Watch};
 
 /// The instructions between two looks for a Ctrl-C.
@@ -98,11 +99,18 @@ impl Simulator {
 impl Debugged<'_> {
     /// Runs for a while, and says why the program has stopped, if it has.
     fn advance(&mut self) -> Option<Reason<u64>> {
-        if let (Some(signal), Some(_)) = (self.signal.take(), &self.fault) {
-            return Some(Reason::Terminated(signal));
-        }
+        let (signal, Simulator { system, memory, .. }) = (self.signal.take(), &mut *self.simulator);
+        let ended = match (signal, system) {
+            (None, _) => None,
+            (Some(signal), System::Linux(process)) if self.fault.is_none() => {
+                process.raise((1..32).find(|&number| signal_of(Cause::Signal(number)) == signal).unwrap_or(0), memory);
+                self.simulator.settle(Stop::Budget)
+            }
+            (Some(signal), _) => return Some(Reason::Terminated(signal)),
+        };
         self.fault = None;
-        let status = if self.motion == Motion::Run { self.simulator.run(SLICE) } else { self.step() };
+        let status =
+            ended.unwrap_or_else(|| if self.motion == Motion::Run { self.simulator.run(SLICE) } else { self.step() });
         match (status, self.simulator.watch.hit.take()) {
             (Status::Exited(status), _) => Some(Reason::Exited(status)),
             (Status::Faulted(fault), _) => {

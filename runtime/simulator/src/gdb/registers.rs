@@ -90,7 +90,10 @@ impl Registers {
             Home::Pc => vec![simulator.pc().into()],
             Home::Hart(first, count) if count > 1 => (0..count).map(|it| simulator.hart.get(first.at(it))).collect(),
             Home::Hart(register, _) | Home::Single(register) => vec![simulator.hart.get(register)],
-            Home::Csr(csr) => vec![self.call("read_csr", &[csr.into()], simulator)?.value.into()],
+            Home::Csr(csr) => {
+                simulator.synchronise();
+                vec![self.call("read_csr", &[csr.into()], simulator)?.value.into()]
+            }
         };
         Some(values.into_iter().flat_map(|value: u128| value.to_le_bytes().into_iter().take(bytes)).collect())
     }
@@ -108,7 +111,13 @@ impl Registers {
             }
             Home::Single(register) => simulator.hart.set(register, u128::MAX << 32 | value(given)),
             Home::Csr(csr) => {
-                self.call("write_csr", &[csr.into(), value(given) as u64], simulator)?.commit(&mut simulator.hart);
+                // A counter allows for the instruction that writes it, so this write stands in for the last one.
+                simulator.synchronise();
+                let retired = simulator.instructions();
+                simulator.hart.head_mut().retired = retired.wrapping_sub(1);
+                let outcome = self.call("write_csr", &[csr.into(), value(given) as u64], simulator);
+                simulator.hart.head_mut().retired = retired;
+                outcome?.commit(&mut simulator.hart);
             }
         }
         Some(())
@@ -116,7 +125,6 @@ impl Registers {
 
     /// On a board, a debugger has machine mode's rights.
     fn call(&self, helper: &str, arguments: &[u64], simulator: &mut Simulator) -> Option<crate::helpers::Outcome> {
-        simulator.synchronise();
         let Simulator { hart, memory, system, .. } = simulator;
         let mode = hart.state("isakit_in_machine").filter(|_| matches!(system, System::Board(_)));
         let mode = mode.map(|register| (register, hart.get(register)));

@@ -128,6 +128,14 @@ impl Process {
         }
     }
 
+    /// Makes a signal pending, as from a debugger.
+    #[cfg(feature = "gdb")]
+    pub fn raise(&mut self, signal: u8, memory: &mut Memory) {
+        let call = Call { arguments: [0; 6], word_size: self.word_size, memory };
+        // A number that Linux does not have is dropped.
+        let _ = self.signals.send(&call, signal.into(), Sender::Process);
+    }
+
     /// Delivers the signals that are due, and says how the process has ended, if it has.
     pub fn resume(&mut self, hart: &mut Hart, memory: &mut Memory) -> Option<End> {
         if self.end.is_some() {

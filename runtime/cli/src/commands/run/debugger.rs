@@ -1,5 +1,6 @@
 //! `--gdb`: waits for a debugger, and lets it drive the run.
 
+use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, TcpListener};
 
 use isakit_dsl::Diagnostic;
@@ -7,7 +8,7 @@ use isakit_simulator::{Cause, Parting, Simulator};
 
 use super::SIGNALLED;
 use crate::session::Session;
-use crate::wording::error;
+use crate::wording::{error, reason};
 use crate::{findings, streams};
 
 const KILLED: Cause = Cause::Signal(9);
@@ -22,7 +23,11 @@ pub fn serve(session: &mut Session, simulator: &mut Simulator, port: u16) -> Res
     let (stream, _) = listener.accept().map_err(refuse)?;
     drop(listener);
     let parting = simulator.debug(stream, |simulator, fault| session.report(findings::program_fault(simulator, fault)));
-    Ok(match parting.map_err(|cause| error(format!("the connection to GDB has failed: {cause}")))? {
+    let loss = |cause: io::Error| match cause.kind() {
+        ErrorKind::UnexpectedEof => error("GDB has closed the connection").help("`detach` lets the program run on"),
+        _ => error(format!("the connection to GDB has failed: {}", reason(&cause))),
+    };
+    Ok(match parting.map_err(loss)? {
         Parting::Exited(status) => Some(status),
         Parting::Killed(fault) => Some(SIGNALLED + fault.map_or(KILLED, |fault| fault.cause).signal()),
         _ => None,
