@@ -59,8 +59,17 @@ fn declarer(name: &str) -> Option<&'static str> {
             && words.next() == Some(name)
             && !line.contains('#')
     };
-    let mut extensions = sources().filter(|(path, _)| path.starts_with("riscv/") && !path.starts_with("riscv/base/"));
-    let extension = extensions.find(|(path, text)| *path != "riscv/i.isa" && lines(text).any(declares));
+    let extensions = || sources().filter(|(path, _)| path.starts_with("riscv/") && !path.starts_with("riscv/base/"));
+    // What two extensions share lies in a file that both include.
+    let sharer = || {
+        let is_shared = |(path, text): &(&str, &str)| {
+            path.starts_with("riscv/base/") && text.contains("IsakitExtension<") && lines(text).any(declares)
+        };
+        let (shared, _) = sources().find(is_shared)?;
+        extensions().find(|(_, text)| lines(text).any(|line| line.contains(shared)))
+    };
+    let extension =
+        extensions().find(|(path, text)| *path != "riscv/i.isa" && lines(text).any(declares)).or_else(sharer);
     let is_llvms = || sources().any(|(path, text)| path.starts_with("llvm/") && lines(text).any(declares));
     extension.map(|(path, _)| path).or_else(|| is_llvms().then_some("llvm/riscv.isa"))
 }

@@ -47,7 +47,12 @@ fn with_select_alone(file: &str) -> String {
     let text = std::fs::read_to_string(format!("{}/defs/riscv/{file}.isa", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let lines = text.lines().skip_while(|line| !line.contains("IsakitExtension")).skip(1);
     let instructions: Vec<_> = lines.take_while(|line| !line.starts_with("def :")).collect();
-    format!("let Select = true in {{{}}}\n", instructions.join("\n"))
+    let shared = if text.contains("include \"riscv/base/zbb_zbkb.isa\"") {
+        with_select_alone("base/zbb_zbkb")
+    } else {
+        String::new()
+    };
+    format!("{shared}let Select = true in {{{}}}\n", instructions.join("\n"))
 }
 
 /// What came of one build of a workload.

@@ -45,13 +45,13 @@ fn a_program_that_fails_learns_what_is_left_out_on_every_run() {
 fn a_hint_names_no_other_extension() {
     let with_base = |text: &str| check(&format!("include \"riscv/rv32i.isa\"\n{text}")).failed();
     let guarded = |name: &str| with_base(&format!("def S : State<8>, Requires<[{name}]>;"));
-    for name in ["HasStdExtV", "HasStdExtZbc", "HasStdExtZicbop", "HasStdExtZfa", "HasStdExZbc", "HasStdExtZcb"] {
+    for name in ["HasStdExtV", "HasStdExtZbe", "HasStdExtZicbop", "HasStdExtZfa", "HasStdExZbe", "HasStdExtZcmt"] {
         assert!(!guarded(name).says("no such extension").stderr.contains("did you mean"), "{name}");
     }
     for (name, meant) in [("HasStdExtZBB", "Zbb"), ("HasStdExtZicnod", "Zicond"), ("HasStdExZba", "Zba")] {
         guarded(name).says(&format!("did you mean `HasStdExt{meant}`?"));
     }
-    for name in ["zbc", "v", "rv32e"] {
+    for name in ["zbe", "v", "rv64e"] {
         let run = with_base(&format!("include \"riscv/{name}.isa\"")).says("zba, zbb");
         assert!(!run.stderr.contains("did you mean"), "{name}");
     }

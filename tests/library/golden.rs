@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::targets;
+use crate::targets::{self, Base};
 use crate::words::{Vector, vectors};
 use crate::workspace::{Workspace, complaints, defs, stdout};
 
@@ -24,7 +24,7 @@ fn gaps(command: &mut Command) -> String {
 
 #[test]
 fn they_pass_and_exercise_every_instruction_and_operand_bit() {
-    for target in targets::ALL {
+    for target in targets::all() {
         let workspace = Workspace::new();
         workspace.write("target.isa", target.entry());
         let gaps_without = |left_out: &str| {
@@ -34,7 +34,9 @@ fn they_pass_and_exercise_every_instruction_and_operand_bit() {
             String::from_iter(notes.split("\n\n").filter(|note| !note.contains(" have no golden result: ")))
         };
         assert_eq!(gaps_without(""), "");
-        assert!(gaps_without("riscv/zifencei.golden").contains("`FENCE_I` has no golden line"));
+        if target.base == Base::Gc {
+            assert!(gaps_without("riscv/zifencei.golden").contains("`FENCE_I` has no golden line"));
+        }
     }
 }
 
@@ -65,7 +67,7 @@ fn tiny16_assembles_high_byte_first_and_disassembles() {
 }
 
 /// Writes each line once for each of its bits, with that bit flipped. One run must report them all.
-fn assert_every_flip_fails<'a>(workspace: &Workspace, isa: &Path, vectors: impl Iterator<Item = Vector<'a>>) {
+fn assert_every_flip_fails<'a>(workspace: &Workspace, isa: &[PathBuf], vectors: impl Iterator<Item = Vector<'a>>) {
     let flips = |Vector { text, word }: Vector<'a>| {
         (0..word.bits()).map(move |bit| format!("{text} # encoding: {}\n", word.flipped(bit)))
     };
@@ -73,7 +75,7 @@ fn assert_every_flip_fails<'a>(workspace: &Workspace, isa: &Path, vectors: impl 
     assert!(!lines.is_empty());
     workspace.write("flipped.golden", lines.concat());
 
-    let report = complaints(workspace.isakit(&["verify", "--message-format", "json"]).arg(isa).arg("flipped.golden"));
+    let report = complaints(workspace.isakit(&["verify", "--message-format", "json"]).args(isa).arg("flipped.golden"));
     let diagnostics = report.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
     let errors = diagnostics.filter(|it| it["severity"] == "error" && it["file"] == "flipped.golden");
     let reported: BTreeSet<u64> = errors.map(|error| error["line"].as_u64().unwrap()).collect();
@@ -85,13 +87,14 @@ fn assert_every_flip_fails<'a>(workspace: &Workspace, isa: &Path, vectors: impl 
 fn any_flipped_bit_of_any_line_fails() {
     let workspace = Workspace::new();
     let mut seen = BTreeSet::new();
-    for target in targets::ALL {
+    for target in targets::all() {
         workspace.write("target.isa", target.entry());
         let unseen = target.goldens().into_iter().filter(|golden| seen.insert((golden.path, target.width)));
-        assert_every_flip_fails(&workspace, Path::new("target.isa"), unseen.flat_map(|golden| vectors(golden.text)));
+        let isa = [target.sharing_args(), vec!["target.isa".into()]].concat();
+        assert_every_flip_fails(&workspace, &isa, unseen.flat_map(|golden| vectors(golden.text)));
     }
     let golden = fs::read_to_string(defs(TINY16).with_extension("golden")).unwrap();
-    assert_every_flip_fails(&workspace, &defs(TINY16), vectors(&golden));
+    assert_every_flip_fails(&workspace, &[defs(TINY16)], vectors(&golden));
 }
 
 #[test]

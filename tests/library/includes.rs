@@ -16,6 +16,14 @@ fn extensions() -> Vec<&'static str> {
     paths.filter(|path| path.starts_with("riscv/") && path.ends_with(".isa") && !is_inner(path)).collect()
 }
 
+/// These take the encodings of F and of Zcd.
+const RIVALS: [&str; 2] = ["riscv/zfinx.isa", "riscv/zcmp.isa"];
+const FLOATS: [&str; 4] = ["riscv/f.isa", "riscv/d.isa", "riscv/zcf.isa", "riscv/zcd.isa"];
+
+fn all_but(left_out: &[&str]) -> Vec<&'static str> {
+    extensions().into_iter().filter(|path| !left_out.contains(path)).collect()
+}
+
 fn entry(base: &str, files: &[&str]) -> String {
     [base].iter().chain(files).map(|path| format!("include \"{path}\"\n")).collect()
 }
@@ -39,10 +47,14 @@ fn contents(base: &str, files: &[&str]) -> (BTreeSet<String>, [usize; 2]) {
 #[test]
 fn order_and_repetition_change_nothing() {
     let mut rng = Rng::with_seed(0);
-    for (base, preset) in [("riscv/rv32i.isa", "riscv/rv32gc.isa"), ("riscv/rv64i.isa", "riscv/rv64gc.isa")] {
-        let expected = contents(preset, &extensions());
+    for (base, preset, extensions) in [
+        ("riscv/rv32i.isa", "riscv/rv32gc.isa", all_but(&RIVALS)),
+        ("riscv/rv64i.isa", "riscv/rv64gc.isa", all_but(&RIVALS)),
+        ("riscv/rv32e.isa", "riscv/rv32e.isa", all_but(&FLOATS)),
+    ] {
+        let expected = contents(preset, &extensions);
         for _ in 0..8 {
-            let mut files = [extensions(), extensions(), vec![base, preset]].concat();
+            let mut files = [extensions.clone(), extensions.clone(), vec![base, preset]].concat();
             rng.shuffle(&mut files);
             assert_eq!(contents(base, &files), expected, "{files:?}");
         }
@@ -72,15 +84,35 @@ fn a_missing_base_and_a_second_base_are_errors() {
     let check = |first, second| complaints(&mut workspace(first, &[second]).isakit(&["check", "target.isa"]));
     assert!(check("riscv/m.isa", "riscv/rv32i.isa").contains("an extension needs a base"));
     assert!(check("riscv/rv32gc.isa", "riscv/rv64i.isa").contains("a target has one base"));
+    assert!(check("riscv/rv32e.isa", "riscv/rv32imac.isa").contains("a target has one base"));
+    assert!(check("riscv/rv32i.isa", "riscv/rv32e.isa").contains("a target has one base"));
+}
+
+#[test]
+fn extensions_that_share_encodings_are_one_error_in_either_order() {
+    for (rival, other, message) in [
+        ("riscv/zfinx.isa", "riscv/f.isa", "Zfinx takes the encodings of F"),
+        ("riscv/zfinx.isa", "riscv/d.isa", "Zfinx takes the encodings of F"),
+        ("riscv/zcmp.isa", "riscv/d.isa", "Zcmp takes the encodings of Zcd"),
+    ] {
+        for files in [[rival, other, rival], [other, rival, other]] {
+            let said = complaints(&mut workspace("riscv/rv32imac.isa", &files).isakit(&["check", "target.isa"]));
+            assert!(said.contains(message) && said.matches("error: ").count() == 1, "{files:?}\n{said}");
+        }
+    }
 }
 
 #[test]
 #[ignore = "needs llvm-tblgen-22"]
 fn llvm_tblgen_takes_the_whole_library() {
-    for base in ["riscv/rv32i.isa", "riscv/rv64i.isa"] {
-        let workspace = workspace(base, &extensions());
+    for (base, left_out, record) in [
+        ("riscv/rv32i.isa", &RIVALS[..], "C_FLD"),
+        ("riscv/rv64i.isa", &RIVALS, "C_FLD"),
+        ("riscv/rv32e.isa", &FLOATS, "CM_PUSH_RA_S0_S1"),
+    ] {
+        let workspace = workspace(base, &all_but(left_out));
         let mut tblgen = workspace.command("llvm-tblgen-22");
         tblgen.args(["--no-warn-on-unused-template-args", "target.isa", "-I"]).arg(defs(""));
-        assert!(stdout(&mut tblgen).contains("\ndef C_FLD {"));
+        assert!(stdout(&mut tblgen).contains(&format!("\ndef {record} {{")));
     }
 }

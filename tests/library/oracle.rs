@@ -7,11 +7,14 @@ use std::process::Stdio;
 
 use fastrand::Rng;
 
-use crate::targets::{self, Target};
+use crate::targets::{self, Base, Target};
 use crate::words::{Vector, Word, vectors};
 use crate::workspace::{Workspace, stdout};
 
-const SEEDED_WORDS: usize = 1_000_000;
+/// A small target has few wide instructions that a large one lacks.
+fn seeded_words(target: Target) -> usize {
+    if target.base == Base::Gc { 1_000_000 } else { 60_000 }
+}
 
 /// Words that llvm-mc decodes though their specification reserves them.
 struct Departure {
@@ -20,14 +23,30 @@ struct Departure {
     applies: fn(&str) -> bool,
 }
 
-const DEPARTURES: &[Departure] = &[Departure {
-    extension: "vendor/xtheadmempair",
-    reason: "a pair load needs three different registers; llvm-mc checks that only when it assembles",
-    applies: |text| {
-        let registers = text.split(['\t', ',', ' ', '(', ')']).filter(|token| !token.is_empty()).skip(1).take(3);
-        text.starts_with("th.l") && registers.collect::<HashSet<_>>().len() < 3
+const DEPARTURES: &[Departure] = &[
+    Departure {
+        extension: "vendor/xtheadmempair",
+        reason: "a pair load needs three different registers; llvm-mc checks that only when it assembles",
+        applies: |text| {
+            let registers = text.split(['\t', ',', ' ', '(', ')']).filter(|token| !token.is_empty()).skip(1).take(3);
+            text.starts_with("th.l") && registers.collect::<HashSet<_>>().len() < 3
+        },
     },
-}];
+    Departure {
+        extension: "zcmp",
+        reason: "`cm.mvsa01` needs two different registers; llvm-mc checks that only when it assembles",
+        applies: |text| {
+            text.strip_prefix("cm.mvsa01\t")
+                .and_then(|it| it.split_once(", "))
+                .is_some_and(|(first, second)| first == second)
+        },
+    },
+];
+
+/// On RV32E llvm-mc decodes a move of s2 to s7, which it does not assemble.
+fn moves_an_absent_register(text: &str) -> bool {
+    text.starts_with("cm.mv") && text.split(['\t', ',', ' ']).any(|it| matches!(it.as_bytes(), [b's', b'2'..=b'7']))
+}
 
 /// `start`, cut or filled up to the length that its first halfword announces.
 fn complete(start: &[u8], rng: &mut Rng) -> Word {
@@ -72,7 +91,7 @@ fn words(target: Target) -> Vec<Word> {
     let wide = |text| vectors(text).map(|vector| vector.word).filter(|word| word.bits() >= 32).collect::<Vec<_>>();
     let mut files: Vec<Vec<Word>> = target.goldens().iter().map(|golden| wide(golden.text)).collect();
     files.retain(|file| !file.is_empty());
-    for _ in 0..SEEDED_WORDS {
+    for _ in 0..seeded_words(target) {
         let file = &files[rng.usize(..files.len())];
         words.push(match rng.u8(..3) {
             0 => complete(&(rng.u16(..) | 0b11).to_le_bytes(), rng),
@@ -114,11 +133,20 @@ impl Comparison {
     }
 
     fn isakit(&self, command: &str, options: &[&str], file: &str) -> String {
-        stdout(self.workspace.isakit(&[command, "target.isa", file]).args(options))
+        stdout(self.workspace.isakit(&[command, "target.isa", file]).args(self.target.sharing_args()).args(options))
+    }
+
+    /// For a long input `disasm` builds an optimised backend, which a small target's words do not win back.
+    fn batches<'a, T>(&self, words: &'a [T]) -> impl Iterator<Item = &'a [T]> {
+        words.chunks(if self.target.base == Base::Gc { usize::MAX } else { 25_000 })
     }
 
     fn assert_disassembles(&self, options: &[&str], expected: &[Vector]) {
-        let text = self.isakit("disasm", &[&["--hex"], options].concat(), "words.hex");
+        let disassemble = |batch: &[Vector]| {
+            self.workspace.write("batch.hex", lines(batch.iter().map(|vector| &vector.word)));
+            self.isakit("disasm", &[&["--hex"], options].concat(), "batch.hex")
+        };
+        let text: String = self.batches(expected).map(disassemble).collect();
         assert_eq!(text.lines().count(), expected.len());
         let ours = text.lines().zip(expected).map(|(text, it)| Vector { text: text.trim(), word: it.word.clone() });
         assert_same(ours, expected);
@@ -132,8 +160,11 @@ impl Comparison {
     }
 
     fn assert_refuses(&self, words: &[Word]) {
-        self.workspace.write("words.bin", words.iter().flat_map(|word| word.0.iter().copied()).collect::<Vec<_>>());
-        let listing = self.isakit("disasm", &["--raw"], "words.bin");
+        let disassemble = |batch: &[Word]| {
+            self.workspace.write("words.bin", Vec::from_iter(batch.iter().flat_map(|word| word.0.iter().copied())));
+            self.isakit("disasm", &["--raw"], "words.bin")
+        };
+        let listing: String = self.batches(words).map(disassemble).collect();
         let (unknown, decoded): (Vec<_>, Vec<_>) =
             listing.lines().filter(|line| line.starts_with(' ')).partition(|line| line.ends_with("<unknown>"));
         assert!(decoded.is_empty(), "{:#?}", &decoded[..decoded.len().min(20)]);
@@ -153,13 +184,21 @@ fn compare(target: Target) {
     let mut refused: Vec<Word> =
         words.into_iter().filter(|word| next.next_if(|vector| vector.word == *word).is_none()).collect();
     assert_eq!(next.next(), None, "llvm-mc does not encode this back");
-    assert!(plain.len().min(refused.len()) > SEEDED_WORDS / 5, "{} decode, {} do not", plain.len(), refused.len());
+    assert!(
+        plain.len().min(refused.len()) > seeded_words(target) / 5,
+        "{} decode, {} do not",
+        plain.len(),
+        refused.len()
+    );
     println!("{} words decode, and {} do not", plain.len(), refused.len());
 
     for departure in DEPARTURES.iter().filter(|departure| target.extensions.contains(&departure.extension)) {
         let before = refused.len();
         refused.extend(plain.extract_if(.., |vector| (departure.applies)(vector.text)).map(|vector| vector.word));
         assert!(refused.len() > before, "this no longer holds: {}", departure.reason);
+    }
+    if target.base == Base::Embedded {
+        refused.extend(plain.extract_if(.., |vector| moves_an_absent_register(vector.text)).map(|vector| vector.word));
     }
     comparison.assert_refuses(&refused);
 
@@ -203,4 +242,22 @@ fn rv64_t_head() {
 #[ignore = "needs llvm-mc-22"]
 fn rv32_core_v_and_qualcomm() {
     compare(targets::RV32_CORE_V_AND_QUALCOMM);
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn rv32_small() {
+    compare(targets::RV32_SMALL);
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn rv64_small() {
+    compare(targets::RV64_SMALL);
+}
+
+#[test]
+#[ignore = "needs llvm-mc-22"]
+fn rv32e() {
+    compare(targets::RV32E_EXTENDED);
 }

@@ -157,7 +157,7 @@ fn mutant(rewrite: &Rewrite, rng: &mut Rng) -> Option<Rewrite> {
 fn a_mutant_is_refuted_unless_z3_finds_it_right() {
     let workspace = Workspace::new();
     let mut all = comparisons(&defs("examples/dsp/dsp.isa"), None, Scope::All);
-    for target in targets::ALL {
+    for target in targets::LARGE {
         workspace.write("target.isa", target.entry());
         // Through `-I` the library is the user's, whose `CompressPat`s are compared too.
         let is_standard = target.extensions.contains(&"zbb");

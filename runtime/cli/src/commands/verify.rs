@@ -39,8 +39,8 @@ pub fn verify(
     let needs_semantics = files.iter().any(|&file| golden::seems_to_have_results(session.sources[file].text()));
     let build = |session: &mut Session, profile| backend::of_model(session, definitions, checked, profile, crates);
     let mut backend = build(session, if needs_semantics { Profile::Complete } else { Profile::Quick })?;
-    if files.is_empty() && matches!(definitions.input, Input::Library(_)) {
-        files = of_library(session, backend);
+    if let (true, Input::Library(entry)) = (files.is_empty(), &definitions.input) {
+        files = of_library(session, backend, entry);
     }
 
     let mut coverage = Coverage::default();
@@ -85,11 +85,13 @@ fn read_golden(session: &mut Session, path: &Path) -> Result<FileId, Diagnostic>
     input::read_text(session, path)
 }
 
-/// The golden files of every library file that was read.
-fn of_library(session: &mut Session, backend: Backend) -> Vec<FileId> {
-    let read = session.sources.files().filter(|file| file.origin() == Origin::Library);
-    let mut golden: Vec<_> =
-        read.flat_map(|file| isakit_defs::golden_files(file.name(), backend.word_bits())).collect();
+/// The golden files of a stock target that has its own, and else those of every library file that was read.
+fn of_library(session: &mut Session, backend: Backend, entry: &str) -> Vec<FileId> {
+    let mut golden: Vec<_> = isakit_defs::golden_files(entry, backend.word_bits()).collect();
+    if golden.is_empty() {
+        let read = session.sources.files().filter(|file| file.origin() == Origin::Library);
+        golden.extend(read.flat_map(|file| isakit_defs::golden_files(file.name(), backend.word_bits())));
+    }
     golden.sort_unstable_by_key(|&(path, _)| path);
     golden.dedup_by_key(|&mut (path, _)| path);
     golden.into_iter().map(|(path, text)| session.sources.add(path, text, Origin::Library)).collect()
