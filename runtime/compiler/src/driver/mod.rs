@@ -95,6 +95,9 @@ fn run_jobs(compiler: &Compiler, invocation: &Invocation<'_>) -> Outcome {
 }
 
 fn translate(compiler: &Compiler, invocation: &Invocation<'_>, job: &Job) -> Outcome {
+    if let Kind::Compile(_) | Kind::Assemble = job.kind() {
+        target::check_base(invocation.backend, &job.features())?;
+    }
     let mut job = pipeline::with_maths_as_nodes(invocation, with_lasting_input(invocation.scratch, job.clone())?);
     if let Some(header) = &invocation.header {
         job = header.include_in(job, invocation.scratch)?;

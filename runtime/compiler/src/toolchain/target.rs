@@ -2,22 +2,28 @@
 
 use std::collections::BTreeSet;
 
+use isakit_runtime::rule::Role;
 use isakit_runtime::{Backend, ByteOrder, Instruction, Owner};
 use rustc_hash::FxHashSet;
 
 use super::Arguments;
 use crate::messages::{Outcome, error};
+use crate::register::{Bank, Register};
 
 /// The order of single letters in an `-march`.
 const LETTERS: &str = "iemafdqcbvh";
 
 /// `--target`, and `-march` unless the user has chosen the extensions. clang derives the ABI from them.
 pub(crate) fn flags(backend: Backend, arguments: &Arguments) -> Outcome<Vec<String>> {
-    let (bits, standard) = (backend.word_bits(), standard_extensions(backend));
+    let (bits, mut standard) = (backend.word_bits(), standard_extensions(backend));
     if !standard.contains("i") || !matches!(bits, 32 | 64) || backend.byte_order() != ByteOrder::Little {
         return Err(error(
             "the C compiler is for RISC-V, and this target includes neither \"riscv/rv32i.isa\" nor \"riscv/rv64i.isa\"",
         ));
+    }
+    if is_embedded(backend) {
+        standard.remove("i");
+        standard.insert("e");
     }
     let triple = arguments.triple.clone().unwrap_or_else(|| format!("riscv{bits}-unknown-elf"));
     if triple.split('-').next() != Some(&format!("riscv{bits}")) {
@@ -37,6 +43,21 @@ pub(crate) fn flags(backend: Backend, arguments: &Arguments) -> Outcome<Vec<Stri
         _ => {}
     }
     Ok(flags)
+}
+
+/// Whether the base is RV32E.
+fn is_embedded(backend: Backend) -> bool {
+    !Register::all(backend, Bank::Integer).any(|register| register.is(Role::NotEmbedded))
+}
+
+/// Refuses the features that clang has worked out, if it would then use registers that the definitions lack.
+pub(crate) fn check_base(backend: Backend, features: &Features) -> Outcome {
+    if is_embedded(backend) && !features.has("e") {
+        return Err(error(
+            "this '-march' or '-mcpu' cannot be used: it has 32 registers, and the definitions are for RV32E",
+        ));
+    }
+    Ok(())
 }
 
 /// The width in `rv32imac`, or in a profile such as `rva22u64`.

@@ -70,7 +70,9 @@ impl Process {
     ) -> Result<Self, LoadError> {
         let Environment { arguments, streams, folder, .. } = environment;
         let find = |name| hart.find(name).ok_or(LoadError::NotRiscV);
-        let (sp, number) = (find("sp")?, if program.is_embedded { "t0" } else { "a7" });
+        // A program for RV32I runs on RV32E until it names a register that is not there.
+        let is_embedded = program.is_embedded || hart.find("a7").is_none();
+        let (sp, number) = (find("sp")?, if is_embedded { "t0" } else { "a7" });
         let process = Self {
             number: find(number)?,
             arguments: [find("a0")?, find("a1")?, find("a2")?, find("a3")?, find("a4")?, find("a5")?],
