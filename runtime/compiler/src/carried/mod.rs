@@ -15,6 +15,7 @@ use isakit_runtime::Backend;
 pub(crate) use isakit_runtime::carried::Mark;
 use isakit_runtime::carried::Variable;
 use isakit_runtime::dag::Type;
+use isakit_runtime::rule::Role;
 
 pub(crate) use self::check::check;
 use crate::ir::Module;
@@ -41,12 +42,24 @@ pub(crate) fn registers(backend: Backend) -> impl Iterator<Item = Register> {
 /// Joins inline assembly and interrupt handlers to the variables. `module` is not optimised, so the optimiser learns
 /// of the accesses.
 pub(crate) fn connect(backend: Backend, features: &Features, module: &mut Module) -> Result<(), Vec<Diagnostic>> {
-    let mut errors = Vec::new();
+    let mut errors = Vec::from_iter(registers(backend).filter_map(|register| restored_by_pops(features, register)));
     for register in registers(backend).filter(|register| !register.is_reserved(features)) {
         errors.extend(inline_asm::connect(backend, features, module, register));
         interrupts::preserve(module, register, value_type(backend, features, register));
     }
     if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+/// `cm.pop` restores a whole range of registers, and LLVM does not keep a reserved one out of that range.
+fn restored_by_pops(features: &Features, register: Register) -> Option<Diagnostic> {
+    let is_saved = register.bank == Bank::Integer && register.is(Role::CalleeSaved);
+    (is_saved && register.is_reserved(features) && features.has("zcmp")).then(|| {
+        let message = format!(
+            "'-ffixed-{register}' cannot be used with Zcmp: `cm.pop` would undo the value that {register} carries; \
+             leave out the flag, or give an '-march' without 'zcmp'"
+        );
+        Diagnostic::error(None, message)
+    })
 }
 
 /// `None` unless the register is carried.

@@ -210,6 +210,7 @@ fn exit(backend: Backend, names: &[Option<&str>], inst: &RawInst, address: u64, 
         ("JALR", [0, base, ..], None) | ("C_JR", [base, ..], None) => through(base),
         ("JALR" | "C_JALR", _, None) => Exit::IndirectCall,
         ("MRET" | "SRET", ..) => Exit::Return,
+        (name, ..) if name.starts_with("CM_POPRET") => Exit::Return,
         (_, _, Some(target)) => Exit::Branch(target),
         _ => Exit::Next,
     }

@@ -114,6 +114,10 @@ impl<'a> Reader<'a> {
             Action::Other => statement.hold(),
             _ => {}
         }
+        // One that names registers of its own, as `cm.mvsa01` does, takes only a few as operands.
+        if !(meaning.uses | meaning.defs).is_empty() {
+            statement.freedom = Freedom::None;
+        }
         if unlinked.is_some() {
             (statement.meaning, statement.freedom) = (None, Freedom::None);
         }
@@ -200,6 +204,10 @@ fn jump<'a>(convention: &Convention<'_>, own: Statement<'a>, block: Option<Block
         Some(block) if link.is_empty() => Statement::fixed(line, Gprs::NONE, Gprs::NONE, Flow::Jump(block)),
         None if link.is_empty() && base == convention.link => {
             Statement::fixed(line, convention.read_by_return(), Gprs::NONE, Flow::Leave)
+        }
+        // It pops the frame, with the return address and some of what the caller needs.
+        None if !(link & convention.link).is_empty() && !(link & convention.reserved).is_empty() => {
+            Statement::fixed(line, convention.read_by_return() - link, link, Flow::Leave)
         }
         _ if base.is_empty() => return None,
         None if link.is_empty() => call(convention, line, None, Flow::Indirect)?,
