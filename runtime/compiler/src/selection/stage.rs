@@ -37,7 +37,9 @@ impl Stages {
     /// that need its register allocator.
     fn of(target: &Target, rule: &Rule) -> Self {
         let is_native = |step| target.instruction(step).extension().is_some_and(|name| target.has(name));
-        if !target.options.auto_select || (!rule.calls && rule.steps.get().iter().all(is_native)) {
+        // LLVM has its own patterns for the instructions that it knows, unless a Pat's `AddedComplexity` says otherwise.
+        let is_llvms = !rule.calls && rule.added_complexity <= 0 && rule.steps.get().iter().all(is_native);
+        if !target.options.auto_select || is_llvms {
             return Self::default();
         }
         let is_late =
