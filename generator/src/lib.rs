@@ -34,6 +34,8 @@ mod model;
 #[doc(hidden)]
 pub mod queries;
 mod rust;
+#[doc(hidden)]
+pub mod standard_words;
 
 use std::path::Path;
 

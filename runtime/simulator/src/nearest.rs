@@ -5,6 +5,8 @@ use std::fmt;
 use isakit_mc::BitRanges;
 use isakit_runtime::{Backend, Encoding, Instruction};
 
+use crate::simulator::Simulator;
+
 /// The instruction whose fixed bits come nearest to a word. It displays as its mnemonic and what differs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Nearest {
@@ -38,6 +40,14 @@ impl Nearest {
         let mut fields: Vec<_> = fields(nearest).collect();
         fields.dedup();
         Some(Self { mnemonic: nearest.mnemonic(), bits: differing(nearest), fields })
+    }
+}
+
+impl Simulator {
+    /// The instruction set, for a report that looks further for what a word may be.
+    #[doc(hidden)]
+    pub fn backend(&self) -> Backend {
+        self.backend
     }
 }
 

@@ -3,11 +3,13 @@
 mod assembly;
 mod golden;
 mod instructions;
+mod missing_extension;
 mod patterns;
 mod program;
 
 pub use assembly::{assembly_error, hex_error, odd_word};
 pub use golden::GoldenFile;
 pub use instructions::{gaps, round_trip_fault};
+pub use missing_extension::program_fault;
 pub use patterns::{pattern_noun, unchecked_pattern, wrong_pattern};
-pub use program::{load_error, out_of_steps, program_fault, refused_path};
+pub use program::{load_error, out_of_steps, refused_path};
