@@ -1,5 +1,6 @@
 //! Every instruction, in each form that is worth trying.
 
+use crate::Core;
 use crate::operands::{Precision, Table};
 use crate::program::Probe;
 
@@ -7,10 +8,15 @@ const SIGNED_12: &[i64] = &[0, 1, -1, 2047, -2048, 0x555, -0x556];
 const SIGNED_6: &[i64] = &[0, 1, -1, 31, -32, 21, -22];
 const ORDERINGS: [&str; 4] = ["", ".aq", ".rl", ".aqrl"];
 
-pub fn all(xlen: u32) -> Vec<Probe> {
+pub fn all(core: Core, xlen: u32) -> Vec<Probe> {
     let mut list = List { xlen, probes: Vec::new() };
+    if core == Core::Small {
+        list.zfinx();
+        return list.probes;
+    }
     list.integer();
     list.compressed();
+    list.zcb();
     list.control();
     list.loads_and_stores();
     list.atomics();
@@ -35,6 +41,11 @@ impl List {
         common.split_whitespace().chain(wide.split_whitespace().filter(|_| self.xlen == 64)).collect()
     }
 
+    /// These words on RV32, and none on RV64.
+    fn narrow(&self, names: &'static str) -> Vec<&'static str> {
+        names.split_whitespace().filter(|_| self.xlen == 32).collect()
+    }
+
     /// The first of `forms` on every row, and the others on a sample.
     fn forms(&mut self, table: Table, name: &str, forms: &[&str]) {
         let mut probes = forms.iter().map(|operands| Probe::new(table, format!("{name} {operands}")));
@@ -52,10 +63,13 @@ impl List {
     fn integer(&mut self) {
         let binary = self.names(
             "add sub and or xor sll srl sra slt sltu mul mulh mulhsu mulhu div divu rem remu
-             sh1add sh2add sh3add andn orn xnor max maxu min minu rol ror bclr bext binv bset",
-            "addw subw sllw srlw sraw mulw divw divuw remw remuw add.uw sh1add.uw sh2add.uw sh3add.uw rolw rorw",
+             sh1add sh2add sh3add andn orn xnor max maxu min minu rol ror bclr bext binv bset
+             clmul clmulh clmulr pack packh",
+            "addw subw sllw srlw sraw mulw divw divuw remw remuw add.uw sh1add.uw sh2add.uw sh3add.uw rolw rorw
+             packw",
         );
-        for name in binary {
+        let halves = self.narrow("sha512sig0h sha512sig0l sha512sig1h sha512sig1l sha512sum0r sha512sum1r");
+        for name in binary.into_iter().chain(halves) {
             let forms = [
                 "a0, a1, a2",
                 "a1, a1, a2",
@@ -68,7 +82,11 @@ impl List {
             self.forms(Table::Integers, name, &forms);
         }
         let unary = ["a0, a1", "a1, a1", "zero, a1", "a0, zero"];
-        for name in self.names("clz ctz cpop orc.b rev8 sext.b sext.h zext.h", "clzw ctzw cpopw") {
+        let names = self.names(
+            "clz ctz cpop orc.b rev8 sext.b sext.h zext.h brev8 sha256sig0 sha256sig1 sha256sum0 sha256sum1",
+            "clzw ctzw cpopw sha512sig0 sha512sig1 sha512sum0 sha512sum1",
+        );
+        for name in names.into_iter().chain(self.narrow("zip unzip")) {
             self.forms(Table::Integers, name, &unary);
         }
         for name in self.names("addi andi ori xori slti sltiu", "addiw") {
@@ -105,6 +123,37 @@ impl List {
         let addresses = [4, 1020, 340, 680].map(|offset| format!("c.addi4spn a0, sp, {offset}"));
         self.probes.extend(steps.into_iter().chain(addresses).map(|text| sample(text).before("mv sp, a1")));
         self.probes.extend(["c.nop", "c.nop 5"].map(|text| sample(text.into())));
+    }
+
+    fn zcb(&mut self) {
+        let mut add = |probe: Probe, wide: String| self.probes.push(probe.expanding_to(wide));
+        for name in
+            ["zext.b", "sext.b", "zext.h", "sext.h", "not"].into_iter().chain((self.xlen == 64).then_some("zext.w"))
+        {
+            add(sample(format!("c.{name} a1")), format!("{name} a1, a1"));
+        }
+        for source in ["a1", "a2"] {
+            add(sample(format!("c.mul a1, {source}")), format!("mul a1, a1, {source}"));
+        }
+        for (name, size) in [("lbu", 1), ("lhu", 2), ("lh", 2), ("sb", 1), ("sh", 2)] {
+            for (offset, register) in (0..4).step_by(size).flat_map(|offset| [(offset, "a1"), (offset, "a2")]) {
+                let wide = format!("{name} {register}, {offset}(a1)");
+                add(sample(format!("c.{wide}")).before("lla a1, memory + 5"), wide);
+            }
+        }
+    }
+
+    /// The probes of F that stay within its registers, with an integer register for each.
+    fn zfinx(&mut self) {
+        self.float(Precision::Single);
+        self.probes.retain(|it| !["fmv.", "fcvt.d", " f0"].iter().any(|part| it.instruction.contains(part)));
+        for probe in &mut self.probes {
+            probe.instruction = probe.instruction.replace(" fa", " a");
+        }
+        self.forms(Table::Binary(Precision::Single), "fdiv.s", &["zero, a1, a2", "a0, zero, a2", "a0, a1, zero"]);
+        for (name, source) in [("csrrs", "a1"), ("csrrw", "a1"), ("csrrwi", "21")] {
+            self.probes.extend(["fflags", "frm", "fcsr"].map(|csr| sample(format!("{name} a0, {csr}, {source}"))));
+        }
     }
 
     /// `start` and a label, both ways and both near and as far as `reach`. `a0` tells which way it went.

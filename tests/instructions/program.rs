@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use crate::Core;
 use crate::operands::{Row, Table};
 
 /// What is reported after each case, 8 bytes apiece.
@@ -20,13 +21,15 @@ pub struct Probe {
     pub before: String,
     pub instruction: String,
     pub after: String,
+    /// What qemu runs in the place of a compressed instruction that it lacks.
+    expansion: Option<String>,
     pub table: Table,
     limit: usize,
 }
 
 impl Probe {
     pub fn new(table: Table, instruction: String) -> Self {
-        Self { before: String::new(), instruction, after: String::new(), table, limit: usize::MAX }
+        Self { before: String::new(), instruction, after: String::new(), expansion: None, table, limit: usize::MAX }
     }
 
     pub fn before(self, code: impl Into<String>) -> Self {
@@ -35,6 +38,10 @@ impl Probe {
 
     pub fn after(self, code: impl Into<String>) -> Self {
         Self { after: code.into(), ..self }
+    }
+
+    pub fn expanding_to(self, instruction: String) -> Self {
+        Self { expansion: Some(instruction), ..self }
     }
 
     pub fn sampled(self) -> Self {
@@ -47,18 +54,19 @@ impl Probe {
 }
 
 pub struct Program {
+    pub core: Core,
     pub xlen: u32,
     pub probes: Vec<Probe>,
     tables: BTreeMap<Table, Vec<Row>>,
 }
 
 impl Program {
-    pub fn new(xlen: u32, probes: Vec<Probe>, random_rows: usize) -> Self {
+    pub fn new(core: Core, xlen: u32, probes: Vec<Probe>, random_rows: usize) -> Self {
         let mut tables = BTreeMap::new();
         for probe in &probes {
             tables.entry(probe.table).or_insert_with(|| probe.table.rows(random_rows));
         }
-        Self { xlen, probes, tables }
+        Self { core, xlen, probes, tables }
     }
 
     pub fn rows(&self, probe: &Probe) -> &[Row] {
@@ -74,13 +82,27 @@ impl Program {
         })
     }
 
-    pub fn assembly(&self) -> String {
+    pub fn assembly(&self, is_expanded: bool) -> String {
         let (load, store) = if self.xlen == 64 { ("ld", "sd") } else { ("lw", "sw") };
         let size = 8 * STATE.len();
+        let (set_floats, report_floats) = match self.core {
+            Core::Large => (
+                "fld fa1, 0(s1); fld fa2, 8(s1); fld fa0, 16(s1); fsd fa0, 0(s4); fsd fa1, 8(s4)",
+                "fsd fa0, 48(s3); fsd fa1, 56(s3); fld ft1, 0(s4); fsd ft1, 72(s3); fld ft1, 8(s4); fsd ft1, 80(s3)",
+            ),
+            // It has no probe that touches memory.
+            Core::Small => ("", ""),
+        };
         // `exact` keeps the assembler from compressing or relaxing an instruction into another.
         let mut text = String::from(".option exact\n.globl _start\n_start: lla s4, memory\n");
         for (index, probe) in self.probes.iter().enumerate() {
             let Probe { before, instruction, after, .. } = probe;
+            // Both forms are as long, so that every address is the same.
+            let instruction = match &probe.expansion {
+                Some(expansion) if is_expanded => expansion.clone(),
+                Some(_) => format!("{instruction}; c.nop"),
+                None => instruction.clone(),
+            };
             let (table, rows) = (label(probe.table), self.rows(probe).len());
             writeln!(
                 text,
@@ -101,13 +123,13 @@ impl Program {
              exit: li a7, 93; ecall
 
              enter: {load} a1, 0(s1); {load} a2, 8(s1); {load} a0, 16(s1); li ra, 0; li sp, 0
-             fld fa1, 0(s1); fld fa2, 8(s1); fld fa0, 16(s1); fsd fa0, 0(s4); fsd fa1, 8(s4)
+             {set_floats}
              lw t1, 24(s1); fscsr t1; jr t0
 
              leave: {store} zero, 0(s3); {store} ra, 8(s3); {store} sp, 16(s3)
              {store} a0, 24(s3); {store} a1, 32(s3); {store} a2, 40(s3)
-             fsd fa0, 48(s3); fsd fa1, 56(s3); frcsr t1; {store} t1, 64(s3)
-             fld ft1, 0(s4); fsd ft1, 72(s3); fld ft1, 8(s4); fsd ft1, 80(s3)
+             frcsr t1; {store} t1, 64(s3)
+             {report_floats}
              addi s1, s1, 32; addi s2, s2, -1; addi s3, s3, {size}; jr t0
 
              flush: lla s1, output
