@@ -95,7 +95,13 @@ fn the_isa_library_gives_the_same_records() {
             compared.extend(run.sources.files().map(|file| PathBuf::from(file.name())));
         }
     }
-    for (path, _) in library() {
+    // Some files come only with two extensions together.
+    let together = ["rv64i", "zcb", "m", "zba", "zbb"].map(|name| format!("include \"riscv/{name}.isa\"\n"));
+    fs::write(&entry, together.concat()).unwrap();
+    compared.extend(compare(&entry, &options).unwrap().sources.files().map(|file| PathBuf::from(file.name())));
+    // These are the errors for extensions that exclude each other.
+    let refusals = ["riscv/base/f_zfinx.isa", "riscv/base/zcd_zcmp.isa"];
+    for (path, _) in library().filter(|(path, _)| !refusals.contains(path)) {
         assert!(compared.contains(&folder.path().join(path)), "both refuse {path}");
     }
 }
