@@ -48,8 +48,11 @@ fn the_crates_hold_every_extension_and_example() {
     // The files with instructions are those with golden lines. The presets bring the rest of these.
     let in_presets = ["a", "c", "d", "f", "i", "m", "privileged", "unimp", "zcd", "zcf", "zicsr", "zifencei"];
     let listed = CRATES.iter().flat_map(|(_, files)| files.split(' ')).map(|file| file.rsplit('/').next().unwrap());
-    // The compiler's tests run this one's instructions against plain C.
-    let held: Vec<_> = listed.chain(in_presets).chain(["dsp"]).collect();
+    // The compiler's and the simulator's tests run these against plain C.
+    let against_c = ["crc", "dsp"];
+    // `tests/instructions` runs these against qemu.
+    let against_qemu = ["rv32e", "zbc", "zbkb", "zcb", "zcb_m", "zcb_zba", "zcb_zbb", "zcmp", "zfinx", "zknh"];
+    let held: Vec<_> = listed.chain(in_presets).chain(against_c).chain(against_qemu).collect();
     let goldens: Vec<_> = glob::glob(&format!("{ROOT}/defs/**/*.golden")).unwrap().map(Result::unwrap).collect();
     assert!(goldens.len() >= held.len());
     for golden in goldens {
