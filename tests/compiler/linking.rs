@@ -96,7 +96,10 @@ fn firmware_gets_no_system_call() {
         cc.write("bare.ld", "SECTIONS { . = 0x1000; .text : { *(.text*) } }");
         cc.write("bare.cpp", "struct A { virtual ~A() {} }; extern \"C\" void _start() { static A no_heap; }");
         cc.cc(&["bare.cpp", "-Tbare.ld"]).passed();
-        cc.cc(ways[0]).failed().says("undefined symbol: write").says("define 'write', or add '-lisakit-linux'");
+        cc.cc(ways[0])
+            .failed()
+            .says("undefined symbol: write")
+            .says("define 'write', or add '--machine virt' or '-lisakit-linux'");
         cc.cc(&[ways[0], &["-lisakit-linux"]].concat()).passed();
         assert!(cc.disasm("a.out").contains("ecall"));
     });
