@@ -5,6 +5,7 @@
 mod boards;
 mod compiler;
 mod decoder;
+mod explore;
 mod latency;
 mod listing;
 mod measure;
@@ -40,6 +41,8 @@ const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "semantics", run: simulator::edit },
     Benchmark { name: "share", run: share::run },
     Benchmark { name: "pats", run: selection::pats },
+    Benchmark { name: "suggest", run: explore::suggest },
+    Benchmark { name: "profile", run: explore::profile },
 ];
 
 fn main() {

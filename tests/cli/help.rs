@@ -26,7 +26,7 @@ fn examples(sandbox: &Sandbox) -> Vec<String> {
 }
 
 fn needs_clang(example: &str) -> bool {
-    example.contains("main.c") || example.starts_with("make ")
+    example.contains("main.c") || example.contains("sum.c") || example.starts_with("make ")
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod command_line;
 mod compatibility;
 mod disasm_elf;
 mod disasm_hex;
+mod explore;
 mod generate;
 mod golden;
 mod golden_forms;

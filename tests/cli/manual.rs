@@ -18,6 +18,7 @@ const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 const LLVM: &str = include_str!("../../docs/llvm.md");
 const FIRMWARE: &str = include_str!("../../docs/firmware.md");
 const DEBUGGING: &str = include_str!("../../docs/debugging.md");
+const MEASURING: &str = include_str!("../../docs/measuring.md");
 const PROOFS: &str = include_str!("../../docs/proofs.md");
 
 /// What stands between two fences. The first line names the language, and may name a file.
@@ -137,7 +138,7 @@ fn golden_files_pass_as_shown() {
 /// One that includes nothing is for RV32IMAC.
 #[test]
 fn definitions_check_as_shown() {
-    for page in [README, LANGUAGE, LIBRARY, SEMANTICS] {
+    for page in [README, LANGUAGE, LIBRARY, MEASURING, SEMANTICS] {
         assert!(!blocks(page, "tablegen").is_empty());
         for example in blocks(page, "tablegen") {
             let preset = if example.contains("include ") { "" } else { "include \"riscv/rv32imac.isa\"\n" };

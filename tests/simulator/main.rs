@@ -4,6 +4,7 @@ mod backend;
 mod boards;
 mod c_programs;
 mod csmith;
+mod cycles;
 mod debugger;
 mod elf;
 mod faults;

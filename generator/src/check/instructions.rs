@@ -94,6 +94,8 @@ fn instruction<'a>(
         value: layout.value,
         soft_fail: layout.soft_fail,
         ignored_when_run: layout.ignored_when_run,
+        latency: None,
+        usual_latency: 1,
         operands: layout.operands,
         outputs: signature.outputs,
         inputs: signature.inputs,

@@ -7,6 +7,7 @@ mod builtins;
 mod constraints;
 mod context;
 mod convention;
+mod cores;
 mod dropped;
 mod fields;
 mod immediates;
@@ -65,6 +66,7 @@ pub(crate) fn build(
     let builtins = builtins::read(&cx, &operands.model, &instructions, &intrinsics, &patterns, report);
     let pragmas = pragmas::read(&cx, &operands, report);
     let costs = convention::read_costs(&cx, report);
+    let cores = cores::read(&cx, &mut instructions, report);
     let carried = Carried::new(&operands.model, &instructions.all.raw, &patterns);
     let trials = trials::plan(&cx, &operands.model, &instructions, &intrinsics.all, &patterns, &carried);
     unused::check(&cx, report);
@@ -87,6 +89,7 @@ pub(crate) fn build(
         intrinsics: intrinsics.all,
         patterns,
         costs,
+        cores,
         carried,
         trials,
         builtins,

@@ -22,13 +22,14 @@ enum Block {
 }
 
 /// Each class's fields that hold code, but for those that are always checked.
-const BLOCKS: [(&str, &str, Block); 14] = [
+const BLOCKS: [(&str, &str, Block); 15] = [
     ("Instruction", "Semantics", Block::Body),
     ("Instruction", "Condition", Block::Body),
     ("Pat", "Condition", Block::Body),
     ("Expr", "Body", Block::Body),
     ("CSR", "Read", Block::Body),
     ("CSR", "Write", Block::Body),
+    ("Timing", "Extra", Block::Body),
     ("TrapEntry", "Body", Block::Body),
     ("TrapReturn", "Body", Block::Body),
     ("RegisterClass", "Box", Block::Body),

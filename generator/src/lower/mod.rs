@@ -13,6 +13,7 @@ pub(crate) mod operand;
 mod result;
 mod seats;
 mod source;
+mod usage;
 
 use std::sync::Arc;
 
@@ -71,6 +72,8 @@ impl<'i> Lowering<'i> {
             instructions: self.isa.instructions.iter().map(body).collect(),
             boxings: self.isa.operands.files.indices().filter_map(|id| self.boxing(id)).collect(),
             has_floats: self.isa.instructions.iter().map(has_floats).collect(),
+            usages: self.isa.instructions.iter().map(|instruction| self.usage(instruction)).collect(),
+            cores: self.isa.cores.clone(),
             csrs: self.isa.functions.csrs.readable.clone(),
         }
     }

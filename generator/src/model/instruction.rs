@@ -42,6 +42,9 @@ pub(crate) struct Instruction {
     /// `None` if it has no `Sched`.
     pub sched: Option<Vec<SchedClass>>,
     pub behaviour: Option<Behaviour>,
+    pub latency: Option<u32>,
+    /// What its classes say of most cores.
+    pub usual_latency: u32,
     /// The instructions whose words lie wholly inside this one's, and which take them from it.
     pub narrower: Vec<InstructionId>,
     /// One legal word.

@@ -25,6 +25,7 @@ use std::collections::BTreeSet;
 use index_vec::IndexVec;
 use isakit_dsl::Span;
 use isakit_ir::FunctionId;
+use isakit_ir::timing::Core;
 
 pub(crate) use behaviour::{Behaviour, Input, Location};
 pub(crate) use bits::{BitRange, Bits};
@@ -65,6 +66,7 @@ pub(crate) struct Isa {
     pub intrinsics: IndexVec<IntrinsicId, Intrinsic>,
     pub patterns: Vec<Pattern>,
     pub costs: Vec<Cost>,
+    pub cores: Vec<Core>,
     pub carried: Carried,
     pub trials: Trials,
     pub builtins: Vec<Builtin>,

@@ -4,6 +4,7 @@ mod arguments;
 mod backend;
 mod commands;
 mod definitions;
+mod experiment;
 mod findings;
 mod input;
 mod interruption;
@@ -36,6 +37,8 @@ fn main() -> ExitCode {
         Command::Disasm(arguments) => commands::disasm::run(&mut session, &arguments),
         Command::Cc(arguments) => commands::cc::run(&mut session, &arguments),
         Command::Run(arguments) => commands::run::run(&mut session, &arguments),
+        Command::Compare(arguments) => commands::compare::run(&mut session, &arguments),
+        Command::Suggest(arguments) => commands::suggest::run(&mut session, &arguments),
         Command::Export(arguments) => commands::export::run(&mut session, &arguments),
         Command::Records(arguments) => commands::records::run(&mut session, &arguments),
         Command::Completions(arguments) => commands::completions::run(&session, &arguments),

@@ -41,6 +41,14 @@ use isakit_runtime::Backend;
 #[doc(hidden)]
 pub use crate::messages::takes_colour;
 
+/// What each instruction computes, for the search for new ones.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::selection::gpr::{Gpr, Gprs};
+    pub use crate::selection::meaning::{Action, Meaning, Meanings, Tree};
+    pub use crate::selection::op::Op;
+}
+
 /// The compiler for one instruction set.
 #[derive(Clone, Debug)]
 pub struct Compiler {

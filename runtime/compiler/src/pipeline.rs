@@ -35,7 +35,8 @@ fn translate(invocation: &Invocation<'_>, job: &Job, product: Product, mnemonics
     {
         return invocation.run(job);
     }
-    let unit = Unit { invocation, job, product, mnemonics, meanings: Meanings::new(invocation.backend) };
+    let meanings = Meanings::new(invocation.backend).without(&invocation.arguments.unselected);
+    let unit = Unit { invocation, job, product, mnemonics, meanings };
     invocation.runner.expect(2);
     let makes_code = matches!(product, Product::Object | Product::Assembly);
     let head_start = (makes_code && with_pragmas.is_none() && unit.looks_plain()).then(|| unit.start_plain_c(false));

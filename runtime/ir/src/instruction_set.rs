@@ -5,6 +5,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use isakit_runtime::Backend;
 use serde::{Deserialize, Serialize};
 
+use crate::timing::{Core, Usage};
 use crate::{Body, Cell, Library};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -20,6 +21,9 @@ pub struct InstructionSet {
     pub has_floats: Vec<bool>,
     /// Those that can be read, in the order of their numbers.
     pub csrs: Vec<Csr>,
+    /// By opcode.
+    pub usages: Vec<Usage>,
+    pub cores: Vec<Core>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -13,6 +13,7 @@ mod eval;
 mod instruction_set;
 mod rewrite;
 pub mod term;
+pub mod timing;
 
 pub use body::builder::{Builder, Variable};
 pub use body::effect::{Cause, Effect, Effects, Float, Interrupt, State, StateId, Trapping, World};

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use isakit_mc::machine::hart::Hart;
+use isakit_mc::machine::hart::{Hart, Site};
 use isakit_mc::machine::memory::{Memory, PAGE};
 use rustc_hash::FxHashMap;
 
@@ -24,8 +24,8 @@ pub struct Code {
     entries: FxHashMap<u64, usize>,
     /// How many bytes they take.
     pub size: usize,
-    /// By opcode, for the paths whose counters have been read.
-    pub counts: FxHashMap<usize, u64>,
+    /// For the paths whose counters have been read.
+    pub counts: FxHashMap<Site, u64>,
 }
 
 struct Installed {
@@ -101,7 +101,7 @@ impl Code {
             };
             for (index, step) in region.steps.iter().enumerate().rev() {
                 let count = std::mem::take(&mut counters[index]);
-                *self.counts.entry(step.opcode).or_default() += count;
+                *self.counts.entry(Site { pc: step.pc, opcode: step.opcode }).or_default() += count;
                 step.parent.into_iter().for_each(|parent| counters[parent] += count);
             }
         }

@@ -1,6 +1,6 @@
 //! Takes turns between the interpreter and compiled code, and decides what to compile.
 
-use isakit_mc::machine::hart::Hart;
+use isakit_mc::machine::hart::{Hart, Site};
 use isakit_mc::machine::memory::Memory;
 use isakit_runtime::Backend;
 use isakit_runtime::internal::{self, Stop};
@@ -68,8 +68,6 @@ pub struct Jit {
     readmitted: Vec<u64>,
     needless_faults: u64,
     compiled: u64,
-    /// How many of those had finished when the counters were last read.
-    counted: u64,
 }
 
 impl Pace {
@@ -109,7 +107,6 @@ impl Jit {
             readmitted: Vec::new(),
             needless_faults: 0,
             compiled: 0,
-            counted: 0,
         })
     }
 
@@ -118,12 +115,10 @@ impl Jit {
         self.compiled
     }
 
-    /// How many of those had an opcode.
-    pub fn count(&mut self, hart: &mut Hart, opcode: usize) -> u64 {
-        if std::mem::replace(&mut self.counted, self.compiled) != self.compiled {
-            self.code.read_counters(hart);
-        }
-        self.code.counts.get(&opcode).copied().unwrap_or(0)
+    /// How many of those each instruction has had.
+    pub fn counts(&mut self, hart: &mut Hart) -> impl Iterator<Item = (Site, u64)> + use<> {
+        self.code.read_counters(hart);
+        self.code.counts.clone().into_iter()
     }
 
     /// As [`Hart::run`].

@@ -73,6 +73,7 @@ pub struct Region {
 /// each has one counter for the paths that end after it.
 #[derive(Clone, Copy)]
 pub struct Step {
+    pub pc: u64,
     pub opcode: usize,
     /// An earlier one.
     pub parent: Option<usize>,

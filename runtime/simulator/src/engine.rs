@@ -1,5 +1,6 @@
 //! What runs the instructions: the backend's interpreter, and with the `jit` feature compiled code where that pays.
 
+use isakit_mc::machine::hart::Site;
 use isakit_runtime::internal::{Answer, Request, Stop};
 
 use crate::simulator::{Simulator, System};
@@ -15,6 +16,14 @@ fn bus(watch: &mut Watch, system: &mut System) -> impl FnMut(Request) -> Answer 
 }
 
 impl Simulator {
+    /// Runs at most `budget` instructions, and none after `slice` cycles. `run` does so where there is no core.
+    pub(crate) fn run_for(&mut self, budget: u64, slice: u64, run: fn(&mut Self, u64) -> Stop) -> Stop {
+        let Some(mut pipeline) = self.pipeline.take() else { return run(self, budget.min(slice)) };
+        let stop = self.run_timed(&mut pipeline, budget, slice);
+        self.pipeline = Some(pipeline);
+        stop
+    }
+
     pub(crate) fn interpret(&mut self, budget: u64) -> Stop {
         self.hart.on_bus(bus(&mut self.watch, &mut self.system), |hart| hart.run(&mut self.memory, budget))
     }
@@ -43,8 +52,8 @@ impl Simulator {
         self.hart.on_bus(bus(&mut self.watch, &mut self.system), |hart| jit.run(hart, &mut self.memory, budget))
     }
 
-    pub(crate) fn count(&mut self, opcode: usize) -> u64 {
-        self.hart.count(opcode) + self.jit.as_mut().map_or(0, |jit| jit.count(&mut self.hart, opcode))
+    pub(crate) fn compiled_sites(&mut self) -> Vec<(Site, u64)> {
+        self.jit.iter_mut().flat_map(|jit| jit.counts(&mut self.hart)).collect()
     }
 }
 
@@ -54,7 +63,7 @@ impl Simulator {
         self.interpret(budget)
     }
 
-    pub(crate) fn count(&mut self, opcode: usize) -> u64 {
-        self.hart.count(opcode)
+    pub(crate) fn compiled_sites(&mut self) -> Vec<(Site, u64)> {
+        Vec::new()
     }
 }

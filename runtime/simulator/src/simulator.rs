@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use isakit_mc::board::{Board, Machine};
-use isakit_mc::machine::hart::Hart;
+use isakit_mc::machine::hart::{Hart, Site};
 use isakit_mc::machine::memory::{Access, Memory};
 use isakit_runtime::{Backend, Owner, Trap};
 
@@ -15,6 +15,7 @@ use crate::fetched::Fetched;
 use crate::linux::Process;
 use crate::program::{LoadError, Program};
 use crate::symbols::{Place, Symbols};
+use crate::timing::Pipeline;
 use crate::turn::Entered;
 use crate::watch::Watch;
 
@@ -71,8 +72,9 @@ pub struct Simulator {
     pub(crate) entered: Option<Entered>,
     is_laid_out_as_firmware: bool,
     symbols: Symbols,
-    /// By opcode, the instructions that trapped and were finished here.
-    pub(crate) served: HashMap<usize, u64>,
+    /// The instructions that trapped and were finished here.
+    pub(crate) served: HashMap<Site, u64>,
+    pub(crate) pipeline: Option<Box<Pipeline>>,
     pub(crate) end: Option<Status>,
     #[cfg(feature = "jit")]
     pub(crate) jit: Option<isakit_jit::Jit>,
@@ -110,6 +112,7 @@ impl Simulator {
             is_laid_out_as_firmware: program.is_laid_out_as_firmware(),
             symbols: program.symbols.clone(),
             served: HashMap::new(),
+            pipeline: None,
             end: None,
         })
     }
@@ -236,10 +239,12 @@ impl Simulator {
 
     /// The mnemonics that have run: the custom ones first, and then the most frequent.
     pub fn counts(&mut self) -> Vec<Count> {
-        let mut by_mnemonic = BTreeMap::new();
+        let (mut by_mnemonic, mut others) = (BTreeMap::new(), HashMap::<_, u64>::new());
+        let sites = self.compiled_sites().into_iter().chain(self.served.clone());
+        sites.for_each(|(site, count)| *others.entry(site.opcode).or_default() += count);
         for instruction in self.backend.instructions() {
             let (opcode, mnemonic) = (instruction.opcode(), instruction.mnemonic());
-            let count = self.count(opcode) + self.served.get(&opcode).unwrap_or(&0);
+            let count = self.hart.count(opcode) + others.get(&opcode).unwrap_or(&0);
             if count > 0 {
                 let entry = by_mnemonic.entry(mnemonic).or_insert(Count { mnemonic, is_custom: false, count: 0 });
                 entry.is_custom |= instruction.owner() != Owner::Library;

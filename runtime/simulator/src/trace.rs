@@ -26,7 +26,7 @@ impl Simulator {
                 Prelude::End(end) => status = end,
                 Prelude::Interrupt => trap = Some("(interrupt)"),
                 Prelude::Nothing => {
-                    let stop = self.interpret(1);
+                    let stop = self.run_for(1, u64::MAX, Self::interpret);
                     if stop != Stop::Budget || self.has_unwritten() {
                         out.flush()?;
                     }

@@ -1,5 +1,6 @@
 //! One turn of a run: take an interrupt, or else run the hart and serve the reason that it came back.
 
+use isakit_mc::machine::hart::Site;
 use isakit_runtime::Trap;
 use isakit_runtime::internal::Stop;
 
@@ -39,7 +40,7 @@ impl Simulator {
             System::Linux(process) => process.time_slice(),
             System::Board(board) => board.time_slice(self.instructions()),
         };
-        let stop = self.run_hart(budget.min(slice));
+        let stop = self.run_for(budget, slice, Self::run_hart);
         self.settle(stop)
     }
 
@@ -118,8 +119,11 @@ impl Simulator {
             System::Board(board) => cause == Cause::Trap(Trap::Breakpoint) && board.is_called(&self.hart, &self.memory),
         };
         let Some(Fetched { pc, word, inst: Some(inst) }) = fetched.filter(|_| is_call) else { return false };
-        *self.served.entry(inst.opcode).or_default() += 1;
+        let site = Site { pc, opcode: inst.opcode };
+        *self.served.entry(site).or_default() += 1;
         self.hart.head_mut().retired += 1;
+        self.pipeline.iter_mut().for_each(|pipeline| pipeline.account_plainly(Some(site)));
+        self.cycles().into_iter().for_each(|cycles| self.note_stalls(cycles, false));
         self.set_pc(pc + word.as_bytes().len() as u64);
         match &mut self.system {
             System::Linux(process) => process.serve(pc, &mut self.hart, &mut self.memory),

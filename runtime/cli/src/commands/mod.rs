@@ -3,6 +3,7 @@
 pub mod asm;
 pub mod cc;
 pub mod check;
+pub mod compare;
 pub mod completions;
 pub mod disasm;
 pub mod export;
@@ -10,4 +11,5 @@ pub mod generate;
 pub mod new;
 pub mod records;
 pub mod run;
+pub mod suggest;
 pub mod verify;

@@ -7,14 +7,17 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use isakit_dsl::Diagnostic;
+use isakit_explorer::Binary;
+use isakit_runtime::Backend;
 use isakit_simulator::{Cause, Environment, Pace, Program, Settings, Simulator, Status};
 
 use super::cc;
-use crate::arguments::{BoardOptions, Misaligned, Run, System};
+use crate::arguments::{Misaligned, Run};
 use crate::backend::{self, Pats, Profile};
 use crate::definitions::Definitions;
+use crate::output::{spare_inputs, write_result};
 use crate::session::{Outcome, Session, Stop};
-use crate::wording::{error, io_error, note};
+use crate::wording::{io_error, note};
 use crate::{findings, input, streams};
 use statistics::Statistics;
 
@@ -30,12 +33,22 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
     if session.is_interactive() {
         session.report_all(late_option(arguments));
     }
-    let mut simulator = load(session, arguments)?;
+    let inputs = [arguments.isa.entry.as_path(), arguments.command[0].as_ref()];
+    spare_inputs([&arguments.stats_json, &arguments.profile], inputs)?;
+    let Loaded { mut simulator, backend, file } = load(session, arguments)?;
     let pace = if arguments.compile_at_once { Pace::AtOnce } else { Pace::WhenHot };
-    let counts = arguments.stats || arguments.stats_json.is_some();
+    let counts = arguments.stats || arguments.stats_json.is_some() || arguments.profile.is_some();
     simulator.compile_with(Settings { pace, counts, ..Settings::default() });
     if arguments.interpret {
         simulator.interpret_only();
+    }
+    if let Some(core) = &arguments.core {
+        simulator
+            .time_as(core)
+            .map_err(|it| findings::no_such_core(core, &arguments.isa.entry.display().to_string(), &it))?;
+    }
+    if arguments.profile.is_some() {
+        simulator.keep_profile();
     }
 
     let start = Instant::now();
@@ -52,18 +65,42 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
     if let Some(path) = &arguments.stats_json {
         Statistics::new(&mut simulator, time).write_json(session, path)?;
     }
+    if let Some(path) = &arguments.profile {
+        let profile =
+            isakit_explorer::profile::Profile { backend, binary: &Binary::read(&file), executed: &simulator.profile() };
+        streams::tell(&profile.report());
+        let words: Vec<_> = arguments.command.iter().map(|word| word.to_string_lossy()).collect();
+        write_result(session, path, &profile.callgrind(&words[0], &words.join(" ")))?;
+    }
     if code == 0 { Ok(()) } else { Err(Stop::Status(code)) }
 }
 
 /// One of our options after PROGRAM is the program's argument, which is seldom what was meant.
 fn late_option(arguments: &Run) -> Option<Diagnostic> {
-    let ours = ["--stats", "--stats-json", "--trace", "--max-steps", "--interpret", "--machine", "--gdb"];
+    let ours = [
+        "--stats",
+        "--stats-json",
+        "--trace",
+        "--max-steps",
+        "--interpret",
+        "--machine",
+        "--gdb",
+        "--core",
+        "--profile",
+    ];
     let late = ours.into_iter().find(|option| arguments.command.iter().skip(1).any(|it| it == option))?;
     let program = arguments.program().display();
     Some(note(format!("`{late}` goes to the program")).help(format!("if it is for isakit, put it before `{program}`")))
 }
 
-fn load(session: &mut Session, arguments: &Run) -> Outcome<Simulator> {
+struct Loaded {
+    simulator: Simulator,
+    backend: Backend,
+    /// The ELF file.
+    file: Vec<u8>,
+}
+
+fn load(session: &mut Session, arguments: &Run) -> Outcome<Loaded> {
     let (definitions, path) = (Definitions::new(&arguments.isa)?, arguments.program());
     let refuse = |cause| findings::load_error(path, &cause);
     let mut file = input::read_bytes(session, path)?;
@@ -76,27 +113,18 @@ fn load(session: &mut Session, arguments: &Run) -> Outcome<Simulator> {
     let program = match parsed {
         Some(program) => program,
         None => {
-            file = cc::executable(backend, path, &flags_for_source(&arguments.board))
+            let lines = (arguments.profile.is_some() || arguments.gdb.is_some()).then(|| "-g".to_owned());
+            file = cc::executable(backend, path, &Vec::from_iter(arguments.board.flags().into_iter().chain(lines)))
                 .inspect_err(|_| drop(definitions.explain_failure(session)))?;
             Program::parse(&file).map_err(refuse)?
         }
     };
     let environment = arguments.board.board(program.machine()).into_iter().fold(environment, Environment::board);
-    Ok(Simulator::load(backend, &program, environment).map_err(refuse)?)
-}
-
-/// A source file is built for the board that it is to run on.
-fn flags_for_source(options: &BoardOptions) -> Vec<String> {
-    let machine = options.board(None).map(|board| format!("--machine={}", board.machine().name()));
-    let ram = options.ram.iter().map(|ram| ram.range()).map(|it| format!("--ram={}:{}", it.start, it.end - it.start));
-    machine.into_iter().chain(ram).chain(options.uart.map(|address| format!("--uart={address}"))).collect()
+    Ok(Loaded { simulator: Simulator::load(backend, &program, environment).map_err(refuse)?, backend, file })
 }
 
 fn environment(arguments: &Run) -> Result<Environment, Diagnostic> {
-    let board = &arguments.board;
-    if board.machine == Some(System::Linux) && (!board.ram.is_empty() || board.uart.is_some()) {
-        return Err(error("`--ram` and `--uart` describe a board, and `--machine linux` is none"));
-    }
+    arguments.board.check()?;
     let environment = Environment::new(&arguments.command);
     let environment =
         if arguments.misaligned == Misaligned::Trap { environment.trap_misaligned() } else { environment };

@@ -12,4 +12,4 @@ pub use golden::GoldenFile;
 pub use instructions::{gaps, round_trip_fault};
 pub use missing_extension::program_fault;
 pub use patterns::{pattern_noun, unchecked_pattern, wrong_pattern};
-pub use program::{load_error, out_of_steps, refused_path};
+pub use program::{load_error, no_such_core, out_of_steps, refused_path};

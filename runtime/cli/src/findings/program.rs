@@ -5,10 +5,10 @@ use std::path::Path;
 use isakit_dsl::Diagnostic;
 use isakit_mc::Word;
 use isakit_runtime::Trap;
-use isakit_simulator::{Cause, Fault, Handler, LoadError, Refusal, Simulator};
+use isakit_simulator::{Cause, Fault, Handler, LoadError, NoSuchCore, Refusal, Simulator};
 
 use crate::input::name_of;
-use crate::wording::{count, error, note};
+use crate::wording::{count, error, list, note};
 
 const NEEDS_BOARD: &str = "it ran in user mode under Linux; if it is firmware, run it on a board with `--machine virt`";
 
@@ -77,6 +77,11 @@ pub fn out_of_steps(simulator: &Simulator) -> Diagnostic {
     let place = simulator.place(pc).map_or_else(String::new, |place| format!(" in `{place}`"));
     let report = error(format!("`--max-steps` stopped the program after {steps}, at pc {pc:#x}{place}"));
     if simulator.lacks_board(None) { report.help(NEEDS_BOARD) } else { report }
+}
+
+pub fn no_such_core(core: &str, isa: &str, refusal: &NoSuchCore) -> Diagnostic {
+    let known: Vec<_> = refusal.known.iter().map(|name| format!("`{name}`")).collect();
+    error(format!("`{isa}` has no core named `{core}`")).help(format!("it has {}", list(&known)))
 }
 
 pub fn refused_path(path: &Path) -> Diagnostic {

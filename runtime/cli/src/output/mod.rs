@@ -1,6 +1,7 @@
 //! Puts generated files into the user's folder: all of them or none, and never at the cost of a file of theirs.
 
 mod plan;
+mod result;
 mod transaction;
 mod workspace;
 
@@ -11,6 +12,7 @@ use isakit_generator::GeneratedFile;
 use crate::session::{Outcome, Session, Stop};
 use crate::wording::{count, error};
 pub use plan::{Action, Change, Writer, query_mark};
+pub use result::{spare_inputs, write_result};
 pub use transaction::Transaction;
 pub use workspace::needs_own_workspace;
 

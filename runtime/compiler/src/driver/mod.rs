@@ -15,12 +15,16 @@ use crate::builtins::HeaderFile;
 use crate::encoding::{self, Mnemonics};
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;
-use crate::messages::{Outcome, Stop, failure, say, show, takes_colour};
+use crate::messages::{Outcome, Stop, error, failure, say, show, takes_colour};
 use crate::toolchain::{self, Arguments, Finished, Job, Kind, Library, Plan, Runner, target};
 use crate::{Compiler, linking, pipeline, pragma};
 
 pub(crate) fn run(compiler: &Compiler, arguments: &Arguments) -> Outcome {
     let (backend, target) = (compiler.backend, target::flags(compiler.backend, arguments)?);
+    let is_unknown = |name: &&String| backend.instructions().all(|it| !name.eq_ignore_ascii_case(it.mnemonic()));
+    if let Some(name) = arguments.unselected.iter().find(is_unknown) {
+        return Err(error(format!("'--no-select={name}' names no instruction")));
+    }
     let (clang, scratch) = (toolchain::clang(compiler.clang.as_deref())?, Scratch::new()?);
     let runner = Runner::new(&clang, &scratch, arguments.verbose);
     runner.expect(1);

@@ -8,7 +8,7 @@ use isakit_runtime::rule::Role;
 use crate::register::{Bank, Register};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Gpr(u8);
+pub struct Gpr(u8);
 
 impl Gpr {
     pub const COUNT: usize = 32;
@@ -28,13 +28,13 @@ impl Gpr {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Gprs(u32);
+pub struct Gprs(u32);
 
 impl Gprs {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u32::MAX);
 
-    pub fn such_that(backend: Backend, test: impl Fn(Register) -> bool) -> Self {
+    pub(crate) fn such_that(backend: Backend, test: impl Fn(Register) -> bool) -> Self {
         Register::all(backend, Bank::Integer).filter(|&it| test(it)).map(|it| Gpr::new(it.number)).collect()
     }
 

@@ -15,7 +15,7 @@ const MOST_NODES: usize = 64;
 
 /// A word, in terms of an instruction's operands.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Tree {
+pub enum Tree {
     Node(Op, Vec<Tree>),
     /// What the register that this operand names holds.
     Register(usize),
@@ -37,7 +37,7 @@ impl Tree {
 
 /// What an instruction does beside writing registers.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Action {
+pub enum Action {
     None,
     /// One load, of this many bytes, which gives its one result.
     Load(u32),
@@ -50,7 +50,7 @@ pub(crate) enum Action {
     Other,
 }
 
-pub(crate) struct Meaning {
+pub struct Meaning {
     pub action: Action,
     /// The operands that name a register which it reads.
     pub reads: Vec<usize>,
@@ -63,8 +63,10 @@ pub(crate) struct Meaning {
     pub demanded: [u32; MAX_OPERANDS],
 }
 
-pub(crate) struct Meanings {
+pub struct Meanings {
     pub backend: Backend,
+    /// The opcodes that plain code is not to reach.
+    pub(crate) unselected: Vec<usize>,
     set: OnceCell<InstructionSet>,
     bank: OnceCell<Option<StateId>>,
     by_opcode: Vec<OnceCell<Option<Meaning>>>,
@@ -81,7 +83,13 @@ struct Run {
 impl Meanings {
     pub fn new(backend: Backend) -> Self {
         let by_opcode = backend.instructions().map(|_| OnceCell::new()).collect();
-        Self { backend, set: OnceCell::new(), bank: OnceCell::new(), by_opcode }
+        Self { backend, unselected: Vec::new(), set: OnceCell::new(), bank: OnceCell::new(), by_opcode }
+    }
+
+    pub(crate) fn without(self, mnemonics: &[String]) -> Self {
+        let is_named =
+            |it: &isakit_runtime::Instruction| mnemonics.iter().any(|own| own.eq_ignore_ascii_case(it.mnemonic()));
+        Self { unselected: self.backend.instructions().filter(is_named).map(|it| it.opcode()).collect(), ..self }
     }
 
     /// `None` if it has no `Semantics`, always traps, or reaches registers other than by an operand or a name.
@@ -95,6 +103,28 @@ impl Meanings {
         self.of(opcode).is_some_and(|it| matches!(it.action, Action::Branch(_)) && is_plain(it))
     }
 
+    /// The cycles past the first that an instruction is taken to cost.
+    pub fn delay(&self, opcode: usize) -> u32 {
+        self.set().usages[opcode].delay
+    }
+
+    /// The same for the standard instruction that computes a node.
+    pub fn delay_of_node(&self, op: Op) -> u32 {
+        let record = match op {
+            Op::Mul | Op::Mulhs | Op::Mulhu => "MUL",
+            Op::Sdiv | Op::Udiv | Op::Srem | Op::Urem => "DIV",
+            Op::Fadd | Op::Fsub | Op::Fmul | Op::Fma => "FADD_S",
+            Op::Fdiv | Op::Fsqrt => "FDIV_S",
+            _ if op == Op::Load || op.extending_load().is_some() => "LW",
+            _ => return 0,
+        };
+        crate::standard::instruction(self.backend, record).map_or(0, |it| self.delay(it.opcode()))
+    }
+
+    fn set(&self) -> &InstructionSet {
+        self.set.get_or_init(|| InstructionSet::of(self.backend))
+    }
+
     /// The `State` that holds the integer registers.
     fn bank(&self) -> Option<StateId> {
         *self.bank.get_or_init(|| {
@@ -104,7 +134,7 @@ impl Meanings {
     }
 
     fn run(&self, opcode: usize) -> Option<Run> {
-        let set = self.set.get_or_init(|| InstructionSet::of(self.backend));
+        let set = self.set();
         let (body, word, mut terms) = (set.instructions[opcode].as_ref()?, set.library.xlen, Terms::with_whole_loads());
         let operand = |index| {
             let input = terms.input(index, word);

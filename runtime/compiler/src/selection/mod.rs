@@ -4,12 +4,15 @@
 pub(crate) mod early;
 mod found;
 mod frame;
-mod gpr;
+#[doc(hidden)]
+pub(crate) mod gpr;
 pub(crate) mod graphs;
 pub(crate) mod late;
-mod meaning;
+#[doc(hidden)]
+pub(crate) mod meaning;
 mod missed;
-mod op;
+#[doc(hidden)]
+pub(crate) mod op;
 mod remarks;
 mod shares;
 mod stage;

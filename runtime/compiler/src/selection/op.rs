@@ -9,8 +9,8 @@ pub(crate) const MOST_TERMS: usize = 6;
 
 macro_rules! operators {
     ($($name:ident)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Op {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Op {
             /// Extended from its type with its sign, or with zeros for an intrinsic's unsigned parameter.
             Constant(i64),
             /// The narrow type of a `SextInreg`, by its width.
@@ -73,12 +73,12 @@ const COMPARISONS: [(Predicate, Op); 10] = [
 ];
 
 impl Op {
-    pub fn comparing(predicate: Predicate) -> Self {
+    pub(crate) fn comparing(predicate: Predicate) -> Self {
         COMPARISONS[predicate as usize].1
     }
 
     /// The operator that gives the first of two values if they pass a test, and else the second.
-    pub fn picking(predicate: Predicate) -> Option<Self> {
+    pub(crate) fn picking(predicate: Predicate) -> Option<Self> {
         match predicate {
             Predicate::Slt | Predicate::Sle => Some(Self::Smin),
             Predicate::Sgt | Predicate::Sge => Some(Self::Smax),
@@ -89,7 +89,7 @@ impl Op {
     }
 
     /// `None` for the unordered tests of order, which are only the opposites of nodes.
-    pub fn comparing_floats(predicate: FloatPredicate) -> Option<Self> {
+    pub(crate) fn comparing_floats(predicate: FloatPredicate) -> Option<Self> {
         match predicate {
             FloatPredicate::Ord => Some(Self::Seto),
             FloatPredicate::Uno => Some(Self::Setuo),
@@ -107,7 +107,11 @@ impl Op {
         }
     }
 
-    pub fn predicate(self) -> Option<Predicate> {
+    pub fn compares(self) -> bool {
+        self.predicate().is_some()
+    }
+
+    pub(crate) fn predicate(self) -> Option<Predicate> {
         COMPARISONS.iter().find(|it| it.1 == self).map(|it| it.0)
     }
 

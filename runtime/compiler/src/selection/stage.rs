@@ -39,7 +39,8 @@ impl Stages {
         let is_native = |step| target.instruction(step).extension().is_some_and(|name| target.has(name));
         // LLVM has its own patterns for the instructions that it knows, unless a Pat's `AddedComplexity` says otherwise.
         let is_llvms = !rule.calls && rule.added_complexity <= 0 && rule.steps.get().iter().all(is_native);
-        if !target.options.auto_select || is_llvms {
+        let is_unselected = rule.steps.get().iter().any(|step| target.meanings.unselected.contains(&step.usage.opcode));
+        if !target.options.auto_select || is_unselected || is_llvms {
             return Self::default();
         }
         let is_late =

@@ -32,6 +32,8 @@ pub(crate) struct Arguments {
     /// With response files read, and without isakit's own.
     pub clang: Vec<OsString>,
     pub no_auto_select: bool,
+    /// The mnemonics that plain code is not to reach.
+    pub unselected: Vec<String>,
     pub scans_modules: bool,
     pub remarks: bool,
     pub missed_remarks: bool,
@@ -62,6 +64,8 @@ impl Arguments {
             let flag = word.to_string_lossy().into_owned();
             if flag == "--no-auto-select" {
                 arguments.no_auto_select = true;
+            } else if let Some(mnemonic) = value("--no-select", &word, &mut words)? {
+                arguments.unselected.push(mnemonic.to_string_lossy().into_owned());
             } else if flag == "--scan-modules" {
                 arguments.scans_modules = true;
             } else if let Some(folder) = value("--dump-dags", &word, &mut words)? {

@@ -38,7 +38,9 @@ pub mod internal {
     pub use super::execution::bus::{natural_alignment, Answer, Bus, Purpose, Request, Span, Spans};
     pub use super::execution::engine::{Prepared, Semantics};
     pub use super::execution::guest::{page, Guest};
-    pub use super::execution::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Rules, Stop, Stored, Visit};
+    pub use super::execution::hart::{
+        Bank, BankRecord, Execution, Hart, NameRecord, Rules, Stop, Stored, Tally, Visit,
+    };
     pub use super::execution::machine::rounding;
     pub use super::execution::step::{Core, Step};
     pub use super::isa::description::{Expansion, FieldName, Instruction, Isa, RegisterPicks, Spelling};

@@ -31,7 +31,7 @@ impl Translator<'_> {
                 let node = &self.plan.nodes[index];
                 self.instruction(node, &graph.summaries[index])?;
                 self.retire();
-                self.out.steps.push(Step { opcode: node.inst.opcode, parent: last });
+                self.out.steps.push(Step { pc: node.pc, opcode: node.inst.opcode, parent: last });
                 last = Some(self.out.steps.len() - 1);
             }
             unsettled.extend(last.map(|last| Unsettled {

@@ -108,7 +108,7 @@ impl Translator<'_> {
             return Ok(());
         }
         self.retire();
-        self.out.steps.push(Step { opcode: node.inst.opcode, parent: self.known.after });
+        self.out.steps.push(Step { pc: node.pc, opcode: node.inst.opcode, parent: self.known.after });
         self.known.owed += 1;
         self.known.after = Some(self.out.steps.len() - 1);
         let (jumps, target) = (self.known.jumps, self.known.target);

@@ -1,13 +1,16 @@
 //! The storage that a backend runs in, behind a safe face: its registers by name, and its entry points.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::io;
 use std::ops::Range;
+use std::rc::Rc;
 
 use isakit_runtime::internal::{
-    self, Answer, BankRecord, Bus, Callback, Execution, Request, Slice, Spans, Stop, Stored, Visit,
+    self, Answer, BankRecord, Bus, Callback, Execution, Request, Slice, Spans, Stop, Stored, Tally, Visit,
 };
+use rustc_hash::FxHashMap;
 
 use super::memory::Memory;
 use super::pages::Pages;
@@ -38,7 +41,18 @@ impl Register {
     }
 }
 
+/// An instruction at an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site {
+    pub pc: u64,
+    pub opcode: usize,
+}
+
+type Tallies = RefCell<FxHashMap<Site, u64>>;
+
 pub struct Hart {
+    /// The storage points to both.
+    tallies: Option<(Rc<Tallies>, Rc<Tally>)>,
     execution: &'static Execution,
     storage: Pages,
     banks: Vec<BankRecord>,
@@ -64,7 +78,7 @@ impl Hart {
                 names.entry((bank, record.number)).or_insert(record.name.get());
             }
         }
-        let mut hart = Self { execution, storage, banks, by_name, names };
+        let mut hart = Self { tallies: None, execution, storage, banks, by_name, names };
         // SAFETY: the storage is fresh.
         unsafe { (execution.reset)(hart.pointer()) };
         hart
@@ -140,6 +154,24 @@ impl Hart {
     pub fn count(&mut self, opcode: usize) -> u64 {
         // SAFETY: the storage has been reset.
         unsafe { (self.execution.count)(self.pointer(), opcode) }
+    }
+
+    /// Counts by address too, from now on.
+    pub fn keep_tallies(&mut self) {
+        unsafe extern "C" fn add(context: *mut c_void, pc: u64, opcode: usize, count: u64) {
+            // SAFETY: the hart keeps its tallies for as long as its storage points to them.
+            *unsafe { &*context.cast::<Tallies>() }.borrow_mut().entry(Site { pc, opcode }).or_default() += count;
+        }
+        let tallies = Rc::<Tallies>::default();
+        let tally = Rc::new(Tally { add, context: Rc::as_ptr(&tallies).cast_mut().cast() });
+        self.head_mut().tally = Rc::as_ptr(&tally);
+        self.tallies = Some((tallies, tally));
+    }
+
+    /// How often the backend has finished each instruction.
+    pub fn tallies(&mut self) -> impl Iterator<Item = (Site, u64)> + use<> {
+        self.flush();
+        self.tallies.as_ref().map(|(tallies, _)| tallies.borrow().clone()).unwrap_or_default().into_iter()
     }
 
     /// Keeps the low bits of `value` that the register has room for.

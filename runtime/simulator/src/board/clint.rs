@@ -16,11 +16,13 @@ pub struct Clint {
     pub base: u64,
     /// The cycles that have passed in `wfi`.
     pub idle: u64,
+    /// Those that instructions have taken beyond one each.
+    pub stalls: u64,
 }
 
 impl Clint {
     pub fn cycles(&self, retired: u64) -> u64 {
-        retired.wrapping_add(self.idle)
+        retired.wrapping_add(self.idle + self.stalls)
     }
 
     fn time(&self, retired: u64) -> u64 {

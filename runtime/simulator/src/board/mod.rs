@@ -42,6 +42,8 @@ pub struct Platform {
     semihosting: Semihosting,
     /// `a0` and `a1`.
     arguments: [Register; 2],
+    /// The count of instructions at which the console was last written out.
+    flushed: u64,
 }
 
 /// What has come of a trap.
@@ -90,7 +92,7 @@ impl Platform {
         (head.pc, head.rules.gates_floats) = (program.entry, true);
         let find = |name| hart.find(name).ok_or(LoadError::NotRiscV);
         let semihosting = Semihosting::new(&arguments, free.unwrap_or_default());
-        Ok(Self { backend, helpers, privilege, bus, semihosting, arguments: [find("a0")?, find("a1")?] })
+        Ok(Self { backend, helpers, privilege, bus, semihosting, arguments: [find("a0")?, find("a1")?], flushed: 0 })
     }
 
     fn mode(&self, hart: &Hart) -> Mode {
@@ -105,12 +107,12 @@ impl Platform {
         self.bus.follow(modes, self.privilege.new_protection(hart), hart.head().retired, memory)
     }
 
-    /// How many instructions may run before the board must look again.
+    /// How many cycles may pass before the board must look again.
     pub fn time_slice(&self, retired: u64) -> u64 {
         let command =
             self.bus.htif.as_ref().and_then(|htif| htif.deadline).map(|deadline| deadline.saturating_sub(retired));
         let waits = self.bus.clint.due(retired).into_iter().chain(command).filter(|&wait| wait > 0);
-        waits.fold(LONGEST_SLICE - retired % LONGEST_SLICE, u64::min)
+        waits.fold(LONGEST_SLICE, u64::min)
     }
 
     /// Ends a `wfi`, and gives the cause of the interrupt to take before the next instruction.
@@ -224,8 +226,9 @@ impl Platform {
             retired
         };
         let code = exit.take().or_else(|| htif.as_mut()?.serve(now, host, memory));
-        if code.is_some() || host.unwritten.len() >= 4096 || retired % LONGEST_SLICE == 0 || now != retired {
+        if code.is_some() || host.unwritten.len() >= 4096 || retired - self.flushed >= LONGEST_SLICE || now != retired {
             host.flush();
+            self.flushed = retired;
         }
         if host.is_abandoned {
             return Some(End::Killed(Cause::Signal(signal::PIPE)));

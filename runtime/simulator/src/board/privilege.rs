@@ -133,7 +133,7 @@ impl Privilege {
     pub fn follow(&self, clint: &Clint, hart: &mut Hart) {
         if let Some(modes) = &self.modes {
             hart.set(modes.time_base, clint.base.into());
-            hart.set(modes.idle, clint.idle.into());
+            hart.set(modes.idle, clint.cycles(0).into());
         }
         if let Some(traps) = &self.traps {
             hart.set(traps.software, clint.software.into());

@@ -104,7 +104,9 @@ impl<'a> Chooser<'_, 'a> {
         self.commit(time, choice).map_err(|_| Failure::Registers)?;
         if gain == 0 && choice.merit.added_complexity <= 0 {
             inputs.into_iter().for_each(|slot| self.release(slot));
-            (self.lifted.trace.insts.len() < count).then_some(()).ok_or(Failure::Cost(0))?;
+            (self.lifted.trace.insts.len() as isize + self.delay_since(mark) < count as isize)
+                .then_some(())
+                .ok_or(Failure::Cost(0))?;
         }
         self.fits(mark, bytes).then_some(()).ok_or(Failure::Size)
     }
@@ -185,13 +187,19 @@ impl<'a> Chooser<'_, 'a> {
         choices
     }
 
-    /// How many instructions a choice saves. `None` if it would be wrong.
+    /// How many instructions a choice saves, less the cycles by which its own are slower. `None` if it would be wrong.
     fn gain(&mut self, time: Time, choice: &Choice<'a>) -> Option<isize> {
         let (mark, count) = (self.lifted.trace.mark(), self.lifted.trace.insts.len());
-        let gain =
-            self.put(time, choice, time.position).map(|()| count as isize - self.lifted.trace.insts.len() as isize);
+        let saved = |this: &Self| count as isize - this.lifted.trace.insts.len() as isize - this.delay_since(mark);
+        let gain = self.put(time, choice, time.position).map(|()| saved(self));
         self.lifted.trace.undo(mark);
         gain
+    }
+
+    /// By how many cycles the new instructions wait longer than the old ones. A shorter wait is no gain by itself.
+    fn delay_since(&self, mark: Mark) -> isize {
+        let meanings = self.lifted.target.meanings;
+        self.lifted.trace.weight_added_since(mark, |it| meanings.delay(it.inst.opcode)).max(0)
     }
 
     /// No load moves past a barrier, or is made twice.

@@ -238,6 +238,18 @@ impl<'a> Trace<'a> {
         first.into_iter().map(|(time, was)| (time, isize::from(self.insts.contains_key(&time)) - isize::from(was)))
     }
 
+    /// By how much the edits have raised the sum of some weight over the statements.
+    pub fn weight_added_since(&self, Mark(length): Mark, weight: impl Fn(&Statement<'a>) -> u32) -> isize {
+        let of = |inst: Option<&Inst<'a>>| inst.and_then(|it| it.statement.as_deref()).map_or(0, &weight) as isize;
+        let mut first = BTreeMap::new();
+        for undo in self.journal[length..].iter().rev() {
+            if let Undo::Inst(time, old) = undo {
+                first.insert(*time, of(old.as_ref()));
+            }
+        }
+        first.into_iter().map(|(time, old)| of(self.insts.get(&time)) - old).sum()
+    }
+
     /// An instruction's statement, with the registers that its slots have now.
     pub fn statement(&self, inst: &Inst<'a>) -> Option<Statement<'a>> {
         let mut statement = Statement::clone(inst.statement.as_ref()?);

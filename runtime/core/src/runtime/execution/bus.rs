@@ -145,6 +145,10 @@ impl Hart {
                 Answer::Stored { yields } => after.yields = yields,
                 _ => return Err(Failure::Refused),
             }
+            let word = u64::from(self.rules.split_word);
+            if word != 0 && address % word + size as u64 > word && address & (natural_alignment(size) - 1) != 0 {
+                (self.split_accesses, after.yields) = (self.split_accesses + 1, true);
+            }
             self.asking[Self::hash(pc)] |= u8::from(!is_plain);
             if is_store {
                 self.log[self.logged as usize % self.log.len()] = Stored { address, size: size as u64, bytes };

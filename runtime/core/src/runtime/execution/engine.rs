@@ -90,6 +90,16 @@ impl<O: Copy> Engine<O> {
         unsafe { core::slice::from_raw_parts_mut(this.byte_add(counts_offset::<S>()).cast(), S::OPCODES) }
     }
 
+    unsafe fn add_count<S: Semantics>(this: *mut Self, op: *const Op<O>, finished: u64) {
+        // SAFETY: the op has been written, and the simulator vouches for its tally.
+        unsafe {
+            Self::counts::<S>(this)[(*op).opcode as usize] += finished;
+            if let Some(tally) = (*this).hart.tally.as_ref().filter(|_| finished > 0) {
+                (tally.add)(tally.context, (*op).pc, (*op).opcode as usize, finished);
+            }
+        }
+    }
+
     unsafe fn op(this: *mut Self, index: usize) -> *mut Op<O> {
         // SAFETY: the caller's index is below `OPS`.
         unsafe { (&raw mut (*this).ops).cast::<Op<O>>().add(index) }
@@ -111,7 +121,11 @@ impl<O: Copy> Engine<O> {
                     break;
                 }
                 // A block that is cut short to fit the budget is used once.
-                let is_cut = if is_known { u64::from((*known).remaining) > fuel } else { fuel < LONGEST_BLOCK as u64 };
+                let is_cut = if is_known {
+                    u64::from((*known).remaining) > fuel
+                } else {
+                    fuel < LONGEST_BLOCK as u64 && !(*this).hart.rules.keeps_short_blocks
+                };
                 let (head, is_cut) = match (is_known && !is_cut).then_some(known) {
                     Some(head) => (head, false),
                     None => match Self::decode::<S>(this, fuel as usize) {
@@ -251,7 +265,7 @@ impl<O: Copy> Engine<O> {
                 finished += exits;
                 let jumps = exits.saturating_sub(core::mem::take(&mut fell_off));
                 if finished > 0 {
-                    Self::counts::<S>(this)[(*op).opcode as usize] += finished;
+                    Self::add_count::<S>(this, op, finished);
                     let is_head = index == 0 || (*op.sub(1)).remaining == 0;
                     report.call(Visit { pc: (*op).pc, finished, jumps, target: (*(*op).link).pc, is_head });
                 }
@@ -269,7 +283,7 @@ impl<O: Copy> Engine<O> {
             for index in (first..(*this).used).rev() {
                 let op = Self::op(this, index);
                 finished = if (*op).remaining == 0 { 0 } else { finished + (*op).exits };
-                Self::counts::<S>(this)[(*op).opcode as usize] += finished;
+                Self::add_count::<S>(this, op, finished);
                 if (*this).table[Self::slot((*op).pc)] == op {
                     (*this).table[Self::slot((*op).pc)] = null_mut();
                 }

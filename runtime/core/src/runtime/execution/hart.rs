@@ -18,7 +18,7 @@ pub struct Stored {
     pub bytes: [u8; 16],
 }
 
-/// What a hart refuses beside what the semantics do. With all zeros it refuses nothing.
+/// What a hart does beside the semantics. With all zeros it does nothing.
 #[doc(hidden)]
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(C)]
@@ -31,6 +31,19 @@ pub struct Rules {
     pub gates_floats: bool,
     /// An instruction that has a floating-point register traps with `Illegal`.
     pub floats_are_off: bool,
+    /// A block that is cut short to fit a budget is kept, since the same budget will come again.
+    pub keeps_short_blocks: bool,
+    /// Unless it is zero, an access that lies in two words of this size is counted, and yields.
+    pub split_word: u8,
+}
+
+/// A function that takes `context`, an instruction's address and opcode, and how many more times that has finished.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Tally {
+    pub add: unsafe extern "C" fn(*mut c_void, u64, usize, u64),
+    pub context: *mut c_void,
 }
 
 /// The start of the storage that a simulator gives a backend. The rest is the backend's.
@@ -55,6 +68,9 @@ pub struct Hart {
     pub asked: [Spans; 2],
     /// Not zero at the `hash` of each instruction whose access it has allowed or served.
     pub asking: [u8; 4096],
+    pub split_accesses: u64,
+    /// It is told of all that is counted. It may be null.
+    pub tally: *const Tally,
     /// The access that is being made. On a handler's stack it would keep the next handler from being a jump.
     pub(crate) request: Request,
     /// The address of the last `Trap::Misaligned`, and one more than its `Purpose`, or zero if the semantics trapped.

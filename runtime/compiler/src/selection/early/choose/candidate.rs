@@ -95,6 +95,12 @@ impl Found {
                 count += usize::from(is_tied && (is_fixed || input.is_some_and(|it| needs_copy(graph, it))));
             }
         }
+        // What its instructions take longer than the nodes that they stand for. A builtin has no other way.
+        let (meanings, rule) = (graph.target.meanings, graph.target.rules()[self.rule]);
+        let delay: u32 =
+            rule.steps.get().iter().filter(|_| !rule.calls).map(|it| meanings.delay(it.usage.opcode)).sum();
+        let spared = || self.nodes.iter().map(|&id| meanings.delay_of_node(flat.node(graph, id).op)).sum();
+        count += if delay == 0 { 0 } else { delay.saturating_sub(spared()) as usize };
         let selected = Selected { rule: self.rule, inputs, allocations, calls: self.calls(graph, flat) };
         Plan { how: How::Select(Rc::new(selected)), cost: Cost::ONE * count as u32, needs }
     }

@@ -1,13 +1,18 @@
 //! The command line, and its help.
 
+mod board;
+mod experiment;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
-use isakit_mc::board::{Board, Machine, Ram, parse_address};
 use isakit_runtime::PrintOptions;
+
+pub use self::board::BoardOptions;
+pub use self::experiment::{Compare, Experiment, Suggest};
 
 // The tests run every example. They work where `isakit new mac` has been run.
 const HELP: &str = "Examples:
@@ -19,6 +24,7 @@ const CC_HELP: &str = "Among ARGS, beside clang's own:
       --dump-dags <DIR>       Draw each DAG, before and after selection, into DIR
       --machine <NAME>        Link firmware for the board virt or spike; --ram and --uart are as for run
       --no-auto-select        Use custom instructions only for builtins
+      --no-select <MNEMONIC>  The same for one instruction
       --pragma-report <FILE>  Write each use of a declared loop pragma, as JSON
       -Rpass=isakit           Say where each custom instruction is selected
 
@@ -30,6 +36,12 @@ const RUN_HELP: &str = "Examples:
   isakit run mac/mac.isa --stats mac/main.c
   isakit run mac/mac.isa --machine virt mac/main.c
   isakit cc mac/mac.isa mac/main.c -o program && isakit run mac/mac.isa program";
+
+const SUGGEST_HELP: &str = "Another -- among SOURCES starts another program, to find what they share.
+
+Example:
+  echo 'volatile int a[9]; int main() { int s = 0; for (int i = 0; i < 999; i++) s += a[i % 8] >> 3; return s; }' > sum.c
+  isakit suggest mac/mac.isa --count 1 -o more.isa -- sum.c";
 
 const DISASM_HELP: &str = "Examples:
   echo 00150513 | isakit disasm rv32imac --hex
@@ -74,6 +86,12 @@ pub enum Command {
     /// Simulate a static RISC-V executable, or a C file, on the generated decoder and semantics
     #[command(after_help = RUN_HELP)]
     Run(Run),
+    /// Build and run one program for several instruction sets, and show its instructions, cycles and size on each
+    #[command(after_help = "Example:\n  isakit compare mac/mac.isa --core cv32e40p --html page.html -- mac/main.c")]
+    Compare(Compare),
+    /// Find the instructions that would save a program the most, measure them, and write their definitions
+    #[command(after_help = SUGGEST_HELP)]
+    Suggest(Suggest),
     /// Write the instructions for LLVM, for stock C compilers, as a reference page or as JSON; needs no rustc
     #[command(after_help = "Example:\n  isakit export mac/mac.isa --format c-header -o include")]
     Export(Export),
@@ -244,6 +262,12 @@ pub struct Run {
     /// Write the same to FILE as JSON; - is standard output
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub stats_json: Option<PathBuf>,
+    /// Count cycles as this core does: ideal, cv32e40p, picorv32, or a Core of your own
+    #[arg(long, value_name = "NAME", value_hint = ValueHint::Other)]
+    pub core: Option<String>,
+    /// At the end, show the hottest functions and loops, and write every count to FILE in callgrind's format
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub profile: Option<PathBuf>,
     /// Show each instruction and what it wrote, on standard error
     #[arg(long)]
     pub trace: bool,
@@ -262,48 +286,10 @@ pub struct Run {
     pub command: Vec<OsString>,
 }
 
-#[derive(Args)]
-pub struct BoardOptions {
-    /// What the program runs on; by default Linux, or spike if it has a `tohost`
-    #[arg(long, value_name = "NAME", ignore_case = true)]
-    pub machine: Option<System>,
-    /// Give the board this RAM in place of its own, as 0x20000000:64K; it may be repeated
-    #[arg(long, value_name = "ADDRESS:SIZE", value_hint = ValueHint::Other)]
-    pub ram: Vec<Ram>,
-    /// Move the board's UART
-    #[arg(long, value_name = "ADDRESS", value_hint = ValueHint::Other, value_parser = parse_address)]
-    pub uart: Option<u64>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum System {
-    /// A user-mode process
-    Linux,
-    /// QEMU's board, with a UART, a CLINT and a test finisher
-    Virt,
-    /// Spike's board, with `tohost` and `fromhost`
-    Spike,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Misaligned {
     Allow,
     Trap,
-}
-
-impl BoardOptions {
-    /// `own` is the machine that the program names itself.
-    pub fn board(&self, own: Option<Machine>) -> Option<Board> {
-        let is_described = !self.ram.is_empty() || self.uart.is_some();
-        let machine = match self.machine {
-            Some(System::Linux) => return None,
-            Some(System::Virt) => Machine::Virt,
-            Some(System::Spike) => Machine::Spike,
-            None => own.or(is_described.then_some(Machine::Virt))?,
-        };
-        let board = self.ram.iter().copied().fold(Board::new(machine), Board::with_ram);
-        Some(self.uart.into_iter().fold(board, Board::with_uart))
-    }
 }
 
 impl Run {

@@ -1,0 +1,139 @@
+//! A stretch of instructions whose times are known before it runs, but for its first one's operands and its last one's jump.
+
+use isakit_ir::timing::{Core, Flow, Seat, Usage};
+use isakit_ir::{Cell, InstructionSet};
+use isakit_mc::machine::memory::Memory;
+use isakit_runtime::{Backend, RawInst};
+
+use crate::fetched::Fetched;
+
+/// Less than the interpreter's longest.
+const LONGEST: usize = 64;
+
+/// A register's place on the scoreboard.
+#[derive(Clone, Copy)]
+pub struct Slot(pub u32);
+
+pub struct Write {
+    pub slot: Slot,
+    /// The cycles by which it is later than the instruction's result.
+    pub delay: u32,
+}
+
+pub struct Timed {
+    pub pc: u64,
+    pub next: u64,
+    pub inst: RawInst,
+    pub reads: Box<[Slot]>,
+    pub writes: Box<[Write]>,
+    /// How many cycles before it starts it needs what it reads.
+    pub lead: u32,
+    /// The cycles until the next may start, and until its result.
+    pub occupancy: u32,
+    pub latency: u32,
+    pub blocks: bool,
+    /// What a jump adds.
+    pub penalty: u32,
+    pub always_jumps: bool,
+    /// How often it has finished, and the cycles that it has cost.
+    pub count: u64,
+    pub cycles: u64,
+}
+
+#[derive(Default)]
+pub struct Block {
+    pub all: Vec<Timed>,
+    /// The first's `Timing`, if that has `Extra`.
+    pub extra: Option<usize>,
+    /// The first may read the count of cycles.
+    pub is_ordered: bool,
+    /// The first lies in two words.
+    pub is_split: bool,
+}
+
+/// What all of a core's blocks are made from.
+pub struct Model {
+    pub core: Core,
+    pub set: InstructionSet,
+    /// An access may be to a timer, which must then know the cycles before it.
+    pub has_devices: bool,
+    /// By opcode, the core's `Timing` that holds.
+    timings: Vec<Option<usize>>,
+    /// By `StateId`, its first slot, and then the number of slots.
+    starts: Vec<u32>,
+}
+
+impl Model {
+    pub fn new(core: Core, set: InstructionSet, has_devices: bool) -> Self {
+        let mut timings = vec![None; set.usages.len()];
+        for (index, timing) in core.timings.iter().enumerate() {
+            timing.opcodes.iter().for_each(|&opcode| timings[opcode] = Some(index));
+        }
+        // A pair at the end of its file may name one register more.
+        let sizes = set.library.world.states.iter().map(|state| state.length.unwrap_or(1) as u32 + 1);
+        let ends = sizes.scan(0, |end, size| Some(*end + size).inspect(|&new| *end = new));
+        Self { core, timings, starts: [0].into_iter().chain(ends).collect(), set, has_devices }
+    }
+
+    pub fn slots(&self) -> usize {
+        self.starts[self.starts.len() - 1] as usize
+    }
+
+    /// `None` for a constant register.
+    fn slot(&self, seat: Seat, inst: &RawInst) -> Option<Slot> {
+        let (index, starts) = (seat.index(&inst.operands), &self.starts[seat.state.0..]);
+        let slot = starts[0] + index as u32;
+        (slot < starts[1] && !self.set.constants.contains(&Cell { state: seat.state, index })).then_some(Slot(slot))
+    }
+
+    /// It is empty if there is no instruction at `pc` that decodes exactly.
+    pub fn block(&self, mut pc: u64, backend: Backend, memory: &Memory) -> Block {
+        let (mut block, word) = (Block::default(), u64::from(backend.word_bits() / 8));
+        while let Some(Fetched { word: bytes, inst: Some(inst), .. }) = Fetched::at(pc, backend, memory) {
+            let (usage, size) = (&self.set.usages[inst.opcode], bytes.as_bytes().len() as u64);
+            let extra = self.timings[inst.opcode].filter(|&timing| self.core.timings[timing].extra.is_some());
+            if block.all.is_empty() {
+                (block.extra, block.is_ordered, block.is_split) = (extra, usage.is_ordered, pc % word + size > word);
+            } else if extra.is_some() || usage.is_ordered || self.has_devices && (usage.loads || usage.stores) {
+                break;
+            }
+            let next = pc.wrapping_add(size) & (u64::MAX >> (64 - backend.word_bits()));
+            block.all.push(self.timed(pc, next, inst, usage));
+            if usage.flow != Flow::Next || block.all.len() == LONGEST {
+                break;
+            }
+            pc = next;
+        }
+        block
+    }
+
+    fn timed(&self, pc: u64, next: u64, inst: RawInst, usage: &Usage) -> Timed {
+        let (core, timing) = (&self.core, self.timings[inst.opcode].map(|timing| &self.core.timings[timing]));
+        let own = timing.map_or(core.cycles + usage.latency.map_or(0, |latency| latency - 1), |timing| timing.cycles);
+        let memory = u32::from(usage.loads) * core.load + u32::from(usage.stores) * core.store;
+        let blocks = timing.map_or(core.blocks, |timing| timing.blocks);
+        let write = |&(seat, is_loaded): &(Seat, bool)| {
+            Some(Write { slot: self.slot(seat, &inst)?, delay: u32::from(is_loaded) * core.load_use })
+        };
+        Timed {
+            pc,
+            next,
+            inst,
+            reads: usage.reads.iter().filter_map(|&seat| self.slot(seat, &inst)).collect(),
+            writes: usage.writes.iter().filter_map(write).collect(),
+            lead: u32::from(usage.flow == Flow::IndirectJump) * core.jump_use,
+            occupancy: if blocks { own } else { own.min(core.cycles) } + memory,
+            latency: own + memory,
+            blocks,
+            penalty: match usage.flow {
+                Flow::Next => 0,
+                Flow::Branch => core.taken_branch,
+                Flow::Jump => core.jump,
+                Flow::IndirectJump => core.indirect_jump,
+            },
+            always_jumps: matches!(usage.flow, Flow::Jump | Flow::IndirectJump),
+            count: 0,
+            cycles: 0,
+        }
+    }
+}
