@@ -45,7 +45,6 @@ fn cycles(cx: &Context<'_>, record: Record<'_>, field: &str, least: i64) -> Resu
     number.map(|number| number as u32).ok_or_else(error)
 }
 
-/// A class of the library's may name instructions of an extension that is not included.
 fn members(
     cx: &Context<'_>,
     class: Record<'_>,
@@ -56,7 +55,7 @@ fn members(
     for mnemonic in class.list("Mnemonics").into_iter().filter_map(Value::as_str) {
         match by_mnemonic.iter().find(|(known, _)| known.eq_ignore_ascii_case(mnemonic)) {
             Some((_, found)) => members.extend(found),
-            None if cx.places.is_users(cx.places.span(class)) && report.is_clean() => {
+            None if !class.flag("AllowsMissing") && report.is_clean() => {
                 let error = cx.places.error(class, format!("no instruction has the mnemonic `{mnemonic}`"));
                 report.push(error.suggest(mnemonic, by_mnemonic.keys().map(String::as_str)));
             }
