@@ -26,7 +26,7 @@ pub(crate) fn run(compiler: &Compiler, arguments: &Arguments) -> Outcome {
         return Err(error(format!("'--no-select={name}' names no instruction")));
     }
     let (clang, scratch) = (toolchain::clang(compiler.clang.as_deref())?, Scratch::new()?);
-    let runner = Runner::new(&clang, &scratch, arguments.verbose);
+    let runner = Runner::new(&clang, &scratch, arguments);
     runner.expect(1);
     let library = Library::new(arguments);
     let line = command_line(arguments, &target, &library);

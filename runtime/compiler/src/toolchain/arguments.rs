@@ -34,6 +34,8 @@ pub(crate) struct Arguments {
     pub no_auto_select: bool,
     /// The mnemonics that plain code is not to reach.
     pub unselected: Vec<String>,
+    /// Where the products of clang's steps are kept. Only `suggest` gives it.
+    pub kept_steps: Option<PathBuf>,
     pub scans_modules: bool,
     pub remarks: bool,
     pub missed_remarks: bool,
@@ -66,6 +68,8 @@ impl Arguments {
                 arguments.no_auto_select = true;
             } else if let Some(mnemonic) = value("--no-select", &word, &mut words)? {
                 arguments.unselected.push(mnemonic.to_string_lossy().into_owned());
+            } else if let Some(folder) = value("--isakit-keep-steps", &word, &mut words)? {
+                arguments.kept_steps = Some(folder.into());
             } else if flag == "--scan-modules" {
                 arguments.scans_modules = true;
             } else if let Some(folder) = value("--dump-dags", &word, &mut words)? {

@@ -6,6 +6,7 @@ mod library;
 mod plan;
 mod programs;
 pub(crate) mod quoting;
+mod reuse;
 mod runner;
 pub(crate) mod target;
 

@@ -7,10 +7,11 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 
 use super::plan::shortened;
-use super::{Job, Kind, quoting};
+use super::reuse::Kept;
+use super::{Arguments, Job, Kind, quoting};
 use crate::builtins::without_header_notes;
 use crate::files::{self, Scratch};
 use crate::messages::{Outcome, Stop, error, failure, say};
@@ -21,12 +22,15 @@ pub(crate) struct Runner<'a> {
     clang: Option<PathBuf>,
     waiting: RefCell<VecDeque<Child>>,
     verbose: bool,
+    kept_steps: Option<PathBuf>,
 }
 
 /// A job that has been started. It is stopped if nobody waits for it.
 pub(crate) struct Running {
     program: PathBuf,
+    /// `None` if its product was kept from an earlier build.
     child: Option<Child>,
+    kept: Option<Kept>,
 }
 
 /// A job that has ended, and what it printed.
@@ -36,10 +40,11 @@ pub(crate) struct Finished {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(clang: &Path, scratch: &'a Scratch, verbose: bool) -> Self {
+    pub fn new(clang: &Path, scratch: &'a Scratch, arguments: &Arguments) -> Self {
         let is_clang = |path: &PathBuf| path.file_name().is_some_and(|name| quoting::after(name, "clang").is_some());
         let clang = clang.canonicalize().ok().filter(|path| cfg!(unix) && is_clang(path));
-        Self { scratch, clang, waiting: RefCell::default(), verbose }
+        let (verbose, kept_steps) = (arguments.verbose, arguments.kept_steps.clone());
+        Self { scratch, clang, waiting: RefCell::default(), verbose, kept_steps }
     }
 
     /// Says that `count` more jobs of clang's are to come.
@@ -59,6 +64,10 @@ impl<'a> Runner<'a> {
         if self.verbose {
             say(job.line());
         }
+        let kept = self.kept_steps.as_ref().and_then(|folder| Kept::new(folder, job, self.scratch));
+        if kept.as_ref().is_some_and(|kept| kept.fetch(self.scratch)) {
+            return Ok(Running { program: job.program.clone(), child: None, kept: None });
+        }
         let child = match self.hand_over(job) {
             Some(child) => child,
             None => {
@@ -68,7 +77,7 @@ impl<'a> Runner<'a> {
                 command.args(shortened(&job.arguments, self.scratch)?).spawn().map_err(failure("run", &job.program))?
             }
         };
-        Ok(Running { program: job.program.clone(), child: Some(child) })
+        Ok(Running { program: job.program.clone(), child: Some(child), kept })
     }
 
     /// Gives the job to a waiting clang, if one can take it.
@@ -95,8 +104,10 @@ impl Drop for Runner<'_> {
 
 impl Running {
     pub fn finish(mut self) -> Outcome<Finished> {
-        let child = self.child.take().expect("only this takes the child");
-        let output = child.wait_with_output().map_err(failure("run", &self.program))?;
+        let silent = || Ok(Output { status: ExitStatus::default(), stdout: Vec::new(), stderr: Vec::new() });
+        let output = self.child.take().map_or_else(silent, Child::wait_with_output);
+        let output = output.map_err(failure("run", &self.program))?;
+        self.kept.iter().filter(|_| output.status.success()).for_each(Kept::store);
         Ok(Finished { program: self.program.clone(), output })
     }
 }

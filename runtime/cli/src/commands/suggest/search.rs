@@ -9,6 +9,8 @@ use crate::session::{Outcome, Session};
 
 /// How many sets of instructions are tried at first, at most.
 const ROUNDS: usize = 3;
+/// More are tried while most of a set's instructions never run, as where the hot accesses are volatile.
+const MOST_ROUNDS: usize = 16;
 /// Another is tried if an instruction has run less often than this share of its estimate.
 const AS_EXPECTED: f64 = 0.75;
 /// An instruction must save this share of some program's.
@@ -71,7 +73,7 @@ impl<'a> Search<'a> {
     /// The selector may not find a shape where the search has, so each trial corrects the next's estimates.
     fn best_of(&mut self, session: &mut Session, rounds: usize) -> Outcome<Option<Trial>> {
         let (Self { bench, mine, wanted, trust }, mut best) = (self, None::<Trial>);
-        for _ in 0..rounds {
+        for round in 1..=MOST_ROUNDS {
             let candidates = loop {
                 let candidates = mine.choose(*wanted, &|shape| trust.get(shape).copied().unwrap_or(1.0));
                 match bench.unselectable(&candidates)? {
@@ -84,7 +86,8 @@ impl<'a> Search<'a> {
             let found = found.map(|(index, it)| (&it.shape, trial.runs(index, bench.subjects) / it.runs));
             let short: Vec<_> =
                 found.filter(|&(shape, share)| share < AS_EXPECTED * trust.get(shape).unwrap_or(&1.0)).collect();
-            let is_settled = short.is_empty();
+            let idle = short.iter().filter(|&&(_, share)| share == 0.0).count();
+            let is_settled = short.is_empty() || (round >= rounds && 2 * idle <= trial.candidates.len());
             trust.extend(short.into_iter().map(|(shape, share)| (shape.clone(), share)));
             if best.as_ref().is_none_or(|best| trial.saving(bench.subjects) > best.saving(bench.subjects)) {
                 best = Some(trial);

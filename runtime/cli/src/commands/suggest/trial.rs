@@ -127,11 +127,9 @@ impl Bench<'_> {
         let bar = experiment::progress(session, runs.len(), title);
         let outcomes = runs.into_par_iter().map(|(subject, left_out)| {
             let left_out = left_out.map(|mnemonic| OsString::from(format!("--no-select={mnemonic}")));
-            let file = self.laboratory.build(
-                &self.path(),
-                NAME,
-                &Vec::from_iter(subject.flags.iter().cloned().chain(left_out)),
-            )?;
+            let keeping = ["--isakit-keep-steps".into(), self.laboratory.folder.path().into()];
+            let flags = Vec::from_iter(subject.flags.iter().cloned().chain(left_out).chain(keeping));
+            let file = self.laboratory.build(&self.path(), NAME, &flags)?;
             let measured = self.laboratory.run(backend, NAME, &file, Measure::Instructions)?;
             subject.baseline.agrees(&measured, [&self.base.name, NAME])?;
             bar.inc(1);
