@@ -94,6 +94,17 @@ fn random_programs_print_the_same_with_our_own_pats() {
 }
 
 #[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn core_v_has_builtins_and_pats_for_bit_fields() {
+    let cc = Cc::new(LIBRARY, 22, 32);
+    cc.write("a.c", include_str!("programs/corev.c"));
+    let built = cc.cc(&[&march(&cc), "-O2", "-Rpass=isakit", "a.c"]).passed();
+    let selected = Vec::from_iter(remarks(&built.stderr).iter().map(|remark| remark.mnemonic));
+    assert_eq!(selected[..5], ["cv.extract", "cv.extractu", "cv.insert", "cv.bclr", "cv.bset"], "{}", built.stderr);
+    cc.run(&["--core=cv32e40p", "a.out"]).passed();
+}
+
+#[test]
 #[ignore = "needs clang, lld, picolibc, csmith and qemu-user"]
 fn random_programs_print_the_same_with_the_library() {
     compare_random_programs(LIBRARY, 2);

@@ -41,7 +41,34 @@ const DEPARTURES: &[Departure] = &[
                 .is_some_and(|(first, second)| first == second)
         },
     },
+    Departure {
+        extension: "vendor/xcvbitmanip",
+        reason: "`cv.bitrev` has a radix of two bits; llvm-mc checks that only when it assembles",
+        applies: |text| text.starts_with("cv.bitrev\t") && third_operand(text) > 3,
+    },
+    Departure {
+        extension: "vendor/xcvsimd",
+        reason: "a shift is by less than a lane's width; llvm-mc checks that only when it assembles",
+        applies: |text| match text.split('\t').next().unwrap() {
+            "cv.srl.sci.h" | "cv.sra.sci.h" | "cv.sll.sci.h" => third_operand(text) > 15,
+            "cv.srl.sci.b" | "cv.sra.sci.b" | "cv.sll.sci.b" => third_operand(text) > 7,
+            _ => false,
+        },
+    },
+    Departure {
+        extension: "vendor/xcvsimd",
+        reason: "the CV32E40P traps on an immediate with more bits than number its lanes; llvm-mc takes all six",
+        applies: |text| match text.split('\t').next().unwrap() {
+            "cv.extract.h" | "cv.extractu.h" | "cv.insert.h" => third_operand(text) > 1,
+            "cv.extract.b" | "cv.extractu.b" | "cv.insert.b" | "cv.shuffle.sci.h" => third_operand(text) > 3,
+            _ => false,
+        },
+    },
 ];
+
+fn third_operand(text: &str) -> u32 {
+    text.split(", ").nth(2).unwrap().parse().unwrap()
+}
 
 /// On RV32E llvm-mc decodes a move of s2 to s7, which it does not assemble.
 fn moves_an_absent_register(text: &str) -> bool {

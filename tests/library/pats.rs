@@ -5,21 +5,22 @@ use std::process::Command;
 use crate::targets;
 use crate::workspace::{Workspace, defs, stdout};
 
-/// How many Pats are proved. None may fail, go unchecked, or be only tested.
+/// How many Pats are proved, or define an intrinsic. None may fail, go unchecked, or be only tested.
 fn passed(verify: &mut Command) -> usize {
     let output = stdout(verify.arg("--deny-warnings"));
     assert!(!output.contains("could not be checked") && !output.contains("only tested"), "{output}");
-    let counts = output.lines().filter_map(|line| line.split_once(" Pats proved")?.0.rsplit(' ').next());
+    let kinds = [" Pats proved", " Pats only map intrinsics"];
+    let counts = kinds.iter().filter_map(|kind| output.split_once(kind)?.0.rsplit(' ').next());
     counts.map(|count| count.parse::<usize>().unwrap()).sum()
 }
 
 #[test]
 fn those_of_every_extension_pass_on_both_widths() {
-    for target in targets::LARGE {
+    for target in targets::LARGE.into_iter().chain([targets::RV32_SMALL]) {
         let workspace = Workspace::new();
         workspace.write("target.isa", target.entry());
         let checked = stdout(&mut workspace.isakit(&["check", "target.isa"]));
-        let golden = defs("riscv/m.golden");
+        let golden = defs("riscv/zifencei.golden");
         let passed = passed(workspace.isakit(&["verify", "target.isa"]).arg(golden));
         assert!(passed > 0 && checked.contains(&format!(" {passed} patterns")), "{passed} of {checked}");
     }

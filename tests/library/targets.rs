@@ -16,6 +16,9 @@ const WITH_ZCB: &[&str] = &["base/zcb_m", "base/zcb_zba", "base/zcb_zbb"];
 const STANDARD: &[&str] = &["zicbom", "zicond", "zba", "zbb", "zbc", "zbkb", "zbs", "zcb", "zknh"];
 /// llvm-mc always has the last two.
 const ZFINX_AND_ZCMP: &[&str] = &["zfinx", "zcmp", "zifencei", "privileged"];
+/// CORE-V has over 200 packed instructions, which the tests build fewest times in a small target.
+const WITH_PACKED_CORE_V: &[&str] =
+    &["zfinx", "zcmp", "zifencei", "privileged", "vendor/xcvsimd", "vendor/xcvbitmanip", "vendor/xcvelw"];
 const T_HEAD: &[&str] = &["vendor/xtheadba", "vendor/xtheadmac", "vendor/xtheadmempair"];
 const CORE_V_AND_QUALCOMM: &[&str] =
     &["vendor/xcvalu", "vendor/xcvmac", "vendor/xcvmem", "vendor/xcvbi", "vendor/xqcili"];
@@ -25,14 +28,14 @@ pub const RV64_STANDARD: Target = Target { base: Base::Gc, width: 64, extensions
 pub const RV32_T_HEAD: Target = Target { base: Base::Gc, width: 32, extensions: T_HEAD };
 pub const RV64_T_HEAD: Target = Target { base: Base::Gc, width: 64, extensions: T_HEAD };
 pub const RV32_CORE_V_AND_QUALCOMM: Target = Target { base: Base::Gc, width: 32, extensions: CORE_V_AND_QUALCOMM };
-pub const RV32_SMALL: Target = Target { base: Base::Small, width: 32, extensions: ZFINX_AND_ZCMP };
+pub const RV32_SMALL: Target = Target { base: Base::Small, width: 32, extensions: WITH_PACKED_CORE_V };
 pub const RV64_SMALL: Target = Target { base: Base::Small, width: 64, extensions: ZFINX_AND_ZCMP };
 pub const RV32E: Target = Target { base: Base::Embedded, width: 32, extensions: &[] };
 /// The extensions' golden files name registers that it lacks, so it is not one of [`all`].
 pub const RV32E_EXTENDED: Target =
     Target { extensions: &["m", "c", "zbb", "zbkb", "zcb", "zcmp", "zfinx", "zifencei", "privileged"], ..RV32E };
 
-/// Those that have Pats.
+/// Those that have Pats, beside [`RV32_SMALL`].
 pub const LARGE: [Target; 5] = [RV32_STANDARD, RV64_STANDARD, RV32_T_HEAD, RV64_T_HEAD, RV32_CORE_V_AND_QUALCOMM];
 
 pub fn all() -> impl Iterator<Item = Target> {

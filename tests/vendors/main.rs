@@ -1,5 +1,6 @@
 //! Runs the instructions that qemu lacks, on generated crates, against what their specifications give.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -29,6 +30,9 @@ const CRATES: [(&str, &str); 4] = [
     ("tiny16", "examples/tiny16/tiny16"),
 ];
 
+/// No crate holds these vendors' files, as `tests/library` runs their golden results.
+const WITH_RESULTS: [&str; 3] = ["xcvbitmanip", "xcvelw", "xcvsimd"];
+
 /// What the command printed, on both streams.
 fn succeed(command: &mut Command) -> String {
     let output = command.output().unwrap();
@@ -52,12 +56,23 @@ fn the_crates_hold_every_extension_and_example() {
     let against_c = ["crc", "dsp"];
     // `tests/instructions` runs these against qemu.
     let against_qemu = ["rv32e", "zbc", "zbkb", "zcb", "zcb_m", "zcb_zba", "zcb_zbb", "zcmp", "zfinx", "zknh"];
-    let held: Vec<_> = listed.chain(in_presets).chain(against_c).chain(against_qemu).collect();
+    let held: Vec<_> = listed.chain(in_presets).chain(against_c).chain(against_qemu).chain(WITH_RESULTS).collect();
     let goldens: Vec<_> = glob::glob(&format!("{ROOT}/defs/**/*.golden")).unwrap().map(Result::unwrap).collect();
     assert!(goldens.len() >= held.len());
     for golden in goldens {
         let name = golden.file_name().unwrap().to_str().unwrap().split('.').next().unwrap();
         assert!(held.contains(&name), "no crate holds `{name}`");
+    }
+}
+
+#[test]
+fn what_no_crate_holds_has_a_golden_result_for_each_instruction() {
+    for name in WITH_RESULTS {
+        let golden = fs::read_to_string(format!("{ROOT}/defs/riscv/vendor/{name}.32.golden")).unwrap();
+        let [with_bytes, with_results] = ["# encoding:", "# result:"].map(|kind| {
+            BTreeSet::from_iter(golden.lines().filter(|line| line.contains(kind)).map(|line| line.split(' ').next()))
+        });
+        assert_eq!(with_bytes, with_results, "{name}");
     }
 }
 
