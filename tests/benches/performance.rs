@@ -9,6 +9,7 @@ mod explore;
 mod latency;
 mod listing;
 mod measure;
+mod packed;
 mod proofs;
 mod records;
 mod scaling;
@@ -41,6 +42,8 @@ const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "semantics", run: simulator::edit },
     Benchmark { name: "share", run: share::run },
     Benchmark { name: "pats", run: selection::pats },
+    Benchmark { name: "kernels", run: packed::kernels },
+    Benchmark { name: "core-v", run: packed::workloads },
     Benchmark { name: "suggest", run: explore::suggest },
     Benchmark { name: "profile", run: explore::profile },
 ];

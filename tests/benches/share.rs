@@ -20,7 +20,8 @@ const CASES: [Extensions; 3] = [
     Extensions { bits: 32, files: &["vendor/xcvalu", "vendor/xcvmac"] },
 ];
 
-const WITH_PATS: &str = "pats.isa";
+/// Every program is run on this one.
+pub const WITH_PATS: &str = "pats.isa";
 const WITH_SELECT: &str = "select.isa";
 
 impl Extensions {
@@ -56,7 +57,7 @@ fn with_select_alone(file: &str) -> String {
 }
 
 /// What came of one build of a workload.
-struct Outcome {
+pub struct Outcome {
     printed: Vec<u8>,
     instructions: f64,
     /// The bytes of code and constants.
@@ -65,7 +66,7 @@ struct Outcome {
 
 impl Outcome {
     /// The percentage of these instructions that `other` does without.
-    fn saved_by(&self, other: &Self) -> f64 {
+    pub fn saved_by(&self, other: &Self) -> f64 {
         assert_eq!(self.printed, other.printed);
         100.0 * (1.0 - other.instructions / self.instructions)
     }
@@ -80,13 +81,18 @@ struct Row {
     growth: i64,
 }
 
-struct Builder {
-    bench: Bench,
+pub struct Builder {
+    pub bench: Bench,
     includes: Vec<String>,
 }
 
 impl Builder {
-    fn build(&self, source: &Path, isa: &str, flags: &[&str]) -> Outcome {
+    pub fn new() -> Self {
+        let bench = Bench::new();
+        Self { includes: include_flags(&bench), bench }
+    }
+
+    pub fn build(&self, source: &Path, isa: &str, flags: &[&str]) -> Outcome {
         let (bench, program) = (&self.bench, source.file_stem().unwrap().to_str().unwrap());
         cost(bench.isakit(&["cc", isa, "-w", "-DSHORT", "-o", program]).args(&self.includes).args(flags).arg(source));
         let json = format!("{program}.json");
@@ -131,8 +137,7 @@ fn summarise(rows: &[Row]) {
 
 /// `ISAKIT_CLANG` chooses the clang.
 pub fn run() {
-    let bench = Bench::new();
-    let builder = Builder { includes: include_flags(&bench), bench };
+    let builder = Builder::new();
     for case in &CASES {
         builder.bench.write(WITH_PATS, case.target(include));
         builder.bench.write(WITH_SELECT, case.target(with_select_alone));

@@ -19,6 +19,7 @@ const LLVM: &str = include_str!("../../docs/llvm.md");
 const FIRMWARE: &str = include_str!("../../docs/firmware.md");
 const DEBUGGING: &str = include_str!("../../docs/debugging.md");
 const MEASURING: &str = include_str!("../../docs/measuring.md");
+const PACKED: &str = include_str!("../../docs/packed.md");
 const PROOFS: &str = include_str!("../../docs/proofs.md");
 
 /// What stands between two fences. The first line names the language, and may name a file.
@@ -100,6 +101,15 @@ fn the_readmes_example_is_what_new_writes_and_goes_as_shown() {
 #[ignore = "needs clang, lld and picolibc"]
 fn a_td_file_leads_to_a_program_as_shown() {
     follow_page(&Sandbox::new(), LLVM);
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn a_loop_is_vectorised_as_shown() {
+    let sandbox = Sandbox::new();
+    follow_page(&sandbox, PACKED);
+    sandbox.write("square.c", blocks(PACKED, "c")[0]);
+    sandbox.isakit(&["cc", "simd.isa", "-S", "square.c", "-o", "-"]).passed().prints("dot4");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod hard_inputs;
 mod harness;
 mod hiding;
 mod inline_asm;
+mod lanes;
 mod linking;
 mod own_nodes;
 mod plain_c;

@@ -21,6 +21,12 @@ __attribute__((noinline)) static void check(long a, long b) {
   SAME(__builtin_riscv_wider(a, b), a | b);
   SAME(__builtin_riscv_scramble(a, -250), a * 3 - 250);
   SAME(__builtin_riscv_scramble(__builtin_riscv_scramble(b, 258), 2 + 4), (b * 3 + 258) * 3 + 6);
+  typedef short halves __attribute__((vector_size(4)));
+  typedef unsigned char bytes __attribute__((vector_size(4)));
+  halves pair = {(short)a, -2};
+  bytes four = {1, 0, 0, (unsigned char)b};
+  SAME(__builtin_riscv_spread(pair, four)[0], (short)(a - 1));
+  SAME(__builtin_riscv_spread(pair, four)[1], (unsigned char)b - 2);
   SAME(__builtin_riscv_nand(a, b), ~(a & b));
   SAME(__builtin_riscv_xor48(a, INT32_MIN + 0x12345), a ^ (INT32_MIN + 0x12345));
   SAME(__builtin_riscv_add64(a, 0xfedcba98u), (unsigned long)a + 0xfedcba98u);

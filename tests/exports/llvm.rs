@@ -192,6 +192,9 @@ fn clang_gets_its_builtins_checks_and_cases() {
     ] {
         assert!(sandbox.read(file).contains(part), "{}", sandbox.read(file));
     }
+    sandbox.export(&[HARD], "llvm");
+    let prototype = "\"_Vector<2, short>(_Vector<2, short>, _Vector<4, unsigned char>)\"";
+    assert!(sandbox.read("BuiltinsRISCVXHard.td").contains(prototype));
 }
 
 /// The text of each C++ block of a page that starts so.

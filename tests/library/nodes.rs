@@ -161,7 +161,42 @@ fn cases() -> Vec<Case> {
     ];
     let integers = [integers!(u16, i16, u32, i32), integers!(u32, i32, u64, i64), integers!(u64, i64, u128, i128)];
     let floats = [floats!(f32, u32, "(FMV_W_X X0)"), floats!(f64, u64, "(FMV_D_X X0)")];
-    integers.into_iter().chain(floats).flatten().chain(words).collect()
+    integers.into_iter().chain(floats).flatten().chain(words).chain(on_lanes()).collect()
+}
+
+/// The vector of bytes that `lane` makes of those of three others.
+fn bytes([a, b, c]: [u64; 3], lane: impl Fn(u8, u8, u8) -> u8) -> Option<u64> {
+    let [a, b, c] = [a, b, c].map(u64::to_le_bytes);
+    Some(u64::from_le_bytes(std::array::from_fn(|at| lane(a[at], b[at], c[at]))))
+}
+
+/// A lane that is undefined reads as zero.
+fn on_lanes() -> Vec<Case> {
+    let case = |source: &str, oracle| Case {
+        source: source.to_owned(),
+        result: "(ADD X0, X0)",
+        bits: 64,
+        is_float: false,
+        oracle,
+    };
+    vec![
+        case("(v8i8 (sub $a, $b))", |a, b, c| bytes([a, b, c], |a, b, _| a.wrapping_sub(b))),
+        case("(v8i8 (abdu $a, $b))", |a, b, c| bytes([a, b, c], |a, b, _| a.abs_diff(b))),
+        case("(v8i8 (abds $a, $b))", |a, b, c| bytes([a, b, c], |a, b, _| (a as i8).abs_diff(b as i8))),
+        case("(v8i8 (shl $a, $b))", |a, b, c| bytes([a, b, c], |a, b, _| a.checked_shl(b.into()).unwrap_or(0))),
+        case("(v8i8 (setlt $a, $b))", |a, b, c| bytes([a, b, c], |a, b, _| if (a as i8) < b as i8 { 0xff } else { 0 })),
+        case("(v8i8 (vselect $a, $b, $c))", |a, b, c| bytes([a, b, c], |a, b, c| if a != 0 { b } else { c })),
+        case("(v8i8 (add (vnot $a), 3))", |a, b, c| bytes([a, b, c], |a, _, _| (!a).wrapping_add(3))),
+        case("(v8i8 (splat_vector $a))", |a, _, _| Some(u64::from_le_bytes([a as u8; 8]))),
+        case("(v8i8 (trunc (v8i32 (srl (mul (sext $a), (zext $b)), 5))))", |a, b, c| {
+            bytes([a, b, c], |a, b, _| ((i32::from(a as i8) * i32::from(b)) >> 5) as u8)
+        }),
+        case("(vecreduce_add (sext (v8i8 $a)))", |a, _, _| {
+            Some(a.to_le_bytes().map(|it| i64::from(it as i8)).iter().sum::<i64>() as u64)
+        }),
+        case("(extractelt (v4i16 $a), $b)", |a, b, _| (b < 4).then(|| (a >> (16 * b)) & 0xffff)),
+        case("(insertelt (v2i32 $a), $b, 1)", |a, b, _| Some((b << 32) | (a & 0xffff_ffff))),
+    ]
 }
 
 /// Its results do not matter: only the sources are run.

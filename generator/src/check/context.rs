@@ -11,7 +11,7 @@ use super::fields::Fields;
 use super::llvm::{self, Vocabulary};
 use super::{states, target};
 use crate::code::{Expect, Functions, Parameter, Pure, Scope, Source};
-use crate::model::{Place, Target, ValueType};
+use crate::model::{Place, Target, ValueType, Vector};
 
 /// Finds the user's own line for a record, even when a library class or multiclass made it.
 #[derive(Clone, Copy)]
@@ -165,6 +165,10 @@ impl<'a> Context<'a> {
 
     pub fn value_type(&self, record: Record<'_>) -> Option<ValueType> {
         let size = record.int("Size").filter(|_| record.is_a("ValueType"))?;
+        if let Some(lanes) = record.int("Lanes").filter(|_| record.is_a("IsakitVectorType")) {
+            let lane = Width::new(u32::try_from(size.checked_div(lanes)?).ok()?)?;
+            return Some(ValueType::Vector(Vector { lanes: u8::try_from(lanes).ok()?, lane }));
+        }
         let width = if size == 0 { self.target.word } else { Width::new(u32::try_from(size).ok()?)? };
         if self.records.def("bf16") == Some(record) && record.flag("isFP") {
             return Some(ValueType::BFloat);

@@ -2,7 +2,7 @@
 
 use isakit_ir::Width;
 
-use crate::model::{CType, ValueType};
+use crate::model::{CType, ValueType, Vector};
 
 pub(super) struct Prototype {
     pub result: CType,
@@ -15,12 +15,51 @@ pub(super) fn read(text: &str, word: Width) -> Result<Prototype, String> {
     let (result, parameters) = parts.ok_or("must be of the form `RESULT(PARAMETER, ...)`")?;
     let parameters: Vec<CType> = match parameters.trim() {
         "" | "void" => Vec::new(),
-        list => list.split(',').map(|parameter| c_type(parameter, word)).collect::<Result<_, _>>()?,
+        list => outside_brackets(list).map(|parameter| c_type(parameter, word)).collect::<Result<_, _>>()?,
     };
     if parameters.iter().any(|parameter| parameter.value.is_none()) {
         return Err("has a parameter of type `void`".to_owned());
     }
     Ok(Prototype { result: c_type(result, word)?, parameters })
+}
+
+/// The parts between the commas that no `<` and `>` enclose.
+fn outside_brackets(list: &str) -> impl Iterator<Item = &str> {
+    let mut is_inside = false;
+    list.split(move |character| {
+        is_inside = (is_inside || character == '<') && character != '>';
+        character == ',' && !is_inside
+    })
+}
+
+/// `_Vector<N, TYPE>`, as clang's own prototypes have it.
+fn vector(text: &str, word: Width) -> Result<CType, String> {
+    let inside = text.strip_prefix("_Vector").and_then(|rest| rest.trim().strip_prefix('<')?.strip_suffix('>'));
+    let parts = inside.and_then(|inside| inside.split_once(','));
+    let (lanes, element) = parts.ok_or_else(|| format!("has `{text}`, where a vector is `_Vector<LANES, TYPE>`"))?;
+    let specifiers: Vec<_> = element.split_whitespace().collect();
+    let element = base(&specifiers, word).filter(|_| !matches!(specifiers[..], ["_Bool" | "bool"]));
+    let (Ok(lanes @ (2 | 4 | 8)), Some((Some(ValueType::Int(lane)), is_signed))) = (lanes.trim().parse(), element)
+    else {
+        return Err(format!("has `{text}`, and a vector has 2, 4 or 8 lanes of an integer type"));
+    };
+    let vector = Vector { lanes, lane };
+    if ![Width::WORD, Width::DOUBLE].map(Width::bits).contains(&vector.bits()) {
+        return Err(format!("has `{text}`, which is {} bits, and a vector has 32 or 64", vector.bits()));
+    }
+    let spelling = format!("_Vector<{lanes}, {}>", specifiers.join(" "));
+    Ok(CType { spelling, value: Some(ValueType::Vector(vector)), is_signed, is_const: false, pointee: None })
+}
+
+/// The words of a type, of which a vector is one.
+fn words(text: &str) -> Vec<&str> {
+    match text.find("_Vector").zip(text.rfind('>')).filter(|(start, end)| start < end) {
+        Some((start, end)) => {
+            let [before, after] = [&text[..start], &text[end + 1..]].map(str::split_whitespace);
+            before.chain([&text[start..=end]]).chain(after).collect()
+        }
+        None => text.split_whitespace().collect(),
+    }
 }
 
 const MOST_STARS: usize = 8;
@@ -31,12 +70,19 @@ fn c_type(text: &str, word: Width) -> Result<CType, String> {
         text => format!("has `{text}`, which is not an integer, floating or pointer type with no name after it"),
     };
     let mut levels =
-        text.split('*').map(|level| level.split_whitespace().filter(|&word| word != "_Constant").collect::<Vec<_>>());
-    let words = levels.next().unwrap_or_default();
+        text.split('*').map(|level| words(level).into_iter().filter(|&word| word != "_Constant").collect::<Vec<_>>());
+    let mut words = levels.next().unwrap_or_default();
     let is_qualifier = |word: &&str| matches!(*word, "const" | "volatile" | "restrict" | "__restrict");
     let specifiers: Vec<&str> = words.iter().copied().filter(|word| !is_qualifier(word)).collect();
-    let (value, is_signed) =
-        base(&specifiers, word).filter(|_| text.matches('*').count() <= MOST_STARS).ok_or_else(unknown)?;
+    let vector = match specifiers[..] {
+        [only] if only.starts_with("_Vector") => Some(vector(only, word)?),
+        _ => None,
+    };
+    if let Some(vector) = &vector {
+        words.iter_mut().filter(|word| !is_qualifier(word)).for_each(|word| *word = &vector.spelling);
+    }
+    let base = vector.as_ref().map(|it| (it.value, it.is_signed)).or_else(|| base(&specifiers, word));
+    let (value, is_signed) = base.filter(|_| text.matches('*').count() <= MOST_STARS).ok_or_else(unknown)?;
     let mut ty =
         CType { spelling: words.join(" "), value, is_signed, is_const: words.contains(&"const"), pointee: None };
     for qualifiers in levels {

@@ -237,7 +237,7 @@ fn file<'a>(cx: &Context<'a>, group: &[&RawClass<'a>], table: &mut OperandTable<
         registers,
         width,
         storage: Storage::Own,
-        is_for_floats: group.iter().flat_map(|class| &class.types).all(|ty| !matches!(ty, ValueType::Int(_))),
+        is_for_floats: group.iter().flat_map(|class| &class.types).all(|ty| ty.is_float()),
     }))
 }
 

@@ -7,6 +7,7 @@ mod compression;
 mod conversion;
 mod encoding;
 mod guard;
+mod lanes;
 mod lookup;
 mod machine;
 pub(crate) mod operand;

@@ -3,6 +3,7 @@
 use isakit_ir::{Binary, Builder, Expr, Rewrite, Sign, Width};
 
 use super::guard::Bound;
+use super::lanes::Given;
 use super::seats::Seats;
 use super::{Lowering, Side, give, number};
 use crate::model::{Class, Hidden, InstructionId, Produced, Root, Trial, ValueType};
@@ -26,12 +27,19 @@ impl Lowering<'_> {
                     }
                 }
             }
-            let (values, is_defined) = match side {
-                Side::Result => (self.selected(b, index, inputs, &seats(inputs)), Expr::truth(true)),
-                Side::Source => {
-                    let source = self.term(b, &trial.source, inputs, &seats(inputs));
+            let seats = &seats(inputs);
+            let lanes = trial.is_judged_by_lanes.then(|| self.defined_lanes(b, &trial.source, Given { inputs, seats }));
+            let (values, is_defined) = match (side, lanes.flatten()) {
+                (Side::Result, None) => (self.selected(b, index, inputs, seats), Expr::truth(true)),
+                (Side::Source, None) => {
+                    let source = self.term(b, &trial.source, inputs, seats);
                     (source.values, source.is_defined)
                 }
+                (Side::Result, Some([_, mask])) => {
+                    let masked = |it: Expr| it.resize(Sign::Unsigned, mask.width).binary(Binary::And, mask.clone());
+                    (self.selected(b, index, inputs, seats).into_iter().map(masked).collect(), Expr::truth(true))
+                }
+                (Side::Source, Some([value, _])) => (vec![value], Expr::truth(true)),
             };
             let results = values.into_iter().zip(&trial.results).map(|(it, ty)| it.resize(Sign::Unsigned, ty.width()));
             let carried: Vec<_> = trial.carried.iter().filter_map(|&id| self.read_named(b, id)).collect();

@@ -4,10 +4,12 @@ use isakit_ir::{Builder, Comparison, Expr, Sign, Variable, Width};
 
 use super::Lowering;
 use super::guard::Bound;
+use super::lanes::Given;
 use super::seats::Seats;
 use crate::model::{Matched, Meaning, Term};
 
 /// What a part of a source gives. Where it is undefined, its values are zero.
+#[derive(Clone)]
 pub(super) struct Outcome {
     pub values: Vec<Expr>,
     pub is_defined: Expr,
@@ -19,12 +21,12 @@ impl Outcome {
     }
 
     /// Its first value, cut or extended with zeros.
-    fn value(&self, width: Width) -> Expr {
+    pub fn value(&self, width: Width) -> Expr {
         self.values.first().map_or(Expr::constant(width, 0), |value| value.clone().resize(Sign::Unsigned, width))
     }
 }
 
-fn are_defined(operands: &[Outcome]) -> Expr {
+pub(super) fn are_defined(operands: &[Outcome]) -> Expr {
     operands.iter().fold(Expr::truth(true), |all, operand| all.and(operand.is_defined.clone()))
 }
 
@@ -32,7 +34,7 @@ fn zeros(b: &mut Builder, widths: impl IntoIterator<Item = Width>) -> Vec<Variab
     widths.into_iter().map(|width| b.variable(Expr::constant(width, 0))).collect()
 }
 
-fn node(b: &mut Builder, meaning: &Meaning, operands: &[Outcome]) -> Outcome {
+pub(super) fn node(b: &mut Builder, meaning: &Meaning, operands: &[Outcome]) -> Outcome {
     let (body, result) = (&meaning.semantics.body, zeros(b, meaning.result));
     let values: Vec<_> = operands.iter().zip(&body.locals).map(|(operand, local)| operand.value(local.width)).collect();
     let needed = if meaning.chooses { &operands[..1] } else { operands };
@@ -67,6 +69,9 @@ impl Lowering<'_> {
                     is_defined: are_defined(&parts),
                     values: parts.into_iter().flat_map(|it| it.values).collect(),
                 }
+            }
+            Term::Lanes { op, vector, operands } => {
+                self.out_of_lanes(b, *op, *vector, operands, Given { inputs, seats })
             }
             Term::Call { patterns, operands } => {
                 let operands = all(operands);

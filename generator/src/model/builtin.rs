@@ -66,6 +66,25 @@ pub(crate) struct CType {
 }
 
 impl CType {
+    /// What stands before `_Vector<N, TYPE>` in its spelling, that TYPE, and what stands after.
+    pub fn around_vector(&self) -> Option<[&str; 3]> {
+        let (before, rest) = self.spelling.split_once("_Vector<")?;
+        let (element, after) = rest.split_once(", ")?.1.split_once('>')?;
+        Some([before, element, after])
+    }
+
+    /// Its spelling, with a vector as C compilers take one. A space stands on each side of every name.
+    pub fn in_c(&self) -> String {
+        let innermost = std::iter::successors(Some(self), |ty| ty.pointee.as_deref()).last().and_then(|ty| ty.value);
+        match (self.around_vector(), innermost) {
+            (Some([before, element, after]), Some(vector)) => {
+                let bytes = vector.width().bits() / 8;
+                format!("{before}__typeof__( {element} __attribute__((__vector_size__({bytes})))){after}")
+            }
+            _ => self.spelling.clone(),
+        }
+    }
+
     /// Whether IR has one type for both.
     pub fn lowers_like(&self, other: &Self) -> bool {
         self.value == other.value && self.pointee.is_some() == other.pointee.is_some()

@@ -43,9 +43,11 @@ pub(crate) use pragma::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentK
 pub(crate) use rivals::Rivals;
 pub(crate) use surroundings::{Constant, Declaration, Literal, Setting, Surroundings};
 pub(crate) use syntax::{Alias, Arg, Expansion, Printed, Slot, Syntax, Token};
-pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType};
+pub(crate) use target::{CustomOpcode, Extension, FieldName, Module, ModuleId, Target, ValueType, Vector};
 pub(crate) use tree::Tree;
-pub(crate) use trial::{Compression, Hidden, Meaning, MeaningId, Plan, Seat, Seating, Term, Trial, Trials, Twins};
+pub(crate) use trial::{
+    Compression, Hidden, LaneOp, Meaning, MeaningId, Plan, Seat, Seating, Term, Trial, Trials, Twins,
+};
 
 use crate::code::Functions;
 

@@ -47,6 +47,16 @@ impl Pattern {
         Variable::constants(&self.variables)
     }
 
+    /// Whether some node of it takes or gives a vector.
+    pub fn is_on_lanes(&self) -> bool {
+        let is_vector = |matched: &Matched| match matched {
+            Matched::Node { result, .. } => result.and_then(ValueType::vector).is_some(),
+            Matched::Variable(id) => self.variables[*id].ty.vector().is_some() && !self.from.has_intrinsic(),
+            _ => false,
+        };
+        self.from.nodes().into_iter().any(is_vector)
+    }
+
     /// Whether a variable is the target of a `brcond`.
     pub fn is_label(&self, variable: VariableId) -> bool {
         let last = if let Matched::Node { operands, .. } = &self.from { operands.last() } else { None };
@@ -149,7 +159,7 @@ pub(crate) struct Cost {
 }
 
 /// What a pattern looks for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Matched {
     Node {
         name: String,

@@ -62,14 +62,53 @@ pub(crate) enum ValueType {
     Float(Width),
     /// `bf16`: the upper half of an `f32`.
     BFloat,
+    Vector(Vector),
+}
+
+/// Lanes of integers, with the first in the lowest bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Vector {
+    pub lanes: u8,
+    pub lane: Width,
+}
+
+impl Vector {
+    pub fn bits(self) -> u32 {
+        u32::from(self.lanes) * self.lane.bits()
+    }
+
+    /// As many lanes, of another width.
+    pub fn of(self, lane: Width) -> Self {
+        Self { lane, ..self }
+    }
 }
 
 impl ValueType {
+    /// A vector that is wider than any value exists only lane by lane, and counts as the widest.
     pub fn width(self) -> Width {
         match self {
             Self::Int(width) | Self::Float(width) => width,
             Self::BFloat => Width::HALF,
+            Self::Vector(vector) => Width::new(vector.bits()).unwrap_or(Width::WIDEST),
         }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Float(_) | Self::BFloat)
+    }
+
+    pub fn vector(self) -> Option<Vector> {
+        if let Self::Vector(vector) = self { Some(vector) } else { None }
+    }
+
+    /// That of each lane. A scalar is its own one lane.
+    pub fn lane(self) -> Self {
+        self.vector().map_or(self, |vector| Self::Int(vector.lane))
+    }
+
+    /// With a vector as the integer that has its bits, which is how calls pass it.
+    pub fn packed(self) -> Self {
+        self.vector().map_or(self, |_| Self::Int(self.width()))
     }
 
     /// Whether it is one of the floats of 16 bits, on which no node computes.
@@ -89,6 +128,7 @@ impl fmt::Display for ValueType {
             Self::Int(width) => write!(f, "i{}", width.bits()),
             Self::Float(width) => write!(f, "f{}", width.bits()),
             Self::BFloat => f.write_str("bf16"),
+            Self::Vector(Vector { lanes, lane }) => write!(f, "v{lanes}i{}", lane.bits()),
         }
     }
 }

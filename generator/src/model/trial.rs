@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use isakit_dsl::Span;
 use isakit_ir::{Cell, Width};
 
-use super::{Expansion, InstructionId, Isa, Location, OperandType, RegisterId, ValueType, VariableId};
+use super::{Expansion, InstructionId, Isa, Location, OperandType, RegisterId, ValueType, VariableId, Vector};
 use crate::code::semantics::Semantics;
 
 index_vec::define_index_type! { pub(crate) struct MeaningId = u32; }
@@ -58,6 +58,8 @@ pub(crate) struct Trial {
     pub carried: Vec<RegisterId>,
     /// A program may run the source where it is undefined, and the result has a trap that it must not take there.
     pub must_never_trap: bool,
+    /// Some lanes of its result may be undefined, and the others must be right all the same.
+    pub is_judged_by_lanes: bool,
     /// The constants in the pattern and in its instructions' semantics.
     pub hints: Vec<u128>,
 }
@@ -101,17 +103,40 @@ pub(crate) enum Term {
     },
     /// The values of each, in order.
     Several(Vec<Term>),
+    /// Below one of these, up to a `Split` or an operand that is a scalar, a node works on each lane.
+    Lanes {
+        op: LaneOp,
+        vector: Vector,
+        operands: Vec<Term>,
+    },
     Variable(VariableId),
     Literal(u128),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LaneOp {
+    /// The lanes of a value.
+    Split,
+    /// The value that has these lanes.
+    Join,
+    Splat,
+    /// Of a vector, a scalar and a lane's number.
+    Insert,
+    /// Of a vector and a lane's number.
+    Extract,
+    Sum,
+    /// All ones for each lane that is not zero.
+    Mask,
 }
 
 impl Term {
     /// It and all below it, in the order in which they are worked out.
     pub fn parts(&self) -> Vec<&Self> {
         match self {
-            Self::Node { operands, .. } | Self::Call { operands, .. } | Self::Several(operands) => {
-                operands.iter().flat_map(Self::parts).chain([self]).collect()
-            }
+            Self::Node { operands, .. }
+            | Self::Call { operands, .. }
+            | Self::Lanes { operands, .. }
+            | Self::Several(operands) => operands.iter().flat_map(Self::parts).chain([self]).collect(),
             _ => vec![self],
         }
     }

@@ -25,11 +25,12 @@ pub(super) fn value_type(ty: Option<ValueType>) -> String {
         Some(ValueType::Int(width)) => format!("Type::Int({})", width.bits()),
         Some(ValueType::Float(width)) => format!("Type::Float({})", width.bits()),
         Some(ValueType::BFloat) => "Type::BFloat".to_owned(),
+        Some(ValueType::Vector(vector)) => format!("Type::Vector({}, {})", vector.lanes, vector.lane.bits()),
     }
 }
 
 fn signature_type(ty: &CType) -> String {
-    if ty.pointee.is_some() { "Type::Pointer".to_owned() } else { value_type(ty.value) }
+    if ty.pointee.is_some() { "Type::Pointer".to_owned() } else { value_type(ty.value.map(ValueType::packed)) }
 }
 
 fn text(text: &str) -> String {
@@ -117,13 +118,15 @@ impl Emitter<'_> {
             true => format!("&RULE_{rule}"),
             false => format!("&{BASE}::catalogue::RULE_{rule}"),
         };
-        let operator = |(name, terms)| format!("Operator {{ name: {}, terms: {terms} }}", text(name));
+        let on_scalars = operators(isa.patterns.iter().filter(|pattern| !pattern.is_on_lanes()));
+        let operator =
+            |name: &str| format!("Operator {{ name: {}, terms: {} }}", text(name), on_scalars.get(name).unwrap_or(&0));
         let written = isa.instructions.iter().flat_map(|it| &it.defs).flat_map(|&id| isa.operands.whole_registers(id));
         for (name, ty, items) in [
             ("BUILTINS", "Builtin", array(builtins)),
             ("INTRINSICS", "Intrinsic", array(intrinsics)),
             ("RULES", "&Rule", array((0..isa.patterns.len()).map(rule))),
-            ("OPERATORS", "Operator", array(operators(&isa.patterns).into_iter().map(operator))),
+            ("OPERATORS", "Operator", array(operators(&isa.patterns).into_keys().map(operator))),
             ("IMPLYING", "&Usage", array(isa.implying().map(|id| format!("&{}", self.usage_name(id))))),
             ("CARRIED", "Implicit", self.implicit(written.filter(|&id| isa.carried.has(&isa.operands, id)))),
             ("OWN_NAMES", "Text<'static>", array(self.own_names().into_iter().map(text))),
@@ -186,9 +189,9 @@ impl Emitter<'_> {
             let bounds = builtin.legal.get(index).filter(|_| needs_constant(calls, index));
             let within =
                 bounds.map_or_else(String::new, |legal| format!(".within({})", self.bounds(calls, index, legal)));
-            format!("Parameter::new({:?}, {}){within}", parameter.spelling, parameter.is_signed)
+            format!("Parameter::new({:?}, {}){within}", parameter.in_c(), parameter.is_signed)
         });
-        let (name, result) = (&builtin.c_name, &builtin.result.spelling);
+        let (name, result) = (&builtin.c_name, builtin.result.in_c());
         format!("Builtin::new({name:?}, {result:?}, {}, {})", array(parameters), builtin.intrinsic.index())
     }
 
@@ -263,13 +266,14 @@ impl Emitter<'_> {
         let mut steps = Vec::new();
         self.step(pattern, &pattern.to, &mut steps, &mut 0);
         let operators = operators([pattern]);
+        let passed = |ty: ValueType| if pattern.from.has_intrinsic() { ty.packed() } else { ty };
         let has = |kind: &str| operators.keys().any(|name| name.contains(kind));
         format!(
             "Rule::new({:?}, {:?}, {}, {}, {}){}{}{}",
             pattern.place.to_string(),
             pattern.source_text(self.isa),
             pattern.complexity(),
-            array(pattern.variables.iter().map(|variable| value_type(Some(variable.ty)))),
+            array(pattern.variables.iter().map(|variable| value_type(Some(passed(variable.ty))))),
             array(steps),
             match pattern.from.has_intrinsic() {
                 true => ".calling()".to_owned(),

@@ -6,12 +6,14 @@ use isakit_runtime::Backend;
 use crate::builtins::sema;
 use crate::encoding::{self, Mnemonics, inline_asm};
 use crate::ir::Module;
-use crate::selection::{Meanings, Selection, early, late};
+use crate::selection::{Meanings, Selection, early, lanes, late};
 use crate::toolchain::{Features, Job};
 use crate::{carried, pragma, selection};
 
 const OPTIONS: selection::Options = selection::Options {
     auto_select: true,
+    selects_lanes: true,
+    vectorises: true,
     remarks: true,
     missed_remarks: true,
     clang_major: 22,
@@ -37,7 +39,9 @@ pub fn ir(backend: &Backend, text: &str) {
     let meanings = Meanings::new(backend);
     early::hint(&meanings, &mut module, &OPTIONS);
     inline_asm::may_be_custom(&module, &mnemonics);
+    lanes::align_arrays(&meanings, &mut module, &OPTIONS);
     let mut module = Module::parse(&module.to_string());
+    lanes::select(&meanings, &mut module, &OPTIONS, lanes::Round::Unrolled, &mut Selection::default());
     if early::select(&meanings, &mut module, &OPTIONS).is_ok() {
         inline_asm::annotate(&mut module, &mnemonics, &Job::new("clang", ["-cc1", "fuzz.c"]));
     }

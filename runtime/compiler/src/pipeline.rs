@@ -1,5 +1,7 @@
 //! From one source file to its object, assembly or IR. Each step is clang's own job for the file, cut short or started late.
 
+mod lanes;
+
 use std::path::{Path, PathBuf};
 
 use object::{Object, ObjectSection, SectionKind};
@@ -41,13 +43,14 @@ fn translate(invocation: &Invocation<'_>, job: &Job, product: Product, mnemonics
     let makes_code = matches!(product, Product::Object | Product::Assembly);
     let head_start = (makes_code && with_pragmas.is_none() && unit.looks_plain()).then(|| unit.start_plain_c(false));
     let Source { mut module, is_edited, messages } = unit.check(with_pragmas)?;
-    let is_hinted = makes_code && early::hint(&unit.meanings, &mut module, &unit.options());
+    let hints = [early::hint, selection::lanes::align_arrays];
+    let is_hinted = hints.map(|hint| makes_code && hint(&unit.meanings, &mut module, &unit.options())).contains(&true);
     if !(is_edited || is_hinted || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
         let may_match = makes_code && selection::is_needed(&unit.meanings, &module, &unit.options());
         if may_match {
             let needs_places = may_have_late_messages(&module);
             let started = head_start.filter(|_| !needs_places).unwrap_or_else(|| unit.start_plain_c(needs_places));
-            return unit.compile_plain_c(started?);
+            return unit.compile_plain_c(&module, started?);
         }
         drop(head_start);
         return invocation.run(job);
@@ -59,8 +62,10 @@ fn translate(invocation: &Invocation<'_>, job: &Job, product: Product, mnemonics
     }
     invocation.runner.expect(3);
     let optimised = unit.optimise(&invocation.scratch.write("lowered.ll", module.to_string())?)?;
+    let (optimised, on_lanes) = unit.with_lanes(&module, optimised)?;
     let (module, mut selection) = unit.select_on_ir(&optimised, true)?;
     let (messages, assembly) = unit.generate_smallest(&optimised, module, &mut selection)?;
+    selection.append(on_lanes);
     unit.report(selection)?;
     messages.report()?;
     unit.finish(assembly)
@@ -144,17 +149,19 @@ impl Unit<'_> {
     }
 
     /// A file in which only a Pat on plain C could find something. If none does, the result is plain clang's.
-    fn compile_plain_c(&self, (first_half, optimised): (Running, PathBuf)) -> Outcome {
+    fn compile_plain_c(&self, source: &Module, (first_half, optimised): (Running, PathBuf)) -> Outcome {
         let invocation = self.invocation;
         invocation.runner.expect(2);
         let first_half = first_half.finish()?;
         if !first_half.succeeded() {
             return first_half.report();
         }
+        let (optimised, on_lanes) = self.with_lanes(source, optimised)?;
         let (module, mut selection) = self.select_on_ir(&optimised, true)?;
-        let has_match = selection.matches > 0;
+        let has_match = selection.matches + on_lanes.matches > 0;
         let is_needed = has_match || selection::needs_machine_code(&self.meanings, &module, &self.options());
         let generated = is_needed.then(|| self.generate_smallest(&optimised, module, &mut selection)).transpose()?;
+        selection.append(on_lanes);
         self.report(selection)?;
         if let Some((messages, assembly)) = generated.filter(|(_, assembly)| has_match || assembly.is_changed) {
             return first_half.report().and_then(|()| messages.report()).and_then(|()| self.finish(assembly));
@@ -305,6 +312,11 @@ fn options(invocation: &Invocation<'_>, job: &Job) -> selection::Options {
     let arguments = invocation.arguments;
     selection::Options {
         auto_select: job.is_optimised() && !arguments.no_auto_select,
+        // The optimiser runs again after selection on lanes, and would instrument the code again.
+        selects_lanes: ["-fsanitize", "-fprofile-instrument", "-fprofile-sample", "-coverage-", "-fpass-plugin"]
+            .iter()
+            .all(|flag| job.joined(flag).is_none()),
+        vectorises: job.has("-vectorize-loops") && !job.has("-Os") && !job.has("-Oz"),
         remarks: arguments.remarks,
         missed_remarks: arguments.missed_remarks,
         clang_major: invocation.plan.major,

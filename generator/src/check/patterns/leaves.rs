@@ -3,7 +3,7 @@
 use isakit_dsl::{Record, Report, Value};
 use isakit_ir::Width;
 
-use super::Reader;
+use super::{Reader, lanes};
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
 use crate::check::llvm;
@@ -40,8 +40,15 @@ impl<'a> Reader<'_, 'a> {
 
     fn literal(&self, value: Value<'a>, ty: ValueType) -> Result<Matched, Fault> {
         let number = value.as_int().ok_or_else(|| self.error(format!("`{value}` cannot stand in a pattern")))?;
-        let bits = ty.width().bits().min(64);
+        let (bits, word) = (ty.lane().width().bits().min(64), self.cx.target.word);
         match ty {
+            ValueType::Vector(vector)
+                if (-(1_i128 << (bits.min(word.bits()) - 1))..1 << bits.min(word.bits() - 1))
+                    .contains(&number.into()) =>
+            {
+                Ok(lanes::literal(self.cx, vector, number))
+            }
+            ValueType::Vector(_) => Err(self.error(format!("types disagree: {number} does not fit a lane of {ty}"))),
             ValueType::Int(_) if (-(1_i128 << (bits - 1))..1 << bits).contains(&number.into()) => {
                 Ok(Matched::Literal { value: number, ty })
             }
@@ -79,7 +86,9 @@ impl<'a> Reader<'_, 'a> {
             )));
         }
         if !matches!(ty, ValueType::Int(width) if width.bits() <= 64) {
-            return Err(self.error(format!("types disagree: {subject} is an integer constant, where {ty} is needed")));
+            let message = format!("types disagree: {subject} is an integer constant, where {ty} is needed");
+            let (error, help) = (self.cx.places.error(self.record, message), "put it in a `splat_vector`");
+            return Err(if ty.vector().is_some() { error.help(help) } else { error }.into());
         }
         // An operand's own predicate is part of its type already.
         let predicate = match operand {

@@ -2,9 +2,9 @@
 
 use isakit_dsl::{Record, Report, Value};
 
-use super::Reader;
 use super::tree::Tree;
 use super::typing::shared;
+use super::{Reader, lanes};
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
 use crate::model::{CType, Intrinsic, IntrinsicId, Matched, ValueType, VariableKind, prose};
@@ -103,10 +103,32 @@ impl<'a> Reader<'_, 'a> {
         let slots = operator.records("Operands");
         self.arity(operator, slots.len(), args)?;
         let result_slot = operator.records("Results").first().copied();
-        let shares_result = result_slot.is_some_and(|slot| slot.flag("Shared"));
-        let common = ty.filter(|_| shares_result).unwrap_or_else(|| self.settle(shared(operator, args)));
-        let result = result_slot.map(|_| if shares_result { common } else { word });
+        let is_lanewise = ty.and_then(ValueType::vector).is_some() && lanes::is_lanewise(operator);
+        let shares_result = is_lanewise || result_slot.is_some_and(|slot| slot.flag("Shared"));
+        let gives_lane = ty.filter(|_| result_slot.is_some_and(|slot| slot.text("Kind") == "lane"));
+        let common = match (gives_lane, ty.filter(|_| shares_result)) {
+            (Some(lane), _) => self.reduced_type(&args[0], lane),
+            (None, own) => own.unwrap_or_else(|| self.settle(shared(operator, args))),
+        };
+        let result = result_slot.map(|_| match (gives_lane, common) {
+            // A lane may be extracted as any integer that holds it.
+            (Some(ValueType::Int(own)), ValueType::Vector(vector))
+                if operator.text("Action") == "sum" || own.bits() < vector.lane.bits() =>
+            {
+                common.lane()
+            }
+            (Some(own @ ValueType::Int(_)), _) => own,
+            (Some(_), _) => common.lane(),
+            (None, ValueType::Vector(_)) if lanes::is_lanewise(operator) => common,
+            (None, _) if shares_result => common,
+            (None, _) => word,
+        });
         self.agree(&format!("`{name}`"), result, ty)?;
+        if let Some(vector) = common.vector().filter(|it| it.bits() > common.width().bits())
+            && !(lanes::is_lanewise(operator) || operator.is_a("IsakitLaneNode"))
+        {
+            return Err(self.error(format!("`{name}` cannot take a {common}, which has {} bits", vector.bits())));
+        }
         self.check_kind(operator, result_slot, common)?;
         let mut operands = Vec::new();
         for (slot, arg) in slots.into_iter().zip(args) {
@@ -117,7 +139,7 @@ impl<'a> Reader<'_, 'a> {
                 }
                 "word" => word,
                 "narrower" | "wider" => self.resized_type(operator, arg, common)?,
-                _ if slot.flag("Shared") => common,
+                _ if slot.flag("Shared") || is_lanewise => common,
                 _ => self.amount_type(arg, common),
             };
             self.check_kind(operator, Some(slot), ty)?;
@@ -134,7 +156,7 @@ impl<'a> Reader<'_, 'a> {
             Tree::Leaf { value: Value::Record(record), name: None } => self.cx.value_type(*record),
             _ => None,
         };
-        let ty = ty.filter(|ty| matches!(ty, ValueType::Int(width) if width.bits() < wide.width().bits()));
+        let ty = ty.filter(|ty| matches!(ty, ValueType::Int(width) if width.bits() < wide.lane().width().bits()));
         ty.map(Matched::Type).ok_or_else(|| {
             self.error(format!(
                 "`{}` needs an integer type that is narrower than {wide}, such as `i8`",

@@ -2,6 +2,7 @@
 
 mod derived;
 mod fragments;
+mod lanes;
 mod leaves;
 mod matched;
 mod own_nodes;
@@ -15,6 +16,7 @@ use isakit_ir::Width;
 use rustc_hash::FxHashSet;
 
 use self::fragments::Trees;
+pub(super) use self::lanes::is_lanewise;
 use self::tree::Tree;
 use super::context::{Context, Fault};
 use super::fields::{Fields, as_dag, operator_name};

@@ -5,7 +5,7 @@ use isakit_ir::Sign;
 use isakit_ir::term::spell::{Speller, Spelt, TOO_LARGE};
 use isakit_ir::term::{Limits, Terms};
 
-use super::Reader;
+use super::{Reader, lanes};
 use crate::check::context::{Context, Fault};
 use crate::check::fields::Fields;
 use crate::code::{Parameter, Scope};
@@ -31,7 +31,7 @@ impl<'a> Reader<'_, 'a> {
         ty: ValueType,
         report: &mut Report,
     ) -> Result<Matched, Fault> {
-        let (cx, width) = (self.cx, ty.width());
+        let (cx, width) = (self.cx, ty.lane().width());
         let refuse = |why: &str| {
             let error = cx.places.error(self.record, format!("`{}` cannot be matched: {why}", node.name()));
             Fault::from(error.label(cx.places.span(node), "it is declared here"))
@@ -56,12 +56,18 @@ impl<'a> Reader<'_, 'a> {
             return Err(refuse(&format!("its value does not depend on `{name}`")));
         }
         let is_leaf = |id| inputs.contains(&id);
-        let mut speller = Speller { width, ..Speller::new(&terms, cx.target.word, &is_leaf, MOST_NODES) };
-        let leaf = |spelt: &Spelt| {
+        let word = ty.vector().map_or(cx.target.word, |vector| vector.lane);
+        let mut speller = Speller { width, ..Speller::new(&terms, word, &is_leaf, MOST_NODES) };
+        let mut leaf = |spelt: &Spelt| {
             let index = inputs.iter().position(|&input| matches!(*spelt, Spelt::Leaf(id, _) if id == input))?;
             Some(operands[index].clone())
         };
-        let matched = matched(cx, &speller.extended(value, Sign::Unsigned), &mut { leaf }).map_err(refuse)?;
+        let spelt = speller.extended(value, Sign::Unsigned);
+        let matched = match ty.vector() {
+            Some(vector) => lanes::matched(cx, &spelt, vector, &mut leaf),
+            None => matched(cx, &spelt, &mut leaf),
+        };
+        let matched = matched.map_err(refuse)?;
         let room = MOST_NODES + operands.iter().map(|operand| operand.nodes().len()).sum::<usize>() * operands.len();
         if matched.nodes().len() > room { Err(refuse(TOO_LARGE)) } else { Ok(matched) }
     }

@@ -7,7 +7,7 @@ use super::Reader;
 use super::tree::Tree;
 use crate::check::context::Fault;
 use crate::check::fields::Fields;
-use crate::model::{Class, ValueType, prose};
+use crate::model::{Class, ValueType, Vector, prose};
 
 /// What a tree's own parts say of its type.
 #[derive(Clone, Copy)]
@@ -54,7 +54,14 @@ impl<'a> Reader<'_, 'a> {
                     slot if slot.flag("Shared") => {
                         self.best_hint(shared(*operator, args)).or_else(|| self.extension_hint(*operator, args))
                     }
-                    _ => Some(firm(self.cx.target.word_type())),
+                    slot if slot.text("Kind") == "lane" => {
+                        let vector = self.best_hint(shared(*operator, args)).filter(|it| it.ty.vector().is_some());
+                        vector.filter(|_| operator.text("Action") == "sum").map(|it| Hint { ty: it.ty.lane(), ..it })
+                    }
+                    _ => {
+                        let compared = self.best_hint(shared(*operator, args)).filter(|it| it.ty.vector().is_some());
+                        compared.or(Some(firm(self.cx.target.word_type())))
+                    }
                 }
             }
             Tree::Apply { operator, .. } => self.cx.value_type(*operator).map(firm),
@@ -77,16 +84,39 @@ impl<'a> Reader<'_, 'a> {
         result: ValueType,
     ) -> Result<ValueType, Fault> {
         let (ty, is_extended) = (self.settle([arg]), operator.records("Operands")[0].text("Kind") == "narrower");
-        let order = ty.width().bits().cmp(&result.width().bits());
-        if matches!(ty, ValueType::Int(_)) && if is_extended { order.is_lt() } else { order.is_gt() } {
+        let ty = self.in_register_like(result, arg).filter(|_| is_extended).unwrap_or(ty);
+        let order = ty.lane().width().bits().cmp(&result.lane().width().bits());
+        let lanes = |ty: ValueType| ty.vector().map(|vector| vector.lanes);
+        if !ty.is_float() && lanes(ty) == lanes(result) && if is_extended { order.is_lt() } else { order.is_gt() } {
             return Ok(ty);
         }
         let (name, wanted) = (operator.name(), if is_extended { "narrower" } else { "wider" });
-        let error = self
-            .cx
-            .places
-            .error(self.record, format!("types disagree: `{name}` to {result} needs a {wanted} integer, not {ty}"));
-        Err(error.help("give a type with a cast, such as `(i16 GPR:$a)`").into())
+        let (needed, cast) = match lanes(result) {
+            Some(lanes) => (format!("{lanes} {wanted} lanes"), format!("v{lanes}i16")),
+            None if ty.vector().is_some() => (format!("a {wanted} integer"), "v4i32".to_owned()),
+            None => (format!("a {wanted} integer"), "i16".to_owned()),
+        };
+        let error =
+            self.cx.places.error(self.record, format!("types disagree: `{name}` to {result} needs {needed}, not {ty}"));
+        Err(error.help(format!("give a type with a cast, such as `({cast} GPR:$a)`")).into())
+    }
+
+    /// The vector that fills a register with as many lanes as `result` has, unless `tree` has a type of its own.
+    fn in_register_like(&self, result: ValueType, tree: &Tree<'a>) -> Option<ValueType> {
+        let vector = result.vector().filter(|_| !self.hint(tree).is_some_and(|hint| hint.is_firm))?;
+        Some(ValueType::Vector(vector.of(Width::new(self.cx.target.word.bits() / u32::from(vector.lanes))?)))
+    }
+
+    /// The type of a vector that gives the scalar `result`. A cast below an extension is enough to count its lanes.
+    pub(super) fn reduced_type(&self, tree: &Tree<'a>, result: ValueType) -> ValueType {
+        let own = self.settle([tree]);
+        let counted = self.inner_vector(tree).filter(|_| own.vector().is_none());
+        counted.map_or(own, |vector| ValueType::Vector(vector.of(result.width())))
+    }
+
+    fn inner_vector(&self, tree: &Tree<'a>) -> Option<Vector> {
+        let args = if let Tree::Apply { args, .. } = tree { &args[..] } else { &[] };
+        self.settle([tree]).vector().or_else(|| args.iter().find_map(|arg| self.inner_vector(arg)))
     }
 
     /// A shift amount is as wide as what it shifts, unless it says otherwise.
@@ -121,7 +151,12 @@ impl<'a> Reader<'_, 'a> {
             (Some("integer"), ValueType::Float(_) | ValueType::BFloat) => {
                 Err(self.error(format!("types disagree: `{}` works on integers, not on {ty}", operator.name())))
             }
-            (Some("float"), ValueType::Int(_)) => {
+            (Some("vector"), _) if ty.vector().is_none() => {
+                let message = format!("types disagree: `{}` works on vectors, not on {ty}", operator.name());
+                let error = self.cx.places.error(self.record, message);
+                Err(error.help("give a type with a cast, such as `(v4i8 GPR:$a)`").into())
+            }
+            (Some("float"), ValueType::Int(_) | ValueType::Vector(_)) => {
                 Err(self.error(format!("types disagree: `{}` works on floats, not on {ty}", operator.name())))
             }
             _ => Ok(()),
@@ -133,11 +168,15 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// A class holds its own types, and a word-sized one holds any narrower integer, extended. A class of integers
-    /// holds the bits of a float that fits, and one of floats those of 16 bits.
+    /// holds the bits of a float or a vector that fits, and one of floats those of 16 bits.
     pub(super) fn check_holds(&self, subject: &str, name: &str, class: &Class, ty: ValueType) -> Result<(), Fault> {
         let extends = |own: &ValueType| {
             let fits = ty.width().bits() <= own.width().bits();
             match (own, ty) {
+                (ValueType::Int(own), ValueType::Vector(vector)) => {
+                    vector.bits() == own.bits() || (vector.bits() == 32 && fits && *own == self.cx.target.word)
+                }
+                (ValueType::Vector(_), _) | (_, ValueType::Vector(_)) => false,
                 (ValueType::Int(_), ValueType::Int(_)) => self.is_narrow_int(*own) && self.is_narrow_int(ty) && fits,
                 (ValueType::Int(_), _) => ty.width() == own.width() || (self.is_narrow_int(*own) && fits),
                 _ => ty.is_half(),

@@ -147,7 +147,11 @@ impl<'c> Planner<'c, '_> {
             .chain(touched.into_iter().map(Hidden::State))
             .chain(runs.iter().flat_map(|&index| self.numbered_seats(index)).map(Hidden::Number))
             .collect();
+        let is_partial = |part: &&Term| matches!(part, Term::Node { meaning, .. } if self.meanings[*meaning].semantics.effects.trapping != Trapping::Never);
+        // Both sides then work out which lanes are defined, which must have no effect.
+        let is_judged_by_lanes = runs.len() == 1 && loads.is_empty() && source.parts().iter().any(is_partial);
         Ok(Trial {
+            is_judged_by_lanes,
             source,
             hints: self.hints(&runs),
             hidden: hidden.into_iter().collect(),

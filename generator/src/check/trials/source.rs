@@ -5,8 +5,9 @@ use isakit_ir::Width;
 
 use super::Planner;
 use crate::check::fields::Fields;
+use crate::check::patterns::is_lanewise;
 use crate::code::{Parameter, Scope};
-use crate::model::{IntrinsicId, Matched, Meaning, MeaningId, Pattern, Root, Term, ValueType};
+use crate::model::{IntrinsicId, LaneOp, Matched, Meaning, MeaningId, Pattern, Root, Term, ValueType};
 
 /// What the semantics of a node call its operands.
 const OPERANDS: [&str; 3] = ["a", "b", "c"];
@@ -42,6 +43,13 @@ impl<'c, 'a: 'c> Planner<'c, 'a> {
     }
 
     fn term(&mut self, matched: &'c Matched, index: usize) -> Result<Term, String> {
+        if let Some(lanes) = self.lanes(matched, index)? {
+            let vector = self.type_of(matched, &self.patterns[index]).vector();
+            return Ok(match vector {
+                Some(vector) => Term::Lanes { op: LaneOp::Join, vector, operands: vec![lanes] },
+                None => lanes,
+            });
+        }
         Ok(match matched {
             Matched::Node { name, result, operands, .. } => self.node(name, *result, operands, index)?,
             Matched::Intrinsic { id, operands } => {
@@ -51,6 +59,46 @@ impl<'c, 'a: 'c> Planner<'c, 'a> {
             Matched::Literal { value, ty } => Term::Literal(*value as u128 & ty.width().mask()),
             Matched::Type(ty) => Term::Literal(ty.width().bits().into()),
         })
+    }
+
+    /// `None` unless it is a node that works on lanes.
+    fn lanes(&mut self, matched: &'c Matched, index: usize) -> Result<Option<Term>, String> {
+        let (pattern, word) = (&self.patterns[index], self.cx.target.word);
+        let Matched::Node { name, result: Some(result), operands, .. } = matched else { return Ok(None) };
+        let types: Vec<_> = operands.iter().map(|operand| self.type_of(operand, pattern)).collect();
+        let record = self.cx.records.def(name).filter(|&it| is_lanewise(it) || it.is_a("IsakitLaneNode"));
+        let (Some(record), Some(vector)) = (record, result.vector().or(types.first().and_then(|it| it.vector())))
+        else {
+            return Ok(None);
+        };
+        let mut terms = Vec::new();
+        for (operand, ty) in operands.iter().zip(&types).filter(|(it, _)| !matches!(it, Matched::Type(_))) {
+            terms.push(match ty.vector() {
+                None => self.term(operand, index)?,
+                Some(vector) => match self.lanes(operand, index)? {
+                    Some(lanes) => lanes,
+                    None => Term::Lanes { op: LaneOp::Split, vector, operands: vec![self.term(operand, index)?] },
+                },
+            });
+        }
+        let op = match record.text("Action") {
+            "splat" => LaneOp::Splat,
+            "insert" => LaneOp::Insert,
+            "extract" => LaneOp::Extract,
+            "sum" => LaneOp::Sum,
+            _ => {
+                let compares = record.records("Results").iter().any(|slot| !slot.flag("Shared"));
+                let types: Vec<_> = types.into_iter().map(ValueType::lane).collect();
+                let result = ValueType::Int(if compares { word } else { vector.lane });
+                let each = Term::Node { meaning: self.meaning(name, &types, Some(result))?, operands: terms };
+                if !compares {
+                    return Ok(Some(each));
+                }
+                terms = vec![each];
+                LaneOp::Mask
+            }
+        };
+        Ok(Some(Term::Lanes { op, vector, operands: terms }))
     }
 
     fn terms(&mut self, operands: &'c [Matched], index: usize) -> Result<Vec<Term>, String> {

@@ -10,7 +10,8 @@ pub(super) fn spelling(ty: &CType) -> String {
         "restrict" => "__restrict".to_owned(),
         _ => word.strip_suffix("_t").map_or(word.to_owned(), |name| format!("__{}_TYPE__", name.to_ascii_uppercase())),
     };
-    let levels = ty.spelling.split('*').map(|level| level.split(' ').map(respell).collect::<Vec<_>>().join(" "));
+    let spelling = ty.in_c();
+    let levels = spelling.split('*').map(|level| level.split(' ').map(respell).collect::<Vec<_>>().join(" "));
     levels.collect::<Vec<_>>().join("*")
 }
 
@@ -68,7 +69,7 @@ pub(super) fn extended(value: &str, ty: &CType, bank: Bank, xlen: u32) -> String
 /// What a register holds, as a value of type `ty`.
 pub(super) fn truncated(register: &str, ty: &CType, xlen: u32) -> String {
     match (ty.value, bits_of(ty)) {
-        (Some(ValueType::Int(_)), bits) if bits < xlen => {
+        (Some(ValueType::Int(_) | ValueType::Vector(_)), bits) if bits < xlen => {
             format!("({})({}){register}", unqualified(ty), integer(bits, ty.is_signed))
         }
         _ => format!("({}){register}", unqualified(ty)),

@@ -20,6 +20,10 @@ pub(super) fn spelling(isa: &Isa, ty: &CType) -> String {
         let qualifiers = ["const", "volatile"].into_iter().filter(|qualifier| own.contains(qualifier));
         return format!("{}{} *", spelling(isa, pointee), qualifiers.map(|it| format!(" {it}")).collect::<String>());
     }
+    if let (Some(vector), Some([_, element, _])) = (ty.value.and_then(ValueType::vector), ty.around_vector()) {
+        let lane = CType { spelling: element.to_owned(), value: Some(ValueType::Int(vector.lane)), ..ty.clone() };
+        return format!("_Vector<{}, {}>", vector.lanes, spelling(isa, &lane));
+    }
     if let Some(known) = KNOWN.into_iter().find(|known| words.contains(known)) {
         return known.to_owned();
     }
@@ -104,6 +108,7 @@ impl Exporter<'_, '_> {
         let (isa, label) = (self.isa, format!("RISCV::BI{c_name}"));
         let (own, pointers) = builtin.parameters.split_at(isa.intrinsics[builtin.intrinsic].parameters.len());
         let is_narrow = |ty: &CType| ty.value.is_some_and(|value| widened(isa, value) != value);
+        let is_vector = |ty: &CType| ty.value.and_then(ValueType::vector).is_some();
         if pointers.is_empty() && !own.iter().chain([&builtin.result]).any(is_narrow) {
             return Case {
                 label,
@@ -112,8 +117,13 @@ impl Exporter<'_, '_> {
             };
         }
         let extensions = own.iter().enumerate().filter(|(_, ty)| is_narrow(ty)).map(|(index, ty)| {
-            let kind = if ty.is_signed || bits_of(ty) == 32 { 'S' } else { 'Z' };
-            format!("Ops[{index}] = Builder.Create{kind}Ext(Ops[{index}], Int{}Ty);", isa.target.word.bits())
+            let (kind, word) = (if ty.is_signed || bits_of(ty) == 32 { 'S' } else { 'Z' }, isa.target.word.bits());
+            let packed = format!("Builder.CreateBitCast(Ops[{index}], {})", ir_type(ty));
+            match is_vector(ty) {
+                true if bits_of(ty) >= word => format!("Ops[{index}] = {packed};"),
+                true => format!("Ops[{index}] = Builder.CreateSExt({packed}, Int{word}Ty);"),
+                false => format!("Ops[{index}] = Builder.Create{kind}Ext(Ops[{index}], Int{word}Ty);"),
+            }
         });
         let mut lines: Vec<_> = extensions.collect();
         let arguments =
@@ -141,7 +151,13 @@ impl Exporter<'_, '_> {
                 own.len() + index
             ));
         }
-        lines.push(format!("return {};", result(0, &builtin.result, "ResultType")));
+        lines.push(match is_vector(&builtin.result) {
+            true => {
+                let packed = result(0, &builtin.result, &ir_type(&builtin.result));
+                format!("return Builder.CreateBitCast({packed}, ResultType);")
+            }
+            false => format!("return {};", result(0, &builtin.result, "ResultType")),
+        });
         Case { label, lines, is_block: true }
     }
 }

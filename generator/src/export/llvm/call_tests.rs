@@ -115,12 +115,13 @@ impl Exporter<'_, '_> {
             [only] => only.clone(),
             _ => format!("{{ {} }}", results.join(", ")),
         };
+        let in_c = |ty: &CType| CType { spelling: spelling(isa, ty), ..ty.clone() }.in_c();
         let call = |callee, result| Call { callee, result, parameters: Vec::new(), arguments: Vec::new() };
-        let mut c = call(c_name.to_owned(), spelling(isa, &builtin.result));
+        let mut c = call(c_name.to_owned(), in_c(&builtin.result));
         let mut ir = call(format!("llvm.{}", intrinsic.replace('_', ".")), result);
         for (index, ty) in builtin.parameters.iter().enumerate() {
             let (name, value) = (format!("a{index}"), values.get(index).copied().flatten());
-            c.parameters.extend(value.is_none().then(|| format!("{} {name}", spelling(isa, ty))));
+            c.parameters.extend(value.is_none().then(|| format!("{} {name}", in_c(ty))));
             c.arguments.push(value.map_or(name.clone(), |value| value.to_string()));
             if let Some(own) = declared.parameters.get(index).map(|ty| ir_type(isa, ty)) {
                 // clang extends an `unsigned int` with its sign.

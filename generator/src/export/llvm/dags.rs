@@ -70,7 +70,7 @@ impl Exporter<'_, '_> {
     pub(super) fn value_leaf(&self, ty: ValueType) -> String {
         match ty {
             _ if !self.names.target.is_riscv => ty.to_string(),
-            ValueType::Int(_) => Bank::Integer.class().to_owned(),
+            ValueType::Int(_) | ValueType::Vector(_) => Bank::Integer.class().to_owned(),
             ValueType::Float(Width::DOUBLE) => Bank::Double.class().to_owned(),
             _ => Bank::Single.class().to_owned(),
         }

@@ -1,4 +1,4 @@
-//! The intrinsics. Each integer is a whole word there, since RISC-V's selector has no narrower type.
+//! The intrinsics. Each integer or vector is a whole word there, since RISC-V's selector has no other type in a `GPR`.
 
 use isakit_ir::Trapping;
 
@@ -15,6 +15,7 @@ pub(super) fn is_immediate(isa: &Isa, id: IntrinsicId, index: usize) -> bool {
 }
 
 pub(super) fn widened(isa: &Isa, ty: ValueType) -> ValueType {
+    let ty = ty.packed();
     if matches!(ty, ValueType::Int(width) if width.bits() < isa.target.word.bits()) {
         isa.target.word_type()
     } else {

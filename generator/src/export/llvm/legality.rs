@@ -80,7 +80,7 @@ impl Exporter<'_, '_> {
         let outputs = isa.instructions[last].outputs.iter().zip(results).map(|(port, ty)| (last, port, ty));
         inputs.chain(outputs).find_map(|(id, port, ty)| {
             let class = isa.operands.types[isa.instructions[id].operands[port.operand].ty].class()?;
-            (!matches!(ty, ValueType::Int(_)) && !class.types.contains(&ty)).then_some(ty)
+            (ty.is_float() && !class.types.contains(&ty)).then_some(ty)
         })
     }
 
@@ -88,6 +88,9 @@ impl Exporter<'_, '_> {
         let (isa, is_call) = (self.isa, pattern.bare_call().is_some());
         if let Root::Advance { .. } = pattern.root {
             return Err("LLVM needs C++ to select an access that advances its pointer".to_owned());
+        }
+        if pattern.is_on_lanes() {
+            return Err("LLVM needs C++ to keep a vector in a general register".to_owned());
         }
         if let Some(ty) = self.misplaced_float(pattern) {
             return Err(format!("LLVM needs C++ to put an {ty} in that register"));
@@ -112,7 +115,7 @@ impl Exporter<'_, '_> {
                 Matched::Literal { ty, .. } => vec![*ty],
                 Matched::Type(_) => Vec::new(),
             };
-            let mut types = types.into_iter().map(|ty| if is_call { widened(isa, ty) } else { ty });
+            let mut types = types.into_iter().map(|ty| if is_call { widened(isa, ty) } else { ty.packed() });
             if let Some(ty) = types.find(|&ty| matches!(ty, ValueType::Int(_)) && ty != isa.target.word_type()) {
                 return Err(format!("LLVM's selector has no {ty} on this target, so it needs C++ to lower one"));
             }

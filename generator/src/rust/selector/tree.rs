@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::model::{Isa, Matched, Pattern, VariableKind};
+use crate::model::{Isa, Matched, Pattern, ValueType, VariableKind};
 use crate::rust::catalogue::value_type;
 use crate::rust::layer::Layer;
 
@@ -79,7 +79,7 @@ impl Branch {
                     (name.to_uppercase(), matched.key_type(pattern, isa), &operands[..], *commutative)
                 }
                 Matched::Intrinsic { id, operands } => {
-                    let result = isa.intrinsics[*id].results.first().and_then(|ty| ty.value);
+                    let result = isa.intrinsics[*id].results.first().and_then(|ty| ty.value).map(ValueType::packed);
                     (format!("Op::Intrinsic({})", id.index()), result, &operands[..], false)
                 }
             };

@@ -18,6 +18,7 @@ pub(crate) fn ir_type(ty: dag::Type) -> Type<'static> {
         dag::Type::Int(bits) => Type::Int(bits.into()),
         dag::Type::Float(bits) => Type::Float(bits.into()),
         dag::Type::BFloat => Type::BFloat,
+        dag::Type::Vector(lanes, bits) => Type::Int(u32::from(lanes) * u32::from(bits)),
         dag::Type::Pointer => Type::Pointer,
     }
 }

@@ -171,6 +171,10 @@ fn lowered(
         if input.ty == Type::Int(1) && !matches!(input.value, Value::Int(_)) {
             value = format!("{stem}.in{}", arguments.len());
             lines.push(format!("{value} = zext {input} to {ty}"));
+        // clang passes a short vector in a whole register.
+        } else if matches!((input.ty, ty), (Type::Int(64), Type::Int(32))) {
+            value = format!("{stem}.in{}", arguments.len());
+            lines.push(format!("{value} = trunc {input} to {ty}"));
         }
         // This is how the selector learns what C makes of a narrow argument.
         arguments.push(format!("{ty}{} {value}", if is_unsigned(input, parameter) { " zeroext" } else { "" }));
@@ -196,6 +200,9 @@ fn lowered(
     if call.result == Type::Int(1) {
         lines.push(format!("{stem}.out0 = {value}"));
         value = format!("icmp ne i8 {stem}.out0, 0");
+    } else if (call.result, results.first()) == (Type::Int(64), Some(&Type::Int(32))) {
+        lines.push(format!("{stem}.out0 = {value}"));
+        value = format!("zext i32 {stem}.out0 to i64");
     }
     lines.push(original.result().map_or(value.clone(), |name| format!("{name} = {value}")));
     lines

@@ -132,6 +132,11 @@ impl Function {
         self.blocks = blocks;
     }
 
+    /// For new blocks that the optimiser is to see again, so the order of uses need not be kept.
+    pub fn restructure(&mut self, blocks: Vec<Block>) {
+        (self.blocks, self.use_orders) = (blocks, Vec::new());
+    }
+
     /// The text between the brackets that follow its name.
     pub fn parameters(&self) -> &str {
         let signature = words::words(&self.header).find(|word| word.starts_with('@')).unwrap_or("");

@@ -61,7 +61,8 @@ pub(super) fn nearest(
         let fit = Walk { target, dag, parts, visits: 0 }.part(0, root, Fit::default());
         Some(Miss { rule, nodes: fit.nodes, failure: fit.failure.unwrap_or(Failure::Refused) })
     };
-    let misses = (0..target.rules().len()).rev().filter(|&rule| is_tried(rule)).filter_map(miss);
+    let is_explained = |&rule: &usize| is_tried(rule) && !target.stages(rule).spells_lanes;
+    let misses = (0..target.rules().len()).rev().filter(is_explained).filter_map(miss);
     misses.filter(|miss| miss.nodes >= LEAST_NODES).max_by_key(|miss| (miss.nodes, miss.failure == Failure::Refused))
 }
 

@@ -1,5 +1,6 @@
 //! Instruction selection. One generated selector is run at two [`stage`]s: [`early`] on IR, for builtins and for what
-//! the code generator would take apart, and [`late`] on machine code, for everything else.
+//! the code generator would take apart, and [`late`] on machine code, for everything else. Before both, the Pats on
+//! vectors have [`lanes`].
 
 pub(crate) mod early;
 mod found;
@@ -7,6 +8,7 @@ mod frame;
 #[doc(hidden)]
 pub(crate) mod gpr;
 pub(crate) mod graphs;
+pub(crate) mod lanes;
 pub(crate) mod late;
 #[doc(hidden)]
 pub(crate) mod meaning;
@@ -32,6 +34,9 @@ use crate::toolchain::Features;
 pub(crate) struct Options {
     /// Match plain code too, and not only the calls of builtins.
     pub auto_select: bool,
+    pub selects_lanes: bool,
+    /// As from `-O2` on.
+    pub vectorises: bool,
     pub remarks: bool,
     pub missed_remarks: bool,
     pub clang_major: u32,
@@ -48,7 +53,7 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    fn append(&mut self, later: Self) {
+    pub fn append(&mut self, later: Self) {
         self.matches += later.matches;
         self.remarks.extend(later.remarks);
         self.drawings.extend(later.drawings);

@@ -38,6 +38,7 @@ operators! {
     Store Truncstorei8 Truncstorei16 Truncstorei32
     PostLoad PostSextloadi8 PostSextloadi16 PostSextloadi32 PostZextloadi8 PostZextloadi16 PostZextloadi32
     PostStore PostTruncsti8 PostTruncsti16 PostTruncsti32
+    Vselect SplatVector Extractelt Insertelt VecreduceAdd
     Brcond Sext Zext Trunc CtlzZeroUndef CttzZeroUndef
     Setoeq Setone Setolt Setole Setogt Setoge Seto Setune Setueq Setuo
     Fsqrt Fcopysign Fminnum Fmaxnum Fsin Fcos Ftan Fasin Facos Fatan Fatan2 Fsinh Fcosh Ftanh Fexp Fexp2 Fexp10 Flog Flog2

@@ -1,7 +1,7 @@
-//! Whether a rule is tried on IR, on machine code, or on both.
+//! Whether a rule is tried on IR, on machine code, on both, or on lanes.
 
 use isakit_runtime::dag::Type;
-use isakit_runtime::rule::{Operands, Part, Port, Rule, Step};
+use isakit_runtime::rule::{Operands, Part, Port, Rule, Step, Usage};
 use rustc_hash::FxHashSet;
 
 use super::gpr::{Gpr, Gprs};
@@ -15,6 +15,15 @@ pub(crate) struct Stages {
     /// It is tried early on values that are narrower than a word.
     pub is_early_if_narrow: bool,
     pub is_late: bool,
+    pub is_on_lanes: bool,
+    /// It has the lanes of a rule on vectors as shifts and masks, which nearly any code would nearly match.
+    pub spells_lanes: bool,
+}
+
+/// Whether a rule matches vectors, and no intrinsic.
+pub(super) fn is_on_lanes(rule: &Rule) -> bool {
+    let parts = rule.parts.get().iter().filter_map(|it| if let Part::Node(_, ty, _) = it { Some(ty) } else { None });
+    parts.chain(rule.variables.get()).any(|ty| matches!(ty, Type::Vector(..)))
 }
 
 impl Stages {
@@ -30,6 +39,9 @@ impl Stages {
             let is_part = |rival: &Vec<Op>| rival.iter().all(|op| count(rival, op) <= count(&own, op));
             stages.is_early |= rivals.iter().any(|rival| rival.len() < own.len() && is_part(rival));
         }
+        let on_lanes = target.rules().iter().filter(|rule| is_on_lanes(rule));
+        let places: FxHashSet<_> = on_lanes.map(|rule| rule.place.get()).collect();
+        target.rules().iter().zip(&mut all).for_each(|(rule, it)| it.spells_lanes = places.contains(rule.place.get()));
         all
     }
 
@@ -38,10 +50,21 @@ impl Stages {
     fn of(target: &Target, rule: &Rule) -> Self {
         let is_native = |step| target.instruction(step).extension().is_some_and(|name| target.has(name));
         // LLVM has its own patterns for the instructions that it knows, unless a Pat's `AddedComplexity` says otherwise.
-        let is_llvms = !rule.calls && rule.added_complexity <= 0 && rule.steps.get().iter().all(is_native);
+        let is_llvms =
+            !rule.calls && !is_on_lanes(rule) && rule.added_complexity <= 0 && rule.steps.get().iter().all(is_native);
         let is_unselected = rule.steps.get().iter().any(|step| target.meanings.unselected.contains(&step.usage.opcode));
         if !target.options.auto_select || is_unselected || is_llvms {
             return Self::default();
+        } else if is_on_lanes(rule) {
+            let is_pure = |step: &Step| {
+                let Usage { uses, defs, effects, .. } = step.usage;
+                uses.get().is_empty()
+                    && defs.get().is_empty()
+                    && !(effects.loads || effects.stores || effects.is_ordered)
+            };
+            // With the V extension, LLVM has registers for vectors.
+            let is_ours = target.options.selects_lanes && !target.has("zve32x");
+            return Self { is_on_lanes: is_ours && rule.steps.get().iter().all(is_pure), ..Self::default() };
         }
         let is_late =
             !rule.calls && is_on_words(target, rule) && rule.steps.get().iter().all(|it| is_plain(target, it));
@@ -53,7 +76,12 @@ impl Stages {
             let count = |kind| target.count(op, kind, target.word);
             count(Operands::Constant).filter(|_| has_constant).or_else(|| count(Operands::Registers)) > Some(1)
         };
-        Self { is_early: !is_late || nodes(target, parts).any(is_taken_apart), is_early_if_narrow, is_late }
+        Self {
+            is_early: !is_late || nodes(target, parts).any(is_taken_apart),
+            is_early_if_narrow,
+            is_late,
+            ..Self::default()
+        }
     }
 }
 

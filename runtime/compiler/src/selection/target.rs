@@ -50,6 +50,7 @@ pub(crate) struct Target<'m> {
     /// Whether some rule is tried on plain IR.
     pub has_early_rules: bool,
     pub has_late_rules: bool,
+    pub has_lane_rules: bool,
     /// As under `-Os`.
     pub weighs_size: bool,
     /// What a native instruction takes as an immediate.
@@ -89,6 +90,7 @@ impl<'m> Target<'m> {
             allocatable: Gprs::NONE,
             has_early_rules: false,
             has_late_rules: false,
+            has_lane_rules: false,
             weighs_size: weighs_size(attributes),
             small: immediate.map_or(0..=0, |immediate| immediate.range()),
             features,
@@ -113,6 +115,7 @@ impl<'m> Target<'m> {
         for (rule, stages) in target.rules().iter().zip(&target.stages) {
             target.has_early_rules |= (stages.is_early || stages.is_early_if_narrow) && !rule.calls;
             target.has_late_rules |= stages.is_late;
+            target.has_lane_rules |= stages.is_on_lanes;
             if let (true, parts @ [root, ..]) = (stages.is_late, rule.parts.get()) {
                 let root = if let Part::Node(op, ..) = *root { op } else { ANY_CONSTANT };
                 let depth = target.late_depths.entry(root).or_default();
@@ -123,7 +126,7 @@ impl<'m> Target<'m> {
     }
 
     pub fn changes_plain_code(&self) -> bool {
-        self.has_early_rules || self.changes_machine_code()
+        self.has_early_rules || self.has_lane_rules || self.changes_machine_code()
     }
 
     pub fn changes_machine_code(&self) -> bool {
@@ -192,9 +195,11 @@ impl<'m> Target<'m> {
         self.operators.iter().find(|(_, index)| op == dag::Op::Operator(**index)).map(|(&op, _)| op)
     }
 
-    /// Whether some rule looks for an operator.
+    /// Whether some rule on scalars looks for an operator.
     pub fn wants(&self, op: Op) -> bool {
-        matches!(op, Op::Constant(_) | Op::Narrow(_) | Op::Intrinsic(_)) || self.operators.contains_key(&op)
+        let is_wanted = |&index: &u32| self.backend.catalogue().operators.get()[index as usize].terms > 0;
+        matches!(op, Op::Constant(_) | Op::Narrow(_) | Op::Intrinsic(_))
+            || self.operators.get(&op).is_some_and(is_wanted)
     }
 
     /// The most terms that a rule joins by an associative operator, and 0 for any other.

@@ -2,6 +2,7 @@
 
 mod constants;
 mod idioms;
+mod packing;
 mod text;
 
 use index_vec::IndexVec;
@@ -11,6 +12,7 @@ use isakit_ir::term::{Limits, Op, Outcome, TermId, Terms, Unknown};
 use isakit_ir::{Binary, Sign, Width};
 
 use self::constants::Constants;
+use self::packing::Packing;
 use super::own_nodes::matched;
 use crate::check::context::{Context, Fault};
 use crate::check::fields::Fields;
@@ -47,6 +49,8 @@ struct Run {
 struct Source {
     root: Root,
     spelt: Spelt,
+    /// With one, the nodes are those of each lane.
+    packing: Option<Packing>,
 }
 
 pub(super) fn patterns<'a>(
@@ -81,14 +85,17 @@ impl Deriver<'_, '_> {
 
     fn all(&self) -> Result<Vec<Pattern>, Refusal> {
         let mut classes = (0..self.instruction.operands.len()).filter_map(|operand| self.ty(operand).class());
-        if classes.any(|class| !matches!(class.types[0], ValueType::Int(_))) {
+        if classes.any(|class| class.types[0].is_float()) {
             return Err("it has floating-point registers");
         } else if self.behaviour.has_side_effects {
             return Err("it touches `State`, traps, or depends on when it runs");
         } else if !self.instruction.uses.is_empty() || !self.instruction.defs.is_empty() {
             return Err("it has `Uses` or `Defs`");
         }
-        let mut patterns = self.with(None)?;
+        let mut patterns = match (self.with(None), self.on_lanes()) {
+            (Err(why), lanes) if lanes.is_empty() => return Err(why),
+            (words, lanes) => words.into_iter().flatten().chain(lanes).collect::<Vec<_>>(),
+        };
         // With an operand of zero it may be a simpler operation, which a program has with no zero in it.
         for operand in self.instruction.inputs.iter().map(|port| port.operand).filter(|&it| self.takes_zero(it)) {
             let is_register = self.ty(operand).class().is_some();
@@ -128,8 +135,21 @@ impl Deriver<'_, '_> {
     }
 
     fn run(&self, zero: Option<usize>) -> Result<Run, Refusal> {
-        let (body, mut terms) = (&self.behaviour.semantics.body, Terms::with_whole_loads());
-        let mut arguments = Vec::new();
+        let mut terms = Terms::with_whole_loads();
+        let argument = |terms: &mut Terms, operand, width| {
+            if Some(operand) == zero { terms.constant(width, 0) } else { terms.input(operand, width) }
+        };
+        let outcome = self.execute(&mut terms, argument)?;
+        Ok(Run { terms, outcome, zero })
+    }
+
+    /// `argument` gives the term for an operand.
+    fn execute(
+        &self,
+        terms: &mut Terms,
+        argument: impl Fn(&mut Terms, usize, Width) -> TermId,
+    ) -> Result<Outcome, Refusal> {
+        let (body, mut arguments) = (&self.behaviour.semantics.body, Vec::new());
         for (index, (input, local)) in self.behaviour.inputs.iter().zip(&body.locals).enumerate() {
             let operand = match *input {
                 Input::Number(Arg::Slot(operand)) if self.ty(operand).class().is_none() => Some(operand),
@@ -143,15 +163,13 @@ impl Deriver<'_, '_> {
                 Input::Number(_) => None,
             };
             arguments.push(match operand {
-                Some(operand) if Some(operand) != zero => terms.input(operand, local.width),
+                Some(operand) => argument(terms, operand, local.width),
                 None if body.reads(index) => return Err("it reads the number of a register"),
-                _ => terms.constant(local.width, 0),
+                None => terms.constant(local.width, 0),
             });
         }
         let outcome = terms.execute(&self.cx.functions, self.cx.target.byte_order, body, &arguments, LIMITS);
-        let outcome =
-            outcome.filter(|it| terms.as_constant(it.succeeds) == Some(1)).ok_or("it may trap, or loop for long")?;
-        Ok(Run { terms, outcome, zero })
+        outcome.filter(|it| terms.as_constant(it.succeeds) == Some(1)).ok_or("it may trap, or loop for long")
     }
 
     /// For each term, whether it depends on immediates and on nothing else.
@@ -205,7 +223,7 @@ impl Deriver<'_, '_> {
             (_, store, Some(0)) => self.advancing(run, &outputs, store).ok_or("it has several results")?,
             _ => return Err("it is a jump, and not a plain conditional branch"),
         };
-        Ok(vec![Source { root, spelt }])
+        Ok(vec![Source { root, spelt, packing: None }])
     }
 
     /// The ways of writing the one result of an instruction.
@@ -222,7 +240,7 @@ impl Deriver<'_, '_> {
             all.extend(matches!(spelt, Spelt::Node { .. }).then_some(spelt));
         }
         all.extend(idioms::equal_node(self.cx, &mut run.terms, value).filter(|idiom| !all.contains(idiom)));
-        all.into_iter().map(|spelt| Source { root: Root::Plain, spelt }).collect()
+        all.into_iter().map(|spelt| Source { root: Root::Plain, spelt, packing: None }).collect()
     }
 
     /// One access at the address in a tied register, which then gets something added.
@@ -254,7 +272,8 @@ impl Deriver<'_, '_> {
             |operand| self.instruction.inputs.iter().find(|port| port.operand == operand).map(|port| port.name.clone());
         let mut leaf = |spelt: &Spelt| match *spelt {
             Spelt::Leaf(id, width) => {
-                let (operand, ty) = (run.operand(id)?, ValueType::Int(width));
+                let operand = run.operand(id)?;
+                let ty = source.packing.as_ref().map_or(ValueType::Int(width), |it| it.ty(self.cx, operand));
                 let (name, kind) = (name(operand)?, VariableKind::Value(Some(self.instruction.operands[operand].ty)));
                 let id = *registers[operand].get_or_insert_with(|| variables.push(Variable { name, ty, kind }));
                 (variables[id].ty == ty).then_some(Matched::Variable(id))
@@ -264,7 +283,10 @@ impl Deriver<'_, '_> {
             }
             _ => None,
         };
-        let from = matched(self.cx, &source.spelt, &mut leaf)?;
+        let from = match &source.packing {
+            Some(packing) => packing.matched(self.cx, run, &source.spelt, &mut leaf)?,
+            None => matched(self.cx, &source.spelt, &mut leaf)?,
+        };
         match from {
             Matched::Variable(id) if matches!(variables[id].kind, VariableKind::Value(_)) => {
                 return Err("it only copies a register");
@@ -346,6 +368,7 @@ impl Source {
             }
             Spelt::Node { name, width: *width, operands }
         }
-        Some(unmasked(&self.spelt)).filter(|spelt| *spelt != self.spelt).map(|spelt| Self { root: self.root, spelt })
+        let spelt = Some(unmasked(&self.spelt)).filter(|spelt| *spelt != self.spelt)?;
+        Some(Self { root: self.root, spelt, packing: self.packing.clone() })
     }
 }

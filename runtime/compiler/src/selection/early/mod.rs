@@ -11,9 +11,10 @@ mod rewrite;
 use std::collections::BTreeSet;
 
 use self::choose::Findings;
-use self::dag::{Facts, Graph};
+use self::dag::Graph;
+pub(super) use self::dag::{Extension, Facts, Site};
 pub(crate) use self::hint::hint;
-use self::rewrite::Code;
+pub(super) use self::rewrite::{Code, Held, Incoming, Line, incoming, write_match};
 use super::graphs::{Drawing, Moment};
 use super::meaning::Meanings;
 use super::target::{Target, Targets};

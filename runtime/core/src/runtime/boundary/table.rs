@@ -135,7 +135,7 @@ pub struct Table {
 
 impl Table {
     /// Raised with every change to the table or to a type that crosses it.
-    pub(crate) const VERSION: u32 = 10;
+    pub(crate) const VERSION: u32 = 11;
 
     #[doc(hidden)]
     pub const fn new(isa: &'static Isa) -> Self {

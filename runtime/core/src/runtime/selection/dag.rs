@@ -26,6 +26,8 @@ pub enum Type {
     Float(u8),
     /// `bf16`.
     BFloat,
+    /// So many lanes of so many bits. An intrinsic has the integer with the same bits in its place.
+    Vector(u8, u8),
     /// Only in an intrinsic's signature. In a DAG an address is an integer.
     Pointer,
 }

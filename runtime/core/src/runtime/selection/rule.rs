@@ -40,6 +40,7 @@ pub struct Operator {
     /// The name of its record.
     pub name: Text<'static>,
     /// The most operands that a rule joins by this alone, as `(add $a, (add $b, $c))` does three.
+    /// It is 0 if only rules on vectors look for it.
     pub terms: usize,
 }
 

@@ -20,7 +20,7 @@ use isakit_runtime::dag::{Type, ValueId};
 use rustc_hash::FxHashMap;
 
 pub(super) use self::cost::Cost;
-pub(super) use self::facts::{Facts, Site};
+pub(crate) use self::facts::{Facts, Site};
 pub(super) use self::flat::Flat;
 pub(super) use self::views::{mask, signed};
 use super::registers::Allocation;

@@ -37,6 +37,8 @@ pub(crate) struct Line {
 #[derive(Default)]
 pub(crate) struct Code {
     word: u32,
+    /// What each new name starts with.
+    stem: &'static str,
     names: usize,
     /// The lines of the block that is being written.
     pub lines: Vec<Line>,
@@ -53,7 +55,12 @@ pub(crate) struct Code {
 
 impl Code {
     pub fn new(word: u32) -> Self {
-        Self { word, ..Self::default() }
+        Self::named("isakit", word)
+    }
+
+    /// For a pass whose names are still there when the next one runs.
+    pub fn named(stem: &'static str, word: u32) -> Self {
+        Self { word, stem, ..Self::default() }
     }
 
     pub fn word_type(&self) -> dag::Type {
@@ -62,7 +69,7 @@ impl Code {
 
     pub fn fresh(&mut self) -> String {
         self.names += 1;
-        format!("%isakit.{}", self.names)
+        format!("%{}.{}", self.stem, self.names)
     }
 
     pub fn write(&mut self, text: impl fmt::Display, is_kept: bool) {
@@ -98,7 +105,7 @@ impl Code {
                 let widening = if extension == Extension::Zero { "zext" } else { "sext" };
                 (if wanted < bits { "trunc" } else { widening }, Int(wanted))
             }
-            (dag::Type::Void, _) => return held,
+            (dag::Type::Void | dag::Type::Vector(..), _) => return held,
         };
         let held = self.define(next, format_args!("{cast} {held} to {}", ir_type(next)));
         self.convert(held, to, extension)

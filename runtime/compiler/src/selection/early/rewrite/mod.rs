@@ -6,15 +6,19 @@ mod implicit;
 mod phis;
 mod sink;
 
+use std::rc::Rc;
+
 use isakit_runtime::dag::{Type, ValueId};
 use rustc_hash::FxHashMap;
 
-use self::code::Line;
-pub(super) use self::code::{Code, Held};
-use super::dag::{Extension, Graph, How, Site};
+pub(crate) use self::code::{Code, Held, Line};
+pub(crate) use self::phis::{Incoming, incoming};
+use super::dag::{Extension, Graph, How, Selected, Site};
+use super::registers::Allocation;
 use crate::builtins::intrinsic::{ir_type, result_type};
 use crate::ir::{self, Block, Instruction};
 use crate::selection::op::Op;
+use crate::selection::target::Target;
 
 pub(crate) struct Taken {
     pub rule: usize,
@@ -46,6 +50,19 @@ pub(crate) fn block(graph: &Graph<'_, '_>, code: &mut Code) -> Option<Rewritten>
     }
     let matches = writer.matches;
     Some(Rewritten { instructions: code.finish_block(), matches })
+}
+
+/// Writes a match that has one result and covers no intrinsic. `inputs` has each variable that is in a register.
+pub(crate) fn write_match(
+    target: &Target<'_>,
+    rule: usize,
+    allocations: &Rc<[Allocation]>,
+    inputs: &[Option<Held>],
+    ty: Type,
+    code: &mut Code,
+) -> Held {
+    let selected = Selected { rule, inputs: Vec::new(), allocations: allocations.clone(), calls: Vec::new() };
+    asm::write(target, &selected, inputs, &[ty], code).remove(0)
 }
 
 /// Does what concerns a whole function, once each of its blocks has been written.

@@ -15,13 +15,13 @@ const NARROW: Type = Type::Int(32);
 /// A loop's value passes one phi at its head, and one for each `if` that changes it.
 const LONGEST_CHAIN: usize = 3;
 
-pub(super) struct Incoming<'a> {
+pub(crate) struct Incoming<'a> {
     pub value: &'a str,
     pub label: &'a str,
 }
 
 /// The edges of a phi.
-pub(super) fn incoming(instruction: &Instruction) -> Option<Vec<Incoming<'_>>> {
+pub(crate) fn incoming(instruction: &Instruction) -> Option<Vec<Incoming<'_>>> {
     let pair = |text| {
         let mut parts = items(str::strip_prefix(text, '[')?.strip_suffix(']')?);
         Some(Incoming { value: parts.next()?, label: parts.next()?.strip_prefix('%')? })
