@@ -18,6 +18,7 @@ const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 const LLVM: &str = include_str!("../../docs/llvm.md");
 const FIRMWARE: &str = include_str!("../../docs/firmware.md");
 const DEBUGGING: &str = include_str!("../../docs/debugging.md");
+const HARDWARE_LOOPS: &str = include_str!("../../docs/hardware-loops.md");
 const MEASURING: &str = include_str!("../../docs/measuring.md");
 const PACKED: &str = include_str!("../../docs/packed.md");
 const PROOFS: &str = include_str!("../../docs/proofs.md");
@@ -134,6 +135,12 @@ fn the_pragmas_sessions_go_as_shown() {
 fn firmware_runs_and_is_debugged_as_shown() {
     let crc = [include_str!("../../defs/examples/crc/crc.isa"), include_str!("../../defs/examples/crc/main.c")];
     follow_sessions(&[FIRMWARE, DEBUGGING], &[("crc.isa", crc[0]), ("main.c", crc[1])]);
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn hardware_loops_go_as_shown() {
+    follow_page(&Sandbox::new(), HARDWARE_LOOPS);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod command_line;
 mod effects;
 mod expressions;
 mod hard_inputs;
+mod hardware_loops;
 mod harness;
 mod hiding;
 mod inline_asm;

@@ -101,7 +101,8 @@ fn any_flipped_bit_of_any_line_fails() {
 #[ignore = "needs llvm-mc-22"]
 fn their_bytes_are_what_llvm_mc_gives() {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/library/refresh-golden");
-    for (path, text) in isakit_defs::FILES.iter().filter(|(path, _)| path.ends_with(".golden")) {
+    let is_llvms = |path: &str| path.ends_with(".golden") && !path.contains("xcvhwlp");
+    for (path, text) in isakit_defs::FILES.iter().filter(|(path, _)| is_llvms(path)) {
         assert_eq!(stdout(Command::new(&script).arg(defs(path))), *text, "{path}");
     }
 }

@@ -268,7 +268,7 @@ fn rv64_t_head() {
 #[test]
 #[ignore = "needs llvm-mc-22"]
 fn rv32_core_v_and_qualcomm() {
-    compare(targets::RV32_CORE_V_AND_QUALCOMM);
+    compare(targets::RV32_CORE_V_AND_QUALCOMM.known_to_llvm());
 }
 
 #[test]

@@ -21,7 +21,7 @@ const WITH_PACKED_CORE_V: &[&str] =
     &["zfinx", "zcmp", "zifencei", "privileged", "vendor/xcvsimd", "vendor/xcvbitmanip", "vendor/xcvelw"];
 const T_HEAD: &[&str] = &["vendor/xtheadba", "vendor/xtheadmac", "vendor/xtheadmempair"];
 const CORE_V_AND_QUALCOMM: &[&str] =
-    &["vendor/xcvalu", "vendor/xcvmac", "vendor/xcvmem", "vendor/xcvbi", "vendor/xqcili"];
+    &["vendor/xcvalu", "vendor/xcvmac", "vendor/xcvmem", "vendor/xcvbi", "vendor/xqcili", "vendor/xcvhwlp"];
 
 pub const RV32_STANDARD: Target = Target { base: Base::Gc, width: 32, extensions: STANDARD };
 pub const RV64_STANDARD: Target = Target { base: Base::Gc, width: 64, extensions: STANDARD };
@@ -96,6 +96,11 @@ impl Target {
             .flat_map(files)
             .map(|(path, text)| Golden { path, text })
             .collect()
+    }
+
+    /// Without the hardware loops, which come last.
+    pub fn known_to_llvm(self) -> Self {
+        Self { extensions: self.extensions.strip_suffix(&["vendor/xcvhwlp"]).unwrap_or(self.extensions), ..self }
     }
 
     /// The same target, as llvm-mc is told of it.

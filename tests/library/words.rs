@@ -39,6 +39,6 @@ pub struct Vector<'a> {
 pub fn vectors(text: &str) -> impl Iterator<Item = Vector<'_>> {
     text.lines().filter_map(|line| line.split_once("# encoding: [")).map(|(text, bytes)| {
         let byte = |digits: &str| u8::from_str_radix(digits.trim_start_matches("0x"), 16).unwrap();
-        Vector { text: text.trim(), word: Word(bytes.trim_end_matches(']').split(',').map(byte).collect()) }
+        Vector { text: text.trim(), word: Word(bytes.split(']').next().unwrap().split(',').map(byte).collect()) }
     })
 }

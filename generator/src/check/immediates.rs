@@ -178,7 +178,10 @@ impl<'a> Reader<'_, 'a> {
             match seen.insert(name.to_ascii_lowercase(), record) {
                 None => {
                     let is_users = !self.cx.places.place(record).is_in_library();
-                    names.push(NamedValue { name: name.to_owned(), value, is_users });
+                    let file = |record| self.cx.places.span(record).file();
+                    let mut extensions = self.cx.records.instances_of("IsakitExtension");
+                    let is_vendors = extensions.any(|it| file(it) == file(record) && !it.flag("Standard"));
+                    names.push(NamedValue { name: name.to_owned(), value, is_users, is_vendors });
                 }
                 Some(first) if first.int("Value") == Some(value) => {}
                 Some(first) => {

@@ -10,6 +10,7 @@ mod convention;
 mod cores;
 mod dropped;
 mod fields;
+mod hardware_loop;
 mod immediates;
 mod implied;
 mod instructions;
@@ -67,6 +68,7 @@ pub(crate) fn build(
     let pragmas = pragmas::read(&cx, &operands, report);
     let costs = convention::read_costs(&cx, report);
     let cores = cores::read(&cx, &mut instructions, report);
+    let hardware_loop = hardware_loop::read(&cx, &operands.model, &instructions, report);
     let carried = Carried::new(&operands.model, &instructions.all.raw, &patterns);
     let trials = trials::plan(&cx, &operands.model, &instructions, &intrinsics.all, &patterns, &carried);
     unused::check(&cx, report);
@@ -90,6 +92,7 @@ pub(crate) fn build(
         patterns,
         costs,
         cores,
+        hardware_loop,
         carried,
         trials,
         builtins,

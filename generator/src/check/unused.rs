@@ -22,7 +22,7 @@ enum Block {
 }
 
 /// Each class's fields that hold code, but for those that are always checked.
-const BLOCKS: [(&str, &str, Block); 15] = [
+const BLOCKS: [(&str, &str, Block); 17] = [
     ("Instruction", "Semantics", Block::Body),
     ("Instruction", "Condition", Block::Body),
     ("Pat", "Condition", Block::Body),
@@ -30,6 +30,8 @@ const BLOCKS: [(&str, &str, Block); 15] = [
     ("CSR", "Read", Block::Body),
     ("CSR", "Write", Block::Body),
     ("Timing", "Extra", Block::Body),
+    ("HardwareLoop", "Repeats", Block::Body),
+    ("HardwareLoop", "NextCount", Block::Body),
     ("TrapEntry", "Body", Block::Body),
     ("TrapReturn", "Body", Block::Body),
     ("RegisterClass", "Box", Block::Body),

@@ -7,6 +7,7 @@ mod compression;
 mod conversion;
 mod encoding;
 mod guard;
+mod hardware_loop;
 mod lanes;
 mod lookup;
 mod machine;
@@ -27,6 +28,7 @@ pub(crate) use self::conversion::Mapper;
 pub(crate) use self::encoding::{Word, encode};
 #[cfg(test)]
 pub(crate) use self::guard::Bound;
+pub(crate) use self::hardware_loop::loop_back;
 pub(crate) use self::operand::value_of;
 use crate::model::{FileId, Instruction, Isa, Storage};
 
@@ -68,6 +70,7 @@ impl<'i> Lowering<'i> {
         let constants =
             constants.filter_map(|it| Some(Cell { state: self.banks[it.file?]?, index: it.number as usize }));
         InstructionSet {
+            hardware_loop: self.isa.hardware_loop.as_ref().map(|it| it.checked.clone()),
             library: Library::clone(&self.library),
             constants: constants.collect(),
             instructions: self.isa.instructions.iter().map(body).collect(),

@@ -69,10 +69,17 @@ pub(crate) struct Isa {
     pub patterns: Vec<Pattern>,
     pub costs: Vec<Cost>,
     pub cores: Vec<Core>,
+    pub hardware_loop: Option<HardwareLoop>,
     pub carried: Carried,
     pub trials: Trials,
     pub builtins: Vec<Builtin>,
     pub pragmas: IndexVec<PragmaId, Pragma>,
+}
+
+#[derive(Debug)]
+pub(crate) struct HardwareLoop {
+    pub place: Place,
+    pub checked: isakit_ir::hardware_loop::HardwareLoop,
 }
 
 /// Where the user declared a record.

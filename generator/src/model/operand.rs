@@ -138,6 +138,7 @@ pub(crate) struct NamedValue {
     pub name: String,
     pub value: i64,
     pub is_users: bool,
+    pub is_vendors: bool,
 }
 
 /// What an operand is when a line leaves it out.

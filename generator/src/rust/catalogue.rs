@@ -153,7 +153,7 @@ impl Emitter<'_> {
         let standard = self.isa.instructions.iter().filter(|it| it.place.is_in_library()).flat_map(|it| &it.operands);
         let types: BTreeSet<_> = standard.map(|operand| operand.ty).collect();
         let names = types.into_iter().filter_map(|ty| self.isa.operands.types[ty].immediate()).flat_map(|it| &it.names);
-        names.filter(|named| named.is_users).map(|named| named.name.as_str()).collect()
+        names.filter(|named| named.is_users || named.is_vendors).map(|named| named.name.as_str()).collect()
     }
 
     /// `dsp.isa` and `xdsp.isa` are both `xdsp`.

@@ -164,12 +164,13 @@ impl Emitter<'_> {
                  {BASE}::execute::prepare_loosely(bytes).or_else(|| prepare_loosely(bytes)).ok_or(error))"
             ),
         };
+        let loops = self.hardware_loop(&mut scope, &self.machine(&|_, _| String::new()));
         scope.raw("pub static EXECUTION: Execution = Execution::of::<State>();");
         scope.raw(format!(
             "impl Semantics for State {{ type Operands = {room}; const OPCODES: usize = {}; \
              const BANKS: &'static [Bank] = state::BANKS; const ADDRESS_MASK: u64 = {:#x}; \
              fn initial() -> Self {{ Self::new() }} fn make_constant(&mut self) {{ self.settle(); }} \
-             fn prepare(bytes: &[u8]) -> Result<Prepared<{room}>, DecodeError> {{ {prepared} }} }}",
+             fn prepare(bytes: &[u8]) -> Result<Prepared<{room}>, DecodeError> {{ {prepared} }} {loops} }}",
             self.isa.instructions.len(),
             self.isa.target.word.mask(),
         ));

@@ -7,6 +7,7 @@ mod decoder;
 mod enums;
 mod execute;
 mod extension;
+mod hardware_loop;
 mod imports;
 mod inst;
 mod layer;

@@ -25,6 +25,7 @@ mod invocation;
 mod ir;
 mod line_marker;
 mod linking;
+mod loops;
 mod messages;
 mod pipeline;
 mod pragma;

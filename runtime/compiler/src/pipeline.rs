@@ -13,7 +13,7 @@ use crate::ir::Module;
 use crate::messages::{Outcome, Place, error, place_first, relocated, show};
 use crate::selection::{Meanings, Selection, early, graphs, late};
 use crate::toolchain::{Finished, Job, Product, Running};
-use crate::{carried, files, pragma, selection};
+use crate::{carried, files, loops, pragma, selection};
 
 const NO_PASSES: &str = "-disable-llvm-passes";
 /// Without the order of its uses, IR that has been text gives other code.
@@ -45,7 +45,9 @@ fn translate(invocation: &Invocation<'_>, job: &Job, product: Product, mnemonics
     let Source { mut module, is_edited, messages } = unit.check(with_pragmas)?;
     let hints = [early::hint, selection::lanes::align_arrays];
     let is_hinted = hints.map(|hint| makes_code && hint(&unit.meanings, &mut module, &unit.options())).contains(&true);
-    if !(is_edited || is_hinted || makes_code && inline_asm::may_be_custom(&module, mnemonics)) {
+    let has_assembly =
+        || inline_asm::may_be_custom(&module, mnemonics) || loops::handlers::are_in(&unit.meanings, &module);
+    if !(is_edited || is_hinted || makes_code && has_assembly()) {
         let may_match = makes_code && selection::is_needed(&unit.meanings, &module, &unit.options());
         if may_match {
             let needs_places = may_have_late_messages(&module);
@@ -233,6 +235,7 @@ impl Unit<'_> {
     /// LLVM writes assembly, and selection runs on that. There is none if the code generator fails.
     fn generate(&self, mut module: Module, selection: &mut Selection) -> Outcome<(Finished, Assembly)> {
         let (scratch, options) = (self.invocation.scratch, self.options());
+        loops::handlers::preserve(&self.meanings, &mut module);
         let is_placed = (options.remarks || options.missed_remarks) && module.ask_for_places();
         let (ir, places) = inline_asm::annotate(&mut module, self.mnemonics, self.job);
         let path = scratch.path("generated.s");

@@ -43,6 +43,7 @@ pub const SOURCE: &[(&str, &str)] = &[
     ("execution/engine.rs", include_str!("runtime/execution/engine.rs")),
     ("execution/guest.rs", include_str!("runtime/execution/guest.rs")),
     ("execution/hart.rs", include_str!("runtime/execution/hart.rs")),
+    ("execution/loops.rs", include_str!("runtime/execution/loops.rs")),
     ("execution/machine.rs", include_str!("runtime/execution/machine.rs")),
     ("execution/mod.rs", include_str!("runtime/execution/mod.rs")),
     ("execution/step.rs", include_str!("runtime/execution/step.rs")),

@@ -3,13 +3,17 @@
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use isakit_runtime::Backend;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::hardware_loop::HardwareLoop;
 use crate::timing::{Core, Usage};
 use crate::{Body, Cell, Library};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct InstructionSet {
+    /// It comes first, so that it can be read without the rest.
+    pub hardware_loop: Option<HardwareLoop>,
     /// Its `State` has the register files too.
     pub library: Library,
     /// The registers that always read as zero.
@@ -47,10 +51,21 @@ pub struct OperandOf {
     pub index: usize,
 }
 
+/// What a backend's text starts with.
+fn read<T: DeserializeOwned>(backend: Backend) -> T {
+    let bytes = BASE64_URL_SAFE_NO_PAD.decode(backend.ir()).ok();
+    bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).expect("a backend has this version's interface")
+}
+
+impl HardwareLoop {
+    pub fn of(backend: Backend) -> Option<Self> {
+        read(backend)
+    }
+}
+
 impl InstructionSet {
     pub fn of(backend: Backend) -> Self {
-        let bytes = BASE64_URL_SAFE_NO_PAD.decode(backend.ir()).ok();
-        bytes.and_then(|bytes| postcard::from_bytes(&bytes).ok()).expect("a backend has this version's interface")
+        read(backend)
     }
 
     /// Letters, digits, `-` and `_`.

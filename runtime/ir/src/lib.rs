@@ -10,6 +10,7 @@
 mod body;
 pub mod constraints;
 mod eval;
+pub mod hardware_loop;
 mod instruction_set;
 mod rewrite;
 pub mod term;

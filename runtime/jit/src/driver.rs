@@ -8,7 +8,7 @@ use isakit_runtime::internal::{self, Stop};
 use crate::code::{Code, Exit};
 use crate::host;
 use crate::layout::{COUNTERS, Layout};
-use crate::plan::{Checks, MOST_STEPS, Plan, STEPS_PER_NODE};
+use crate::plan::{Checks, MOST_STEPS, Node, Plan, STEPS_PER_NODE};
 use crate::profile::{Profile, Thresholds};
 use crate::workers::{Done, Workers};
 
@@ -234,10 +234,16 @@ impl Jit {
             let has_limit = memory.size().ilog2() < self.backend.word_bits();
             let counters = self.settings.counts.then_some(self.next_counter);
             self.next_counter += STEPS_PER_NODE * nodes.len();
+            // An operand may be the distance to the end that its instruction sets.
+            let near = |node: &Node| {
+                node.inst.operands.map(|it| node.pc.wrapping_add_signed(it)).into_iter().chain([node.next])
+            };
+            let loop_ends = nodes.iter().flat_map(near).filter(|&address| hart.may_end_loop(address)).collect();
             workers.send(Plan {
                 id: self.next_id,
                 era: self.era,
                 nodes,
+                loop_ends,
                 checks,
                 rules: hart.head().rules,
                 has_limit,

@@ -3,6 +3,7 @@
 use isakit_runtime::RawInst;
 use isakit_runtime::internal::Rules;
 use memmap2::Mmap;
+use rustc_hash::FxHashSet;
 
 use crate::context::Request;
 
@@ -29,6 +30,8 @@ pub struct Plan {
     /// The driver's, when the plan was made.
     pub era: u64,
     pub nodes: Vec<Node>,
+    /// Addresses at which a hardware loop may end. They include any that follows a node.
+    pub loop_ends: FxHashSet<u64>,
     pub checks: Checks,
     pub rules: Rules,
     /// Whether some addresses lie past the guest's memory.

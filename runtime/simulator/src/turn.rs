@@ -125,9 +125,13 @@ impl Simulator {
         self.pipeline.iter_mut().for_each(|pipeline| pipeline.account_plainly(Some(site)));
         self.cycles().into_iter().for_each(|cycles| self.note_stalls(cycles, false));
         self.set_pc(pc + word.as_bytes().len() as u64);
+        let next = self.pc();
         match &mut self.system {
             System::Linux(process) => process.serve(pc, &mut self.hart, &mut self.memory),
             System::Board(board) => board.serve(&mut self.hart, &mut self.memory),
+        }
+        if self.pc() == next {
+            self.hart.loop_back();
         }
         true
     }

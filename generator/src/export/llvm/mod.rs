@@ -149,6 +149,10 @@ pub(super) fn files(scope: &Scope<'_>, golden: &GoldenLines, report: &mut Report
         let message = format!("the pragma `{}` is left out: clang declares no pragma in TableGen", pragma.name);
         exporter.omit(&pragma.place, message);
     }
+    if let Some(own) = &isa.hardware_loop {
+        exporter
+            .omit(&own.place, "the `HardwareLoop` is left out: LLVM needs a pass in C++ to form such loops".to_owned());
+    }
     let blocks = std::mem::take(&mut exporter.blocks);
     let Exporter { names, features, output, .. } = &exporter;
     let called = selected.iter().filter(|pattern| pattern.bare_call().is_some()).flat_map(|it| it.to.instructions());

@@ -59,4 +59,10 @@ impl<'a> Helpers<'a> {
         };
         self.needed(true).map(emit).collect()
     }
+
+    /// The same for code that is no helper, and stands in another module.
+    pub fn procedure(&self, name: &str, body: &Body, machine: &Machine<'_>) -> codegen::Function {
+        let emitter = procedures::emitter(body, self, Home::Elsewhere, machine, &[]);
+        emitter.procedure(name, &self.functions.effects(&body.value))
+    }
 }

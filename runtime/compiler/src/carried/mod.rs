@@ -17,7 +17,7 @@ use isakit_runtime::carried::Variable;
 use isakit_runtime::dag::Type;
 use isakit_runtime::rule::Role;
 
-pub(crate) use self::check::check;
+pub(crate) use self::check::{check, program};
 use crate::ir::Module;
 use crate::messages::Diagnostic;
 use crate::register::{Bank, Register};

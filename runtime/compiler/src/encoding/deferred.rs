@@ -8,6 +8,7 @@ use std::fmt::Write;
 
 use isakit_runtime::Symbol;
 
+use super::listing::Statement;
 use super::mnemonics::{Mnemonics, Verdict, directive};
 use super::probe::{self, Value};
 use super::rewrite::Site;
@@ -64,8 +65,8 @@ pub(super) fn assemble(assembler: &Assembler<'_>) -> Outcome {
     let (mut pieces, object) = (Vec::<Piece>::new(), assembler.invocation.scratch.path("trial.o"));
     for round in 0..ROUNDS {
         assembler.invocation.runner.expect(2);
-        let (instances, finished) =
-            run(assembler, &queue(assembler.mnemonics, &pieces, true), Relaxation::Off, &object)?;
+        let trial = assembler.run(&queue(assembler.mnemonics, &pieces, true), Relaxation::Off, &object)?;
+        let (instances, finished) = reached(assembler, trial);
         if !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
             pieces = instances.into_iter().map(|instance| Piece::new(assembler.mnemonics, instance)).collect();
             // With no room for the pieces, the first run may fail where the later ones do not.
@@ -104,7 +105,8 @@ fn finish(assembler: &Assembler<'_>, pieces: &[Piece]) -> Outcome {
     let is_fixed = assembler.source.has_distance || pieces.iter().any(is_fixed);
     let relaxation = if is_fixed { Relaxation::Off } else { Relaxation::AsAsked };
     let object = assembler.invocation.scratch.path("final.o");
-    let (instances, finished) = run(assembler, &queue(assembler.mnemonics, pieces, false), relaxation, &object)?;
+    let last = assembler.run_checked(&queue(assembler.mnemonics, pieces, false), relaxation, &object)?;
+    let (instances, finished) = reached(assembler, last);
     if finished.succeeded() && !instances.iter().eq(pieces.iter().map(|piece| &piece.instance)) {
         return Err(unsettled(assembler));
     }
@@ -112,14 +114,8 @@ fn finish(assembler: &Assembler<'_>, pieces: &[Piece]) -> Outcome {
     files::write(assembler.job.output(), &files::read(&object)?)
 }
 
-/// Assembles, and takes the instances out of what is printed.
-fn run(
-    assembler: &Assembler<'_>,
-    prelude: &str,
-    relaxation: Relaxation,
-    object: &std::path::Path,
-) -> Outcome<(Vec<Instance>, Finished)> {
-    let mut finished = assembler.run(prelude, relaxation, object)?;
+/// Takes the instances out of what a run has printed.
+fn reached(assembler: &Assembler<'_>, mut finished: Finished) -> (Vec<Instance>, Finished) {
     let (sites, printed) = (&assembler.source.sites, std::mem::take(&mut finished.output.stdout));
     let (mut instances, mut site, mut call) = (Vec::new(), 0, None);
     for line in String::from_utf8_lossy(&printed).split_inclusive('\n') {
@@ -134,7 +130,7 @@ fn run(
             None => finished.output.stdout.extend(line.bytes()),
         }
     }
-    Ok((instances, finished))
+    (instances, finished)
 }
 
 /// The macros that give the pieces in turn. Each instance calls two whatever the queue holds, so that `\@` counts alike
@@ -251,6 +247,11 @@ impl Piece {
         }
         Some(errors)
     }
+}
+
+/// A statement's place, with no column if it is inline assembly.
+pub(super) fn exact(Statement { place, text, .. }: &Statement) -> Place {
+    Place { column: if is_written_at(place, text) { place.column } else { 0 }, ..place.clone() }
 }
 
 fn is_written_at(place: &Place, text: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use isakit_ir::hardware_loop::HardwareLoop;
 use isakit_runtime::internal::Only;
 use isakit_runtime::{
     Backend, Encoding, Instruction, MAX_OPERANDS, OperandKind, ParseErrorKind, ParseOptions, Parsed, RawInst, Refusal,
@@ -25,6 +26,7 @@ pub(super) struct Meaning {
     pub is_native: bool,
     /// Whether one of those takes a name that only the definitions know, such as a CSR's.
     takes_own_names: bool,
+    sets_up_loop: bool,
     spelling: &'static str,
 }
 
@@ -58,6 +60,8 @@ pub(crate) struct Mnemonics {
     meanings: FxHashMap<String, Meaning>,
     /// The instructions that those spell.
     records: FxHashMap<Intent, Instruction>,
+    /// The opcodes that set up a hardware loop.
+    setups: Vec<usize>,
     /// For an instruction and the index of an operand, the format in which the linker can fill that in.
     formats: RefCell<FxHashMap<(RawInst, usize), Option<Format>>>,
 }
@@ -66,12 +70,15 @@ impl Mnemonics {
     pub fn new(backend: Backend, features: Features) -> Self {
         let mut meanings = FxHashMap::<String, Meaning>::default();
         let spellings: Vec<_> = backend.spellings().map(|(it, own)| (it.to_ascii_lowercase(), it, own)).collect();
+        let setups: Vec<_> =
+            HardwareLoop::of(backend).into_iter().flat_map(|it| it.setups).map(|it| it.opcode).collect();
         for (lower, spelling, instruction) in &spellings {
             let meaning = meanings.entry(lower.clone()).or_default();
             let is_native = features.is_native(*instruction);
             let takes_own_names = is_native && takes_own_names(backend, *instruction);
             meaning.spelling = spelling;
             meaning.is_native |= is_native;
+            meaning.sets_up_loop |= setups.contains(&instruction.opcode());
             meaning.takes_own_names |= takes_own_names;
             if !is_native || takes_own_names {
                 meaning.custom_size = meaning.custom_size.max(instruction.example().as_bytes().len());
@@ -80,7 +87,7 @@ impl Mnemonics {
         meanings.retain(|_, meaning| meaning.custom_size > 0);
         let spelt = spellings.iter().filter(|(lower, ..)| meanings.contains_key(lower));
         let records = spelt.map(|&(_, _, instruction)| (Intent::record(instruction.name()), instruction)).collect();
-        Self { backend, features, meanings, records, formats: RefCell::default() }
+        Self { backend, features, meanings, records, setups, formats: RefCell::default() }
     }
 
     pub fn all_are_native(&self) -> bool {
@@ -90,6 +97,11 @@ impl Mnemonics {
     /// `None` unless it spells some custom instruction.
     pub(super) fn meaning(&self, mnemonic: &str) -> Option<Meaning> {
         self.meanings.get(&mnemonic.to_ascii_lowercase()).copied()
+    }
+
+    /// It may be put together from a macro's arguments.
+    pub(super) fn may_set_up_loop(&self, mnemonic: &str) -> bool {
+        self.meaning(mnemonic).map_or(mnemonic.contains('\\') && !self.setups.is_empty(), |it| it.sets_up_loop)
     }
 
     /// Those that spell only custom instructions, in lower case and as they are defined.
@@ -169,7 +181,11 @@ impl Mnemonics {
             return Verdict::Refused { offset: 0, reason };
         }
         // The linker keeps a branch's distance right, if it has a relocation.
-        let has_distance = || instruction.operands().any(|it| it.kind() == OperandKind::PcRelative);
+        // Whether it could change those of a hardware loop is seen in the object.
+        let has_distance = || {
+            instruction.operands().any(|it| it.kind() == OperandKind::PcRelative)
+                && !self.setups.contains(&instruction.opcode())
+        };
         let is_relative =
             relocated.as_ref().map_or_else(has_distance, |directive| relocation::find(directive).is_some());
         Verdict::Encoded { encoding: parsed.encoding, is_relative, relocated }

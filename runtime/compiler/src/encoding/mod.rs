@@ -10,6 +10,7 @@ mod includes;
 pub(crate) mod inline_asm;
 mod intent;
 mod listing;
+mod loops;
 mod mnemonics;
 mod probe;
 pub(crate) mod readable;
@@ -22,7 +23,7 @@ use std::path::Path;
 use self::includes::Flattened;
 pub(crate) use self::intent::Intent;
 pub(crate) use self::mnemonics::Mnemonics;
-use self::rewrite::Rewritten;
+use self::rewrite::{Marks, Rewritten};
 use crate::files;
 use crate::invocation::Invocation;
 use crate::messages::{Outcome, relocated};
@@ -86,12 +87,21 @@ impl<'a> Assembler<'a> {
             return deferred::assemble(self);
         }
         let relaxation = if self.source.has_distance { Relaxation::Off } else { Relaxation::AsAsked };
-        self.run("", relaxation, self.job.output())?.report()
+        if !self.source.has_setup {
+            return self.run("", relaxation, self.job.output())?.report();
+        }
+        let object = self.invocation.scratch.path("final.o");
+        self.run_checked("", relaxation, &object)?.report()?;
+        files::write(self.job.output(), &files::read(&object)?)
     }
 
     /// Assembles the source after `prelude`. The messages name the user's lines.
     fn run(&self, prelude: &str, relaxation: Relaxation, object: &Path) -> Outcome<Finished> {
-        let text = [prelude.as_bytes(), &self.source.text(relaxation)].concat();
+        self.run_marking(prelude, relaxation, Marks::None, object)
+    }
+
+    fn run_marking(&self, prelude: &str, relaxation: Relaxation, marks: Marks, object: &Path) -> Outcome<Finished> {
+        let text = [prelude.as_bytes(), &self.source.text(relaxation, marks)].concat();
         let path = self.invocation.scratch.write("encoded.s", &text)?;
         let mut job = self.job.clone().reading(&path).writing(object);
         if relaxation == Relaxation::Off {

@@ -6,6 +6,8 @@ use crate::messages::{Outcome, error};
 
 const SECTION: &str = ".isakit.probe";
 const HERE: &str = ".L__isakit_";
+/// A local label that no program is likely to have.
+const MARK: u32 = 715_041;
 const SLOT: usize = size_of::<i64>();
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,15 @@ pub(super) fn names_here(statement: &str) -> bool {
 pub(super) fn directives(index: usize, names: &[String]) -> String {
     let (here, names) = (format!("{HERE}{index}"), names.join(", "));
     format!("{here}:\n.pushsection {SECTION}, \"\", @progbits\n.{SLOT}byte {here}, {names}\n.popsection\n")
+}
+
+/// Asks for the address where it stands, however often it is reached, and gives `number` after that. It is one line.
+pub(super) fn mark(number: usize) -> String {
+    format!("{MARK}: .pushsection {SECTION}, \"\", @progbits; .{SLOT}byte {MARK}b, {number}; .popsection; ")
+}
+
+pub(super) fn section_name(object: &[u8], index: SectionIndex) -> Option<&str> {
+    object::File::parse(object).ok()?.section_by_index(index).ok()?.name().ok()
 }
 
 /// The questions that the assembler has refused in `messages`, by index, each with its reason.

@@ -7,7 +7,7 @@ use isakit_runtime::Symbol;
 
 use super::listing::{self, Nesting, Statement};
 use super::mnemonics::{Mnemonics, Verdict, directive, is_one_word};
-use super::{Intent, Relaxation, deferred};
+use super::{Intent, Relaxation, deferred, probe};
 
 enum Edit {
     Replace(String),
@@ -16,10 +16,19 @@ enum Edit {
     Relax,
 }
 
+/// Where the assembler is asked for a statement's address.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Marks {
+    None,
+    AtSetups,
+}
+
 /// A statement of the user's, and what is done to it.
 pub(super) struct Site {
     pub statement: Statement,
     pub is_in_macro: bool,
+    /// It may set up a hardware loop.
+    is_setup: bool,
     edit: Edit,
 }
 
@@ -32,6 +41,7 @@ pub(super) struct Rewritten {
     pub has_deferred: bool,
     /// Whether a statement that is already encoded holds a distance.
     pub has_distance: bool,
+    pub has_setup: bool,
 }
 
 impl Rewritten {
@@ -42,27 +52,30 @@ impl Rewritten {
         for statement in statements {
             editor.nesting.follow(&statement);
             if let Some(edit) = editor.edit(&statement, sites.len()) {
-                sites.push(Site { statement, is_in_macro: editor.nesting.is_in_macro(), edit });
+                let is_setup = mnemonics.may_set_up_loop(statement.name());
+                sites.push(Site { statement, is_in_macro: editor.nesting.is_in_macro(), is_setup, edit });
             }
         }
         let catchers = if editor.has_computed { catchers(mnemonics, &editor.macros) } else { String::new() };
         let has_deferred = editor.has_deferred || !catchers.is_empty();
         let flags = (0..editor.hiding.len()).map(|index| format!(".set {}, 0\n", flag(index)));
         let (prelude, is_edited) = (flags.chain([catchers]).collect(), editor.has_encoded || has_deferred);
-        Self { original, sites, prelude, is_edited, has_deferred, has_distance: editor.has_distance }
+        let has_setup = sites.iter().any(|site| site.is_setup);
+        Self { original, sites, prelude, is_edited, has_deferred, has_distance: editor.has_distance, has_setup }
     }
 
     /// Each line stays where it was.
-    pub fn text(&self, relaxation: Relaxation) -> Vec<u8> {
+    pub fn text(&self, relaxation: Relaxation, marks: Marks) -> Vec<u8> {
         let (mut text, mut done) = (self.prelude.clone().into_bytes(), 0);
-        for Site { statement: Statement { span, .. }, edit, .. } in &self.sites {
+        for (index, Site { statement: Statement { span, .. }, edit, is_setup, .. }) in self.sites.iter().enumerate() {
             let (new, end) = match edit {
                 Edit::Replace(new) => (new.as_str(), span.end),
                 Edit::Precede(new) if self.has_deferred => (new.as_str(), span.start),
                 Edit::Relax if relaxation == Relaxation::Off => (".option norelax", span.end),
                 _ => continue,
             };
-            text.extend(self.original[done..span.start].iter().chain(new.as_bytes()));
+            let mark = if marks == Marks::AtSetups && *is_setup { probe::mark(index) } else { String::new() };
+            text.extend(self.original[done..span.start].iter().chain(mark.as_bytes()).chain(new.as_bytes()));
             text.extend((0..listing::breaks(&self.original[span.start..end])).map(|_| b'\n'));
             done = end;
         }

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use isakit_ir::hardware_loop::HardwareLoop;
 use isakit_ir::term::spell::{self, Speller, Spelt};
 use isakit_ir::term::{self, Limits, Outcome, Place, TermId, Terms, Unknown};
 use isakit_ir::{InstructionSet, Sign, StateId, Width};
@@ -52,6 +53,8 @@ pub enum Action {
 
 pub struct Meaning {
     pub action: Action,
+    /// That of its access to memory, if it always makes just one.
+    pub address: Option<Tree>,
     /// The operands that name a register which it reads.
     pub reads: Vec<usize>,
     /// Those that name one which it writes, each with its new value.
@@ -68,6 +71,7 @@ pub struct Meanings {
     /// The opcodes that plain code is not to reach.
     pub(crate) unselected: Vec<usize>,
     set: OnceCell<InstructionSet>,
+    hardware_loop: OnceCell<Option<HardwareLoop>>,
     bank: OnceCell<Option<StateId>>,
     by_opcode: Vec<OnceCell<Option<Meaning>>>,
 }
@@ -83,7 +87,8 @@ struct Run {
 impl Meanings {
     pub fn new(backend: Backend) -> Self {
         let by_opcode = backend.instructions().map(|_| OnceCell::new()).collect();
-        Self { backend, unselected: Vec::new(), set: OnceCell::new(), bank: OnceCell::new(), by_opcode }
+        let (unselected, set, hardware_loop, bank) = Default::default();
+        Self { backend, unselected, set, hardware_loop, bank, by_opcode }
     }
 
     pub(crate) fn without(self, mnemonics: &[String]) -> Self {
@@ -121,12 +126,16 @@ impl Meanings {
         crate::standard::instruction(self.backend, record).map_or(0, |it| self.delay(it.opcode()))
     }
 
-    fn set(&self) -> &InstructionSet {
+    pub(crate) fn hardware_loop(&self) -> Option<&HardwareLoop> {
+        self.hardware_loop.get_or_init(|| HardwareLoop::of(self.backend)).as_ref()
+    }
+
+    pub(crate) fn set(&self) -> &InstructionSet {
         self.set.get_or_init(|| InstructionSet::of(self.backend))
     }
 
     /// The `State` that holds the integer registers.
-    fn bank(&self) -> Option<StateId> {
+    pub(crate) fn bank(&self) -> Option<StateId> {
         *self.bank.get_or_init(|| {
             let run = self.run(crate::standard::instruction(self.backend, "ADDI")?.opcode())?;
             if let Place::State(bank) = *run.outcome.writes.keys().next()? { Some(bank) } else { None }
@@ -177,6 +186,12 @@ impl Run {
         let roots: Vec<_> = written.chain(accessed).chain([outcome.succeeds, outcome.jumps, outcome.target]).collect();
         let mut meaning = Meaning {
             action: self.action(bank),
+            address: match outcome.accesses[..] {
+                [only] if self.terms.as_constant(only.condition) == Some(1) => {
+                    Some(self.tree(bank, |it| it.address(only.address)))
+                }
+                _ => None,
+            },
             reads: Vec::new(),
             writes: Vec::new(),
             uses: Gprs::NONE,

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
+use isakit_ir::hardware_loop::HardwareLoop;
 use isakit_runtime::rule::{Cost, Effects, Intrinsic, Operands, Part, Port, Rule, Source, Step};
 use isakit_runtime::{Backend, Instruction, OperandKind, dag};
 use rustc_hash::FxHashMap;
@@ -130,7 +131,18 @@ impl<'m> Target<'m> {
     }
 
     pub fn changes_machine_code(&self) -> bool {
-        self.has_late_rules || (self.options.auto_select && has_custom_compressions(self.backend, &self.features))
+        self.selects_late() || (self.options.auto_select && has_custom_compressions(self.backend, &self.features))
+    }
+
+    pub fn selects_late(&self) -> bool {
+        self.has_late_rules || self.hardware_loop().is_some()
+    }
+
+    /// The one that plain code may use. Naming any of its instructions in `--no-select` rules it out.
+    pub fn hardware_loop(&self) -> Option<&'m HardwareLoop> {
+        let is_unselected =
+            |own: &HardwareLoop| own.setups.iter().any(|it| self.meanings.unselected.contains(&it.opcode));
+        self.options.auto_select.then(|| self.meanings.hardware_loop())?.filter(|own| !is_unselected(own))
     }
 
     /// Whether an operand may be given this register.

@@ -6,6 +6,7 @@ mod report;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use isakit_ir::hardware_loop::{HardwareLoop, Placed};
 use isakit_runtime::{Backend, OperandKind, RawInst};
 use isakit_simulator::Executed;
 
@@ -76,9 +77,10 @@ impl<'p> Profile<'p> {
         self.by_function().map(spot).collect()
     }
 
-    /// A loop reaches from the target of a backward branch or jump to the last that goes there. Its calls are left out.
+    /// A loop reaches from the target of a backward branch or jump to the last that goes there, or is the body of a
+    /// hardware loop. Its calls are left out.
     fn loops(&self) -> Vec<Spot<'p>> {
-        let mut spots = Vec::new();
+        let (mut spots, hardware) = (Vec::new(), HardwareLoop::of(self.backend));
         for (function, own) in self.by_function() {
             let mut ends = BTreeMap::new();
             for (index, executed) in own.iter().enumerate() {
@@ -87,6 +89,12 @@ impl<'p> Profile<'p> {
                 // A jump back to a function's start with a link is recursion.
                 let is_call = |&start: &usize| start == 0 && executed.inst.is_some_and(|inst| self.links(&inst));
                 ends.extend(start.filter(|it| !is_call(it) && own[*it].count > 1).map(|start| (start, index + 1)));
+            }
+            let code = own.iter().filter_map(|it| Some(Placed { address: it.pc, size: it.size, inst: it.inst? }));
+            for body in hardware.as_ref().map(|it| it.bodies(code)).unwrap_or_default() {
+                let [start, end] =
+                    [body.addresses.start, body.addresses.end].map(|at| own.partition_point(|it| it.pc < at));
+                ends.extend((start < end && own[start].count > 1).then_some((start, end)));
             }
             spots.extend(ends.into_iter().map(|(start, end)| self.spot_of_loop(function, own, start..end)));
         }

@@ -108,6 +108,7 @@ impl Translator<'_> {
         if [world.float_flags, world.rounding_mode].contains(&Some(state)) {
             self.known.rounds_alike = None;
         }
+        self.require_known_end(state, value);
         if home.is_cached {
             self.write(home.element(index.as_constant().ok_or(Opaque)?), value);
         } else {

@@ -8,6 +8,7 @@ mod choices;
 mod control;
 mod effects;
 mod float;
+mod hardware_loop;
 mod memory;
 mod operations;
 mod paths;
@@ -258,6 +259,7 @@ impl<'a> Translator<'a> {
         }
         let operands = node.inst.operands[..body.parameters].iter();
         self.call(body, operands.map(|&operand| Value::constant(Width::DOUBLE, (operand as u64).into())).collect())?;
+        self.loop_back(node)?;
         let logs = self.current.logs;
         self.spoil(|_| logs);
         if self.graph.is_some() && self.current.summary.needs_log && !self.current.logs { Err(Opaque) } else { Ok(()) }

@@ -145,6 +145,18 @@ impl Hart {
         unsafe { (self.execution.execute)(self.pointer(), Slice::new(bytes)) }
     }
 
+    /// Whether a hardware loop may end at an address.
+    pub fn may_end_loop(&self, address: u64) -> bool {
+        // SAFETY: the storage has been reset.
+        unsafe { (self.execution.may_end_loop)(self.storage.as_ptr().cast(), address) }
+    }
+
+    /// Does what hardware loops do when an instruction has run on to the `pc`.
+    pub fn loop_back(&mut self) {
+        // SAFETY: the storage has been reset.
+        unsafe { (self.execution.loop_back)(self.pointer()) }
+    }
+
     fn flush(&mut self) {
         // SAFETY: the storage has been reset.
         unsafe { (self.execution.flush)(self.pointer()) }

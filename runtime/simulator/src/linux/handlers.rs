@@ -1,5 +1,6 @@
 //! Enters and leaves a signal's handler, through Linux's `rt_sigframe` on the program's stack.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use isakit_mc::machine::hart::{Hart, Register};
@@ -7,6 +8,7 @@ use isakit_mc::machine::memory::{Access, Memory, PAGE};
 use isakit_runtime::Backend;
 
 use super::call::{Answer, Call, Errno, pack};
+use super::loops::Loops;
 use super::signal::{SignalInfo, SignalSet};
 use super::signals::{ActionFlags, Signals};
 
@@ -31,6 +33,8 @@ pub struct Handlers {
     trampoline: Option<u64>,
     /// The stack of `sigaltstack`.
     alternate: Range<u64>,
+    /// They follow the `ucontext_t` in a frame.
+    loops: OnceCell<Loops>,
 }
 
 /// Where the parts of a `ucontext_t` start.
@@ -73,7 +77,12 @@ fn set(hart: &mut Hart, name: &str, value: u64) {
 
 impl Handlers {
     pub fn new(backend: Backend, number: &'static str) -> Self {
-        Self { backend, word_size: backend.word_bits() as usize / 8, number, trampoline: None, alternate: 0..0 }
+        let word_size = backend.word_bits() as usize / 8;
+        Self { backend, word_size, number, trampoline: None, alternate: 0..0, loops: OnceCell::new() }
+    }
+
+    fn loops(&self, hart: &Hart) -> &Loops {
+        self.loops.get_or_init(|| Loops::new(self.backend, hart))
     }
 
     /// Makes the handler the next code to run. `None` says that its frame does not fit, and changes no register.
@@ -85,7 +94,8 @@ impl Handlers {
         memory: &mut Memory,
     ) -> Option<()> {
         let (action, sp) = (signals.action(info.signal), get(hart, "sp"));
-        let frame = [&info.bytes[..], &self.context(signals.mask_to_restore(), hart)].concat();
+        let context = self.context(signals.mask_to_restore(), hart);
+        let frame = [&info.bytes[..], &context, &self.loops(hart).saved(hart)].concat();
         let switches = action.flags.contains(ActionFlags::ON_STACK) && !self.alternate.is_empty();
         let is_inside = self.is_on_alternate(sp);
         let top = if switches && !is_inside { self.alternate.end } else { sp };
@@ -101,6 +111,7 @@ impl Handlers {
         {
             set(hart, name, value);
         }
+        self.loops(hart).stop(hart);
         hart.head_mut().pc = action.handler & !1;
         signals.start_handler(info.signal);
         Some(())
@@ -110,7 +121,9 @@ impl Handlers {
     pub fn leave(&self, signals: &mut Signals, hart: &mut Hart, memory: &Memory) -> Option<()> {
         let layout = Layout::new(self.word_size);
         let start = get(hart, "sp").checked_add(SignalInfo::SIZE as u64)?;
-        let context = memory.read(start, layout.size() as u64, Access::READ)?;
+        let loops = self.loops(hart);
+        let context = memory.read(start, (layout.size() + loops.size()) as u64, Access::READ)?;
+        loops.restore(&context[layout.size()..], hart);
         let integer = |place: Range<usize>| context[place].iter().rfold(0, |all, &byte| (all << 8) | u64::from(byte));
         for (register, place) in layout.registers(hart, self.word_size) {
             hart.set(register, integer(place).into());

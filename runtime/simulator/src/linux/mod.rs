@@ -5,6 +5,7 @@ pub mod descriptors;
 mod dispatch;
 mod handlers;
 mod listing;
+mod loops;
 mod mappings;
 mod modes;
 mod open_file;

@@ -2,6 +2,7 @@
 
 use isakit_ir::timing::{Core, Flow, Seat, Usage};
 use isakit_ir::{Cell, InstructionSet};
+use isakit_mc::machine::hart::Hart;
 use isakit_mc::machine::memory::Memory;
 use isakit_runtime::{Backend, RawInst};
 
@@ -87,7 +88,7 @@ impl Model {
     }
 
     /// It is empty if there is no instruction at `pc` that decodes exactly.
-    pub fn block(&self, mut pc: u64, backend: Backend, memory: &Memory) -> Block {
+    pub fn block(&self, mut pc: u64, backend: Backend, hart: &Hart, memory: &Memory) -> Block {
         let (mut block, word) = (Block::default(), u64::from(backend.word_bits() / 8));
         while let Some(Fetched { word: bytes, inst: Some(inst), .. }) = Fetched::at(pc, backend, memory) {
             let (usage, size) = (&self.set.usages[inst.opcode], bytes.as_bytes().len() as u64);
@@ -99,7 +100,8 @@ impl Model {
             }
             let next = pc.wrapping_add(size) & (u64::MAX >> (64 - backend.word_bits()));
             block.all.push(self.timed(pc, next, inst, usage));
-            if usage.flow != Flow::Next || block.all.len() == LONGEST {
+            let may_set_up = self.set.hardware_loop.as_ref().is_some_and(|it| it.users.contains(&inst.opcode));
+            if usage.flow != Flow::Next || block.all.len() == LONGEST || may_set_up || hart.may_end_loop(next) {
                 break;
             }
             pc = next;

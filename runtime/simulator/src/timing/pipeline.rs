@@ -19,7 +19,7 @@ pub struct Pipeline {
     homes: Vec<Option<Register>>,
     blocks: Vec<Block>,
     by_pc: FxHashMap<u64, BlockId>,
-    /// That of the code which the blocks were made from.
+    /// That of the code which the blocks were made from, and of the hardware loops' ends in it.
     generation: u64,
     /// What the instructions of blocks that are gone have cost.
     spent: FxHashMap<Site, u64>,
@@ -55,12 +55,13 @@ impl Pipeline {
 
     /// The block at the hart's `pc`.
     pub fn find(&mut self, backend: Backend, hart: &Hart, memory: &Memory) -> BlockId {
-        if std::mem::replace(&mut self.generation, hart.head().generation) != self.generation {
+        let generation = hart.head().generation + hart.head().loop_ends;
+        if std::mem::replace(&mut self.generation, generation) != generation {
             self.spent = self.cycles_by_site();
             (self.blocks, self.by_pc) = Default::default();
         }
         *self.by_pc.entry(hart.head().pc).or_insert_with_key(|&pc| {
-            self.blocks.push(self.model.block(pc, backend, memory));
+            self.blocks.push(self.model.block(pc, backend, hart, memory));
             BlockId(self.blocks.len() - 1)
         })
     }

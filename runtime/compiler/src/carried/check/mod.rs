@@ -5,7 +5,7 @@
 
 mod events;
 mod flow;
-mod program;
+pub(crate) mod program;
 
 use isakit_runtime::Backend;
 use isakit_runtime::rule::Role;

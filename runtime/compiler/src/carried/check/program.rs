@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use isakit_ir::hardware_loop::{HardwareLoop, Placed};
 use isakit_runtime::{Backend, DecodeError, OperandKind, RawInst};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionKind, SymbolKind, elf};
 use rustc_hash::FxHashMap;
@@ -11,10 +12,10 @@ use crate::register::Register;
 use crate::standard;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct FunctionId(pub usize);
+pub(crate) struct FunctionId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Callee {
+pub(crate) enum Callee {
     Function(FunctionId),
     /// Any function whose address is taken.
     Pointer,
@@ -24,7 +25,7 @@ pub(super) enum Callee {
 
 /// Where control goes from an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Exit {
+pub(crate) enum Exit {
     Next,
     /// To an address, or else to the next instruction.
     Branch(u64),
@@ -35,7 +36,7 @@ pub(super) enum Exit {
     Return,
 }
 
-pub(super) struct Step {
+pub(crate) struct Step {
     pub address: u64,
     pub inst: Result<RawInst, UnknownWord>,
     pub exit: Exit,
@@ -45,7 +46,7 @@ pub(super) struct Step {
 
 /// The first parcel of a word that the definitions do not have.
 #[derive(Clone, Copy)]
-pub(super) struct UnknownWord(u16);
+pub(crate) struct UnknownWord(u16);
 
 impl UnknownWord {
     /// Whether the register's number stands where the standard formats have an output.
@@ -57,7 +58,7 @@ impl UnknownWord {
     }
 }
 
-pub(super) struct Function {
+pub(crate) struct Function {
     pub name: String,
     pub steps: Vec<Step>,
     pub start: u64,
@@ -67,7 +68,7 @@ pub(super) struct Function {
 }
 
 #[derive(Default)]
-pub(super) struct Program {
+pub(crate) struct Program {
     /// In order of address.
     pub functions: Vec<Function>,
     /// The addresses in code that the program holds as data, or computes.
@@ -96,12 +97,13 @@ impl Function {
 }
 
 impl Program {
-    /// The file has its symbols and its relocations, and was not relaxed.
+    /// The file has its symbols and its relocations.
     pub fn read(backend: Backend, bytes: &[u8]) -> object::Result<Self> {
         let file = object::File::parse(bytes)?;
         let mut program = Self::default();
         let calls = program.read_relocations(backend, &file)?;
-        let names = standard::names(backend);
+        let (names, hardware) = (standard::names(backend), HardwareLoop::of(backend));
+        let main = file.symbol_by_name("main").map(|it| it.address());
         for section in file.sections().filter(|section| section.kind() == SectionKind::Text) {
             let (code, base) = (section.data()?, section.address());
             let mut starts = BTreeMap::new();
@@ -121,7 +123,10 @@ impl Program {
                 let end = if size == 0 { next } else { start.saturating_add(size) };
                 let own =
                     start.checked_sub(base).and_then(|from| code.get(from as usize..end.checked_sub(base)? as usize));
-                let steps = decode(backend, &names, own.unwrap_or_default(), start, &calls);
+                let mut steps = decode(backend, &names, own.unwrap_or_default(), start, &calls);
+                hardware.iter().for_each(|hardware| close_loops(hardware, &mut steps, end));
+                let taken = |two: &[Step]| resolved(&names, &two[0], &two[1].inst.ok()?, "ADDI");
+                program.taken.extend(steps.windows(2).filter_map(taken).filter(|address| Some(*address) != main));
                 program.functions.push(Function { name: name.to_owned(), steps, start, end, is_label: size == 0 });
             }
         }
@@ -183,7 +188,8 @@ fn decode(backend: Backend, names: &[Option<&str>], code: &[u8], start: u64, cal
     while offset < code.len() {
         let address = start + offset as u64;
         let decoded = backend.decode(&code[offset..]);
-        let called = steps.last().and_then(|before| calls.get(&before.address)).copied();
+        let resolved = |before: &Step| resolved(names, before, &decoded.ok()?.inst, "JALR");
+        let called = steps.last().and_then(|before| calls.get(&before.address).copied().or_else(|| resolved(before)));
         let exit = decoded.map_or(Exit::Next, |it| exit(backend, names, &it.inst, address, called));
         let unknown = UnknownWord(code[offset..].first_chunk().map_or(0, |&parcel| u16::from_le_bytes(parcel)));
         let is_linkage = calls.contains_key(&address) || matches!(exit, Exit::Call(_) | Exit::IndirectCall);
@@ -195,6 +201,31 @@ fn decode(backend: Backend, names: &[Option<&str>], code: &[u8], start: u64, cal
         };
     }
     steps
+}
+
+/// The address that an `auipc` and the instruction after it make, if that has this name. Where the linker may not shorten
+/// the code, the assembler leaves no relocation for a local symbol.
+fn resolved(names: &[Option<&str>], before: &Step, inst: &RawInst, name: &str) -> Option<u64> {
+    let high =
+        before.inst.ok().filter(|high| names[high.opcode] == Some("AUIPC") && high.operands[0] == inst.operands[1])?;
+    let distance = i64::from((high.operands[1] << 12) as i32) + inst.operands[2];
+    (names[inst.opcode] == Some(name)).then(|| before.address.wrapping_add_signed(distance))
+}
+
+/// Makes the last step of each hardware loop a branch back, and what sets one up no branch.
+fn close_loops(hardware: &HardwareLoop, steps: &mut [Step], end: u64) {
+    let nexts = steps.iter().skip(1).map(|step| step.address).chain([end]);
+    let placed = |(step, next): (&Step, u64)| {
+        Some(Placed { address: step.address, size: next - step.address, inst: step.inst.ok()? })
+    };
+    let bodies = hardware.bodies(steps.iter().zip(nexts).filter_map(placed));
+    for step in steps.iter_mut().filter(|step| step.inst.is_ok_and(|inst| hardware.setup(&inst).is_some())) {
+        step.exit = Exit::Next;
+    }
+    for body in bodies {
+        let last = steps.iter_mut().rfind(|step| body.addresses.contains(&step.address));
+        last.into_iter().filter(|it| it.exit == Exit::Next).for_each(|it| it.exit = Exit::Branch(body.addresses.start));
+    }
 }
 
 /// `called` is the target that the instruction before has begun to compute.

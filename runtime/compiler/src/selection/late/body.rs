@@ -100,7 +100,13 @@ impl<'a> Body<'a> {
         (after - statement.writes()) | statement.reads() | self.reserved
     }
 
-    fn find_live(&mut self) {
+    /// What is live if control goes on from the statement at an index.
+    pub fn live_after(&self, block: BlockId, index: usize) -> Gprs {
+        let later = self.blocks[block.0].statements[index + 1..].iter().rev();
+        later.fold(self.live_below(block), |live, it| self.live_above(it, live))
+    }
+
+    pub fn find_live(&mut self) {
         self.live_at_entries = Gprs::NONE;
         self.blocks.iter_mut().for_each(|block| block.live = Gprs::NONE);
         let mut is_changed = true;

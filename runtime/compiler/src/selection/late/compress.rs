@@ -25,7 +25,7 @@ pub(crate) fn compress(meanings: &Meanings, module: &Module, assembly: &[u8], op
         let (reader, sizes) = (Reader::new(target), Sizes::new(backend, &target.features));
         let functions =
             listing.functions(module).into_iter().filter(|(function, _)| std::ptr::eq(targets.of(function), target));
-        // LLVM sets an option where the length of its instructions matters.
+        // LLVM sets an option where the length of its instructions matters, and so does a hardware loop.
         let mut depth = 0_i32;
         for line in functions.flat_map(|(_, lines)| lines) {
             let text = listing.texts[line];
@@ -33,7 +33,7 @@ pub(crate) fn compress(meanings: &Meanings, module: &Module, assembly: &[u8], op
             let selected = str::from_utf8(text).ok().and_then(|text| reader.record(text)).map(|(inst, _)| inst);
             let wide = match listing.lines[line] {
                 Line::Instruction(code) if listing::target(code).is_some() => None,
-                Line::Instruction(_) | Line::Inline(_) if selected.is_some() => selected,
+                Line::Instruction(_) | Line::Inline(_) if selected.is_some() => selected.filter(|_| depth == 0),
                 Line::Instruction(code) if options.auto_select && depth == 0 => reader.parse_native(code),
                 _ => None,
             };

@@ -1,6 +1,6 @@
 //! Selection on the machine code that LLVM has made. Each function is read as a [`body`] of statements, and each
 //! [`block`] is lifted to a [`graph`] of values. To [`choose`] a match is to [`edit`] the block's [`trace`] and to
-//! [`allocate`] registers around LLVM's.
+//! [`allocate`] registers around LLVM's. Counted [`loops`] then become hardware loops.
 
 mod allocate;
 mod block;
@@ -15,6 +15,7 @@ mod increments;
 mod known;
 mod listing;
 mod locations;
+mod loops;
 mod natives;
 mod places;
 mod plan;
@@ -60,7 +61,7 @@ pub(crate) fn select(
     options: &Options,
     selection: &mut Selection,
 ) -> Option<Vec<u8>> {
-    Targets::new(meanings, module, options).all().any(|target| target.has_late_rules).then_some(())?;
+    Targets::new(meanings, module, options).all().any(Target::selects_late).then_some(())?;
     let listing = &Listing::new(assembly);
     let (places, has_variables) = (&Places::new(listing, &module.folder()), module.has_variables());
     let shares = shares::divide(
@@ -70,10 +71,10 @@ pub(crate) fn select(
         |meanings, functions| {
             let (targets, mut tools) = (Targets::new(meanings, module, options), FxHashMap::default());
             let share = Share { stale: has_variables.then(Stale::default), ..Share::default() };
-            let mut selector = Selector { listing, places, share };
+            let mut selector = Selector { module, listing, places, share };
             for (function, lines) in functions {
                 let target = targets.of(function);
-                if target.has_late_rules {
+                if target.selects_late() {
                     let tools = tools.entry(std::ptr::from_ref(target)).or_insert_with(|| Tools::new(target));
                     selector.function(tools, function, lines.clone());
                 }
@@ -135,6 +136,7 @@ struct Share {
 }
 
 struct Selector<'l> {
+    module: &'l Module,
     listing: &'l Listing<'l>,
     places: &'l Places<'l>,
     share: Share,
@@ -149,13 +151,16 @@ impl<'l> Selector<'l> {
             body.blocks.iter().map(|block| block.statements.iter().map(original).collect()).collect();
         self.draw(target, function, &body, Moment::Machine);
         let mut is_changed = false;
-        for (index, known) in body.find_known(&convention, target.word).iter().enumerate() {
+        let known = if target.has_late_rules { body.find_known(&convention, target.word) } else { Vec::new() };
+        for (index, known) in known.iter().enumerate() {
             if let Some(statements) = known.as_ref().and_then(|known| self.block(tools, &body, BlockId(index), known)) {
                 (body.blocks[index].statements, is_changed) = (statements, true);
             }
         }
         if is_changed {
             body.remove_dead();
+        }
+        if self.loops(tools, function, &mut body) || is_changed {
             self.share.edits.add(
                 target.backend,
                 self.listing,
@@ -165,6 +170,17 @@ impl<'l> Selector<'l> {
             self.share.stale.iter_mut().for_each(|stale| stale.add(&before, &body));
         }
         self.draw(target, function, &body, Moment::After);
+    }
+
+    /// Whether any has become a hardware loop.
+    fn loops(&mut self, tools: &Tools<'l>, function: &Function, body: &mut Body<'l>) -> bool {
+        let is_handler = crate::loops::handlers::is_handler(self.module, function);
+        let conversion = loops::convert(tools, self.listing, (function, is_handler), body);
+        conversion.dropped.iter().for_each(|&line| self.share.edits.set(line, []));
+        for (&line, verdict) in &conversion.verdicts {
+            self.share.selection.remarks.extend(verdict.remark(&tools.target.options, || self.places.of(line)));
+        }
+        conversion.is_changed()
     }
 
     /// Its new statements, if it has any.

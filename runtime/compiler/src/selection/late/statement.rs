@@ -1,5 +1,7 @@
 //! One instruction of a function, with the registers that it reads and writes.
 
+use std::rc::Rc;
+
 use isakit_runtime::RawInst;
 
 use crate::selection::gpr::{Gpr, Gprs};
@@ -63,6 +65,8 @@ pub(super) struct Statement<'a> {
     pub is_custom: bool,
     /// Its text is not that of its line.
     pub is_changed: bool,
+    /// That text, where it does not follow from `inst`.
+    pub text: Option<Rc<str>>,
     /// Its result is not the one that its line had.
     pub is_moved: bool,
     /// It comes to no more than this.
@@ -85,6 +89,7 @@ impl Statement<'_> {
             is_barrier: true,
             is_custom: false,
             is_changed: false,
+            text: None,
             is_moved: false,
             most_bytes: LONGEST,
         }
@@ -92,6 +97,21 @@ impl Statement<'_> {
 
     pub fn opaque(line: usize) -> Self {
         Self::fixed(line, Gprs::ALL, Gprs::ALL, Flow::Next)
+    }
+
+    /// Some new lines that are no instruction.
+    pub fn directive(line: usize, text: &str) -> Self {
+        let fixed = Self::fixed(line, Gprs::NONE, Gprs::NONE, Flow::Next);
+        Self { text: Some(text.into()), is_changed: true, most_bytes: 0, ..fixed }
+    }
+
+    pub fn is_directive(&self) -> bool {
+        self.text.is_some() && !self.is_understood()
+    }
+
+    /// Whether it is one instruction, which `inst` has.
+    pub fn is_understood(&self) -> bool {
+        self.inst != RawInst::new(0, &[])
     }
 
     pub fn register(&self, operand: usize) -> Gpr {

@@ -69,7 +69,8 @@ fn is_for_relocation(label: &str) -> bool {
 
 /// The text of a statement that has changed.
 pub(super) fn line(backend: Backend, listing: &Listing<'_>, statement: &Statement<'_>) -> String {
-    text(backend, &statement.inst, statement.is_custom, label(listing, statement))
+    let printed = || text(backend, &statement.inst, statement.is_custom, label(listing, statement));
+    statement.text.as_deref().map_or_else(printed, str::to_owned)
 }
 
 fn label<'a>(listing: &Listing<'a>, statement: &Statement<'_>) -> Option<&'a str> {

@@ -9,6 +9,7 @@ use super::super::isa::encoding::DecodeError;
 use super::bus::{Answer, Purpose, Request};
 use super::guest::{page, CodeMarks};
 use super::hart::{Bank, BankRecord, Execution, Hart, NameRecord, Stop, Visit};
+use super::loops::LoopMarks;
 use super::step::{enter, Exit, Op, Step};
 
 /// What the engine needs of a generated state.
@@ -20,12 +21,23 @@ pub trait Semantics: Sized + 'static {
     const BANKS: &'static [Bank];
     /// The bits of an address.
     const ADDRESS_MASK: u64;
+    /// The opcodes that may move a hardware loop's end. With none, there is no such loop.
+    const LOOP_SETUPS: &'static [usize] = &[];
 
     fn initial() -> Self;
     /// Gives constant registers their value.
     fn make_constant(&mut self);
     /// The step is for this state, or for one whose fields are the first of this one's.
     fn prepare(bytes: &[u8]) -> Result<Prepared<Self::Operands>, DecodeError>;
+
+    fn loop_ends(&self) -> impl IntoIterator<Item = u64> {
+        []
+    }
+
+    /// The address of the next instruction, when one has run on to `next`.
+    fn after_loops(&mut self, next: u64) -> u64 {
+        next
+    }
 }
 
 #[doc(hidden)]
@@ -61,11 +73,14 @@ pub(crate) struct Engine<O> {
     pub fuel: i64,
     pub stop: Stop,
     pub trapped_in: *mut Op<O>,
+    /// The instruction that has yielded or synchronised did not jump.
+    pub has_run_on: bool,
     used: usize,
     pub marks: CodeMarks,
     /// The heads of blocks by their address. A block that loses its slot is still reached by links.
     pub table: [*mut Op<O>; TABLE_SLOTS],
     ops: MaybeUninit<[Op<O>; OPS]>,
+    pub loops: LoopMarks,
 }
 
 const fn counts_offset<S: Semantics>() -> usize {
@@ -151,6 +166,7 @@ impl<O: Copy> Engine<O> {
                     (*this).hart.generation += 1;
                     Self::forget_from::<S>(this, 0);
                 }
+                Self::settle_loops::<S>(this, exit);
                 match exit {
                     Exit::Jump | Exit::SyncCode => {}
                     Exit::Yield | Exit::SyncAndYield => return Stop::Yield,
@@ -159,6 +175,39 @@ impl<O: Copy> Engine<O> {
             }
         }
         Stop::Budget
+    }
+
+    /// An instruction that leaves by itself has not reached its block's end, which would have looked at the loops.
+    #[inline(always)]
+    unsafe fn settle_loops<S: Semantics<Operands = O>>(this: *mut Self, exit: Exit) {
+        if S::LOOP_SETUPS.is_empty() {
+            return;
+        }
+        // SAFETY: no handler is running.
+        unsafe {
+            if !matches!(exit, Exit::Jump | Exit::Stop) && (*this).has_run_on {
+                Self::loop_back::<S>(this);
+            }
+            Self::mark_loop_ends::<S>(this);
+        }
+    }
+
+    unsafe fn loop_back<S: Semantics>(this: *mut Self) {
+        // SAFETY: the state has been reset.
+        unsafe { (*this).hart.pc = (*Self::state::<S>(this)).after_loops((*this).hart.pc) }
+    }
+
+    unsafe fn mark_loop_ends<S: Semantics<Operands = O>>(this: *mut Self) {
+        // SAFETY: the state has been reset, and no handler is running.
+        unsafe {
+            for end in (*Self::state::<S>(this)).loop_ends() {
+                (*this).hart.loop_ends += u64::from(!(*this).loops.is_end(end));
+                if (*this).loops.add_end(end) {
+                    (*this).hart.generation += 1;
+                    Self::forget_from::<S>(this, 0);
+                }
+            }
+        }
     }
 
     unsafe fn execute<S: Semantics<Operands = O>>(this: *mut Self, bytes: &[u8]) -> Stop {
@@ -170,10 +219,11 @@ impl<O: Copy> Engine<O> {
             let (head, pc) = (Self::op(this, 0), (*this).hart.pc);
             let op = |step, pc, remaining| Op { step, link: head, pc, exits: 0, remaining, opcode: opcode as u32 };
             head.write(op(step, pc, 1));
-            head.add(1).write(op(Step::end(), pc.wrapping_add(size as u64) & S::ADDRESS_MASK, 0));
+            head.add(1).write(op(Step::loop_end::<S>(), pc.wrapping_add(size as u64) & S::ADDRESS_MASK, 0));
             (*this).hart.retired = (*this).hart.retired.wrapping_add(1);
             let exit = enter(head, this, 0, (*this).hart.memory);
             (*this).hart.retired = (*this).hart.retired.wrapping_sub((*this).fuel as u64);
+            Self::settle_loops::<S>(this, exit);
             if exit == Exit::Stop {
                 (*this).stop
             } else {
@@ -192,6 +242,7 @@ impl<O: Copy> Engine<O> {
             let head = Self::op(this, (*this).used);
             let op = |step, pc, opcode| Op { step, link: head, pc, exits: 0, remaining: 0, opcode };
             let (mut pc, mut count, mut may_stay) = ((*this).hart.pc, 0, true);
+            let mut end = Step::end();
             while count < most.min(LONGEST_BLOCK) {
                 let fetched = Self::fetch::<S>(this, pc);
                 let (size, retired) = (fetched.as_ref().map_or(1, |prepared| prepared.size), (*this).hart.retired);
@@ -215,11 +266,18 @@ impl<O: Copy> Engine<O> {
                 head.add(count).write(op(prepared.step, pc, prepared.opcode as u32));
                 count += 1;
                 pc = pc.wrapping_add(prepared.size as u64) & S::ADDRESS_MASK;
+                if !S::LOOP_SETUPS.is_empty() {
+                    // What follows a setup is decoded once the new end is known.
+                    if (*this).loops.pass(pc) || S::LOOP_SETUPS.contains(&prepared.opcode) {
+                        end = Step::loop_end::<S>();
+                        break;
+                    }
+                }
                 if !prepared.falls_through {
                     break;
                 }
             }
-            head.add(count).write(op(Step::end(), pc, 0));
+            head.add(count).write(op(end, pc, 0));
             (0..count).for_each(|index| (*head.add(index)).remaining = (count - index) as u32);
             (*this).used += count + 1;
             Ok(Block { head, may_stay })
@@ -306,6 +364,8 @@ impl Execution {
             flush: flush::<S>,
             count: count::<S>,
             settle: settle::<S>,
+            may_end_loop: may_end_loop::<S>,
+            loop_back: loop_back::<S>,
             bank: bank::<S>,
             name: name::<S>,
         }
@@ -314,7 +374,10 @@ impl Execution {
 
 unsafe extern "C" fn reset<S: Semantics>(storage: *mut c_void) {
     // SAFETY: the storage is as `Execution` asks, here and below.
-    unsafe { Engine::<S::Operands>::state::<S>(storage.cast()).write(S::initial()) }
+    unsafe {
+        Engine::<S::Operands>::state::<S>(storage.cast()).write(S::initial());
+        Engine::mark_loop_ends::<S>(storage.cast());
+    }
 }
 
 unsafe extern "C" fn run<S: Semantics>(storage: *mut c_void, budget: u64, is_wanted: Callback<'_, u64, bool>) -> Stop {
@@ -357,7 +420,20 @@ unsafe extern "C" fn count<S: Semantics>(storage: *mut c_void, opcode: usize) ->
 
 unsafe extern "C" fn settle<S: Semantics>(storage: *mut c_void) {
     // SAFETY: as above.
-    unsafe { (*Engine::<S::Operands>::state::<S>(storage.cast())).make_constant() }
+    unsafe {
+        (*Engine::<S::Operands>::state::<S>(storage.cast())).make_constant();
+        Engine::mark_loop_ends::<S>(storage.cast());
+    }
+}
+
+unsafe extern "C" fn may_end_loop<S: Semantics>(storage: *const c_void, address: u64) -> bool {
+    // SAFETY: as above.
+    !S::LOOP_SETUPS.is_empty() && unsafe { (*storage.cast::<Engine<S::Operands>>()).loops.is_end(address) }
+}
+
+unsafe extern "C" fn loop_back<S: Semantics>(storage: *mut c_void) {
+    // SAFETY: as above.
+    unsafe { Engine::<S::Operands>::loop_back::<S>(storage.cast()) }
 }
 
 extern "C" fn bank<S: Semantics>(index: usize) -> Maybe<BankRecord> {

@@ -56,6 +56,8 @@ pub struct Hart {
     pub memory: Guest,
     /// Goes up whenever code may have changed.
     pub generation: u64,
+    /// How many addresses have been the end of a hardware loop.
+    pub loop_ends: u64,
     /// All the writable bytes that have ever been decoded lie from the first of these to before the second.
     pub watched: [u64; 2],
     /// How many stores were logged. Store `n` is at `n` modulo the log's length.
@@ -180,8 +182,13 @@ pub struct Execution {
     pub flush: unsafe extern "C" fn(*mut c_void),
     /// Flushes, and says how many instructions with this opcode have finished.
     pub count: unsafe extern "C" fn(*mut c_void, usize) -> u64,
-    /// Makes constant registers constant again, after the simulator has written to a bank.
+    /// Makes constant registers constant again, after the simulator has written to a bank. It may flush, if that has
+    /// moved a hardware loop's end.
     pub settle: unsafe extern "C" fn(*mut c_void),
+    /// Whether a hardware loop may end at an address. If that changes for decoded code, `Hart::generation` goes up.
+    pub may_end_loop: unsafe extern "C" fn(*const c_void, u64) -> bool,
+    /// Does what hardware loops do when an instruction has run on to `Hart::pc`.
+    pub loop_back: unsafe extern "C" fn(*mut c_void),
     pub bank: extern "C" fn(usize) -> Maybe<BankRecord>,
     /// By bank, and then by position among its names.
     pub name: extern "C" fn(usize, usize) -> Maybe<NameRecord>,

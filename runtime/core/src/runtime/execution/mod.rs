@@ -4,5 +4,6 @@ pub mod bus;
 pub mod engine;
 pub mod guest;
 pub mod hart;
+mod loops;
 pub mod machine;
 pub mod step;

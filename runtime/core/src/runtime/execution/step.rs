@@ -5,7 +5,7 @@
 use core::mem::MaybeUninit;
 
 use super::bus::{Aftermath, Failure, Purpose, Request};
-use super::engine::Engine;
+use super::engine::{Engine, Semantics};
 use super::guest::{page, CodeMarks, Guest};
 use super::hart::{Hart, Stop};
 use super::machine::{Machine, Trap};
@@ -73,6 +73,11 @@ impl<O: Copy> Step<O> {
     pub(crate) fn end() -> Self {
         Self { handler: <End as Handle<(), O>>::handle, closure: MaybeUninit::uninit() }
     }
+
+    /// The same, where a hardware loop may end or may just have been set up.
+    pub(crate) fn loop_end<S: Semantics>() -> Self {
+        Self { handler: <LoopEnd as Handle<S, O>>::handle, closure: MaybeUninit::uninit() }
+    }
 }
 
 /// Methods, and no free functions, so that rustc compiles each handler with the module of its closure: an edit then
@@ -107,6 +112,27 @@ impl<O: Copy> Handle<(), O> for End {
             (*op.sub(1)).exits += 1;
             (*op).exits += 1;
             jump(op, (*op).pc, engine, fuel, memory)
+        }
+    }
+}
+
+struct LoopEnd;
+
+impl<S: Semantics, O: Copy> Handle<S, O> for LoopEnd {
+    #[inline(always)]
+    unsafe fn run(op: *mut Op<O>, engine: *mut Engine<O>, fuel: i64, memory: Guest) -> Exit {
+        // SAFETY: an instruction comes before every end.
+        unsafe {
+            let state = &mut *Engine::state::<S>(engine);
+            let target = state.after_loops((*op).pc);
+            let goes_on = target == (*op).pc;
+            (*op.sub(1)).exits += 1;
+            (*op).exits += u64::from(goes_on);
+            if !state.loop_ends().into_iter().all(|end| (*engine).loops.is_end(end)) {
+                return leave(engine, target, fuel, Exit::Jump);
+            }
+            // To a profile, going back is a jump of the last instruction's.
+            jump(if goes_on { op } else { op.sub(1) }, target, engine, fuel, memory)
         }
     }
 }
@@ -168,6 +194,7 @@ unsafe fn execute<S, O: Copy, F: Fn(&mut S, &mut Core<'_>) -> Result<(), Trap> +
             }
             (Ok(()), _) if syncs || yields => {
                 (*op).exits += 1;
+                (*engine).has_run_on = target.is_none();
                 let exit = match (syncs, yields) {
                     (true, true) => Exit::SyncAndYield,
                     (true, false) => Exit::SyncCode,
