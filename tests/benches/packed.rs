@@ -9,9 +9,8 @@ use crate::workloads::Half;
 
 const CORE_V: &str = include_str!("../../defs/examples/conv/conv.isa");
 const PLAIN: [&str; 3] = ["-O2", "-march=rv32imc", "--no-auto-select"];
-/// clang has no `xcvhwlp`.
-const CLANGS: [&str; 3] =
-    ["-O2", "-march=rv32imc_xcvalu_xcvbi_xcvbitmanip_xcvelw_xcvmac_xcvmem_xcvsimd", "--no-auto-select"];
+/// clang has no `xcvhwlp`, and with `xcvbitmanip` it gets `__builtin_clz` wrong.
+const CLANGS: [&str; 3] = ["-O2", "-march=rv32imc_xcvalu_xcvbi_xcvelw_xcvmac_xcvmem_xcvsimd", "--no-auto-select"];
 
 struct Kernel {
     name: String,

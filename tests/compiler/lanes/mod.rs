@@ -115,6 +115,12 @@ fn each_kind_of_plain_loop_reaches_its_instruction() {
         ("v3.8", "int most = -999; EACH if (a[i] > most) most = a[i]; return most;"),
         ("v3.8", "EACH a[i] = b[i] < 0 ? 0 : b[i];"),
         ("v6.8", "EACH { int s = a[i] + b[i]; a[i] = s > 127 ? 127 : s < -128 ? -128 : s; }"),
+        (
+            "v6.8",
+            "EACH a[i] = (a[i] + b[i] > -128 ? a[i] + b[i] : -128) < 127 ? (a[i] + b[i] > -128 ? a[i] + b[i] : -128) : 127;",
+        ),
+        ("v1.8", "void g(void); for (;;) { for (int i = 0; i < 64; i++) a[i] -= b[i]; g(); }"),
+        ("s1.8", "unsigned s = 0; _Pragma(\"GCC unroll 4\") EACH s += u[i] * v[i]; return s;"),
         ("v7.8", "EACH u[i] = u[i] > v[i] ? u[i] - v[i] : 0;"),
         ("v9.8", "EACH u[i] = (u[i] + v[i] + 1) / 2;"),
         ("v11.8", "EACH a[i] = a[i] * b[i] >> 7;"),
@@ -132,6 +138,34 @@ fn each_kind_of_plain_loop_reaches_its_instruction() {
             );
         }
     });
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn select_finds_lanes_that_are_written_in_other_ways() {
+    let loops = [
+        ("masked", "EACH a[i] += b[i];"),
+        ("branches", "int s = 0; EACH s += __builtin_abs(u[i] - v[i]); return s;"),
+        ("less", "int s = 0; EACH s -= a[i] * b[i]; return s;"),
+        ("long", "long long s = 0; EACH s += (short)h[i] * (short)h[i + 2]; return s >> 9;"),
+    ];
+    let cc = Cc::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/lanes/styles.isa"), 22, 32);
+    cc.write("a.c", functions(loops.map(|(_, body)| body)));
+    let said = cc.cc(&["-O2", "-w", "-c", "-Rpass=isakit", "-Rpass-missed=isakit", "a.c"]).passed().stderr;
+    for ((mnemonic, body), line) in loops.iter().zip(2..) {
+        assert!(remarks_at(&said, line).contains(&format!("selected `{mnemonic}`")), "{body}\n{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs clang, lld and picolibc"]
+fn nested_loops_and_arms_that_are_never_taken_agree_with_the_host() {
+    for clang in [19, 22] {
+        let cc = Cc::new(CORE_V, clang, 32);
+        cc.write("a.c", include_str!("nested.c"));
+        let said = assert_prints(&cc, &["-O2"], &on_the_host(&cc, &[]));
+        assert_eq!(said.matches("vectorised this loop").count(), 4, "{said}");
+    }
 }
 
 /// Each on a line of its own, from the second on.

@@ -82,7 +82,8 @@ fn of_two_lanes(a: &Spelt, b: &Spelt, lane: Width, result: Width) -> Vec<Spelt> 
         let products = EXTENSIONS.into_iter().flat_map(|x| EXTENSIONS.map(|y| [x, y])).map(product);
         return products.chain(distances.iter().map(|it| apply("zext", result, [it]))).collect();
     }
-    let mut all: Vec<_> = BINARY.into_iter().chain(["mulhs", "mulhu"]).map(plain).chain(distances).collect();
+    let mut all: Vec<_> =
+        BINARY.into_iter().chain(["add", "sub", "mul", "mulhs", "mulhu"]).map(plain).chain(distances).collect();
     let [ones, zeros] = [-1, 0].map(|value| Spelt::Literal(value, lane));
     all.extend(TESTS.map(|(test, _)| apply("select", lane, [&plain(test), &ones, &zeros])));
     let Some(wide) = Width::new(2 * lane.bits()).filter(|wide| wide.bits() <= Width::WORD.bits()) else { return all };

@@ -7,6 +7,8 @@ use isakit_ir::term::spell::{Speller, Spelt};
 use isakit_ir::term::{Op, Outcome, TermId, Terms, Unknown};
 use isakit_ir::{Binary, Comparison, Sign, Width};
 
+use rustc_hash::FxHashMap;
+
 use super::{Deriver, MOST_NODES, Refusal, Run, Source, idioms};
 use crate::check::context::Context;
 use crate::check::patterns::lanes;
@@ -31,6 +33,8 @@ pub(super) struct Packing {
     vector: Vector,
     /// By operand.
     roles: Vec<Role>,
+    /// Whether the semantics take the second lane out of each vector. If they use masks, only an idiom is looked for.
+    is_sliced: bool,
     /// The width of the result, if that is a sum over the lanes.
     sum: Option<Width>,
     /// The accumulator, among the terms of one lane.
@@ -58,23 +62,25 @@ impl Deriver<'_, '_> {
         let (Run { mut terms, outcome, .. }, word) = (self.run(None).ok()?, self.cx.target.word);
         let is_plain = outcome.accesses.is_empty() && terms.as_constant(outcome.jumps) == Some(0);
         let whole = *outcome.outputs.values().next().filter(|_| is_plain && outcome.outputs.len() == 1)?;
-        let mut sizes = vec![word, Width::WORD];
-        sizes.retain(|size| size.bits() <= terms[whole].width.bits());
+        let whole = with_sums_outermost(&mut terms, whole);
+        let mut sizes = vec![terms[whole].width, word, Width::WORD];
+        sizes.retain(|size| size.bits() <= terms[whole].width.bits().min(Width::DOUBLE.bits()));
         sizes.dedup();
         let mut all = Vec::new();
-        for lane in LANES {
-            let Some(roles) = self.roles(&terms, whole, lane) else { continue };
-            for size in sizes.iter().filter(|size| size.bits() > lane.bits()) {
+        for (is_sliced, lane) in [true, false].into_iter().flat_map(|is_sliced| LANES.map(|lane| (is_sliced, lane))) {
+            let Some(roles) = self.roles(&terms, whole, lane, is_sliced) else { continue };
+            for size in sizes.iter().filter(|size| (2 * lane.bits()..=word.bits()).contains(&size.bits())) {
                 let vector = Vector { lanes: (size.bits() / lane.bits()) as u8, lane };
-                let sums = sizes.iter().copied().map(Some).chain((!roles.contains(&Role::Accumulator)).then_some(None));
-                all.extend(sums.map(|sum| Packing { vector, roles: roles.clone(), sum, start: None }));
+                let sums = sizes.iter().copied().filter(|_| is_sliced).map(Some);
+                let sums = sums.chain((!roles.contains(&Role::Accumulator)).then_some(None));
+                all.extend(sums.map(|sum| Packing { vector, roles: roles.clone(), is_sliced, sum, start: None }));
             }
         }
         all.into_iter().find(|packing| self.holds(&mut terms, whole, packing).unwrap_or(false))
     }
 
-    /// `None` unless the semantics take the second lane out of some register.
-    fn roles(&self, terms: &Terms, whole: TermId, lane: Width) -> Option<Vec<Role>> {
+    /// `None` if no register is a vector.
+    fn roles(&self, terms: &Terms, whole: TermId, lane: Width, is_sliced: bool) -> Option<Vec<Role>> {
         let (demands, mut roles) = (terms.demanded_bits(&[whole]), vec![Role::Other; self.instruction.operands.len()]);
         let register = |id: TermId| match terms[id].op {
             Op::Unknown(Unknown::Input(operand)) => self.ty(operand).class().map(|_| operand),
@@ -88,7 +94,8 @@ impl Deriver<'_, '_> {
                 _ => false,
             };
             if let Some(operand) = register(id) {
-                roles[operand] = if demands[&id] <= bits { Role::Splat } else { Role::Accumulator };
+                let wide = if is_sliced { Role::Accumulator } else { Role::Vector };
+                roles[operand] = if demands[&id] <= bits { Role::Splat } else { wide };
             } else if is_lane {
                 let first = term.operands[0];
                 let source = if terms[first].op == Op::Slice(0) { terms[first].operands[0] } else { first };
@@ -100,12 +107,16 @@ impl Deriver<'_, '_> {
     }
 
     fn holds(&self, terms: &mut Terms, whole: TermId, packing: &Packing) -> Option<bool> {
-        let (Vector { lanes, lane }, word, width) = (packing.vector, terms[whole].width, packing.width());
-        let start = packing.accumulator().map(|operand| terms.input(operand, word));
+        let (Vector { lanes, lane }, width) = (packing.vector, packing.width());
+        let register = |terms: &mut Terms, operand| {
+            let class = self.ty(operand).class();
+            terms.input(operand, class.map_or(self.cx.target.word, |it| self.operands.files[it.file].width))
+        };
+        let start = packing.accumulator().map(|operand| register(terms, operand));
         let mut joined = start.map(|start| terms.resize(start, width)).unwrap_or_else(|| terms.constant(width, 0));
         for low in (0..u32::from(lanes)).map(|index| index * lane.bits()) {
             let own = |terms: &mut Terms, operand| {
-                let register = terms.input(operand, word);
+                let register = register(terms, operand);
                 terms.make(Op::Slice(if packing.roles[operand] == Role::Vector { low } else { 0 }), lane, &[register])
             };
             let value = self.lane(terms, packing, own)?.1;
@@ -152,6 +163,9 @@ impl Deriver<'_, '_> {
         };
         let operands: Vec<_> = run.terms.reach(&[value]).into_iter().filter_map(operand).collect();
         let idiom = idioms::equal_lane(self.cx, &mut run.terms, value, &operands, lane);
+        if !packing.is_sliced {
+            return Vec::from_iter(idiom);
+        }
         let (is_leaf, is_immediate) = (|id| run.operand(id).is_some(), self.immediates(run));
         let spell = |width| {
             let mut speller =
@@ -172,6 +186,34 @@ impl Deriver<'_, '_> {
         all.extend(steps.filter(|steps| !all.contains(steps) && (all.is_empty() || packing.sum.is_none())));
         all
     }
+}
+
+/// The same value, with what both arms of a choice add to taken out of it. A solver is slow to see that.
+fn with_sums_outermost(terms: &mut Terms, whole: TermId) -> TermId {
+    let mut new = FxHashMap::default();
+    for id in terms.reach(&[whole]) {
+        let term = terms[id].clone();
+        let operands: Vec<_> = term.operands.iter().map(|operand| new[operand]).collect();
+        let zero = terms.constant(term.width, 0);
+        let ways = |arm: TermId| match (terms[arm].op, &terms[arm].operands[..]) {
+            (Op::Binary(Binary::Add), &[a, b]) => vec![[a, b], [b, a], [arm, zero]],
+            _ => vec![[arm, zero]],
+        };
+        let shared = (term.op == Op::Select).then(|| {
+            let pairs =
+                ways(operands[1]).into_iter().flat_map(|yes| ways(operands[2]).into_iter().map(move |no| [yes, no]));
+            pairs.into_iter().find(|[yes, no]| yes[0] == no[0])
+        });
+        let own = match shared.flatten() {
+            Some([[sum, yes], [_, no]]) => {
+                let chosen = terms.select(operands[0], yes, no);
+                terms.binary(Binary::Add, sum, chosen)
+            }
+            None => terms.make(term.op, term.width, &operands),
+        };
+        new.insert(id, own);
+    }
+    new[&whole]
 }
 
 /// A term's low bits, without the parts of a concatenation that lie above them.

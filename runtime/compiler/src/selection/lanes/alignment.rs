@@ -21,8 +21,10 @@ pub(super) fn align_arrays(module: &mut Module, word: u32) -> bool {
 fn is_own_array(line: &str) -> bool {
     const FOREIGN: [&str; 8] =
         ["external", "extern_weak", "weak", "weak_odr", "linkonce", "linkonce_odr", "common", "available_externally"];
+    // `#pragma clang section` gives it attributes.
+    let is_placed = line.contains(", section \"") || words(line).any(|word| word.starts_with('#'));
     let is_start = |word: &&str| !matches!(*word, "global" | "constant");
-    line.starts_with('@') && !line.starts_with("@.str") && !line.contains(", section \"") && {
+    line.starts_with('@') && !line.starts_with("@.str") && !is_placed && {
         let start: Vec<_> = words(line).take_while(is_start).collect();
         // One that is partly zeros is a packed structure of arrays.
         words(line).nth(start.len() + 1).is_some_and(|ty| ty.starts_with(['[', '<']))

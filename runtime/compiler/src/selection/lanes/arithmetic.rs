@@ -1,5 +1,7 @@
 //! Builds numbers in one normal form, whichever way the optimiser has left them.
 
+use std::cmp::Ordering;
+
 use super::number::{Binary, Number, NumberId, Numbers, Shift, Test, WIDTHS};
 use super::range::Reading;
 
@@ -106,6 +108,13 @@ impl Numbers<'_> {
         let mut pairs = vec![[a, b]];
         pairs.extend(self.as_constant(b).map(|bound| [a, self.constant(bound - nudge)]));
         pairs.extend(self.as_constant(a).map(|bound| [self.constant(bound + nudge), b]));
+        // A clamp may test the value itself, where its arm has the other bound already.
+        for [a, b] in pairs.clone() {
+            for arm in [yes, no].map(|arm| self.low(arm, bits)) {
+                pairs.extend(self.is_bounded(arm, a, b).then_some([arm, b]));
+                pairs.extend(self.is_bounded(arm, b, a).then_some([a, arm]));
+            }
+        }
         for [a, b] in pairs {
             let is_difference = |id, from, less| {
                 matches!(self[self.low(id, bits)], Number::Binary(Binary::Sub, x, y)
@@ -120,6 +129,14 @@ impl Numbers<'_> {
             }
         }
         self.intern(Number::Choice(mask, yes, no))
+    }
+
+    /// Whether `arm` is `value` with a bound that keeps it on its own side of the constant `limit`.
+    fn is_bounded(&self, arm: NumberId, value: NumberId, limit: NumberId) -> bool {
+        let Number::Binary(op, inner, bound) = self[arm] else { return false };
+        let order = self.as_constant(bound).zip(self.as_constant(limit)).map(|(bound, limit)| bound.cmp(&limit));
+        inner == value
+            && matches!((op, order), (Binary::Max, Some(Ordering::Less)) | (Binary::Min, Some(Ordering::Greater)))
     }
 
     /// Whether two numbers are known to have the same low bits.

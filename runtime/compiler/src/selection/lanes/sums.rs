@@ -70,6 +70,8 @@ impl Search<'_, '_, '_> {
         self.tries += 1;
         if self.tries > MOST_TRIES {
             return Err(number);
+        } else if self.cover.graph.numbers.as_constant(number) == Some(0) {
+            return Ok(Vec::new());
         } else if self.cover.graph.numbers.is_uniform(number) {
             return Ok(vec![Term { factors: vec![number], total: None }]);
         } else if let Some(total) = self.total(number) {
@@ -105,7 +107,7 @@ impl Search<'_, '_, '_> {
         let (one, lanes) = (graph.numbers.constant(1), i128::from(self.lanes));
         let range = graph.numbers.range(number).with(Range::over([lanes]), i128::saturating_mul);
         for number in [number, graph.numbers.intern(Number::Binary(Binary::Mul, number, one))] {
-            for bits in [32, graph.target.word, 16, 8] {
+            for bits in [32, 64, 16, 8] {
                 let fitting = Reading::both(bits).into_iter().find(|&it| bits >= self.bits || range.fits(it));
                 let Some(Reading { sign, .. }) = fitting else { continue };
                 let lanes = graph.view(number, Shape { lanes: self.lanes, bits });
@@ -118,10 +120,24 @@ impl Search<'_, '_, '_> {
                     sign,
                 });
                 all.push(Total { value: alone, bits, accumulates: false, sign });
+                if let Number::Binary(Binary::Sub, zero, negated) = graph.numbers[number]
+                    && graph.numbers.as_constant(zero) == Some(0)
+                {
+                    let lanes = graph.view(negated, Shape { lanes: self.lanes, bits });
+                    let less = graph.node(Op::VecreduceAdd, ty, &[lanes]);
+                    all.push(Total {
+                        value: graph.node(Op::Sub, ty, &[accumulator, less]),
+                        bits,
+                        accumulates: true,
+                        sign,
+                    });
+                }
             }
         }
         let is_fit = |it: &Total| it.accumulates == (self.has_accumulator && it.bits >= self.bits);
-        let weighed = all.into_iter().filter_map(|it| Some(((self.cover.cost(it.value)?, !is_fit(&it)), it)));
+        let weighed = all
+            .into_iter()
+            .filter_map(|it| Some(((self.cover.cost(it.value)?, it.bits < self.bits, !is_fit(&it)), it)));
         weighed.min_by_key(|(weight, _)| *weight).map(|(_, total)| total)
     }
 }

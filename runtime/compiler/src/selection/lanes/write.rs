@@ -49,13 +49,21 @@ impl<'w, 'g, 'a> Writer<'w, 'g, 'a> {
         self.code.define(left.ty, format_args!("{op} {left}, {right}"))
     }
 
+    /// A `select` hides the poison in the arm that it does not take, and the logic that may stand for it does not.
+    pub fn frozen(&mut self, held: &Held) -> Held {
+        self.code.define(held.ty, format_args!("freeze {held}"))
+    }
+
     /// The low bits of a uniform number.
     pub fn scalar(&mut self, number: NumberId, bits: u32) -> Held {
         let (held, extension) = match self.cover.graph.numbers[number] {
             Number::Wrap(reading, inner) => (self.scalar(inner, reading.bits), extension(reading.sign)),
             Number::Scalar(Operand { ty: ir::Type::Int(own), value, .. }, _) => {
                 let held = self.given.get(&value).cloned();
-                (held.unwrap_or_else(|| Held { ty: integer(own), text: value.to_string() }), Extension::Zero)
+                (
+                    self.frozen(&held.unwrap_or_else(|| Held { ty: integer(own), text: value.to_string() })),
+                    Extension::Zero,
+                )
             }
             _ => {
                 let constant = Reading::signed(bits).of(self.cover.graph.numbers.range(number).min);
@@ -124,7 +132,7 @@ impl<'w, 'g, 'a> Writer<'w, 'g, 'a> {
         let (held, target) = (self.value(value), self.cover.graph.target);
         match self.cover.graph.ty(value) {
             ty if ty == self.code.word_type() => held,
-            _ if matches!(held.ty, Type::Int(bits) if target.demanded_bits(target.rules()[rule], variable) <= bits.into()) => {
+            _ if matches!(held.ty, Type::Int(bits) if target.demanded_bits(target.rules()[rule], variable).min(target.word) <= bits.into()) => {
                 held
             }
             _ => self.code.convert(held, self.code.word_type(), Extension::Sign),

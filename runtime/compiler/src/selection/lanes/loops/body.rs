@@ -168,7 +168,11 @@ impl<'f, 'a> Body<'f, 'a> {
     fn results(&self) -> Option<Vec<Operand<'a>>> {
         let mut results = Vec::new();
         for (position, instruction) in self.instructions().iter().enumerate() {
-            let is_used_after = |name: &&str| self.facts.users(name).iter().any(|user| user.block != self.block);
+            // An outer loop may bring it back in.
+            let is_used_after = |name: &&str| {
+                self.facts.users(name).iter().any(|user| user.block != self.block)
+                    || self.phis.iter().flat_map(|phi| &phi.entries).any(|entry| entry.value == *name)
+            };
             let Some(value) = instruction.result().filter(is_used_after).map(Value::Local) else { continue };
             let phi = self.phis.iter().find(|phi| phi.position == position).map(|phi| phi.own.ty);
             (self.steps.of(value).is_some() || self.reductions.iter().any(|it| it.next == value)).then_some(())?;

@@ -3,13 +3,14 @@
 use std::fmt::Display;
 
 use isakit_runtime::dag::Type;
+use rustc_hash::FxHashMap;
 
 use super::body::{Access, is_hint, result_type};
 use super::gain;
 use super::rewrite::Rewriter;
 use crate::ir::words::renamed;
 use crate::ir::{self, Arithmetic, Operand, Predicate, Value};
-use crate::selection::early::{Extension, Held};
+use crate::selection::early::{Extension, Held, Incoming};
 
 /// Numbers of iterations, as words.
 pub(super) struct Counts {
@@ -35,10 +36,12 @@ impl<'a> Rewriter<'_, '_, '_, 'a> {
     }
 
     /// Copies the phis, and each instruction that has a step. The optimiser drops those that nothing needs.
-    pub fn first_iteration(&mut self) {
+    /// `after` has the names of the loop's values once it has ended.
+    pub fn first_iteration(&mut self, after: &FxHashMap<String, String>) {
         let body = self.body;
         for phi in &body.phis {
-            let entries: Vec<_> = phi.entries.iter().map(|it| format!("[ {}, %{} ]", it.value, it.label)).collect();
+            let value = |entry: &Incoming<'a>| after.get(entry.value).map_or(entry.value, String::as_str).to_owned();
+            let entries: Vec<_> = phi.entries.iter().map(|it| format!("[ {}, %{} ]", value(it), it.label)).collect();
             let held = self
                 .writer
                 .code

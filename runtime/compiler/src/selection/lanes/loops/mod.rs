@@ -12,6 +12,7 @@ mod refusal;
 mod rewrite;
 mod starts;
 mod steps;
+mod threading;
 
 use std::collections::BTreeSet;
 
@@ -52,6 +53,7 @@ pub(super) fn vectorise_all(
     round: Round,
     selection: &mut Selection,
 ) -> bool {
+    module.functions.iter_mut().for_each(threading::separate);
     let all: Vec<_> = {
         let (targets, layout) =
             (Targets::new(meanings, module, options), Layout::new(module, meanings.backend.word_bits()));

@@ -98,11 +98,12 @@ impl<'g, 'a> Plan<'g, 'a> {
         }
         let (mut terms, shape) = (Vec::new(), self.shape);
         for (&number, part) in parts.iter().zip(&reduction.parts) {
+            let (numbers, op) =
+                (&mut self.cover.graph.numbers, if part.is_subtracted { Binary::Sub } else { Binary::Add });
+            let zero = numbers.constant(0);
+            let number = numbers.binary(op, zero, number);
             let own = self.cover.terms(number, shape.lanes, reduction.reading.bits, true);
-            let mut own = own.map_err(|culprit| Refusal::NoSum(name(self.cover.graph.numbers[culprit]), shape))?;
-            let minus = self.cover.graph.numbers.constant(-1);
-            own.iter_mut().for_each(|term| term.factors.extend(part.is_subtracted.then_some(minus)));
-            terms.extend(own);
+            terms.extend(own.map_err(|culprit| Refusal::NoSum(name(self.cover.graph.numbers[culprit]), shape))?);
         }
         Ok(Carried::Sum(terms))
     }

@@ -40,7 +40,7 @@ impl fmt::Display for Refusal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::TurnedOff => f.write_str("a pragma, or the optimisation of its function for size, rules it out"),
-            Self::Branches => f.write_str("it has a branch in its body, or a second way out"),
+            Self::Branches => f.write_str("it has a branch in its body, where `?:` may do, or a second way out"),
             Self::TooLong => write!(f, "it has more than {} instructions", super::body::LONGEST),
             Self::Instruction(instruction) => match instruction.operation() {
                 Operation::Call(call) if call.template.is_some() => f.write_str("it has inline assembly"),

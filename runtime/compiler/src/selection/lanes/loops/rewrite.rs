@@ -58,11 +58,12 @@ impl<'r, 'f, 'g, 'a> Rewriter<'r, 'f, 'g, 'a> {
         let (body, mut fresh) = (self.body, || self.writer.code.fresh());
         let guard = format!("%{}", body.label);
         let labels = Labels { guard, vector: fresh(), middle: fresh(), scalar: fresh(), join: fresh() };
+        let mut names: FxHashMap<_, _> = body.results.iter().map(|own| (own.value.to_string(), fresh())).collect();
         let branch = &body.instructions()[body.instructions().len() - 1];
         self.writer.code.lines.clear();
         self.writer.code.location = branch.location();
 
-        self.first_iteration();
+        self.first_iteration(&names);
         let counts = self.counts();
         let (is_safe, first) = (self.is_safe(&counts), self.writer.given.clone());
         let guard = std::mem::take(&mut self.writer.code.lines);
@@ -97,11 +98,10 @@ impl<'r, 'f, 'g, 'a> Rewriter<'r, 'f, 'g, 'a> {
         self.branch(&is_taken, [&labels.vector, &labels.scalar], "");
         let (guard, scalar) = (self.block(&labels.guard), self.scalar_loop(&labels, &resumed));
 
-        let mut names = FxHashMap::from_iter([(labels.guard.clone(), labels.join.clone())]);
+        names.insert(labels.guard.clone(), labels.join.clone());
         for (own, result) in body.results.iter().zip(results) {
-            let phi =
-                format_args!("phi {} [ {result}, {} ], [ {}, {} ]", own.ty, labels.middle, own.value, labels.scalar);
-            names.insert(own.value.to_string(), self.writer.code.define(Type::Void, phi).text);
+            let edges = format!("[ {result}, {} ], [ {}, {} ]", labels.middle, own.value, labels.scalar);
+            self.writer.code.write(format_args!("{} = phi {} {edges}", names[&own.value.to_string()], own.ty), true);
         }
         self.writer.code.write(format_args!("br label %{}", body.exit), true);
         let blocks = vec![guard, vector, middle, scalar, self.block(&labels.join)];
@@ -154,7 +154,8 @@ impl<'r, 'f, 'g, 'a> Rewriter<'r, 'f, 'g, 'a> {
             } else {
                 let load = format_args!("load i{}, {address}, align {align}", shape.total());
                 let loaded = self.writer.code.define(shape.packed(), load);
-                self.writer.given.insert(access.value.value, loaded);
+                let frozen = self.writer.frozen(&loaded);
+                self.writer.given.insert(access.value.value, frozen);
             }
         }
         self.writer.code.location = location;

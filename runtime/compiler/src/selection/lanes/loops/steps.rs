@@ -54,9 +54,12 @@ impl<'f, 'a> Steps<'f, 'a> {
         }
     }
 
-    /// That of a phi, if `next` is the phi plus a constant.
+    /// That of a phi, if `next` is the phi plus a constant, or the phi itself.
     pub fn of_phi(&self, phi: &'a str, next: Value<'a>) -> Option<Step> {
         let is_phi = |operand: &Operand<'a>| operand.value == Value::Local(phi);
+        if next == Value::Local(phi) {
+            return Some(Step::NONE);
+        }
         let step = match *self.facts.operation(self.inside(next)?) {
             Operation::Arithmetic { op: Arithmetic::Add, flags, ref operands } if is_phi(&operands[0]) => {
                 let Value::Int(by) = operands[1].value else { return None };
