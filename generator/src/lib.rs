@@ -44,7 +44,7 @@ use isakit_dsl::{Diagnostic, Input, Options, Origin, Report, Sources, Span};
 pub use build_script::{BuildError, build};
 pub use export::{ExportFormat, ExportOptions};
 #[doc(hidden)]
-pub use export::{GoldenEncoding, GoldenLines, is_exported};
+pub use export::{GoldenEncoding, GoldenInput, GoldenLines, HardwareFormats, Reference, Registers, is_exported};
 #[doc(hidden)]
 pub use rust::{Base, Layers, is_generated};
 pub use rust::{CrateOptions, GeneratedFile};
@@ -110,6 +110,18 @@ impl Model {
         report: &mut Report,
     ) -> Vec<GeneratedFile> {
         export::files(&self.0, format, options, golden, report)
+    }
+
+    /// The Verilog and the self-test, whose vectors need the compiled backend.
+    #[doc(hidden)]
+    pub fn export_hardware(
+        &self,
+        formats: HardwareFormats,
+        options: ExportOptions,
+        reference: &mut dyn Reference,
+        report: &mut Report,
+    ) -> Vec<GeneratedFile> {
+        export::hardware_files(&self.0, formats, options, reference, report)
     }
 }
 

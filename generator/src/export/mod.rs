@@ -1,8 +1,9 @@
-//! The model in other tools' terms: LLVM's sources, a C header, a reference page and JSON.
+//! The model in other tools' terms: LLVM's sources, a C header, a reference page, JSON and hardware.
 
 mod description;
 mod effects;
 mod formula;
+mod hardware;
 mod header;
 mod html;
 mod implicit;
@@ -20,6 +21,7 @@ use serde::Serialize;
 
 use crate::GeneratedFile;
 use crate::model::Isa;
+pub use hardware::{GoldenInput, HardwareFormats, Reference, Registers};
 use scope::Scope;
 
 /// What an export is for.
@@ -67,17 +69,36 @@ pub(crate) fn files(
     golden: &GoldenLines,
     report: &mut Report,
 ) -> Vec<GeneratedFile> {
+    let scope = scope(isa, options, report);
+    marked(match format {
+        ExportFormat::Llvm => llvm::files(&scope, golden, report),
+        ExportFormat::CHeader => header::files(&scope, report),
+        ExportFormat::Html => vec![html::file(&scope)],
+        ExportFormat::Json => vec![description::file(&scope)],
+    })
+}
+
+pub(crate) fn hardware_files(
+    isa: &Isa,
+    formats: HardwareFormats,
+    options: ExportOptions,
+    reference: &mut dyn Reference,
+    report: &mut Report,
+) -> Vec<GeneratedFile> {
+    let scope = scope(isa, options, report);
+    if scope.is_empty() { Vec::new() } else { marked(hardware::files(&scope, formats, reference, report)) }
+}
+
+fn scope<'a>(isa: &'a Isa, options: ExportOptions, report: &mut Report) -> Scope<'a> {
     let scope = Scope::new(isa, options);
     if scope.is_empty() {
         let warning = Diagnostic::new(Severity::Warning, "there is nothing custom to export");
         report.push(warning.help("`--all` exports the standard instructions too"));
     }
-    let files = match format {
-        ExportFormat::Llvm => llvm::files(&scope, golden, report),
-        ExportFormat::CHeader => header::files(&scope, report),
-        ExportFormat::Html => vec![html::file(&scope)],
-        ExportFormat::Json => vec![description::file(&scope)],
-    };
+    scope
+}
+
+fn marked(files: Vec<GeneratedFile>) -> Vec<GeneratedFile> {
     files.into_iter().map(|file| GeneratedFile { text: mark(&file.path) + &file.text, ..file }).collect()
 }
 
@@ -87,7 +108,7 @@ fn mark(path: &str) -> String {
     match path.rsplit('.').next() {
         Some("html" | "md") => format!("<!-- {words} -->\n"),
         Some("json") => format!("{{\n  \"comment\": \"{words}\","),
-        Some("td" | "isa" | "c") => format!("// {words}\n"),
+        Some("td" | "isa" | "c" | "v" | "hex") => format!("// {words}\n"),
         Some("s") => format!("# {words}\n"),
         Some("ll") => format!("; {words}\n"),
         _ => format!("/* {words} */\n"),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 /// Letters, digits and underscores, with no digit first.
 pub(super) fn identifier(name: &str) -> String {
@@ -12,14 +12,22 @@ pub(super) fn identifier(name: &str) -> String {
 
 /// Gives out each name once.
 #[derive(Default)]
-pub(super) struct Namespace(FxHashSet<String>);
+pub(super) struct Namespace {
+    /// With the last number that has been put after each.
+    taken: FxHashMap<String, usize>,
+}
 
 impl Namespace {
     /// `wanted`, or else the same with a number after it.
     pub fn claim(&mut self, wanted: &str) -> String {
-        let numbered = (2..).map(|number| format!("{wanted}_{number}"));
-        let mut choices = std::iter::once(wanted.to_owned()).chain(numbered);
-        choices.find(|choice| self.0.insert(choice.clone())).expect("the numbers never end")
+        let mut choice = wanted.to_owned();
+        while self.taken.contains_key(&choice) {
+            let number = self.taken.entry(wanted.to_owned()).or_default();
+            *number += 1;
+            choice = format!("{wanted}_{number}");
+        }
+        self.taken.insert(choice.clone(), 1);
+        choice
     }
 }
 

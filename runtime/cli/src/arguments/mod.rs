@@ -326,6 +326,10 @@ pub enum Format {
     Html,
     /// The checked model
     Json,
+    /// A decoder and a unit in Verilog, wrappers for PCPI and the CFU bus, and a testbench
+    Verilog,
+    /// A C program that tries each instruction on a core
+    Selftest,
 }
 
 #[derive(Args)]

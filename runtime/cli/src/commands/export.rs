@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use isakit_dsl::{Diagnostic, Report, Severity};
-use isakit_generator::{ExportFormat, ExportOptions, GoldenEncoding, GoldenLines};
-use isakit_mc::golden::{self, Agreed};
+use isakit_generator::{ExportFormat, ExportOptions, GoldenEncoding, GoldenLines, HardwareFormats};
+use isakit_mc::golden::{self, Agreed, AgreedResults};
 
+use super::reference::Compiled;
 use crate::arguments::{Export, Format};
 use crate::backend::{self, Crates, Profile};
 use crate::definitions::{Checked, Definitions};
@@ -33,13 +34,38 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
             Format::CHeader => ExportFormat::CHeader,
             Format::Html => ExportFormat::Html,
             Format::Json => ExportFormat::Json,
+            Format::Verilog | Format::Selftest => continue,
         };
         files.extend(checked.model.export_with(format, options, &golden, &mut report));
+    }
+    let [verilog, selftest] = [Format::Verilog, Format::Selftest].map(|format| arguments.format.contains(&format));
+    if verilog || selftest {
+        let (formats, mut reference) = (HardwareFormats { verilog, selftest }, reference(session, &definitions, &checked)?);
+        files.extend(checked.model.export_hardware(formats, options, &mut reference, &mut report));
     }
     session.report_all(report.finish());
     session.require_clean()?;
     let output = Output { folder: &arguments.output, files: &files, writer: Writer::Export };
     if arguments.check { output.check(session) } else { output.update(session) }
+}
+
+/// The backend, with the results of the golden file beside the definitions.
+fn reference(session: &mut Session, definitions: &Definitions, checked: &Checked) -> Outcome<Compiled> {
+    let backend = backend::of_model(session, definitions, checked, Profile::Quick, Crates::Layered)?;
+    let file = super::verify::beside(&definitions.input).map(|path| input::read_text(session, &path)).transpose()?;
+    let AgreedResults { starts, faults } = golden::agreed_results(backend, file.map_or("", |it| session.sources[it].text()));
+    if faults > 0 {
+        let message = format!("the definitions fail {}, so the hardware may be wrong", count(faults, "golden line"));
+        return Err(Diagnostic::new(Severity::Error, message).help(format!("`isakit verify {}` shows why", definitions.name)).into());
+    }
+    let compiled = Compiled::new(backend, starts)
+        .map_err(|error| Diagnostic::new(Severity::Error, format!("cannot run the instructions: {error}")))?;
+    if compiled.unusable() > 0 {
+        let results = count(compiled.unusable(), "golden result");
+        let note = Diagnostic::new(Severity::Note, format!("the vectors lack {results} with more than integer registers before the arrow"));
+        session.report(note.help("a unit has no port that sets `State`"));
+    }
+    Ok(compiled)
 }
 
 /// Those of the golden file beside the definitions, for LLVM's tests.

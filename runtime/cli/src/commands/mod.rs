@@ -10,6 +10,7 @@ pub mod export;
 pub mod generate;
 pub mod new;
 pub mod records;
+mod reference;
 pub mod run;
 pub mod suggest;
 pub mod verify;

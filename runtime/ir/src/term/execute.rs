@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use isakit_runtime::ByteOrder;
 
+use super::clocked::Clock;
 use super::{Access, Op, Place, TermId, Terms, Write};
-use crate::{Binary, Body, Cause, Comparison, Expr, Kind, Library, Sign, Statement, Width};
+use crate::{Binary, Body, Cause, Comparison, Expr, Kind, Library, Local, LocalId, Sign, Statement, Width};
 
 /// How far code is followed.
 #[derive(Clone, Copy)]
@@ -45,7 +46,10 @@ pub(super) struct Executor<'a> {
     /// Whether the branches lead to the code at hand.
     pub path: TermId,
     pub limits: Limits,
-    locals: Vec<TermId>,
+    pub locals: Vec<TermId>,
+    pub declared: &'a [Local],
+    /// With one, loops are not unrolled.
+    pub clock: Option<Clock>,
     /// Inside an attempt, code goes on after a trap, and must not see what would have followed it.
     is_attempt: bool,
 }
@@ -60,22 +64,7 @@ impl Terms {
         arguments: &[TermId],
         limits: Limits,
     ) -> Option<Outcome> {
-        let (yes, no) = (self.truth(true), self.truth(false));
-        let outcome = Outcome {
-            value: no,
-            succeeds: yes,
-            is_cut_off: no,
-            cause: self.constant(Width::BYTE, 0),
-            outputs: BTreeMap::new(),
-            writes: BTreeMap::new(),
-            accesses: Vec::new(),
-            jumps: no,
-            target: self.constant(Width::DOUBLE, 0),
-            syncs_code: no,
-        };
-        let (terms, locals) = (self, Vec::new());
-        let mut executor =
-            Executor { terms, library, byte_order, outcome, path: yes, limits, locals, is_attempt: false };
+        let mut executor = Executor::new(self, library, byte_order, limits);
         let value = executor.call(body, arguments.to_vec()).ok()?;
         let is_followed = executor.terms.not(executor.outcome.is_cut_off);
         let succeeds = executor.terms.binary(Binary::And, executor.outcome.succeeds, is_followed);
@@ -83,9 +72,28 @@ impl Terms {
     }
 }
 
-impl Executor<'_> {
+impl<'a> Executor<'a> {
+    pub fn new(terms: &'a mut Terms, library: &'a Library, byte_order: ByteOrder, limits: Limits) -> Self {
+        let (path, no) = (terms.truth(true), terms.truth(false));
+        let outcome = Outcome {
+            value: no,
+            succeeds: path,
+            is_cut_off: no,
+            cause: terms.constant(Width::BYTE, 0),
+            outputs: BTreeMap::new(),
+            writes: BTreeMap::new(),
+            accesses: Vec::new(),
+            jumps: no,
+            target: terms.constant(Width::DOUBLE, 0),
+            syncs_code: no,
+        };
+        let (locals, declared, clock) = (Vec::new(), &[], None);
+        Self { terms, library, byte_order, outcome, path, limits, locals, declared, clock, is_attempt: false }
+    }
+
     /// Traps unless the condition holds. An index out of range has no cause.
     pub fn require(&mut self, condition: TermId, cause: Option<Cause>) {
+        self.note_trap_unless(condition);
         if let Some(cause) = cause {
             let (is_reached, fails) = (self.is_reached(), self.terms.not(condition));
             let (traps, cause) = (self.terms.binary(Binary::And, is_reached, fails), cause as u128 + 1);
@@ -107,15 +115,16 @@ impl Executor<'_> {
         if self.is_attempt { self.is_reached() } else { self.path }
     }
 
-    fn call(&mut self, body: &Body, mut locals: Vec<TermId>) -> Result<TermId, GivenUp> {
+    pub fn call(&mut self, body: &'a Body, mut locals: Vec<TermId>) -> Result<TermId, GivenUp> {
         locals.extend(body.locals[body.parameters..].iter().map(|local| self.terms.constant(local.width, 0)));
         let caller = std::mem::replace(&mut self.locals, locals);
+        let declared = std::mem::replace(&mut self.declared, &body.locals);
         let value = self.value(&body.value)?;
-        self.locals = caller;
+        (self.locals, self.declared) = (caller, declared);
         Ok(value)
     }
 
-    fn value(&mut self, expr: &Expr) -> Result<TermId, GivenUp> {
+    pub fn value(&mut self, expr: &Expr) -> Result<TermId, GivenUp> {
         self.limits.steps = self.limits.steps.checked_sub(1).ok_or(GivenUp)?;
         let op = match &expr.kind {
             Kind::Constant(value) => Op::Constant(*value),
@@ -191,14 +200,17 @@ impl Executor<'_> {
         self.path = self.terms.binary(Binary::And, path, opposite);
         let otherwise = arm(self, false)?;
         self.path = path;
-        for (local, then) in self.locals.iter_mut().zip(after).filter(|(local, then)| **local != *then) {
-            *local = self.terms.select(condition, then, *local);
+        for (local, then) in after.into_iter().enumerate() {
+            if self.locals[local] != then {
+                self.locals[local] = self.terms.select(condition, then, self.locals[local]);
+                self.name(LocalId(local));
+            }
         }
         Ok(self.terms.select(condition, then, otherwise))
     }
 
     /// Its value is a zero bit.
-    fn run(&mut self, statements: &[Statement]) -> Result<TermId, GivenUp> {
+    pub fn run(&mut self, statements: &[Statement]) -> Result<TermId, GivenUp> {
         for statement in statements {
             match statement {
                 Statement::Let(_, None) => {}
@@ -208,12 +220,14 @@ impl Executor<'_> {
                 }
                 Statement::Let(local, Some(value)) | Statement::Assign(local, value) => {
                     self.locals[local.0] = self.value(value)?;
+                    self.name(*local);
                 }
                 Statement::Discard(value) => _ = self.value(value)?,
                 Statement::If(condition, then, otherwise) => {
                     let condition = self.value(condition)?;
                     self.branch(condition, |this, is_taken| this.run(if is_taken { then } else { otherwise }))?;
                 }
+                Statement::While(condition, body) if self.clock.is_some() => self.one_round(statement, condition, body)?,
                 Statement::While(condition, body) => _ = self.repeat(condition, body, self.limits.rounds)?,
             }
         }

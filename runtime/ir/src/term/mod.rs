@@ -2,6 +2,7 @@
 //!
 //! A term is a total function of the inputs, and of memory and `State` as they were before the body ran.
 
+pub mod clocked;
 mod demand;
 mod execute;
 mod fold;

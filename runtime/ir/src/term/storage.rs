@@ -101,12 +101,12 @@ impl Executor<'_> {
         value
     }
 
-    fn read_state(&mut self, state: StateId, index: Option<TermId>) -> TermId {
+    pub(super) fn read_state(&mut self, state: StateId, index: Option<TermId>) -> TermId {
         let index = self.index(index);
         self.read(Place::State(state), index, self.library.world.states[state.0].width)
     }
 
-    fn write(&mut self, place: Place, index: TermId, value: TermId) {
+    pub(super) fn write(&mut self, place: Place, index: TermId, value: TermId) {
         let condition = self.takes_effect();
         self.outcome.writes.entry(place).or_default().push(Write { condition, index, value });
     }

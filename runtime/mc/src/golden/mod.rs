@@ -20,7 +20,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 #[doc(hidden)]
-pub use agreed::{Agreed, agreed};
+pub use agreed::{Agreed, AgreedResults, agreed, agreed_results};
+#[doc(hidden)]
+pub use result::Start;
 use isakit_runtime::Backend;
 pub use outcome::{Caution, ColumnWord, Fault, Mismatch, Outcome};
 pub use result::{ResultDifference, ResultFault};

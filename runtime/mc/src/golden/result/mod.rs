@@ -8,6 +8,7 @@ pub(super) mod syntax;
 pub(super) use claim::Claim;
 pub use fault::{ResultDifference, ResultFault};
 use isakit_runtime::{Instruction, Trap};
+pub use run::Start;
 pub(super) use run::check;
 
 use super::vector::Statement;

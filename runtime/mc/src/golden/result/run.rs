@@ -25,6 +25,14 @@ enum Place {
     Byte(u64),
 }
 
+/// An instruction, and the registers and `State` that a golden result sets before it.
+pub struct Start {
+    /// The instruction's bytes.
+    pub encoding: Encoding,
+    /// All the others are as after a reset.
+    pub registers: BTreeMap<Register, u128>,
+}
+
 /// `bytes` are those that the line gives too. If they are a compressed instruction's, that one runs.
 pub(in crate::golden) fn check(
     backend: Backend,
@@ -32,7 +40,7 @@ pub(in crate::golden) fn check(
     computation: &Computation,
     bytes: Option<Encoding>,
     coverage: &mut Coverage,
-) -> Result<(), Located<Fault>> {
+) -> Result<Start, Located<Fault>> {
     let statement = &computation.statement;
     let mut parsed = statement::parse(backend, &statement.text, &statement.options, |_| Symbol::Undefined)
         .map_err(|error| statement.locate(error.map(|refused| Fault::Refused { refused, decoded: None })))?;
@@ -97,7 +105,8 @@ pub(in crate::golden) fn check(
     }
     if differences.is_empty() {
         [opcode, parsed.inst.opcode].into_iter().for_each(|it| coverage.record_result(it));
-        return Ok(());
+        let register = |(place, value)| if let Place::Register(own) = place { Some((own, value)) } else { None };
+        return Ok(Start { encoding: parsed.encoding, registers: before.into_iter().filter_map(register).collect() });
     }
     let text = statement.text.split_whitespace().collect::<Vec<_>>().join(" ");
     Err(whole(ResultFault::Mismatch { text, opcode, differences }))
