@@ -18,6 +18,7 @@ const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 const LLVM: &str = include_str!("../../docs/llvm.md");
 const FIRMWARE: &str = include_str!("../../docs/firmware.md");
 const DEBUGGING: &str = include_str!("../../docs/debugging.md");
+const HARDWARE: &str = include_str!("../../docs/hardware.md");
 const HARDWARE_LOOPS: &str = include_str!("../../docs/hardware-loops.md");
 const MEASURING: &str = include_str!("../../docs/measuring.md");
 const PACKED: &str = include_str!("../../docs/packed.md");
@@ -40,7 +41,8 @@ fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
 
 /// Each `$ ` line must print the lines below it. `...` stands for any text.
 fn follow_session(sandbox: &Sandbox, session: &str) {
-    let path = format!("{}:{}", Path::new(ISAKIT).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let tools = concat!(env!("CARGO_TARGET_TMPDIR"), "/build-tools/bin");
+    let path = format!("{}:{tools}:{}", Path::new(ISAKIT).parent().unwrap().display(), std::env::var("PATH").unwrap());
     for step in session.strip_prefix("$ ").unwrap().split("\n$ ") {
         let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
         let run = Run::of(sandbox.command("sh", &["-c", &format!("exec 2>&1; {command}")]).env("PATH", &path));
@@ -141,6 +143,14 @@ fn firmware_runs_and_is_debugged_as_shown() {
 #[ignore = "needs clang, lld and picolibc"]
 fn hardware_loops_go_as_shown() {
     follow_page(&Sandbox::new(), HARDWARE_LOOPS);
+}
+
+#[test]
+#[ignore = "needs clang, lld, picolibc, Icarus Verilog, Verilator, yosys and the cores"]
+fn a_new_project_runs_on_a_real_core_as_shown() {
+    let sandbox = Sandbox::with_plain_name();
+    sandbox.tool("cp", &["-r", concat!(env!("CARGO_MANIFEST_DIR"), "/defs/examples/soc"), "soc"]);
+    follow_page(&sandbox, HARDWARE);
 }
 
 #[test]

@@ -56,6 +56,11 @@ impl Sandbox {
         Self(tempfile::Builder::new().prefix("isakit tést ").tempdir().unwrap())
     }
 
+    /// For Verilator, whose makefiles refuse a path with a space.
+    pub fn with_plain_name() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
     /// With `toy.isa`, and a `toy.golden` that passes.
     pub fn with_toy() -> Self {
         let sandbox = Self::new();

@@ -201,6 +201,10 @@ fn a_loop_that_gains_nothing_is_left_as_it_was_and_a_remark_says_why() {
             "one by one take",
             "EACH { int s = (short)h[i] + ((short *)u)[i]; h[i] = s > 32767 ? 32767 : s < -32768 ? -32768 : s; }",
         ),
+        (
+            "only 12 times, from an address that is not always aligned for a v2i16",
+            "EACH { int s = 0; for (int k = 0; k < 12; k++) s += h[i + k] * ((unsigned short *)u)[k]; total[i] = s; }",
+        ),
         ("a pragma", "_Pragma(\"clang loop vectorize(disable)\") EACH a[i] += b[i];"),
     ];
     let cc = Cc::new(CORE_V, 22, 32);

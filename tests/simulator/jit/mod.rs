@@ -1,5 +1,6 @@
 //! Compiled code against the interpreter and against qemu. `ISAKIT_TEST_SEED` picks other definitions and streams.
 
+#[allow(dead_code, reason = "the hardware's tests use the rest")]
 mod semantics;
 mod stream;
 
@@ -10,6 +11,7 @@ use fastrand::Rng;
 use isakit_runtime::{Backend, Instruction};
 use isakit_simulator::{Pace, Settings, Simulator, Status};
 
+use self::semantics::Runner;
 use self::stream::{Recipe, WORDS};
 use crate::backend;
 use crate::elf::{ENTRY, executable, writable};
@@ -37,7 +39,7 @@ fn backend(width: Width) -> Backend {
         let standard = [width.target(), "zba", "zbb", "zbs", "zicond", "zicbom"].map(str::to_owned);
         let files = standard.into_iter().chain(vendors.split(' ').map(|name| format!("vendor/{name}")));
         let includes: String = files.map(|file| format!("include \"riscv/{file}.isa\"\n")).collect();
-        let custom = semantics::definitions(&mut Rng::with_seed(seed() + u64::from(xlen) * 1000), xlen, CUSTOM);
+        let custom = semantics::definitions(&mut Rng::with_seed(seed() + u64::from(xlen) * 1000), xlen, CUSTOM, Runner::Simulator);
         backend::load(&(includes + &custom), &["-Cdebug-assertions=off"])
     })
 }

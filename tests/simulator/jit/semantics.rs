@@ -19,14 +19,23 @@ def : Functions<[{
     count
   }
 }]>;
+def BOX : State<24, 5> { let Init = [0xffffff, 0, 0x123456]; }
 class Random<int code_, code semantics>
     : RVInstR<code_, 0, OPC_CUSTOM_3, (outs GPR:$rd), (ins GPR:$rs1, GPR:$rs2), "random" # code_, "$rd, $rs1, $rs2"> {
-  let Uses = [X8];
   let Semantics = semantics;
 }
 "#;
 
+/// What runs the instructions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Runner {
+    Simulator,
+    /// It has no memory, floating point or `pc`.
+    Unit,
+}
+
 struct Writer<'r> {
+    runner: Runner,
     random: &'r mut Rng,
     xlen: u32,
     /// The width of each variable, from `v0` up.
@@ -51,6 +60,7 @@ impl Writer<'_> {
             1 => ("WIDE".to_owned(), 100),
             2 => ("SMALL".to_owned(), 5),
             3 => ("TABLE[rs2[1:0]]".to_owned(), 24),
+            4 if self.runner == Runner::Unit => ("BOX[urem(rs1[7:0], 5)]".to_owned(), 24),
             4 => (self.pick(&["retired()", "zext(pc, 64)"]).to_owned(), 64),
             5 | 6 if variable < self.variables.len() => (format!("v{variable}"), self.variables[variable]),
             _ => (self.pick(&["rs1", "rs2"]).to_owned(), self.xlen),
@@ -109,6 +119,7 @@ impl Writer<'_> {
                 let low = self.random.u32(..other);
                 resized(&format!("{}[{}:{low}]", self.value(other, depth), other - 1), other - low, bits, extension)
             }
+            10..=12 if self.runner == Runner::Unit => format!("({a} {} {})", self.pick(&["+", "&", "|", "^"]), self.leaf(bits)),
             10 => {
                 let size = self.pick(&[8, 16, 24, 32, 64, 128]);
                 resized(&format!("load({}, {size})", self.address()), size, bits, extension)
@@ -135,6 +146,7 @@ impl Writer<'_> {
                 self.leaf(4),
                 self.value(24, 1)
             ),
+            3 | 4 if self.runner == Runner::Unit => format!("WIDE = rotl(WIDE, 7) ^ {};", self.value(100, 1)),
             3 | 4 => format!("store({}, {});", self.address(), self.value(size, 1)),
             5 => format!(
                 "if {} == 3 {{ trap({}); }}",
@@ -166,7 +178,7 @@ impl Writer<'_> {
         for _ in 0..self.random.u8(..4) {
             text += &(self.statement(2) + "\n");
         }
-        if self.random.u8(..8) == 0 {
+        if self.random.u8(..8) == 0 && self.runner == Runner::Simulator {
             text += &format!("if {} {{ pc = pc + {}; }}\n", self.condition(1), self.pick(&["8", "4 + (rs1 & 4)"]));
         }
         let mixed = (0..2).map(|index| {
@@ -177,10 +189,14 @@ impl Writer<'_> {
     }
 }
 
-pub fn definitions(random: &mut Rng, xlen: u32, count: usize) -> String {
+pub fn definitions(random: &mut Rng, xlen: u32, count: usize, runner: Runner) -> String {
     let each = (0..count).map(|index| {
-        let semantics = Writer { random, xlen, variables: Vec::new() }.semantics();
-        format!("def RANDOM{index} : Random<{index}, [{{\n{semantics}\n}}]>;\n")
+        let semantics = Writer { runner, random, xlen, variables: Vec::new() }.semantics();
+        let field = match runner {
+            Runner::Simulator => "Uses = [X8]".to_owned(),
+            Runner::Unit => format!("Latency = {}", random.u8(1..4)),
+        };
+        format!("let {field} in def RANDOM{index} : Random<{index}, [{{\n{semantics}\n}}]>;\n")
     });
     SHARED.to_owned() + &each.collect::<String>()
 }

@@ -51,7 +51,7 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
 
 /// The backend, with the results of the golden file beside the definitions.
 fn reference(session: &mut Session, definitions: &Definitions, checked: &Checked) -> Outcome<Compiled> {
-    let backend = backend::of_model(session, definitions, checked, Profile::Quick, Crates::Layered)?;
+    let backend = backend::of_model(session, definitions, checked, Profile::Complete, Crates::Layered)?;
     let file = super::verify::beside(&definitions.input).map(|path| input::read_text(session, &path)).transpose()?;
     let AgreedResults { starts, faults } = golden::agreed_results(backend, file.map_or("", |it| session.sources[it].text()));
     if faults > 0 {
@@ -62,8 +62,8 @@ fn reference(session: &mut Session, definitions: &Definitions, checked: &Checked
         .map_err(|error| Diagnostic::new(Severity::Error, format!("cannot run the instructions: {error}")))?;
     if compiled.unusable() > 0 {
         let results = count(compiled.unusable(), "golden result");
-        let note = Diagnostic::new(Severity::Note, format!("the vectors lack {results} with more than integer registers before the arrow"));
-        session.report(note.help("a unit has no port that sets `State`"));
+        let note = Diagnostic::new(Severity::Note, format!("the vectors lack {results} in which `State` or a float is set before the arrow"));
+        session.report(note.help("a unit has ports for integer registers alone"));
     }
     Ok(compiled)
 }

@@ -3,7 +3,7 @@
 use super::body::{Access, Body, is_hint};
 use super::plan::{Carried, Plan};
 use super::refusal::Refusal;
-use super::starts::distance;
+use super::starts::{distance, strides};
 use crate::ir::{Layout, Operation, Value};
 use crate::selection::lanes::lift::intrinsic;
 
@@ -11,6 +11,9 @@ use crate::selection::lanes::lift::intrinsic;
 const COUNTING: u32 = 4;
 /// Instructions, to compare two addresses.
 const COMPARING: u32 = 3;
+/// Up to so many trips, a scalar loop is unrolled and keeps what does not change in registers. A vector loop beside it
+/// takes those registers, which pays only if it runs every time.
+const SHORT: i64 = 20;
 
 /// The least number of trips for which the vector loop should run. `spent` is what one round of it computes with.
 pub(super) fn least_trips<'a>(
@@ -25,6 +28,13 @@ pub(super) fn least_trips<'a>(
     let gain = scalar.checked_sub(vector).filter(|&gain| gain > 0).ok_or(Refusal::NoGain { scalar, vector, shape })?;
     let span = distance(body, layout, body.test.counter.value, body.test.bound.value);
     let trips = span.and_then(|span| span.checked_div(body.test.by)?.checked_add(1)).filter(|&trips| trips > 0);
+    let slides = |access: &Access<'a>| {
+        strides(body, layout, access.address).iter().any(|stride| stride % i64::from(shape.total() / 8) != 0)
+    };
+    let is_strict = !plan.cover.graph.target.allows_misaligned();
+    if let Some(trips) = trips.filter(|&trips| trips <= SHORT && is_strict && body.streams.iter().any(slides)) {
+        return Err(Refusal::Slides { trips, shape });
+    }
     let after = |carried: &Carried| match carried {
         Carried::Sum(terms) => terms.iter().map(|term| 2 * term.factors.len() as u32).sum(),
         Carried::Lanes { .. } => 3 * shape.lanes,

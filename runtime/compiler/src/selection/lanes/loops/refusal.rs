@@ -30,6 +30,10 @@ pub(super) enum Refusal<'a> {
         vector: u32,
         shape: Shape,
     },
+    Slides {
+        trips: i64,
+        shape: Shape,
+    },
     TooFew {
         trips: i64,
         least: u32,
@@ -62,6 +66,9 @@ impl fmt::Display for Refusal<'_> {
             Self::NeedsNoPat => f.write_str("it would use no Pat on vectors"),
             Self::NoGain { scalar, vector, shape } => {
                 write!(f, "a {shape} would take {vector} instructions, and its lanes one by one take {scalar}")
+            }
+            Self::Slides { trips, shape } => {
+                write!(f, "it runs only {trips} times, from an address that is not always aligned for a {shape}")
             }
             Self::TooFew { trips, least } => write!(f, "it runs {trips} times, and vectors gain only from {least} on"),
         }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use super::body::Body;
 use crate::ir::words::{inside, items};
 use crate::ir::{Arithmetic, Layout, Operand, Operation, Value};
+use crate::selection::early::{Incoming, incoming};
 
 /// How many values are looked at for one distance.
 const MOST_VALUES: u32 = 64;
@@ -14,6 +15,7 @@ const MOST_VALUES: u32 = 64;
 struct Sum<'s, 'a> {
     body: &'s Body<'s, 'a>,
     layout: &'s Layout<'a>,
+    /// How many times it holds each value that was not taken apart.
     terms: BTreeMap<String, i64>,
     constant: i64,
     seen: u32,
@@ -24,6 +26,18 @@ pub(super) fn distance<'a>(body: &Body<'_, 'a>, layout: &Layout<'a>, from: Value
     sum.add(to, 1);
     sum.add(from, -1);
     sum.terms.values().all(|&times| times == 0).then_some(sum.constant)
+}
+
+/// How far an address moves in each iteration of a loop around this one, for each counter that it depends on.
+pub(super) fn strides<'a>(body: &Body<'_, 'a>, layout: &Layout<'a>, address: Value<'a>) -> Vec<i64> {
+    let mut sum = Sum { body, layout, terms: BTreeMap::new(), constant: 0, seen: 0 };
+    sum.add(address, 1);
+    let strides = sum.terms.iter().filter_map(|(name, times)| {
+        let phi = body.facts.instruction(body.facts.definition(Value::parse(name))?);
+        let step = |entry: Incoming<'a>| distance(body, layout, Value::Local(phi.result()?), Value::parse(entry.value));
+        Some(incoming(phi)?.into_iter().find_map(step)?.wrapping_mul(*times))
+    });
+    strides.collect()
 }
 
 impl<'a> Sum<'_, 'a> {
