@@ -8,7 +8,8 @@ const CFU: &str = "the CFU wrapper leaves out";
 
 #[test]
 fn each_obstacle_is_named_at_the_line_of_its_instruction() {
-    let op = |class: &str, semantics: &str| format!("defm @ : {class}<#, 0, OPC_CUSTOM_0, \"@\", [{{ {semantics} }}]>;");
+    let op =
+        |class: &str, semantics: &str| format!("defm @ : {class}<#, 0, OPC_CUSTOM_0, \"@\", [{{ {semantics} }}]>;");
     let custom = |operands: &str, syntax: &str, fields: &str| {
         format!("def @ : RVInstR<#, 0, OPC_CUSTOM_0, {operands}, \"@\", \"{syntax}\"> {{ {fields} }}")
     };
@@ -21,14 +22,29 @@ fn each_obstacle_is_named_at_the_line_of_its_instruction() {
         (UNIT, "uses `isakit_frm`, which the core keeps", op("RISCVOpR", "rd = rs1 + zext(isakit_frm, 32);")),
         (UNIT, "uses `LONG`, which has over 1024", op("RISCVOpR", "rd = LONG[0]; LONG[0] = rs1;")),
         (UNIT, "has no `Semantics`", custom(plain, all, "let hasSideEffects = 0; let mayLoad = 0; let mayStore = 0;")),
-        (UNIT, "uses a register that no", custom(plain, all, "let Uses = [X9]; let Semantics = [{ rd = rs1 + rs2 + X9; }];")),
+        (
+            UNIT,
+            "uses a register that no",
+            custom(plain, all, "let Uses = [X9]; let Semantics = [{ rd = rs1 + rs2 + X9; }];"),
+        ),
         (BOTH, "reads a third register", op("RISCVOpAcc", "rd_wb = rd + rs1 * rs2;")),
         (CFU, "is not in the opcode", op("RISCVOpRR", "rd = rs1 - rs2;").replace("CUSTOM_0", "CUSTOM_1")),
         (CFU, "can trap", op("RISCVOpR", "if rs1 == 0 { trap(Illegal); } rd = rs1;")),
         (CFU, "needs bits of `rs2`", custom(plain, all, "let Semantics = [{ rd = rs1 + zext(number(rs2), 32); }];")),
-        (CFU, "has no result", custom("(outs), (ins GPR:$rs1, GPR:$rs2)", "$rs1, $rs2", "let rd = 1; let Semantics = [{ SUM = rs1 + rs2; }];")),
+        (
+            CFU,
+            "has no result",
+            custom(
+                "(outs), (ins GPR:$rs1, GPR:$rs2)",
+                "$rs1, $rs2",
+                "let rd = 1; let Semantics = [{ SUM = rs1 + rs2; }];",
+            ),
+        ),
     ];
-    let lines = cases.iter().zip(2..).map(|((_, _, text), line)| text.replace('@', &format!("op{line}")).replace('#', &line.to_string()));
+    let lines = cases
+        .iter()
+        .zip(2..)
+        .map(|((_, _, text), line)| text.replace('@', &format!("op{line}")).replace('#', &line.to_string()));
     let sandbox = Sandbox::new();
     let head = "include \"riscv/rv32gc.isa\" def LONG : State<32, 1025>; def SUM : State<32>;\n";
     sandbox.write("my.isa", head.to_owned() + &lines.collect::<Vec<_>>().join("\n"));
@@ -41,7 +57,11 @@ fn each_obstacle_is_named_at_the_line_of_its_instruction() {
         assert!(decoder.contains(&format!("is_op{line} ")));
         let is_off = |file: &str| sandbox.read(file).contains(&format!(".HAS_OP{line}(1'b0)"));
         let is_in_unit = sandbox.read("my_unit.v").contains(&format!("HAS_OP{line} "));
-        assert_eq!([is_in_unit, is_off("my_pcpi.v"), is_off("my_cfu.v")], [*who != UNIT, *who == BOTH, *who != UNIT], "{why}");
+        assert_eq!(
+            [is_in_unit, is_off("my_pcpi.v"), is_off("my_cfu.v")],
+            [*who != UNIT, *who == BOTH, *who != UNIT],
+            "{why}"
+        );
     }
     sandbox.isakit(&["export", "my.isa", "--format=verilog", "--deny-warnings", "-o", "none"]).failed();
     assert!(!sandbox.path("none").exists());

@@ -33,7 +33,9 @@ fn lint(sandbox: &Sandbox, files: &[&str]) {
 }
 
 fn assert_no_latch(sandbox: &Sandbox, passes: &str) {
-    let script = format!("read_verilog my_unit.v my_decoder.v; {passes}; check -assert; select -assert-none t:*latch* t:*LATCH*");
+    let script = format!(
+        "read_verilog my_unit.v my_decoder.v; {passes}; check -assert; select -assert-none t:*latch* t:*LATCH*"
+    );
     assert_eq!(Run::of(&mut sandbox.command("yosys", &["-q", "-p", &script])).passed().stderr, "");
 }
 
@@ -42,7 +44,8 @@ fn assert_no_latch(sandbox: &Sandbox, passes: &str) {
 fn the_unit_of_random_semantics_agrees_with_the_generated_rust() {
     let seed: u64 = std::env::var("ISAKIT_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
     for xlen in [32, 64] {
-        let random = semantics::definitions(&mut Rng::with_seed(seed + 1000 * u64::from(xlen)), xlen, RANDOM, Runner::Unit);
+        let random =
+            semantics::definitions(&mut Rng::with_seed(seed + 1000 * u64::from(xlen)), xlen, RANDOM, Runner::Unit);
         let sandbox = exported(&format!("include \"riscv/rv{xlen}i.isa\"\n{random}"), "");
         assert_eq!(sandbox.read("my_unit.v").matches("parameter [0:0] HAS_").count(), RANDOM);
         under_icarus(&sandbox, &[]).passed().prints("PASS");
@@ -56,7 +59,9 @@ fn the_unit_of_random_semantics_agrees_with_the_generated_rust() {
 fn loops_tables_stages_and_traps_pass_the_testbench_and_synthesise() {
     let sandbox = exported(CORNERS, GOLDEN);
     let vectors = sandbox.read("my_vectors.hex");
-    for row in ["_0000042f_000001ce_", "_00000015 // `gcd a0, a1, a2`, a golden", "_01f40ffb // `nested", "0001_2_", "0003_2_"] {
+    for row in
+        ["_0000042f_000001ce_", "_00000015 // `gcd a0, a1, a2`, a golden", "_01f40ffb // `nested", "0001_2_", "0003_2_"]
+    {
         assert!(vectors.contains(row), "no {row}");
     }
     under_icarus(&sandbox, &[]).passed().prints("PASS");

@@ -39,7 +39,12 @@ fn backend(width: Width) -> Backend {
         let standard = [width.target(), "zba", "zbb", "zbs", "zicond", "zicbom"].map(str::to_owned);
         let files = standard.into_iter().chain(vendors.split(' ').map(|name| format!("vendor/{name}")));
         let includes: String = files.map(|file| format!("include \"riscv/{file}.isa\"\n")).collect();
-        let custom = semantics::definitions(&mut Rng::with_seed(seed() + u64::from(xlen) * 1000), xlen, CUSTOM, Runner::Simulator);
+        let custom = semantics::definitions(
+            &mut Rng::with_seed(seed() + u64::from(xlen) * 1000),
+            xlen,
+            CUSTOM,
+            Runner::Simulator,
+        );
         backend::load(&(includes + &custom), &["-Cdebug-assertions=off"])
     })
 }

@@ -119,7 +119,9 @@ impl Writer<'_> {
                 let low = self.random.u32(..other);
                 resized(&format!("{}[{}:{low}]", self.value(other, depth), other - 1), other - low, bits, extension)
             }
-            10..=12 if self.runner == Runner::Unit => format!("({a} {} {})", self.pick(&["+", "&", "|", "^"]), self.leaf(bits)),
+            10..=12 if self.runner == Runner::Unit => {
+                format!("({a} {} {})", self.pick(&["+", "&", "|", "^"]), self.leaf(bits))
+            }
             10 => {
                 let size = self.pick(&[8, 16, 24, 32, 64, 128]);
                 resized(&format!("load({}, {size})", self.address()), size, bits, extension)

@@ -109,7 +109,9 @@ impl Bus {
                     *times += 1;
                 }
                 (_, Bit::Constant(is_set)) => runs.push(Run::Constant { width: 1, value: is_set.into() }),
-                (_, Bit::Of { signal, position }) => runs.push(Run::Slice { signal, low: position, width: 1, times: 1 }),
+                (_, Bit::Of { signal, position }) => {
+                    runs.push(Run::Slice { signal, low: position, width: 1, times: 1 })
+                }
             }
         }
         runs

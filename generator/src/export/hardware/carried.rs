@@ -134,7 +134,8 @@ impl<'a> Survey<'a> {
         let (library, semantics) = (&self.isa.functions, &behaviour.semantics);
         let helpers = library.reached(semantics.body.callees()).into_iter().filter_map(|id| library[id].body.as_ref());
         let reads_pc = helpers.chain([&semantics.body]).any(|body| {
-            Node::Expr(&body.value).any(&mut |it| matches!(it, Node::Expr(Expr { kind: Kind::Effect(Effect::Pc, _), .. })))
+            Node::Expr(&body.value)
+                .any(&mut |it| matches!(it, Node::Expr(Expr { kind: Kind::Effect(Effect::Pc, _), .. })))
         });
         match &semantics.effects {
             effects if effects.loads || effects.stores => Err(Obstacle::Memory),

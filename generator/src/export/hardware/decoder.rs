@@ -65,7 +65,8 @@ fn decode(net: &mut Netlist, isa: &Isa, instruction: &Instruction, word: &Bus) -
     let outcome = terms.execute(&isa.functions, isa.target.byte_order, &body, &[input], limits)?;
     let roots: Vec<_> = [outcome.succeeds].into_iter().chain(outcome.outputs.into_values()).collect();
     let is_float = |id| matches!(terms[id].op, Op::Float(_) | Op::Flags(..));
-    (terms.as_constant(outcome.is_cut_off) == Some(0) && !terms.reach(&roots).into_iter().any(is_float)).then_some(())?;
+    (terms.as_constant(outcome.is_cut_off) == Some(0) && !terms.reach(&roots).into_iter().any(is_float))
+        .then_some(())?;
     let values = logic::build(net, &terms, &roots, &[], |_, _, _| word.clone());
     Some(roots.iter().map(|root| values[root].clone()).collect())
 }
@@ -82,7 +83,8 @@ impl Decoder {
             net.prefix.clone_from(&prefix);
             net.line(heading(instruction));
             let Some(values) = decode(&mut net, isa, instruction, &word) else {
-                let message = format!("the hardware leaves out `{}`: its operands' code has a long loop", instruction.name);
+                let message =
+                    format!("the hardware leaves out `{}`: its operands' code has a long loop", instruction.name);
                 report.push(Diagnostic::warning(instruction.place.span, message));
                 continue;
             };

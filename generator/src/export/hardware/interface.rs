@@ -65,7 +65,8 @@ fn fits(isa: &Isa, carried: &Carried<'_>) -> Result<(), Obstacle> {
         let is_number = |input: &Input| matches!(input, Input::Number(it) if *it == Arg::Slot(position));
         !is_register(position)
             || inputs.any(|(at, input)| is_number(input) && carried.behaviour.semantics.body.reads(at))
-            || (has_immediate && instruction.condition_operands().any(|it| it.name == instruction.operands[position].name))
+            || (has_immediate
+                && instruction.condition_operands().any(|it| it.name == instruction.operands[position].name))
     };
     let hidden = instruction.operands.iter().enumerate().find(|&(at, it)| it.bits & !visible != 0 && is_needed(at));
     let is_alike = |other: &&Instruction| {
@@ -122,14 +123,21 @@ impl Function {
     }
 }
 
-pub(super) fn files(scope: &Scope<'_>, decoder: &Decoder, all: &[Carried<'_>], report: &mut Report) -> Vec<GeneratedFile> {
+pub(super) fn files(
+    scope: &Scope<'_>,
+    decoder: &Decoder,
+    all: &[Carried<'_>],
+    report: &mut Report,
+) -> Vec<GeneratedFile> {
     if scope.isa.target.word.bits() != 32 {
-        report.push(Diagnostic::new(Severity::Note, "PCPI and the CFU bus are 32 bits wide, so neither gets a wrapper"));
+        report
+            .push(Diagnostic::new(Severity::Note, "PCPI and the CFU bus are 32 bits wide, so neither gets a wrapper"));
         return Vec::new();
     }
     for carried in all {
         let Err(obstacle) = fits(scope.isa, carried) else { continue };
-        let who = if obstacle.reach() == Reach::Core { "the PCPI and CFU wrappers leave" } else { "the CFU wrapper leaves" };
+        let who =
+            if obstacle.reach() == Reach::Core { "the PCPI and CFU wrappers leave" } else { "the CFU wrapper leaves" };
         let message = format!("{who} out `{}`: it {obstacle}", carried.instruction.name);
         report.push(Diagnostic::warning(carried.instruction.place.span, message));
     }
@@ -144,7 +152,10 @@ pub(super) fn files(scope: &Scope<'_>, decoder: &Decoder, all: &[Carried<'_>], r
             absent: absent.into_iter().map(|carried| unit::parameter(decoder, carried)).collect(),
             functions: present.into_iter().map(|carried| Function::new(carried.instruction)).collect(),
         };
-        GeneratedFile { path: format!("{}_{suffix}.v", wrapper.name), text: render(template, &wrapper, Escape::Nothing) }
+        GeneratedFile {
+            path: format!("{}_{suffix}.v", wrapper.name),
+            text: render(template, &wrapper, Escape::Nothing),
+        }
     });
     files.into()
 }

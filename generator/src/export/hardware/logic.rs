@@ -22,7 +22,8 @@ pub(super) fn build(
         let (term, wanted) = (&terms[id], demands[&id]);
         let known: Option<Vec<_>> = term.operands.iter().map(|operand| done[operand].as_constant()).collect();
         let low = |position: usize| done[&term.operands[position]].slice(0, wanted);
-        let whole = |position: usize| done[&term.operands[position]].slice(0, terms[term.operands[position]].width.bits());
+        let whole =
+            |position: usize| done[&term.operands[position]].slice(0, terms[term.operands[position]].width.bits());
         let value = match (term.op, known) {
             _ if wanted == 0 => Bus::default(),
             (Op::Unknown(which), _) => {
@@ -33,9 +34,10 @@ pub(super) fn build(
             (Op::Extend(sign), _) => whole(0).resize(sign, wanted),
             (Op::Unary(op @ (Unary::Not | Unary::Negate)), _) => net.unary(op, &low(0)),
             (Op::Unary(op), _) => net.unary(op, &whole(0)),
-            (Op::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul | Binary::And | Binary::Or | Binary::Xor)), _) => {
-                net.binary(op, &low(0), &low(1))
-            }
+            (
+                Op::Binary(op @ (Binary::Add | Binary::Sub | Binary::Mul | Binary::And | Binary::Or | Binary::Xor)),
+                _,
+            ) => net.binary(op, &low(0), &low(1)),
             (Op::Binary(Binary::ShiftLeft), _) => net.binary(Binary::ShiftLeft, &low(0), &whole(1)),
             (Op::Binary(op), _) => net.binary(op, &whole(0), &whole(1)),
             (Op::Compare(op), _) => net.compare(op, &whole(0), &whole(1)),

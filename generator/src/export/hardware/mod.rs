@@ -84,7 +84,8 @@ pub(super) fn files(
     let finishing = vectors.iter().filter(|vector| vector.result.is_some()).filter_map(|vector| vector.usage.as_ref());
     finishing.for_each(|usage| is_tried[usage.position] = true);
     for (carried, _) in all.iter().zip(is_tried).filter(|(_, is_tried)| !is_tried) {
-        let message = format!("no vector has a result of `{}`: each input traps or loops for long", carried.instruction.name);
+        let message =
+            format!("no vector has a result of `{}`: each input traps or loops for long", carried.instruction.name);
         let warning = Diagnostic::warning(carried.instruction.place.span, message);
         report.push(warning.help("a golden result becomes a vector"));
     }

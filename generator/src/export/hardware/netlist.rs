@@ -30,7 +30,10 @@ enum Driver {
     Array,
     /// Its definition.
     Function(String),
-    Logic { formula: Formula, is_named: bool },
+    Logic {
+        formula: Formula,
+        is_named: bool,
+    },
 }
 
 struct Signal {

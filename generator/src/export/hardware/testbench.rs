@@ -42,5 +42,8 @@ pub(super) fn files(scope: &Scope<'_>, all: &[Carried<'_>], vectors: &[Vector]) 
         mnemonics: all.iter().map(|carried| text::assembly_string(&carried.instruction.syntax.mnemonic)).collect(),
     };
     let text = render(include_str!("../../../templates/hardware/tb.v.tera"), &testbench, Escape::Nothing);
-    [GeneratedFile { path: format!("{name}_tb.v"), text }, GeneratedFile { path: format!("{name}_vectors.hex"), text: rows }]
+    [
+        GeneratedFile { path: format!("{name}_tb.v"), text },
+        GeneratedFile { path: format!("{name}_vectors.hex"), text: rows },
+    ]
 }

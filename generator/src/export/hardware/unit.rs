@@ -259,7 +259,8 @@ impl Unit<'_> {
         if self.storage.is_empty() {
             return;
         }
-        self.net.line("\n  // An instruction changes State when it is taken, unless it traps.\n  always @(posedge clk)");
+        self.net
+            .line("\n  // An instruction changes State when it is taken, unless it traps.\n  always @(posedge clk)");
         self.net.line("    if (reset) begin");
         for (id, Storage { name, .. }) in &self.storage {
             let state = &self.isa.functions.world.states[id.0];

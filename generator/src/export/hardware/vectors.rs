@@ -132,7 +132,8 @@ impl Maker<'_> {
 
     fn inputs(&mut self, position: usize, words: &[u32]) -> Vec<Vector> {
         let (ones, reach) = (Bits::low(self.xlen), interface::reach(self.isa, &self.all[position]));
-        let corners = [0, 1, ones, ones / 2, ones / 2 + 1, u64::from(self.xlen), ones / 0xff * 0x80, ones / 0xffff * 0x8000];
+        let corners =
+            [0, 1, ones, ones / 2, ones / 2 + 1, u64::from(self.xlen), ones / 0xff * 0x80, ones / 0xffff * 0x8000];
         let ports = self.all[position].sources.iter().flatten().count();
         let vectors = (0..2 * HALF).filter_map(|count| {
             let (low, high) = (count % corners.len(), count / corners.len());
@@ -164,7 +165,8 @@ impl Maker<'_> {
     fn near_misses(&mut self, carried: &Carried<'_>, legal: u32) -> Vec<Vector> {
         let fields = carried.instruction.operands.iter().map(|operand| operand.mask() as u32);
         let words = (0..32).map(|bit| legal ^ 1 << bit).chain(fields.flat_map(|mask| [legal | mask, legal & !mask]));
-        let refused = |word| Vector { word, reach: Reach::Ports, resets: false, usage: None, inputs: [0; 3], result: None };
+        let refused =
+            |word| Vector { word, reach: Reach::Ports, resets: false, usage: None, inputs: [0; 3], result: None };
         words.filter(|&word| self.usage(word).is_none()).map(refused).collect()
     }
 
@@ -201,7 +203,9 @@ impl Maker<'_> {
             Sign::Signed.extend(Width::DOUBLE, local.width, value.into())
         });
         interpreter.steps = MOST_STEPS;
-        if interpreter.run(&behaviour.semantics.body, &Vec::from_iter(arguments), &mut Detached) == Err(Halt::OutOfSteps) {
+        if interpreter.run(&behaviour.semantics.body, &Vec::from_iter(arguments), &mut Detached)
+            == Err(Halt::OutOfSteps)
+        {
             return false;
         }
         vector.result = self.reference.execute(self.encoding(vector.word), &registers, usage.destination.unwrap_or(0));

@@ -40,7 +40,8 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
     }
     let [verilog, selftest] = [Format::Verilog, Format::Selftest].map(|format| arguments.format.contains(&format));
     if verilog || selftest {
-        let (formats, mut reference) = (HardwareFormats { verilog, selftest }, reference(session, &definitions, &checked)?);
+        let (formats, mut reference) =
+            (HardwareFormats { verilog, selftest }, reference(session, &definitions, &checked)?);
         files.extend(checked.model.export_hardware(formats, options, &mut reference, &mut report));
     }
     session.report_all(report.finish());
@@ -53,16 +54,22 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
 fn reference(session: &mut Session, definitions: &Definitions, checked: &Checked) -> Outcome<Compiled> {
     let backend = backend::of_model(session, definitions, checked, Profile::Complete, Crates::Layered)?;
     let file = super::verify::beside(&definitions.input).map(|path| input::read_text(session, &path)).transpose()?;
-    let AgreedResults { starts, faults } = golden::agreed_results(backend, file.map_or("", |it| session.sources[it].text()));
+    let AgreedResults { starts, faults } =
+        golden::agreed_results(backend, file.map_or("", |it| session.sources[it].text()));
     if faults > 0 {
         let message = format!("the definitions fail {}, so the hardware may be wrong", count(faults, "golden line"));
-        return Err(Diagnostic::new(Severity::Error, message).help(format!("`isakit verify {}` shows why", definitions.name)).into());
+        return Err(Diagnostic::new(Severity::Error, message)
+            .help(format!("`isakit verify {}` shows why", definitions.name))
+            .into());
     }
     let compiled = Compiled::new(backend, starts)
         .map_err(|error| Diagnostic::new(Severity::Error, format!("cannot run the instructions: {error}")))?;
     if compiled.unusable() > 0 {
         let results = count(compiled.unusable(), "golden result");
-        let note = Diagnostic::new(Severity::Note, format!("the vectors lack {results} in which `State` or a float is set before the arrow"));
+        let note = Diagnostic::new(
+            Severity::Note,
+            format!("the vectors lack {results} in which `State` or a float is set before the arrow"),
+        );
         session.report(note.help("a unit has ports for integer registers alone"));
     }
     Ok(compiled)

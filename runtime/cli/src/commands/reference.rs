@@ -33,7 +33,8 @@ impl Compiled {
     /// `None` if anything but an integer register is not as after a reset.
     fn input(&self, start: &Start) -> Option<GoldenInput> {
         let number = |register| (0..32).find(|&number| self.register(number) == Some(register));
-        let changed = start.registers.iter().filter(|&(&register, &value)| self.hart.get_from(&self.fresh, register) != value);
+        let changed =
+            start.registers.iter().filter(|&(&register, &value)| self.hart.get_from(&self.fresh, register) != value);
         let registers = changed.map(|(&register, &value)| Some((number(register)?, value as u64)));
         Some(GoldenInput { encoding: start.encoding, registers: registers.collect::<Option<_>>()? })
     }

@@ -227,7 +227,9 @@ impl<'a> Executor<'a> {
                     let condition = self.value(condition)?;
                     self.branch(condition, |this, is_taken| this.run(if is_taken { then } else { otherwise }))?;
                 }
-                Statement::While(condition, body) if self.clock.is_some() => self.one_round(statement, condition, body)?,
+                Statement::While(condition, body) if self.clock.is_some() => {
+                    self.one_round(statement, condition, body)?
+                }
                 Statement::While(condition, body) => _ = self.repeat(condition, body, self.limits.rounds)?,
             }
         }

@@ -39,7 +39,8 @@ pub(super) fn vector(
             Ok(())
         }
         Vector::Computes(computation) => {
-            result::check(backend, ir.get_or_init(|| InstructionSet::of(backend)), computation, bytes, coverage).map(drop)
+            result::check(backend, ir.get_or_init(|| InstructionSet::of(backend)), computation, bytes, coverage)
+                .map(drop)
         }
         Vector::Refused(statement, words) => refused(backend, statement, words).map_err(|it| statement.with(it)),
         Vector::Undecodable(Located { span, value: pattern }) => match backend.decode(pattern.bytes.as_bytes()) {

@@ -21,10 +21,10 @@ use std::ops::Range;
 
 #[doc(hidden)]
 pub use agreed::{Agreed, AgreedResults, agreed, agreed_results};
-#[doc(hidden)]
-pub use result::Start;
 use isakit_runtime::Backend;
 pub use outcome::{Caution, ColumnWord, Fault, Mismatch, Outcome};
+#[doc(hidden)]
+pub use result::Start;
 pub use result::{ResultDifference, ResultFault};
 
 use crate::located::span_of;
