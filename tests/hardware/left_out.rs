@@ -27,6 +27,9 @@ fn each_obstacle_is_named_at_the_line_of_its_instruction() {
             "uses a register that no",
             custom(plain, all, "let Uses = [X9]; let Semantics = [{ rd = rs1 + rs2 + X9; }];"),
         ),
+        (UNIT, "reads `KEY`, which only changes outside", op("RISCVOpR", "rd = rs1 ^ KEY;")),
+        (UNIT, "reads or writes memory", op("RISCVOpR", "KEY = load(rs1, 32); rd = 0;")),
+        (UNIT, "has a `Latency` of over 256", "let Latency = 257 in ".to_owned() + &op("RISCVOpR", "rd = rs1;")),
         (BOTH, "reads a third register", op("RISCVOpAcc", "rd_wb = rd + rs1 * rs2;")),
         (CFU, "is not in the opcode", op("RISCVOpRR", "rd = rs1 - rs2;").replace("CUSTOM_0", "CUSTOM_1")),
         (CFU, "can trap", op("RISCVOpR", "if rs1 == 0 { trap(Illegal); } rd = rs1;")),
@@ -46,7 +49,7 @@ fn each_obstacle_is_named_at_the_line_of_its_instruction() {
         .zip(2..)
         .map(|((_, _, text), line)| text.replace('@', &format!("op{line}")).replace('#', &line.to_string()));
     let sandbox = Sandbox::new();
-    let head = "include \"riscv/rv32gc.isa\" def LONG : State<32, 1025>; def SUM : State<32>;\n";
+    let head = "include \"riscv/rv32gc.isa\" def LONG : State<32, 1025>; def SUM : State<32>; def KEY : State<32>;\n";
     sandbox.write("my.isa", head.to_owned() + &lines.collect::<Vec<_>>().join("\n"));
     let said = sandbox.isakit(&["export", "my.isa", "--format=verilog", "-o", "."]).passed().stderr;
     let decoder = sandbox.read("my_decoder.v");
@@ -79,4 +82,18 @@ fn the_cfu_leaves_out_instructions_that_only_a_register_field_tells_apart() {
     sandbox.write("my.isa", format!("include \"riscv/rv32i.isa\"\n{}{}", unary("one", 1), unary("two", 2)));
     let run = sandbox.isakit(&["export", "my.isa", "--format=verilog", "-o", "."]).passed();
     run.says("`one`: it may have the same `funct7` and `funct3` as `two`").says("`two`: it may have the same");
+}
+
+#[test]
+fn state_that_a_csr_changes_and_an_instruction_with_few_results_get_warnings() {
+    let sandbox = Sandbox::new();
+    let definitions = r#"include "riscv/rv32gc.isa"
+        def SUM : State<32>;
+        def : CSR<0x800, "sum"> { let Read = [{ SUM }]; let Write = [{ SUM = Value; }]; }
+        defm total : RISCVOpR<0, 0, OPC_CUSTOM_0, "total", [{ SUM = SUM + rs1; rd = SUM; }]>;
+        defm picky : RISCVOpR<1, 0, OPC_CUSTOM_0, "picky", [{ if rs1 != 12345 { trap(Illegal); } rd = 1; }]>;"#;
+    sandbox.write("my.isa", definitions);
+    let run = sandbox.isakit(&["export", "my.isa", "--format=selftest", "-o", "."]).passed();
+    run.says("`TOTAL` reads `SUM`, and the unit does not see `CSRRW` change")
+        .says("the tests have 0 results of `PICKY`");
 }

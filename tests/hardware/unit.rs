@@ -81,11 +81,19 @@ fn the_testbench_catches_each_kind_of_fault_in_another_unit() {
         ("traps = square_traps", "traps = 1'b0", "expected trap=1 writes=0, got trap=0"),
         (" && (filled >> 1) < entry", "", "FAIL: vector"),
         ("!out_valid || out_ready", "1'b1", "FAIL: vector"),
+        ("takes && !traps", "takes && !traps && field_rd != 5'd0", "FAIL: vector"),
+        ("state_ring[2] <= 8'd0;", "if (state_ring[2] === 8'bx) state_ring[2] <= 8'd0;", "ring (0x"),
+        (
+            "known = 1'b0;",
+            "known = in_insn[31:26] == 6'd21 && in_insn[25:20] == 0 && in_insn[14:12] == 1;",
+            "in_known is 1",
+        ),
         ("in_known = known", "in_known = 1'b1", "in_known is 1"),
     ] {
         assert!(own.contains(right), "no {right} in {own}");
         sandbox.write("theirs.v", own.replace(right, wrong));
-        under_icarus(&sandbox, &["-DUNIT=theirs", "theirs.v"]).failed().prints(message);
+        let run = under_icarus(&sandbox, &["-DUNIT=theirs", "theirs.v"]);
+        assert!(run.status == Some(1) && run.stdout.contains(message), "{wrong}: {}", run.stdout);
     }
     sandbox.write("my_vectors.hex", "");
     under_icarus(&sandbox, &[]).failed().prints("FAIL: my_vectors.hex does not hold");

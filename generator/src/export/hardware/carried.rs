@@ -1,6 +1,6 @@
 //! Which instructions a unit carries, and through which of its ports.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use isakit_dsl::{Diagnostic, Report};
 use isakit_ir::term::Terms;
@@ -16,6 +16,7 @@ use crate::model::{Arg, Behaviour, BitRange, Input, Instruction, InstructionId, 
 /// Each element of an array that changes is a register with a reset.
 const LONGEST_ARRAY: usize = 1 << 10;
 const LONGEST_ROM: usize = 1 << 16;
+const MOST_STAGES: u32 = 256;
 
 pub(super) const RD: BitRange = BitRange { low: 7, width: 5 };
 const RS1: BitRange = BitRange { low: 15, width: 5 };
@@ -62,6 +63,17 @@ enum Obstacle {
     LongState(String, usize),
     #[error("has semantics that are too large")]
     TooLarge,
+    #[error("reads `{0}`, which only changes outside the unit, in `{1}`")]
+    ChangedOutside(String, String),
+    #[error("has a `Latency` of over {MOST_STAGES}")]
+    Latency,
+}
+
+impl Obstacle {
+    fn warning(&self, instruction: &Instruction) -> Diagnostic {
+        let message = format!("the unit and its tests leave out `{}`: it {self}", instruction.name);
+        Diagnostic::warning(instruction.place.span, message)
+    }
 }
 
 /// Whether a field of the word is the number of an operand's register.
@@ -93,14 +105,50 @@ pub(super) fn survey<'a>(scope: &Scope<'a>, decoder: &Decoder, report: &mut Repo
         !users.contains(&state.name) && (state.length.is_none() || changing.contains(id))
     }));
     let survey = Survey { isa, changing, of_core };
-    let carried = scope.instructions().filter(|(id, _)| decoder.recognised.contains_key(id)).filter_map(|(id, it)| {
-        let warn = |obstacle| {
-            let message = format!("the unit and its tests leave out `{}`: it {obstacle}", it.name);
-            report.push(Diagnostic::warning(it.place.span, message));
-        };
-        survey.carry(id, it).map_err(warn).ok()
-    });
-    carried.collect()
+    let recognised = scope.instructions().filter(|(id, _)| decoder.recognised.contains_key(id));
+    let carried =
+        recognised.filter_map(|(id, it)| survey.carry(id, it).map_err(|why| report.push(why.warning(it))).ok());
+    let mut carried = carried.collect();
+    while leave_out_readers(isa, &mut carried, report) {}
+    for Sharing { reader, state, writer } in shared_state(isa, &carried) {
+        let message = format!(
+            "`{}` reads `{}`, and the unit does not see `{}` change that",
+            reader.name, world.states[state.0].name, writer.name
+        );
+        report.push(Diagnostic::warning(reader.place.span, message));
+    }
+    carried
+}
+
+/// `State` that an instruction of the unit reads, and one outside it changes.
+struct Sharing<'a> {
+    reader: &'a Instruction,
+    state: StateId,
+    writer: &'a Instruction,
+}
+
+fn shared_state<'a>(isa: &'a Isa, all: &[Carried<'a>]) -> Vec<Sharing<'a>> {
+    let outside =
+        isa.instructions.iter_enumerated().filter(|(id, _)| all.binary_search_by_key(id, |it| it.id).is_err());
+    let writers = outside.rev().filter_map(|(_, it)| Some((it, it.behaviour.as_ref()?)));
+    let writers: BTreeMap<_, _> =
+        writers.flat_map(|(it, own)| own.semantics.effects.assigns.iter().map(move |&state| (state, it))).collect();
+    let reads =
+        all.iter().flat_map(|it| it.behaviour.semantics.effects.reads.iter().map(|&state| (it.instruction, state)));
+    reads.filter_map(|(reader, state)| Some(Sharing { reader, state, writer: writers.get(&state)? })).collect()
+}
+
+/// `State` that changes only outside the unit would be a constant in it. Whether any instruction reads such `State`.
+fn leave_out_readers<'a>(isa: &'a Isa, all: &mut Vec<Carried<'a>>, report: &mut Report) -> bool {
+    let inside: BTreeSet<_> =
+        all.iter().flat_map(|it| it.behaviour.semantics.effects.assigns.iter().copied()).collect();
+    let stale: Vec<_> = shared_state(isa, all).into_iter().filter(|it| !inside.contains(&it.state)).collect();
+    for Sharing { reader, state, writer } in &stale {
+        let state = isa.functions.world.states[state.0].name.clone();
+        report.push(Obstacle::ChangedOutside(state, writer.name.clone()).warning(reader));
+        all.retain(|it| !std::ptr::eq(it.instruction, *reader));
+    }
+    !stale.is_empty()
 }
 
 impl<'a> Survey<'a> {
@@ -110,6 +158,7 @@ impl<'a> Survey<'a> {
         self.check_effects(behaviour)?;
         self.check_state(&behaviour.semantics.effects)?;
         (instruction.size == 4).then_some(()).ok_or(Obstacle::Size)?;
+        instruction.latency.is_none_or(|stages| stages <= MOST_STAGES).then_some(()).ok_or(Obstacle::Latency)?;
         let mut sources = [None; 3];
         for (_, input) in behaviour.inputs.iter().enumerate().filter(|&(position, _)| body.reads(position)) {
             let Input::Register(location) = *input else { continue };

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::bus::{Bus, range};
 use super::netlist::Netlist;
-use super::{RESERVED, STEPS, heading, logic};
+use super::{STEPS, heading, logic, netlist};
 use crate::export::{Scope, text};
 use crate::lower::{Word, give};
 use crate::model::{Instruction, InstructionId, Isa, OperandType};
@@ -73,7 +73,7 @@ fn decode(net: &mut Netlist, isa: &Isa, instruction: &Instruction, word: &Bus) -
 
 impl Decoder {
     pub fn new(scope: &Scope<'_>, report: &mut Report) -> Self {
-        let (isa, mut net) = (scope.isa, Netlist::new(RESERVED));
+        let (isa, mut net) = (scope.isa, netlist(scope));
         let width = scope.instructions().map(|(_, it)| 8 * it.size).max().unwrap_or(32);
         let (word, mut prefixes) = (net.outside("insn", width), text::Namespace::default());
         let (mut outputs, mut recognised) = (Vec::new(), FxHashMap::default());

@@ -18,6 +18,8 @@ use isakit_dsl::{Diagnostic, Report, Severity};
 use isakit_runtime::{Encoding, RawInst};
 
 use self::decoder::Decoder;
+use self::interface::Reach;
+use self::netlist::Netlist;
 use super::{Scope, riscv, text};
 use crate::GeneratedFile;
 use crate::model::Instruction;
@@ -80,15 +82,7 @@ pub(super) fn files(
         return files;
     }
     let vectors = vectors::make(scope.isa, &all, reference);
-    let mut is_tried = vec![false; all.len()];
-    let finishing = vectors.iter().filter(|vector| vector.result.is_some()).filter_map(|vector| vector.usage.as_ref());
-    finishing.for_each(|usage| is_tried[usage.position] = true);
-    for (carried, _) in all.iter().zip(is_tried).filter(|(_, is_tried)| !is_tried) {
-        let message =
-            format!("no vector has a result of `{}`: each input traps or loops for long", carried.instruction.name);
-        let warning = Diagnostic::warning(carried.instruction.place.span, message);
-        report.push(warning.help("a golden result becomes a vector"));
-    }
+    vectors::report_gaps(&all, &vectors, if formats.selftest { Reach::Core } else { Reach::Ports }, report);
     if formats.verilog {
         files.push(GeneratedFile { path: format!("{name}_unit.v"), text: unit::text(scope, &decoder, &all) });
         files.extend(interface::files(scope, &decoder, &all, report));
@@ -96,6 +90,11 @@ pub(super) fn files(
     }
     files.extend(formats.selftest.then(|| selftest::file(scope, &vectors)));
     files
+}
+
+/// One in which no wire hides a module.
+fn netlist(scope: &Scope<'_>) -> Netlist {
+    Netlist::new(&format!("{RESERVED} {0}_unit {0}_decoder", scope.name()))
 }
 
 /// The comment above an instruction's logic.

@@ -12,7 +12,7 @@ use super::bus::{Bus, bits_for, literal, range};
 use super::carried::{Carried, PORTS};
 use super::decoder::{Decoder, sign_of};
 use super::netlist::Netlist;
-use super::{RESERVED, heading, logic};
+use super::{heading, logic, netlist};
 use crate::export::{Escape, Scope, render, text};
 use crate::model::{Arg, Input, Isa};
 
@@ -64,7 +64,7 @@ pub(super) fn parameter(decoder: &Decoder, carried: &Carried<'_>) -> String {
 }
 
 pub(super) fn text(scope: &Scope<'_>, decoder: &Decoder, all: &[Carried<'_>]) -> String {
-    let (isa, mut net, xlen) = (scope.isa, Netlist::new(RESERVED), scope.isa.target.word.bits());
+    let (isa, mut net, xlen) = (scope.isa, netlist(scope), scope.isa.target.word.bits());
     let stages = all.iter().map(Carried::latency).max().unwrap_or(1);
     (1..=stages).for_each(|stage| _ = net.claim(&format!("stage_{stage}")));
     let ports = PORTS.map(|port| net.outside(&format!("in_{port}"), xlen));
@@ -191,7 +191,7 @@ impl Unit<'_> {
         let values = logic::build(&mut self.net, terms, &roots, &clock.names, |net, unknown, index| match unknown {
             Unknown::Input(input) => inputs[&input].clone(),
             Unknown::Initial(Place::State(id)) => {
-                let (state, index) = (&isa.functions.world.states[id.0], element(isa, id, index));
+                let (state, index) = (&isa.functions.world.states[id.0], element(net, isa, id, index));
                 match storage.get(&id) {
                     Some(storage) if index.width() == 0 => storage.signal.clone(),
                     Some(storage) => net.gate(&state.name, state.width.bits(), "@[#]", &[&storage.signal, &index]),
@@ -211,7 +211,8 @@ impl Unit<'_> {
             for write in all {
                 let condition = self.net.binary(Binary::And, &is_selected, &values[&write.condition]);
                 let value = self.net.named(&isa.functions.world.states[state.0].name, &values[&write.value]);
-                writes.push(Write { state, condition, index: element(isa, state, &values[&write.index]), value });
+                let index = element(&mut self.net, isa, state, &values[&write.index]);
+                writes.push(Write { state, condition, index, value });
             }
         }
         let (traps, is_busy) = (self.net.named("traps", &values[&clock.traps]), values[&clock.is_busy].clone());
@@ -284,8 +285,11 @@ impl Unit<'_> {
 }
 
 /// The bits of an index that tell the elements apart. One out of range traps, and then nothing counts.
-fn element(isa: &Isa, state: StateId, index: &Bus) -> Bus {
+/// It gets a wire, since Icarus widens a sum that stands between the brackets.
+fn element(net: &mut Netlist, isa: &Isa, state: StateId, index: &Bus) -> Bus {
     let last = isa.functions.world.states[state.0].length.unwrap_or(1) - 1;
     let index = index.slice(0, bits_for(last));
-    index.as_constant().map_or(index.clone(), |known| Bus::constant(index.width(), known.min(last as u128)))
+    index
+        .as_constant()
+        .map_or_else(|| net.named("index", &index), |known| Bus::constant(index.width(), known.min(last as u128)))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use isakit_dsl::{Diagnostic, Report};
 use isakit_ir::{Detached, Halt, Interpreter, Sign, Width};
 use isakit_runtime::{Encoding, RawInst};
 
@@ -10,13 +11,16 @@ use super::carried::Carried;
 use super::interface::{self, Reach};
 use super::{Reference, Registers};
 use crate::export::sample::{self, Sample};
-use crate::model::{Arg, Bits, Input, Isa};
+use crate::model::{Arg, Bits, Input, Isa, prose};
 
 /// For each instruction: so many pairs of corners, and as many random inputs.
 const HALF: usize = 64;
 /// How many different words an instruction with immediates is tried in.
 const WORDS: usize = 16;
 const ATTEMPTS: usize = 1 << 10;
+/// So many of an operand's low bits take every value, in the search for those that are refused.
+const SWEPT_BITS: u32 = 12;
+const FEW: usize = 8;
 /// An input whose loops take more of the interpreter's steps is dropped. A round takes at least one.
 pub(super) const MOST_STEPS: u64 = 100_000;
 
@@ -29,7 +33,7 @@ pub(super) struct Vector {
     pub usage: Option<Usage>,
     /// What the unit's three ports are given.
     pub inputs: [u64; 3],
-    /// `None` if it traps. Without a destination it is zero.
+    /// `None` if it traps. Without a destination, or with `zero` as one, it is zero.
     pub result: Option<u64>,
 }
 
@@ -49,6 +53,21 @@ fn is_free(register: u8) -> bool {
     matches!(register, 5..=7 | 9..)
 }
 
+/// Warns of each instruction that gives few results in the vectors up to some reach.
+pub(super) fn report_gaps(all: &[Carried<'_>], vectors: &[Vector], reach: Reach, report: &mut Report) {
+    let mut counts = vec![0; all.len()];
+    let finishing = vectors.iter().filter(|vector| vector.result.is_some() && vector.reach <= reach);
+    finishing.filter_map(|vector| vector.usage.as_ref()).for_each(|usage| counts[usage.position] += 1);
+    for (carried, count) in all.iter().zip(counts).filter(|&(_, count)| count < FEW) {
+        let message = format!("the tests have {} of `{}`", prose::count(count, "result"), carried.instruction.name);
+        let warning = Diagnostic::warning(carried.instruction.place.span, message);
+        report
+            .push(warning.help(
+                "the other inputs trap, loop for long, or need a register that C cannot set; add golden results",
+            ));
+    }
+}
+
 struct Maker<'a> {
     isa: &'a Isa,
     all: &'a [Carried<'a>],
@@ -65,7 +84,15 @@ pub(super) fn make<'a>(isa: &'a Isa, all: &'a [Carried<'a>], reference: &'a mut 
         let words = maker.words(carried);
         let list = if carried.behaviour.has_side_effects { &mut sequence } else { &mut vectors };
         list.extend(maker.inputs(position, &words));
-        vectors.extend(maker.near_misses(carried, words[0]));
+        list.extend(maker.near_misses(carried, words[0]));
+        if carried.behaviour.has_side_effects {
+            let after_reset = maker.inputs(position, &words[..1]).into_iter().rev().take(2 * FEW).enumerate();
+            vectors.extend(after_reset.map(|(count, vector)| Vector {
+                resets: count % FEW == 0,
+                reach: Reach::Ports,
+                ..vector
+            }));
+        }
     }
     maker.random.shuffle(&mut sequence);
     vectors.extend(sequence);
@@ -116,6 +143,11 @@ impl Maker<'_> {
                 words.push(word);
             }
         }
+        // `State` changes even if the result is thrown away.
+        let discarded = carried.destination.filter(|_| carried.behaviour.has_side_effects);
+        let discarding = discarded.map(|operand| words[0] & !(instruction.operands[operand].mask() as u32));
+        words
+            .extend(discarding.filter(|&word| self.usage(word).is_some_and(|it| it.inst.opcode == carried.id.index())));
         words
     }
 
@@ -137,7 +169,8 @@ impl Maker<'_> {
         let ports = self.all[position].sources.iter().flatten().count();
         let vectors = (0..2 * HALF).filter_map(|count| {
             let (low, high) = (count % corners.len(), count / corners.len());
-            let word = words[if count < HALF && ports < 2 { high } else { self.random.usize(..WORDS) } % words.len()];
+            let word =
+                words[if count < HALF && ports < 2 { high } else { self.random.usize(..words.len()) } % words.len()];
             let mut values = match count < HALF {
                 true => [low, high, (low + high) % corners.len()].map(|corner| corners[corner]),
                 false => [(); 3].map(|()| self.value()),
@@ -146,28 +179,43 @@ impl Maker<'_> {
             let usage = self.usage(word)?;
             let registers = usage.sources.iter().flatten().zip(&mut values).map(|(&number, value)| (number, value));
             let registers = registers.collect();
-            self.vector(word, usage, &registers, reach)
+            Some(self.vector(word, usage, &registers, reach))
         });
         vectors.collect()
     }
 
-    /// A result in `zero` cannot be seen, so it makes no vector.
-    fn vector(&mut self, word: u32, usage: Usage, registers: &Registers, reach: Reach) -> Option<Vector> {
-        (usage.destination != Some(0)).then_some(())?;
+    fn vector(&mut self, word: u32, usage: Usage, registers: &Registers, reach: Reach) -> Vector {
         let value = |number: u8| registers.get(&number).copied().filter(|_| number != 0).unwrap_or(0);
         let inputs = usage.sources.map(|source| source.map_or_else(|| self.value(), value));
         let mut named = usage.sources.into_iter().chain([usage.destination]).flatten();
         let reach = if named.all(|number| number == 0 || is_free(number)) { reach } else { Reach::Ports };
-        Some(Vector { word, reach, resets: false, usage: Some(usage), inputs, result: None })
+        Vector { word, reach, resets: false, usage: Some(usage), inputs, result: None }
     }
 
     /// Words that differ from a legal one in one bit or one operand, and are no instruction of the unit.
     fn near_misses(&mut self, carried: &Carried<'_>, legal: u32) -> Vec<Vector> {
-        let fields = carried.instruction.operands.iter().map(|operand| operand.mask() as u32);
-        let words = (0..32).map(|bit| legal ^ 1 << bit).chain(fields.flat_map(|mask| [legal | mask, legal & !mask]));
-        let refused =
-            |word| Vector { word, reach: Reach::Ports, resets: false, usage: None, inputs: [0; 3], result: None };
-        words.filter(|&word| self.usage(word).is_none()).map(refused).collect()
+        let mut words: Vec<_> = (0..32).map(|bit| legal ^ 1 << bit).collect();
+        for operand in &carried.instruction.operands {
+            let others = legal & !(operand.mask() as u32);
+            let all = Bits(operand.placed())
+                .values()
+                .take(1 << SWEPT_BITS)
+                .map(|field| others | operand.deposit(field) as u32);
+            let all: Vec<_> = all.map(|word| (word, self.reference.decode(self.encoding(word)).is_some())).collect();
+            let edges = all.windows(2).filter(|pair| pair[0].1 != pair[1].1).flatten().map(|&(word, _)| word);
+            words.extend(edges.take(2 * WORDS).chain([others, legal | operand.mask() as u32]));
+        }
+        words.retain(|&word| self.usage(word).is_none());
+        let reach = interface::reach(self.isa, carried);
+        let refused = |word| Vector {
+            word,
+            reach,
+            resets: false,
+            usage: None,
+            inputs: [(); 3].map(|()| self.value()),
+            result: None,
+        };
+        words.into_iter().map(refused).collect()
     }
 
     fn golden(&mut self) -> Vec<Vector> {
@@ -177,7 +225,7 @@ impl Maker<'_> {
             let carried = &self.all[usage.position];
             let resets = carried.behaviour.has_side_effects;
             let reach = if resets { Reach::Ports } else { interface::reach(self.isa, carried) };
-            Some(Vector { resets, ..self.vector(word, usage, &golden.registers, reach)? })
+            Some(Vector { resets, ..self.vector(word, usage, &golden.registers, reach) })
         });
         vectors.collect()
     }
