@@ -60,6 +60,8 @@ pub struct SourceFile {
     name: String,
     text: String,
     origin: Origin,
+    /// How many lines of the file come before the text.
+    skipped_lines: usize,
     /// The byte behind each U+FFFD of the text.
     invalid_bytes: Vec<Option<u8>>,
     line_starts: OnceLock<Vec<usize>>,
@@ -86,12 +88,12 @@ impl SourceFile {
         let offset = self.boundary(offset);
         let line = self.line_starts().partition_point(|&start| start <= offset);
         let column = self.text[self.line_starts()[line - 1]..offset].chars().count() + 1;
-        Position { line, column }
+        Position { line: self.skipped_lines + line, column }
     }
 
     /// The bytes of the lines `first` to `last`, without the last line break.
     pub(crate) fn lines(&self, first: usize, last: usize) -> Range<usize> {
-        let starts = self.line_starts();
+        let (starts, first, last) = (self.line_starts(), first - self.skipped_lines, last - self.skipped_lines);
         starts[first - 1]..starts.get(last).map_or(self.text.len(), |next| next - 1)
     }
 
@@ -147,7 +149,16 @@ impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>, origin: Origin) -> FileId {
         let id = FileId(self.files.len() as u32);
         let (invalid_bytes, line_starts) = Default::default();
-        self.files.push(SourceFile { name: name.into(), text: text.into(), origin, invalid_bytes, line_starts });
+        let (name, text) = (name.into(), text.into());
+        self.files.push(SourceFile { name, text, origin, skipped_lines: 0, invalid_bytes, line_starts });
+        id
+    }
+
+    /// Adds one line of a user's file that is too long to keep.
+    #[doc(hidden)]
+    pub fn add_line(&mut self, name: impl Into<String>, number: usize, text: impl Into<String>) -> FileId {
+        let id = self.add(name, text, Origin::User);
+        self.files[id.0 as usize].skipped_lines = number.saturating_sub(1);
         id
     }
 

@@ -16,6 +16,7 @@ const EXPORTS: &str = include_str!("../../docs/exports.md");
 const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 const LLVM: &str = include_str!("../../docs/llvm.md");
+const SIMULATOR: &str = include_str!("../../docs/simulator.md");
 const FIRMWARE: &str = include_str!("../../docs/firmware.md");
 const DEBUGGING: &str = include_str!("../../docs/debugging.md");
 const HARDWARE: &str = include_str!("../../docs/hardware.md");
@@ -151,6 +152,12 @@ fn a_new_project_runs_on_a_real_core_as_shown() {
     let sandbox = Sandbox::with_plain_name();
     sandbox.tool("cp", &["-r", concat!(env!("CARGO_MANIFEST_DIR"), "/defs/examples/soc"), "soc"]);
     follow_page(&sandbox, HARDWARE);
+}
+
+#[test]
+#[ignore = "needs clang and lld"]
+fn a_commit_log_is_written_and_followed_as_shown() {
+    follow_page(&Sandbox::new(), SIMULATOR);
 }
 
 #[test]

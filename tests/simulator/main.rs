@@ -3,6 +3,7 @@
 mod backend;
 mod boards;
 mod c_programs;
+mod commit_logs;
 mod csmith;
 mod cycles;
 mod debugger;

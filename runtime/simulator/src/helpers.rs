@@ -1,9 +1,11 @@
-//! Runs the definitions' helpers on a hart's `State`: trap entry for a board, and the CSRs for a debugger.
+//! Runs the definitions' helpers on a hart's `State`: trap entry for a board, and the CSRs for a debugger or a log.
 
-use isakit_ir::{Cell, Halt, InstructionSet, Interpreter, Machine};
+use isakit_ir::{Cell, Halt, InstructionSet, Interpreter, Machine, StateId};
 use isakit_mc::machine::hart::{Hart, Register};
 use isakit_mc::machine::memory::{Access, Memory};
 use isakit_runtime::{Backend, Trap};
+
+use crate::simulator::{Simulator, System};
 
 /// Far more than a `while` can take before it traps.
 const MOST_STEPS: u64 = 1 << 36;
@@ -54,6 +56,22 @@ impl Helpers {
         })?;
         let writes = interpreter.written().filter_map(|(cell, value)| Some((machine.register(cell)?, value)));
         Ok(Outcome { value: value as u64, target: machine.target, writes: writes.collect() })
+    }
+
+    /// On a board, the helper has machine mode's rights.
+    pub fn call_as_machine(&self, helper: &str, arguments: &[u64], simulator: &mut Simulator) -> Option<Outcome> {
+        let Simulator { hart, memory, system, .. } = simulator;
+        let mode = hart.state("isakit_in_machine").filter(|_| matches!(system, System::Board(_)));
+        let mode = mode.map(|register| (register, hart.get(register)));
+        mode.into_iter().for_each(|(register, _)| hart.set(register, 1));
+        let outcome = self.find(helper).and_then(|it| self.call(it, arguments, hart, memory).ok());
+        mode.into_iter().for_each(|(register, old)| hart.set(register, old));
+        outcome
+    }
+
+    /// The first element of a register file or of a `State` record.
+    pub fn home(&self, state: StateId) -> Option<Register> {
+        self.homes[state.0]
     }
 
     /// A bit for each interrupt whose line is set.

@@ -16,6 +16,8 @@
 //! ```
 
 mod board;
+#[doc(hidden)]
+pub mod commits;
 mod engine;
 mod environment;
 mod fault;
@@ -28,6 +30,7 @@ mod nearest;
 mod profile;
 mod program;
 mod simulator;
+mod step;
 mod symbols;
 mod timing;
 mod trace;

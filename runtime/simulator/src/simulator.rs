@@ -119,7 +119,7 @@ impl Simulator {
 
     /// Runs until the program ends or faults, or exactly `budget` instructions have finished.
     pub fn run(&mut self, mut budget: u64) -> Status {
-        self.memory.log_stores(false);
+        self.trace_accesses(false);
         let status = loop {
             let before = self.instructions();
             match (budget > 0).then(|| self.turn(budget)) {

@@ -3,56 +3,40 @@
 use std::io::{self, Write};
 
 use isakit_runtime::RawInst;
-use isakit_runtime::internal::{Stop, Stored};
+use isakit_runtime::internal::Stored;
 
 use crate::fetched::Fetched;
-use crate::simulator::{Simulator, Status, System};
-use crate::turn::Prelude;
+use crate::simulator::{Simulator, Status};
+use crate::step::Event;
 
 impl Simulator {
-    /// As [`run`](Self::run), with a line for each instruction that finishes: its address, word and assembly, and the
-    /// registers, state and memory that it wrote. A board's entry to a trap has a line too. `out` is flushed before each system call and at the end.
+    /// As [`run`](Self::run), with a line for each instruction that finishes: its address, word and assembly, the registers,
+    /// state and memory that it wrote, and where it loaded from. A board's entry to a trap has a line too. `out` is flushed
+    /// before each system call and at the end.
     pub fn trace(&mut self, budget: u64, out: &mut impl Write) -> io::Result<Status> {
-        self.memory.log_stores(true);
+        self.trace_accesses(true);
         let (mut status, mut before) = (self.end.clone().unwrap_or(Status::Paused), Vec::new());
-        let mut left = budget;
-        while left > 0 && status == Status::Paused {
+        let start = self.instructions();
+        while self.instructions() - start < budget && status == Status::Paused {
             self.synchronise();
-            let (pc, fetched, retired, logged) =
-                (self.pc(), self.fetch(), self.instructions(), self.hart.head().logged);
+            let (pc, fetched, logged) = (self.pc(), self.fetch(), self.hart.head().logged);
             self.hart.snapshot(&mut before);
-            let mut trap = None;
-            match self.prelude() {
-                Prelude::End(end) => status = end,
-                Prelude::Interrupt => trap = Some("(interrupt)"),
-                Prelude::Nothing => {
-                    let stop = self.run_for(1, u64::MAX, Self::interpret);
-                    if stop != Stop::Budget || self.has_unwritten() {
-                        out.flush()?;
-                    }
-                    status = self.settle(stop).unwrap_or(Status::Paused);
-                    self.flush_console();
-                    let is_entered =
-                        matches!(self.system, System::Board(_)) && self.pc() != pc && self.instructions() == retired;
-                    trap = is_entered.then_some("(exception)");
+            let step = self.step_traced(None, out)?;
+            status = step.status;
+            match (step.event, fetched) {
+                (Event::Finished, Some(fetched)) => self.write_line(&fetched, &before, logged, out)?,
+                (Event::Exception | Event::Interrupt, _) => {
+                    let trap = if step.event == Event::Exception { "(exception)" } else { "(interrupt)" };
+                    writeln!(out, "{pc:08x}  {:8}  {trap:31}{}", "", self.written(None, &before, logged))?;
                 }
-            }
-            left -= self.instructions() - retired;
-            if let Some(trap) = trap {
-                writeln!(out, "{pc:08x}  {:8}  {trap:31}{}", "", self.written(None, &before, logged))?;
-            } else if let Some(fetched) = fetched.filter(|_| self.instructions() > retired) {
-                self.write_line(&fetched, &before, logged, out)?;
+                _ => {}
             }
         }
         out.flush()?;
         Ok(status)
     }
 
-    fn has_unwritten(&self) -> bool {
-        matches!(&self.system, System::Board(board) if !board.bus.host.unwritten.is_empty())
-    }
-
-    /// What has changed since a snapshot, each after a space.
+    /// What has changed since a snapshot and what was loaded, each after a space.
     fn written(&self, inst: Option<RawInst>, before: &[u8], logged: u64) -> String {
         // An output is shown even if it keeps its value.
         let outputs = inst.iter().flat_map(|inst| self.backend.outputs(inst)).filter(|&name| name != "zero");
@@ -66,6 +50,7 @@ impl Simulator {
         for register in registers {
             written += &format!(" {}={:#x}", self.hart.name(register), self.hart.get(register));
         }
+        written.extend(self.loads().map(|address| format!(" [{address:#x}]")));
         for Stored { address, size, bytes } in self.hart.stores_since(logged) {
             written += &format!(" [{address:#x}]=0x");
             written.extend(bytes[..size as usize].iter().rev().map(|byte| format!("{byte:02x}")));

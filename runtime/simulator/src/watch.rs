@@ -1,9 +1,12 @@
-//! A debugger's breakpoints and watchpoints, which the hart meets on its bus.
+//! A debugger's breakpoints and watchpoints, and a trace's loads, all of which the hart meets on its bus.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use isakit_mc::machine::memory::Asked;
 use isakit_runtime::internal::{Answer, Purpose, Request, Span};
+
+/// A trace shows an instruction's last so many loads, and as many stores, which is all that the hart's log holds.
+pub(crate) const MOST_ACCESSES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Watchpoint {
@@ -26,6 +29,8 @@ pub(crate) struct Watch {
     pub hit: Option<Hit>,
     /// The hit has kept its instruction from running.
     pub has_refused: bool,
+    /// Under a trace, the addresses that the instruction has loaded from.
+    pub loads: Option<VecDeque<u64>>,
 }
 
 impl Watch {
@@ -38,6 +43,12 @@ impl Watch {
         };
         if purpose == Purpose::Fetch {
             return if self.breakpoints.contains(&address) { Answer::Refused } else { system(request) };
+        }
+        if let Some(loads) = self.loads.as_mut().filter(|_| purpose == Purpose::Load) {
+            if loads.len() == MOST_ACCESSES {
+                loads.pop_front();
+            }
+            loads.push_back(address);
         }
         let Some(&watchpoint) = self.watchpoints.iter().find(is_hit) else { return system(request) };
         self.hit = Some(Hit::Watchpoint { watchpoint, address: address.max(watchpoint.span.start) });

@@ -2,6 +2,7 @@
 
 mod board;
 mod experiment;
+mod tracing;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use isakit_runtime::PrintOptions;
 
 pub use self::board::BoardOptions;
 pub use self::experiment::{Compare, Experiment, Suggest};
+pub use self::tracing::{TraceFormat, Tracing};
 
 // The tests run every example. They work where `isakit new mac` has been run.
 const HELP: &str = "Examples:
@@ -254,7 +256,7 @@ pub struct Run {
     #[arg(long, value_name = "RULE", default_value = "allow", ignore_case = true)]
     pub misaligned: Misaligned,
     /// Wait for GDB on this port of 127.0.0.1; 0 takes any that is free
-    #[arg(long, value_name = "PORT", value_hint = ValueHint::Other, conflicts_with_all = ["trace", "max_steps"])]
+    #[arg(long, value_name = "PORT", value_hint = ValueHint::Other, conflicts_with_all = ["tracing", "compare", "max_steps"])]
     pub gdb: Option<u16>,
     /// At the end, show the instructions, the speed and a count for each mnemonic
     #[arg(long)]
@@ -268,9 +270,11 @@ pub struct Run {
     /// At the end, show the hottest functions and loops, and write every count to FILE in callgrind's format
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub profile: Option<PathBuf>,
-    /// Show each instruction and what it wrote, on standard error
-    #[arg(long)]
-    pub trace: bool,
+    #[command(flatten)]
+    pub tracing: Tracing,
+    /// Follow a commit log in Spike's format, and stop at the first difference; - is standard input
+    #[arg(long, value_name = "LOG", value_hint = ValueHint::FilePath, conflicts_with = "tracing")]
+    pub compare: Option<PathBuf>,
     /// Stop after N instructions, with status 124
     #[arg(long, value_name = "N", value_hint = ValueHint::Other)]
     pub max_steps: Option<u64>,

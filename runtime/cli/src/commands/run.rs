@@ -1,7 +1,9 @@
 //! `isakit run`: simulates a program, and passes its exit status on.
 
 mod debugger;
+mod log;
 mod statistics;
+mod trace;
 
 use std::io::{self, Write};
 use std::time::Instant;
@@ -19,6 +21,7 @@ use crate::output::{spare_inputs, write_result};
 use crate::session::{Outcome, Session, Stop};
 use crate::wording::{io_error, note};
 use crate::{findings, input, streams};
+use log::Log;
 use statistics::Statistics;
 
 /// The extensions of the files that are compiled first.
@@ -34,8 +37,10 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
         session.report_all(late_option(arguments));
     }
     let inputs = [arguments.isa.entry.as_path(), arguments.command[0].as_ref()];
-    spare_inputs([&arguments.stats_json, &arguments.profile], inputs)?;
-    let Loaded { mut simulator, backend, file } = load(session, arguments)?;
+    let results = [&arguments.stats_json, &arguments.profile, &arguments.tracing.trace_file];
+    spare_inputs(results, inputs.into_iter().chain(arguments.compare.as_deref()))?;
+    let log = arguments.compare.as_deref().map(Log::open).transpose()?;
+    let Loaded { mut simulator, backend, file } = load(session, arguments, log.as_ref())?;
     let pace = if arguments.compile_at_once { Pace::AtOnce } else { Pace::WhenHot };
     let counts = arguments.stats || arguments.stats_json.is_some() || arguments.profile.is_some();
     simulator.compile_with(Settings { pace, counts, ..Settings::default() });
@@ -53,7 +58,7 @@ pub fn run(session: &mut Session, arguments: &Run) -> Outcome {
 
     let start = Instant::now();
     let ended = arguments.gdb.map(|port| debugger::serve(session, &mut simulator, port)).transpose()?.flatten();
-    let status = ended.is_none().then(|| simulate(&mut simulator, arguments)).transpose()?.flatten();
+    let status = ended.is_none().then(|| simulate(session, &mut simulator, arguments, log)).transpose()?.flatten();
     let time = start.elapsed();
 
     let code = ended.unwrap_or_else(|| conclude(session, &simulator, status));
@@ -81,6 +86,9 @@ fn late_option(arguments: &Run) -> Option<Diagnostic> {
         "--stats",
         "--stats-json",
         "--trace",
+        "--trace-format",
+        "--trace-file",
+        "--compare",
         "--max-steps",
         "--interpret",
         "--machine",
@@ -100,11 +108,14 @@ struct Loaded {
     file: Vec<u8>,
 }
 
-fn load(session: &mut Session, arguments: &Run) -> Outcome<Loaded> {
+fn load(session: &mut Session, arguments: &Run, log: Option<&Log>) -> Outcome<Loaded> {
     let (definitions, path) = (Definitions::new(&arguments.isa)?, arguments.program());
     let refuse = |cause| findings::load_error(path, &cause);
     let mut file = input::read_bytes(session, path)?;
     let environment = environment(arguments)?;
+    // A program that polls its console would eat the log.
+    let environment =
+        if log.is_some_and(Log::is_standard_input) { environment.stdin(io::empty()) } else { environment };
     let is_source = path.extension().is_some_and(|extension| SOURCES.iter().any(|it| extension == *it));
     // An optimised backend takes a while to build, so a file that is no program is refused first.
     let parsed = (!is_source).then(|| Program::parse(&file).map_err(refuse)).transpose()?;
@@ -135,14 +146,17 @@ fn environment(arguments: &Run) -> Result<Environment, Diagnostic> {
 }
 
 /// `None` if the reader of the trace has gone.
-fn simulate(simulator: &mut Simulator, arguments: &Run) -> Result<Option<Status>, Diagnostic> {
+fn simulate(
+    session: &mut Session,
+    simulator: &mut Simulator,
+    arguments: &Run,
+    log: Option<Log>,
+) -> Outcome<Option<Status>> {
     let budget = arguments.max_steps.unwrap_or(u64::MAX);
-    if !arguments.trace {
-        return Ok(Some(simulator.run(budget)));
-    }
-    match simulator.trace(budget, &mut streams::buffered(io::stderr())) {
-        Ok(status) => Ok(Some(status)),
-        Err(cause) => streams::loss("standard error", &cause).map_or(Ok(None), Err),
+    match log {
+        Some(log) => log.compare(session, simulator, budget).map(Some),
+        None if arguments.tracing.is_on() => Ok(trace::write(simulator, budget, &arguments.tracing)?),
+        None => Ok(Some(simulator.run(budget))),
     }
 }
 

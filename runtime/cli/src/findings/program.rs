@@ -10,7 +10,8 @@ use isakit_simulator::{Cause, Fault, Handler, LoadError, NoSuchCore, Refusal, Si
 use crate::input::name_of;
 use crate::wording::{count, error, list, note};
 
-const NEEDS_BOARD: &str = "it ran in user mode under Linux; if it is firmware, run it on a board with `--machine virt`";
+pub const NEEDS_BOARD: &str =
+    "it ran in user mode under Linux; if it is firmware, run it on a board with `--machine virt`";
 
 pub fn load_error(path: &Path, cause: &LoadError) -> Diagnostic {
     let refusal = error(format!("cannot run `{}`: {cause}", name_of(path)));

@@ -11,7 +11,7 @@ use crate::wording::{error, io_error};
 
 /// Fails if writing one of the `results` would cost an input, or another of them.
 pub fn spare_inputs<'p>(
-    results: [&Option<PathBuf>; 2],
+    results: impl IntoIterator<Item = &'p Option<PathBuf>>,
     inputs: impl IntoIterator<Item = &'p Path>,
 ) -> Result<(), Diagnostic> {
     let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();

@@ -121,8 +121,7 @@ impl Hart {
     }
 
     fn point_to(&mut self, memory: &mut Memory) {
-        let asked = [&memory.asked().loads, &memory.asked().stores];
-        self.head_mut().asked = asked.map(|spans| Spans { first: spans.as_ptr(), count: spans.len() });
+        self.head_mut().asked = memory.asked_spans().map(|spans| Spans { first: spans.as_ptr(), count: spans.len() });
         self.head_mut().memory = memory.guest();
     }
 

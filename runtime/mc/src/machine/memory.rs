@@ -50,7 +50,7 @@ pub struct Memory {
     bytes: Space,
     permissions: Pages,
     mapped: RangeSet<u64>,
-    logs_stores: bool,
+    is_traced: bool,
     asked: Asked,
     /// The addresses that have been in `asked`. Their pages stay slow, so that it can change back and forth at no cost.
     slow_loads: RangeSet<u64>,
@@ -89,7 +89,7 @@ impl Memory {
                 bytes,
                 permissions,
                 mapped: RangeSet::new(),
-                logs_stores: false,
+                is_traced: false,
                 asked: Asked::default(),
                 slow_loads: RangeSet::new(),
                 slow_stores: RangeSet::new(),
@@ -243,15 +243,20 @@ impl Memory {
         }
     }
 
-    /// Sends every store down the path that logs it, or lets stores be quick again.
-    pub fn log_stores(&mut self, logs: bool) {
-        if std::mem::replace(&mut self.logs_stores, logs) != logs {
+    /// Sends every store down the path that logs it and every load to the bus, or lets both be quick again.
+    pub fn trace_accesses(&mut self, is_traced: bool) {
+        if std::mem::replace(&mut self.is_traced, is_traced) != is_traced {
             self.mapped.clone().iter().for_each(|pages| self.change(pages, |old| old));
         }
     }
 
     pub fn asked(&self) -> &Asked {
         &self.asked
+    }
+
+    /// The loads, and then the stores, that the interpreter asks the bus about.
+    pub(super) fn asked_spans(&self) -> [&[Span]; 2] {
+        [if self.is_traced { &[Span { start: 0, end: u64::MAX }] } else { &self.asked.loads }, &self.asked.stores]
     }
 
     /// The spans lie in the address space.
@@ -318,14 +323,14 @@ impl Memory {
 
     /// The only place that writes permissions. The quick bits follow from the others.
     fn change(&mut self, pages: &Range<u64>, new: impl Fn(u8) -> u8) {
-        let quick_write = if self.logs_stores { 0 } else { page::QUICK_WRITE };
+        let (quick_read, quick_write) = if self.is_traced { (0, 0) } else { (page::QUICK_READ, page::QUICK_WRITE) };
         for index in indices(pages) {
             let old = self.permissions[index];
             let own = new(old) & !(page::QUICK_READ | page::QUICK_WRITE);
             let quick =
                 |permission: u8, slow: u8, bit: u8| if own & (permission | slow) == permission { bit } else { 0 };
             let byte = own
-                | quick(page::READ, page::SLOW_READ, page::QUICK_READ)
+                | quick(page::READ, page::SLOW_READ, quick_read)
                 | quick(page::WRITE, page::SLOW_WRITE, quick_write);
             if byte != old {
                 self.permissions[index] = byte;

@@ -35,6 +35,11 @@ impl Htif {
         Span { start: self.to, end: self.to.saturating_add(8) }
     }
 
+    /// Whether an address lies in `tohost` or `fromhost`.
+    pub fn holds(&self, address: u64) -> bool {
+        self.from.into_iter().chain([self.to]).any(|start| address.wrapping_sub(start) < 8)
+    }
+
     /// Whether a store reaches `tohost`.
     pub fn notes(&mut self, address: u64, size: usize, retired: u64) -> bool {
         let reached = (0..8).filter(|byte| self.to.wrapping_add(*byte).wrapping_sub(address) < size as u64);

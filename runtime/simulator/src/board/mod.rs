@@ -99,6 +99,20 @@ impl Platform {
         self.privilege.mode(hart)
     }
 
+    pub fn is_in_machine_mode(&self, hart: &Hart) -> bool {
+        self.mode(hart) == Mode::Machine
+    }
+
+    /// Whether something other than the program decides what a load from an address gives.
+    pub fn is_device(&self, address: u64) -> bool {
+        !self.bus.ram.contains(&address) || self.bus.htif.as_ref().is_some_and(|htif| htif.holds(address))
+    }
+
+    /// Whether a part of a command is in `tohost`.
+    pub fn awaits_command(&self) -> bool {
+        self.bus.htif.as_ref().is_some_and(|htif| htif.deadline.is_some())
+    }
+
     /// Brings the CSRs up to date with the devices, and the bus with the CSRs. True if it may now ask about other addresses.
     pub fn synchronise(&mut self, hart: &mut Hart, memory: &mut Memory) -> bool {
         self.privilege.follow(&self.bus.clint, hart);
@@ -128,7 +142,7 @@ impl Platform {
             hart.set(traps.waits, 0);
             is_pending = true;
         }
-        if !is_pending || self.bus.htif.as_ref().is_some_and(|htif| htif.deadline.is_some()) {
+        if !is_pending || self.awaits_command() {
             return Ok(None);
         }
         let cause = self.helpers.call(traps.next_interrupt, &[], hart, memory).map_err(Cause::Trap)?.value;
@@ -203,7 +217,7 @@ impl Platform {
 
     /// Whether the breakpoint at the hart's `pc` is a call to the host. User mode may make none.
     pub fn is_called(&self, hart: &Hart, memory: &Memory) -> bool {
-        self.mode(hart) == Mode::Machine && semihosting::is_call(hart.head().pc, memory)
+        self.is_in_machine_mode(hart) && semihosting::is_call(hart.head().pc, memory)
     }
 
     pub fn serve(&mut self, hart: &mut Hart, memory: &mut Memory) {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use isakit_mc::machine::hart::Register;
 
 use crate::helpers::Helpers;
-use crate::simulator::{Simulator, System};
+use crate::simulator::Simulator;
 
 /// A longer array of `State` would not fit GDB's packets. `monitor state` reads it.
 const MOST_BYTES: usize = 1024;
@@ -92,7 +92,7 @@ impl Registers {
             Home::Hart(register, _) | Home::Single(register) => vec![simulator.hart.get(register)],
             Home::Csr(csr) => {
                 simulator.synchronise();
-                vec![self.call("read_csr", &[csr.into()], simulator)?.value.into()]
+                vec![self.helpers.call_as_machine("read_csr", &[csr.into()], simulator)?.value.into()]
             }
         };
         Some(values.into_iter().flat_map(|value: u128| value.to_le_bytes().into_iter().take(bytes)).collect())
@@ -115,23 +115,12 @@ impl Registers {
                 simulator.synchronise();
                 let retired = simulator.instructions();
                 simulator.hart.head_mut().retired = retired.wrapping_sub(1);
-                let outcome = self.call("write_csr", &[csr.into(), value(given) as u64], simulator);
+                let outcome = self.helpers.call_as_machine("write_csr", &[csr.into(), value(given) as u64], simulator);
                 simulator.hart.head_mut().retired = retired;
                 outcome?.commit(&mut simulator.hart);
             }
         }
         Some(())
-    }
-
-    /// On a board, a debugger has machine mode's rights.
-    fn call(&self, helper: &str, arguments: &[u64], simulator: &mut Simulator) -> Option<crate::helpers::Outcome> {
-        let Simulator { hart, memory, system, .. } = simulator;
-        let mode = hart.state("isakit_in_machine").filter(|_| matches!(system, System::Board(_)));
-        let mode = mode.map(|register| (register, hart.get(register)));
-        mode.into_iter().for_each(|(register, _)| hart.set(register, 1));
-        let outcome = self.helpers.find(helper).and_then(|it| self.helpers.call(it, arguments, hart, memory).ok());
-        mode.into_iter().for_each(|(register, old)| hart.set(register, old));
-        outcome
     }
 
     /// GDB's target description. With no operating system, GDB leaves stepping to us, who know the custom branches.
