@@ -1,5 +1,5 @@
 //! `run --core`. The expected cycles are from the CV32E40P manual's table of the pipeline, and PicoRV32's of cycles per
-//! instruction.
+//! instruction. What that table leaves out is from PicoRV32's RTL, as `tests/hardware` measures it.
 
 use serde_json::Value;
 
@@ -19,6 +19,7 @@ def early : Core { let Blocks = false; let Timings = [Timing<Divisions, 1, [{ b 
 def picorv32;
 def Mine : InstructionClass<["slow"]>;
 def tuned : CV32E40P { let Timings = [Timing<Mine, 2, [{ zext(b[3:0], XLEN) }]>]; }
+def timed : PicoRV32 { let Timings = [Timing<Mine, 6>]; }
 "#;
 
 /// A program with a loop of `body`, `addi` and `bnez`. `s1` points at a word, and `s2` to `s5` hold 1, 0, -1 and 7.
@@ -77,6 +78,12 @@ fn loops_take_what_the_manuals_say() {
     ] {
         assert_eq!(round("rv32gc", ["cv32e40p"], body), [cycles + pipelined], "{body}");
     }
+    // `.half 1` is `c.nop`, and what stands between two lies in two words. The `nop` is fetched even if it is skipped.
+    for (body, cycles) in
+        [(".half 1; nop; .half 1", 3 + 4 + 3), (".half 1; bnez s2, 2f; nop; .half 1; 2:", 3 + 4 + 2 + 1)]
+    {
+        assert_eq!(round("rv32gc", ["picorv32"], body), [cycles + sequential], "{body}");
+    }
 }
 
 #[test]
@@ -86,6 +93,7 @@ fn a_latency_holds_up_all_that_follows_or_only_what_needs_it() {
     assert_eq!(round("custom.isa", cores, "slow a0, s2, s5; nop"), [4 + 3, 1 + 3, 2 + 7 + 1 + 4]);
     assert_eq!(round("custom.isa", cores, "slow a0, s2, s2; mv a1, a0"), [4 + 3, 4 + 3, 2 + 1 + 1 + 4]);
     assert_eq!(round("custom.isa", ["early", "picorv32"], "div a0, s2, s5"), [1 + 2, 40 + 8]);
+    assert_eq!(round("custom.isa", ["picorv32", "timed"], "slow a0, s2, s5"), [4 + 4 + 8, 6 + 8]);
 }
 
 #[test]
@@ -93,16 +101,16 @@ fn a_latency_holds_up_all_that_follows_or_only_what_needs_it() {
 fn the_counters_read_the_cores_cycles() {
     let sandbox = Sandbox::new();
     for (machine, counter) in [("linux", "cycle"), ("linux", "mcycle"), ("virt", "mcycle")] {
-        let timed = format!("csrr %0, {counter}; mul %1, %0, %0; csrr %1, {counter}");
+        let timed = format!(".balign 4; csrr %0, {counter}; mul %1, %0, %0; csrr %1, {counter}");
         let program =
             format!("int main(void) {{ long a, b; asm volatile(\"{timed}\" : \"=&r\"(a), \"=r\"(b)); return b - a; }}");
         sandbox.write("timed.c", program);
-        sandbox.isakit(&["run", "rv32gc", "--machine", machine, "--core=picorv32", "timed.c"]).ended(3 + 40);
+        sandbox.isakit(&["run", "rv32gc", "--machine", machine, "--core=picorv32", "timed.c"]).ended(4 + 40);
     }
     sandbox.isakit(&["run", "rv32gc", "--machine=virt", "timed.c"]).ended(2);
 
     // The timer ticks once in 100 cycles, and these take 5 + 25 * 72 + 5 * 3 + 2 * 40.
-    let timed = r"lw %0, (%2)\n.rept 25\nmulh %1, %0, %0\n.endr\n.rept 5\nnop\n.endr\nmul %1, %0, %0; mul %1, %0, %0; lw %1, (%2)";
+    let timed = r".balign 4\n.option push\n.option norvc\nlw %0, (%2)\n.rept 25\nmulh %1, %0, %0\n.endr\n.rept 5\nnop\n.endr\nmul %1, %0, %0; mul %1, %0, %0; lw %1, (%2)\n.option pop";
     let operands = r#": "=&r"(a), "=&r"(b) : "r"(0x200bff8)"#;
     sandbox.write(
         "timed.c",

@@ -93,6 +93,7 @@ fn core<'a>(
         cycles: field("Cycles", 1),
         timings,
         blocks,
+        custom: field("Custom", 0),
         load: field("Load", 0),
         store: field("Store", 0),
         split_access: field("SplitAccess", 0),
@@ -102,5 +103,6 @@ fn core<'a>(
         indirect_jump: field("IndirectJump", 0),
         jump_use: field("JumpUse", 0),
         split_target: field("SplitTarget", 0),
+        split_fetch: field("SplitFetch", 0),
     })
 }

@@ -11,6 +11,7 @@ pub struct Core {
     pub cycles: u32,
     pub timings: Vec<Timing>,
     pub blocks: bool,
+    pub custom: u32,
     pub load: u32,
     pub store: u32,
     pub split_access: u32,
@@ -20,6 +21,7 @@ pub struct Core {
     pub indirect_jump: u32,
     pub jump_use: u32,
     pub split_target: u32,
+    pub split_fetch: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use isakit_ir::timing::{Core, Flow, Seat, Usage};
 use isakit_ir::{Cell, InstructionSet};
 use isakit_mc::machine::hart::Hart;
 use isakit_mc::machine::memory::Memory;
-use isakit_runtime::{Backend, RawInst};
+use isakit_runtime::{Backend, Owner, RawInst};
 
 use crate::fetched::Fetched;
 
@@ -27,6 +27,8 @@ pub struct Timed {
     pub inst: RawInst,
     pub reads: Box<[Slot]>,
     pub writes: Box<[Write]>,
+    /// The cycles by which fetching it holds it up.
+    pub fetch: u32,
     /// How many cycles before it starts it needs what it reads.
     pub lead: u32,
     /// The cycles until the next may start, and until its result.
@@ -60,12 +62,14 @@ pub struct Model {
     pub has_devices: bool,
     /// By opcode, the core's `Timing` that holds.
     timings: Vec<Option<usize>>,
+    /// By opcode.
+    is_custom: Vec<bool>,
     /// By `StateId`, its first slot, and then the number of slots.
     starts: Vec<u32>,
 }
 
 impl Model {
-    pub fn new(core: Core, set: InstructionSet, has_devices: bool) -> Self {
+    pub fn new(core: Core, set: InstructionSet, backend: Backend, has_devices: bool) -> Self {
         let mut timings = vec![None; set.usages.len()];
         for (index, timing) in core.timings.iter().enumerate() {
             timing.opcodes.iter().for_each(|&opcode| timings[opcode] = Some(index));
@@ -73,7 +77,8 @@ impl Model {
         // A pair at the end of its file may name one register more.
         let sizes = set.library.world.states.iter().map(|state| state.length.unwrap_or(1) as u32 + 1);
         let ends = sizes.scan(0, |end, size| Some(*end + size).inspect(|&new| *end = new));
-        Self { core, timings, starts: [0].into_iter().chain(ends).collect(), set, has_devices }
+        let is_custom = backend.instructions().map(|it| it.owner() != Owner::Library).collect();
+        Self { core, timings, is_custom, starts: [0].into_iter().chain(ends).collect(), set, has_devices }
     }
 
     pub fn slots(&self) -> usize {
@@ -90,16 +95,23 @@ impl Model {
     /// It is empty if there is no instruction at `pc` that decodes exactly.
     pub fn block(&self, mut pc: u64, backend: Backend, hart: &Hart, memory: &Memory) -> Block {
         let (mut block, word) = (Block::default(), u64::from(backend.word_bits() / 8));
-        while let Some(Fetched { word: bytes, inst: Some(inst), .. }) = Fetched::at(pc, backend, memory) {
+        let is_split = |it: Fetched| it.pc % word + it.word.as_bytes().len() as u64 > word;
+        while let Some(fetched @ Fetched { word: bytes, inst: Some(inst), .. }) = Fetched::at(pc, backend, memory) {
             let (usage, size) = (&self.set.usages[inst.opcode], bytes.as_bytes().len() as u64);
             let extra = self.timings[inst.opcode].filter(|&timing| self.core.timings[timing].extra.is_some());
             if block.all.is_empty() {
-                (block.extra, block.is_ordered, block.is_split) = (extra, usage.is_ordered, pc % word + size > word);
+                (block.extra, block.is_ordered, block.is_split) = (extra, usage.is_ordered, is_split(fetched));
             } else if extra.is_some() || usage.is_ordered || self.has_devices && (usage.loads || usage.stores) {
                 break;
             }
             let next = pc.wrapping_add(size) & (u64::MAX >> (64 - backend.word_bits()));
-            block.all.push(self.timed(pc, next, inst, usage));
+            let mut timed = self.timed(pc, next, inst, usage);
+            timed.fetch = u32::from(is_split(fetched)) * self.core.split_fetch;
+            // The next instruction is fetched before the branch is decided.
+            if usage.flow == Flow::Branch && Fetched::at(next, backend, memory).is_some_and(is_split) {
+                timed.penalty += self.core.split_fetch;
+            }
+            block.all.push(timed);
             let may_set_up = self.set.hardware_loop.as_ref().is_some_and(|it| it.users.contains(&inst.opcode));
             if usage.flow != Flow::Next || block.all.len() == LONGEST || may_set_up || hart.may_end_loop(next) {
                 break;
@@ -111,7 +123,8 @@ impl Model {
 
     fn timed(&self, pc: u64, next: u64, inst: RawInst, usage: &Usage) -> Timed {
         let (core, timing) = (&self.core, self.timings[inst.opcode].map(|timing| &self.core.timings[timing]));
-        let own = timing.map_or(core.cycles + usage.latency.map_or(0, |latency| latency - 1), |timing| timing.cycles);
+        let plain = core.cycles + u32::from(self.is_custom[inst.opcode]) * core.custom;
+        let own = timing.map_or(plain + usage.latency.map_or(0, |latency| latency - 1), |timing| timing.cycles);
         let memory = u32::from(usage.loads) * core.load + u32::from(usage.stores) * core.store;
         let blocks = timing.map_or(core.blocks, |timing| timing.blocks);
         let write = |&(seat, is_loaded): &(Seat, bool)| {
@@ -123,6 +136,7 @@ impl Model {
             inst,
             reads: usage.reads.iter().filter_map(|&seat| self.slot(seat, &inst)).collect(),
             writes: usage.writes.iter().filter_map(write).collect(),
+            fetch: 0,
             lead: u32::from(usage.flow == Flow::IndirectJump) * core.jump_use,
             occupancy: if blocks { own } else { own.min(core.cycles) } + memory,
             latency: own + memory,

@@ -30,7 +30,8 @@ impl Simulator {
         let found = set.cores.iter().find(|it| it.name == core);
         let found = found.or_else(|| set.cores.iter().find(|it| it.name.eq_ignore_ascii_case(core))).cloned();
         let core = found.ok_or_else(|| NoSuchCore { known: set.cores.iter().map(|it| it.name.clone()).collect() })?;
-        let pipeline = Pipeline::new(Model::new(core, set, matches!(self.system, System::Board(_))), &self.hart);
+        let model = Model::new(core, set, self.backend, matches!(self.system, System::Board(_)));
+        let pipeline = Pipeline::new(model, &self.hart);
         let rules = &mut self.hart.head_mut().rules;
         rules.keeps_short_blocks = true;
         rules.split_word = if pipeline.counts_splits() { self.backend.word_bits() as u8 / 8 } else { 0 };

@@ -93,7 +93,7 @@ impl Pipeline {
         let length = block.all.len();
         for (index, timed) in block.all[..finished].iter_mut().enumerate() {
             let ready = timed.reads.iter().map(|slot| self.ready[slot.0 as usize] + u64::from(timed.lead));
-            let start = ready.fold(self.now + std::mem::take(&mut late), u64::max);
+            let start = ready.fold(self.now + u64::from(timed.fetch) + std::mem::take(&mut late), u64::max);
             let mut end = start + u64::from(timed.occupancy) + if timed.blocks { extra } else { 0 };
             let mut result = start + u64::from(timed.latency) + std::mem::take(&mut extra);
             if index == last {
