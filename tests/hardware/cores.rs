@@ -56,6 +56,19 @@ fn the_self_test_passes_on_both_cores_and_names_a_planted_fault() {
 }
 
 #[test]
+#[ignore = "needs clang, lld, picolibc, Verilator and the cores"]
+fn compare_follows_picorv32_and_stops_at_a_planted_fault() {
+    let sandbox = Sandbox::new();
+    Soc::PicoRv32.compile(&sandbox, &[MAIN]);
+    let compare = |soc: Soc| {
+        soc.run(&sandbox, &["+log=commits"]).passed();
+        sandbox.isakit(&["run", ISA, "--machine=virt", "--compare=commits", "main.elf"])
+    };
+    compare(Soc::PicoRv32).passed().says("instructions agreed");
+    compare(Soc::FaultyPicoRv32).failed().says("the log differs at `crc.byte ").says("expected `x").says("got `x");
+}
+
+#[test]
 #[ignore = "needs clang, lld, Verilator and the cores"]
 fn each_kind_of_instruction_takes_the_cycles_that_it_takes_on_picorv32() {
     let sandbox = Sandbox::new();
