@@ -90,12 +90,19 @@ fn tblgen_takes_every_example_and_computes_our_fixed_bits() {
             ["-gen-disassembler", "-gen-asm-writer", "-gen-dag-isel", "-gen-intrinsic-impl"]
                 .map(|it| tblgen(&sandbox, it));
         assert!(expected.iter().all(|(name, _)| decoder.contains(&format!("{prefix}{name}"))), "{isa}");
-        let selected = all("patterns").filter_map(|it| it["to"]["name"].as_str()).filter(|_| isa != HARD);
+        // LLVM selects an access that advances its pointer in C++, and a standard instruction has no prefix.
+        let advances = |pattern: &&Value| pattern["text"].as_str().unwrap().starts_with("(post_");
+        let is_custom = |name: &&str| all("instructions").any(|it| it["name"] == *name);
+        let selected = all("patterns").filter(|it| !advances(it)).filter_map(|it| it["to"]["name"].as_str());
+        let selected = selected.filter(is_custom).filter(|_| isa != HARD);
         for instruction in selected.map(|it| it.trim_start_matches(&format!("{name}_"))) {
             assert!(selector.contains(&format!("{prefix}{instruction}")), "{instruction}");
         }
         for intrinsic in all("intrinsics").filter(|_| isa != HARD) {
-            assert!(intrinsics.contains(intrinsic["ir_name"].as_str().unwrap()));
+            // One that LLVM has already gets the feature's name.
+            let own = intrinsic["ir_name"].as_str().unwrap();
+            let renamed = own.replace("riscv.cv.", &format!("riscv.x{}.cv.", name.to_lowercase()));
+            assert!(intrinsics.contains(&renamed), "{renamed}");
         }
     }
 }

@@ -164,6 +164,8 @@ def ixlenimm : Operand<XLenVT>;
 def ADD : Standard<0, GPR, "add">;
 def SUB : Standard<1, GPR, "sub">;
 def ADDI : Standard<2, ixlenimm, "addi">;
+def ORI : Standard<6, ixlenimm, "ori">;
+def XORI : Standard<7, ixlenimm, "xori">;
 def SLLI : Standard<3, ixlenimm, "slli">;
 
 defm : RemapAllTargetPseudoPointerOperands<GPR>;
