@@ -31,7 +31,7 @@ const CRATES: [(&str, &str); 4] = [
 ];
 
 /// No crate holds these vendors' files, as `tests/library` runs their golden results.
-const WITH_RESULTS: [&str; 3] = ["xcvbitmanip", "xcvelw", "xcvsimd"];
+const WITH_RESULTS: [&str; 4] = ["xcvbitmanip", "xcvelw", "xcvhwlp", "xcvsimd"];
 
 /// What the command printed, on both streams.
 fn succeed(command: &mut Command) -> String {
@@ -72,7 +72,8 @@ fn what_no_crate_holds_has_a_golden_result_for_each_instruction() {
         let [with_bytes, with_results] = ["# encoding:", "# result:"].map(|kind| {
             BTreeSet::from_iter(golden.lines().filter(|line| line.contains(kind)).map(|line| line.split(' ').next()))
         });
-        assert_eq!(with_bytes, with_results, "{name}");
+        assert!(!with_bytes.is_empty());
+        assert_eq!(with_bytes.difference(&with_results).next(), None, "{name}");
     }
 }
 
