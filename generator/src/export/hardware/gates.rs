@@ -7,6 +7,8 @@ use super::netlist::Netlist;
 
 /// Simulators differ on longer shift amounts.
 const WIDEST_AMOUNT: u32 = 32;
+/// Icarus 11 gets a wider one wrong unless it stands in a function.
+const WIDEST_DIVISION: u32 = 64;
 
 impl Netlist {
     pub fn unary(&mut self, op: Unary, value: &Bus) -> Bus {
@@ -124,7 +126,18 @@ impl Netlist {
             false => ("remainder", "@ % @", signs[0].clone()),
         };
         let significant = dividend.significant().max(divisor.significant());
-        let magnitude = self.narrowed(noun, significant, template, &dividend, &divisor);
+        let magnitude = if significant <= WIDEST_DIVISION {
+            self.narrowed(noun, significant, template, &dividend, &divisor)
+        } else {
+            let function = self.function(&format!("{noun}_{width}"), |name| {
+                let (top, formula) = (width - 1, template.replacen('@', "value", 1).replace('@', "divisor"));
+                format!(
+                    "  function automatic [{top}:0] {name}(input [{top}:0] value, input [{top}:0] divisor);\n    \
+                     {name} = {formula};\n  endfunction\n"
+                )
+            });
+            self.gate(noun, width, "@(#, #)", &[&function, &dividend, &divisor])
+        };
         let result = self.negated_if(&is_negative, &magnitude);
         self.select(&is_zero, &by_zero, &result)
     }

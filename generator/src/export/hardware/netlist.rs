@@ -198,7 +198,7 @@ impl Formula {
         let is_logical = |it: &Self| ["@ && @", "@ || @"].contains(&&*it.template);
         let is_chain = is_logical(self) || ["@ & @", "@ | @", "@ ^ @", "@ + @"].contains(&&*self.template);
         let is_prefix = |it: &Self| it.template.starts_with(['!', '~', '-', '|']) && it.template.len() == 2;
-        ["@(#)", "@[#]"].contains(&&*self.template)
+        ["@(#)", "@(#, #)", "@[#]"].contains(&&*self.template)
             || self.template.starts_with("$unsigned(")
             || (is_chain && self.template == outer.template)
             || (is_logical(outer) && ["@ == @", "@ != @"].contains(&&*self.template))
