@@ -222,7 +222,9 @@ impl Unit<'_> {
     /// The registers of one loop.
     fn step(&mut self, it: &Loop, selected: &Bus, names: &FxHashMap<TermId, String>, values: &FxHashMap<TermId, Bus>) {
         let (started, advances) = (&names[&it.started], self.net.named("loop_advances", &values[&it.advances]));
-        let (is_idle, advances) = (self.net.outside("idle", 1), self.net.binary(Binary::And, selected, &advances));
+        // It is not folded, so the registers of a loop that never runs still have a driver.
+        let (is_idle, advances) =
+            (self.net.outside("idle", 1), self.net.gate("and", 1, "@ && @", &[selected, &advances]));
         let restarts = self.net.binary(Binary::Or, &is_idle, &values[&it.restarts]);
         self.net.line("  always @(posedge clk)");
         self.net.statement(&format!("    if (#) begin\n      {started} <= 1'b0;"), &[&restarts]);
