@@ -1,7 +1,7 @@
 //! Errors and warnings as data: where, why and what to do.
 
-use crate::Span;
 use crate::text::Lookalike;
+use crate::{Remedy, Span};
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +47,7 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     /// The lines below the excerpt.
     pub notes: Vec<Note>,
+    pub(crate) remedies: Vec<Remedy>,
 }
 
 impl Diagnostic {
@@ -60,7 +61,7 @@ impl Diagnostic {
 impl Diagnostic {
     /// A diagnostic with no place yet.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self { severity, message: message.into(), labels: Vec::new(), notes: Vec::new() }
+        Self { severity, message: message.into(), labels: Vec::new(), notes: Vec::new(), remedies: Vec::new() }
     }
 
     /// An error at a place.
@@ -98,6 +99,20 @@ impl Diagnostic {
         self
     }
 
+    /// Adds ways to carry out its help.
+    #[must_use]
+    pub fn remedies(mut self, remedies: impl IntoIterator<Item = Remedy>) -> Self {
+        self.remedies.extend(remedies);
+        self
+    }
+
+    /// Suggests another spelling.
+    #[must_use]
+    pub(crate) fn did_you_mean(self, wrong: &str, right: &str) -> Self {
+        self.help(format!("did you mean `{right}`?"))
+            .remedies([Remedy::Respell { wrong: wrong.to_owned(), right: right.to_owned() }])
+    }
+
     /// Names the character at the start of `text`, if it only looks like plain text.
     #[must_use]
     pub(crate) fn expose(self, text: &str) -> Self {
@@ -108,7 +123,7 @@ impl Diagnostic {
     #[must_use]
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match closest(name, candidates) {
-            Some(candidate) => self.help(format!("did you mean `{candidate}`?")),
+            Some(candidate) => self.did_you_mean(name, candidate),
             None => self,
         }
     }

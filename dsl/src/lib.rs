@@ -22,6 +22,7 @@ pub mod code;
 pub mod cxx;
 mod diagnostic;
 mod eval;
+mod fix;
 mod limits;
 mod read;
 mod records;
@@ -32,16 +33,27 @@ mod syntax;
 mod text;
 
 #[doc(hidden)]
-pub use advice::{Adviser, Missing};
+pub use advice::{Advice, Adviser, Missing};
 pub use diagnostic::{Diagnostic, Label, Note, Report, Severity};
+pub use fix::{Edit, Fix};
+#[doc(hidden)]
+pub use fix::{Remedy, Rest, words};
 pub use records::{Bit, Bits, Dag, DagArg, Field, List, Record, Records, Text, Unresolved, Value};
+#[doc(hidden)]
+pub use records::{Member, Parameter, Symbol, SymbolKind};
 pub use render::Style;
 pub use source::{FileId, Lookup, Origin, Position, SourceFile, Sources, Span};
 #[doc(hidden)]
 pub use store::LIBRARY_PREFIX;
-pub use text::{Input, Options};
 #[doc(hidden)]
-pub use text::{decode_text, document_kind, plain_text};
+pub use text::{Dialect, Token, TokenKind, Unsaved, decode_text, document_kind, plain_text, tokens};
+pub use text::{Input, Options};
+
+/// The names of TableGen's operators, such as `!add`.
+#[doc(hidden)]
+pub fn operators() -> impl Iterator<Item = &'static str> {
+    store::Op::names()
+}
 
 /// Room for the deepest recursion that the limits allow, in an unoptimised build. Only what is used is ever touched.
 const STACK_BYTES: usize = 256 << 20;

@@ -3,7 +3,7 @@
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
-use crate::{Diagnostic, FileId, Label, Note, Severity, Sources};
+use crate::{Diagnostic, Edit, FileId, Fix, Label, Note, Severity, Sources, Span};
 
 /// How a diagnostic is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,10 +69,12 @@ impl Diagnostic {
     }
 
     fn json<'a>(&'a self, sources: &Sources) -> String {
-        let place = |label: &Label| {
-            let position = sources.position(label.span);
-            JsonPlace { file: sources[label.span.file()].name(), line: position.line, column: position.column }
+        let place = |span: Span| {
+            let (start, end, file) = (sources.position(span), sources.end_position(span), sources[span.file()].name());
+            JsonPlace { file, line: start.line, column: start.column, end_line: end.line, end_column: end.column }
         };
+        let edit = |Edit { span, text }| JsonEdit { place: place(span), text };
+        let fix = |Fix { message, edits }| JsonFix { message, edits: edits.into_iter().map(edit).collect() };
         let note = |note: &'a Note| match note {
             Note::Note(message) => JsonNote { kind: "note", message },
             Note::Help(message) => JsonNote { kind: "help", message },
@@ -84,9 +86,14 @@ impl Diagnostic {
                 Severity::Note => "note",
             },
             message: &self.message,
-            place: self.labels.first().map(place),
-            labels: self.labels.iter().map(|label| JsonLabel { place: place(label), message: &label.text }).collect(),
+            place: self.span().map(place),
+            labels: self
+                .labels
+                .iter()
+                .map(|label| JsonLabel { place: place(label.span), message: &label.text })
+                .collect(),
             notes: self.notes.iter().map(note).collect(),
+            fixes: self.fixes(sources).into_iter().map(fix).collect(),
         };
         serde_json::to_string(&json).expect("strings and numbers always serialise")
     }
@@ -100,6 +107,20 @@ struct JsonDiagnostic<'a> {
     place: Option<JsonPlace<'a>>,
     labels: Vec<JsonLabel<'a>>,
     notes: Vec<JsonNote<'a>>,
+    fixes: Vec<JsonFix<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonFix<'a> {
+    message: String,
+    edits: Vec<JsonEdit<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonEdit<'a> {
+    #[serde(flatten)]
+    place: JsonPlace<'a>,
+    text: String,
 }
 
 #[derive(Serialize)]
@@ -120,4 +141,6 @@ struct JsonPlace<'a> {
     file: &'a str,
     line: usize,
     column: usize,
+    end_line: usize,
+    end_column: usize,
 }

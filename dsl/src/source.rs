@@ -8,6 +8,10 @@ use std::sync::OnceLock;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
 
+impl FileId {
+    pub(crate) const FIRST: Self = Self(0);
+}
+
 /// A range of bytes in a file's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -32,6 +36,12 @@ impl Span {
     /// The byte offsets in that file's text.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// Some of its bytes, counted from its start.
+    #[doc(hidden)]
+    pub fn part(self, range: Range<usize>) -> Self {
+        Self::new(self.file, self.start as usize + range.start..self.start as usize + range.end)
     }
 }
 
@@ -173,6 +183,12 @@ impl Sources {
         self.files.iter()
     }
 
+    /// The same files, as they are known in a [`Span`].
+    #[doc(hidden)]
+    pub fn ids(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
     /// Every path on disk that was tried. The records can change only if one of them does.
     pub fn lookups(&self) -> impl Iterator<Item = &Lookup> {
         self.lookups.iter()
@@ -185,6 +201,11 @@ impl Sources {
     /// Where a span starts.
     pub fn position(&self, span: Span) -> Position {
         self[span.file].position(span.range().start)
+    }
+
+    /// Where the first character after a span is.
+    pub fn end_position(&self, span: Span) -> Position {
+        self[span.file].position(span.range().end)
     }
 }
 

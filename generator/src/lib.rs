@@ -28,6 +28,8 @@ mod code;
 #[doc(hidden)]
 pub mod comparison;
 mod export;
+#[doc(hidden)]
+pub mod insight;
 mod library;
 mod lower;
 mod model;
@@ -39,7 +41,7 @@ pub mod standard_words;
 
 use std::path::Path;
 
-use isakit_dsl::{Diagnostic, Input, Options, Origin, Report, Sources, Span};
+use isakit_dsl::{Diagnostic, Input, Options, Origin, Records, Report, Sources, Span};
 
 pub use build_script::{BuildError, build};
 pub use export::{ExportFormat, ExportOptions};
@@ -68,10 +70,24 @@ pub fn options() -> Options {
 
 /// Evaluates the definitions and runs every static check. `None` says that `report` has got an error.
 pub fn check(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Model> {
+    let records = records(input, options, sources, report)?;
+    let (isa, dropped) = check::build(&name_of(input), &records, sources, report)?;
+    if report.is_clean() {
+        return Some(Model(isa, dropped));
+    }
+    dropped.into_iter().for_each(|note| report.push(note));
+    None
+}
+
+/// The records that have no error, as the checks read them.
+fn records(input: &Input, options: &Options, sources: &mut Sources, report: &mut Report) -> Option<Records> {
     let mut records = isakit_dsl::evaluate_partly(input, options, sources, report)?.seen_from_library();
     records.apply_amendments(check::amendments::CLASS, check::amendments::LINK);
-    let name = input.path().file_stem().unwrap_or_default().to_string_lossy();
-    check::build(&name, &records, sources, report).map(|(isa, dropped)| Model(isa, dropped))
+    Some(records)
+}
+
+fn name_of(input: &Input) -> String {
+    input.path().file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// An instruction set that has passed every check.

@@ -1,12 +1,12 @@
 //! What messages say of the library: which file declares a name, and which extensions there are.
 
-use isakit_dsl::Missing;
+use isakit_dsl::{Advice, Missing};
 
 const FEATURE: &str = "HasStdExt";
 
 /// Help for a name or a file that is missing. Extensions' names differ by a letter or two, so the nearest in spelling
 /// is usually another extension.
-pub(crate) fn advise(missing: Missing<'_>) -> Option<String> {
+pub(crate) fn advise(missing: Missing<'_>) -> Option<Advice> {
     match missing {
         Missing::Name { name, has_class, .. } if !has_class("Target") => {
             let is_telling = name.contains(|it: char| it.is_ascii_uppercase() || it.is_ascii_digit());
@@ -16,6 +16,7 @@ pub(crate) fn advise(missing: Missing<'_>) -> Option<String> {
                     "`{name}` comes from the library: start the file with a base or a preset, such as \
                      `include \"riscv/rv32imac.isa\"`"
                 )
+                .into()
             })
         }
         Missing::Name { has_class, .. } if !has_class("RVInst") => None,
@@ -27,11 +28,17 @@ pub(crate) fn advise(missing: Missing<'_>) -> Option<String> {
                 {
                     None
                 }
-                (None, None) => declarer(name).map(|path| format!("`{name}` needs `include \"{path}\"` before it")),
-                _ => Some(format!(
-                    "the library has no such extension. Leave the predicate out, or declare one that holds: \
+                (None, None) => declarer(name).map(|path| Advice {
+                    help: format!("`{name}` needs `include \"{path}\"` before it"),
+                    include: Some(path),
+                }),
+                _ => Some(
+                    format!(
+                        "the library has no such extension. Leave the predicate out, or declare one that holds: \
                  `def {name} : Predicate<\"\">;`"
-                )),
+                    )
+                    .into(),
+                ),
             }
         }
         Missing::File { path, guess } => {
@@ -40,7 +47,7 @@ pub(crate) fn advise(missing: Missing<'_>) -> Option<String> {
             let siblings = sources().filter_map(|(path, _)| path.strip_prefix(folder)?.strip_prefix('/'));
             let siblings: Vec<_> = siblings.filter(|name| !name.contains('/')).filter_map(stem).collect();
             (!is_slip(&stem(path)?, &stem(known)?))
-                .then(|| format!("the library's `{folder}` folder has {}", siblings.join(", ")))
+                .then(|| format!("the library's `{folder}` folder has {}", siblings.join(", ")).into())
         }
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::limits::Limit;
 use crate::text::{Place, SourceMap};
-use crate::{Diagnostic, Label, Origin, Report, Severity, Sources, Span};
+use crate::{Diagnostic, Label, Origin, Remedy, Report, Severity, Sources, Span};
 
 pub(crate) type Eval<T> = Result<T, Fault>;
 
@@ -79,6 +79,10 @@ impl Fault {
         self.amend(|diagnostic| diagnostic.suggest(name, candidates))
     }
 
+    pub fn remedy(self, remedy: Remedy) -> Self {
+        self.amend(|diagnostic| diagnostic.remedies([remedy]))
+    }
+
     pub fn expose(self, text: &str) -> Self {
         self.amend(|diagnostic| diagnostic.expose(text))
     }
@@ -88,7 +92,7 @@ impl Fault {
         self.amend(|diagnostic| Diagnostic { severity: Severity::Note, ..diagnostic })
     }
 
-    fn amend(mut self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
+    pub fn amend(mut self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Self {
         self.0.diagnostic = self.0.diagnostic.take().map(change);
         self
     }

@@ -6,7 +6,7 @@ use super::scope::Scope;
 use super::{Multiclass, Reader};
 use crate::eval::{Context, Defset, Entry, Eval, Expansion, Fault, Loop};
 use crate::limits::Limit;
-use crate::store::{Kind, Name, Node, Op, Quote, RecordData, RecordId, Type, Val};
+use crate::store::{Kind, Meaning, Name, Node, Op, Quote, RecordData, RecordId, Type, Val};
 use crate::syntax::{Parts, Rule, Syntax};
 use crate::text::Place;
 
@@ -69,6 +69,7 @@ impl<'t> Reader<'t> {
     /// Sets the fields that the `let ... in`s around a record name.
     pub(super) fn apply_lets(&mut self, record: RecordId) -> Eval<()> {
         for Binding { field, place, setting } in &self.lets {
+            self.eval.mention(*place, |store| store.field_meaning(record, *field));
             let (bits, value) = setting.as_ref().ok_or_else(Fault::follow_on)?;
             if bits.is_empty() && self.eval.may_add_field(record, *field, *place)? {
                 self.eval.add_field(record, *field, *value, *place)?;
@@ -86,14 +87,17 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn foreach(&mut self, mut parts: Parts<'t>) -> Eval<()> {
-        let (name, _) = self.name(&parts.required());
+        let (name, declared) = self.name(&parts.required());
         let source = parts.required();
         let (place, list) = (self.place(&source), self.loop_values(source));
         let list = self.attempt(list)?;
         let element = list.and_then(|list| self.eval.types.element(self.eval.type_of(list)));
         // After an error the variable has no type, which keeps its uses from being errors too.
         let variable = self.eval.variable(name, element.unwrap_or(Type::UNSET));
-        let body = self.gather(Scope::with([(name, variable)]))?;
+        let mut scope = Scope::with([(name, variable)]);
+        scope.meanings.insert(name, Meaning::Variable(declared));
+        self.eval.mention(declared, |_| Some(Meaning::Variable(declared)));
+        let body = self.gather(scope)?;
         self.emit_loop(place, Some(name), list, body)
     }
 
@@ -158,6 +162,7 @@ impl<'t> Reader<'t> {
         self.block()?;
         let members = self.eval.defsets.pop().map(|set| set.members).unwrap_or_default();
         let list = self.eval.list(&members, element);
+        self.note_declaration(name, place, Meaning::Variable(place));
         self.globals[self.eval.origin(place)].insert(name, list);
         Ok(())
     }
@@ -179,6 +184,10 @@ impl<'t> Reader<'t> {
         self.attempt(if is_new { self.outermost_only("multiclass", place) } else { Err(self.redefined(name, place)) })?;
         let own_name = self.eval.values.make(Node::String(name, Quote::Plain), Type::STRING);
         let header = self.eval.new_record(RecordData::new(Kind::Multiclass, own_name, place))?;
+        self.note_record(header, place);
+        if let Some(index) = &mut self.eval.index {
+            index.multiclasses[origin].entry(name).or_insert(header);
+        }
         let outer = self.multiclass.replace(header);
         self.pending.push(Vec::new());
         self.scoped(Scope::of(header), |this| this.multiclass_body(header, parts))?;

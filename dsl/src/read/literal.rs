@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::eval::{Eval, Fault, within};
 use crate::limits::Limit;
-use crate::store::{Node, Quote, Shape, Type, Val};
+use crate::store::{Node, Quote, Shape, Type, Val, Written};
 use crate::syntax::{Parts, Rule, Syntax};
 use crate::text::Place;
 
@@ -24,7 +24,7 @@ impl<'t> Reader<'t> {
             Rule::strings => self.strings(syntax),
             Rule::bits => self.bits(Parts::of(syntax)),
             Rule::list => self.list(Parts::of(syntax), hint, place),
-            Rule::dag => self.dag(Parts::of(syntax)),
+            Rule::dag => self.dag(Parts::of(syntax), place),
             _ => Ok(Val::UNSET),
         }
     }
@@ -152,14 +152,14 @@ impl<'t> Reader<'t> {
         Err(Fault::at(place, format!("expected a list of `{}`, but this one has {found}", self.eval.show_type(wanted))))
     }
 
-    fn dag(&mut self, parts: Parts<'t>) -> Eval<Val> {
+    fn dag(&mut self, parts: Parts<'t>, place: Place) -> Eval<Val> {
         self.open_dags += 1;
-        let dag = self.dag_parts(parts);
+        let dag = self.dag_parts(parts, place);
         self.open_dags -= 1;
         dag
     }
 
-    fn dag_parts(&mut self, mut parts: Parts<'t>) -> Eval<Val> {
+    fn dag_parts(&mut self, mut parts: Parts<'t>, place: Place) -> Eval<Val> {
         let operator = parts.required();
         let first = Parts::of(operator.clone()).required();
         let is_lookup = ["!cast", "!getdagop"].iter().any(|name| first.as_str().starts_with(name));
@@ -169,17 +169,24 @@ impl<'t> Reader<'t> {
                 "a dag's operator must be a name, `?`, a list, a `!cast` or a `!getdagop`",
             ));
         }
+        let mut written = vec![Written { value: self.place(&operator), name: Place::NOWHERE }];
         let operator = self.value(operator, None)?;
-        let name = self.dag_name(&mut parts);
+        let (name, _) = self.dag_name(&mut parts);
         let (mut args, mut names) = (Vec::new(), Vec::new());
         for mut arg in parts.map(Parts::of) {
-            args.push(arg.optional(Rule::value).map_or(Ok(Val::UNSET), |value| self.value(value, None))?);
-            names.push(self.dag_name(&mut arg));
+            let value = arg.optional(Rule::value);
+            let (name, name_place) = self.dag_name(&mut arg);
+            written
+                .push(Written { value: value.as_ref().map_or(Place::NOWHERE, |it| self.place(it)), name: name_place });
+            args.push(value.map_or(Ok(Val::UNSET), |value| self.value(value, None))?);
+            names.push(name);
         }
-        Ok(self.eval.dag(operator, name, &args, &names))
+        self.eval.dags.insert(place, written);
+        Ok(self.eval.written_dag([operator, name], &args, &names, place))
     }
 
-    fn dag_name(&mut self, parts: &mut Parts<'t>) -> Val {
-        parts.optional(Rule::variable).map_or(Val::UNSET, |name| self.eval.string(&name.as_str()[1..], Quote::Plain))
+    fn dag_name(&mut self, parts: &mut Parts<'t>) -> (Val, Place) {
+        let Some(name) = parts.optional(Rule::variable) else { return (Val::UNSET, Place::NOWHERE) };
+        (self.eval.string(&name.as_str()[1..], Quote::Plain), self.place(&name))
     }
 }

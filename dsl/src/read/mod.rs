@@ -4,6 +4,7 @@
 
 mod block;
 mod literal;
+mod mentions;
 mod object;
 mod operation;
 mod scope;
@@ -40,6 +41,7 @@ pub(crate) fn read(text: &str, options: &Options, faults: Faults) -> Option<Stor
         depth: 0,
         open_dags: 0,
     };
+    reader.eval.index = options.keeps_index.then(Box::default);
     while !reader.source.peek().is_empty() {
         reader.statement().ok()?;
     }

@@ -32,6 +32,7 @@ impl<'t> Reader<'t> {
             }
         };
         self.eval.classes[origin].insert(name, class);
+        self.note_record(class, place);
         self.object(class, parts)
     }
 
@@ -83,6 +84,7 @@ impl<'t> Reader<'t> {
         match rule {
             Rule::assignment => {
                 let (name, place) = self.name(&parts.required());
+                self.note_field(record, name, place);
                 let bits = parts.optional(Rule::bit_range).map_or(Ok(Vec::new()), |ranges| self.bit_indices(ranges))?;
                 if bits.is_empty() && self.eval.may_add_field(record, name, place)? {
                     let value = self.value(parts.required(), None)?;
@@ -100,6 +102,7 @@ impl<'t> Reader<'t> {
                 if self.scopes.last().is_some_and(|scope| scope.has_variable(field.name)) {
                     return Err(self.redefined(field.name, field.place));
                 }
+                self.note_field_declaration(record, field.name, field.place);
                 let index = self.eval.declare(record, field)?;
                 let Some(value) = parts.next() else { return Ok(()) };
                 let value = self.value(value, Some(field.ty))?;

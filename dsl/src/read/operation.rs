@@ -4,7 +4,7 @@ use super::Reader;
 use super::scope::Scope;
 use super::signature::{Call, Operand, Want};
 use crate::eval::{Eval, Fault};
-use crate::store::{Op, Quote, Type, Val};
+use crate::store::{Meaning, Op, Quote, Type, Val};
 use crate::syntax::{Parts, Rule, Syntax};
 use crate::text::Place;
 
@@ -152,6 +152,7 @@ impl<'t> Reader<'t> {
         hint: Option<Type>,
     ) -> Eval<([Val; N], Operand)> {
         let mut bound = Vec::new();
+        let mut places = Vec::new();
         for (syntax, ty) in variables {
             let place = self.place(&syntax);
             let word = Parts::of(syntax).required();
@@ -164,9 +165,15 @@ impl<'t> Reader<'t> {
                 return Err(self.redefined(name, place));
             }
             bound.push((name, self.eval.variable(name, ty)));
+            places.push(place);
         }
         self.bound.extend(bound.iter().map(|&(name, _)| name));
-        let body = self.scoped(Scope::with(bound.iter().copied()), |this| this.operand(body, hint));
+        let body = self.scoped(Scope::with(bound.iter().copied()), |this| {
+            for (&(name, _), &place) in bound.iter().zip(&places) {
+                this.note_declaration(name, place, Meaning::Variable(place));
+            }
+            this.operand(body, hint)
+        });
         self.bound.truncate(self.bound.len() - N);
         Ok((std::array::from_fn(|index| bound[index].1), body?))
     }

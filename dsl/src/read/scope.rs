@@ -7,7 +7,7 @@ use crate::Missing;
 use crate::diagnostic::closest;
 use crate::eval::{Eval, Fault, Position, within};
 use crate::limits::Limit;
-use crate::store::{Kind, Name, Node, Op, RecordId, Shape, Type, Val};
+use crate::store::{Kind, Meaning, Name, Node, Op, RecordId, Shape, Type, Val};
 use crate::syntax::{Parts, Rule, Syntax};
 use crate::text::Place;
 
@@ -15,9 +15,11 @@ use crate::text::Place;
 pub(super) struct Scope {
     variables: FxHashMap<Name, Val>,
     /// The record or multiclass whose body this is.
-    owner: Option<RecordId>,
+    pub owner: Option<RecordId>,
     /// Its parameters or the loop's variable, which a `defvar` may hide.
     pub parameters: FxHashMap<Name, Val>,
+    /// The declarations of both, if an index is kept.
+    pub meanings: FxHashMap<Name, Meaning>,
 }
 
 impl Scope {
@@ -98,8 +100,10 @@ impl<'t> Reader<'t> {
     pub(super) fn class_named(&mut self, syntax: &Syntax) -> Eval<RecordId> {
         let (name, place) = self.name(syntax);
         match self.eval.classes.get(name, self.eval.origin(place)) {
-            Some(&class) if self.eval[class].is_broken => Err(Fault::follow_on()),
-            Some(&class) => Ok(class),
+            Some(&class) => {
+                self.note_record(class, place);
+                if self.eval[class].is_broken { Err(Fault::follow_on()) } else { Ok(class) }
+            }
             None => Err(self.unknown(name, place, "class", self.eval.classes.names().collect())),
         }
     }
@@ -123,10 +127,7 @@ impl<'t> Reader<'t> {
         } else {
             let guess = closest(text, known.iter().map(|&name| &self.eval.names[name]));
             let has_class = |class: &str| self.eval.names.get(class).is_some_and(|it| self.eval.classes.contains(it));
-            Missing::Name { name: text, guess, has_class: &has_class }
-                .help(self.adviser)
-                .into_iter()
-                .fold(fault, Fault::help)
+            fault.amend(|error| Missing::Name { name: text, guess, has_class: &has_class }.explain(self.adviser, error))
         }
     }
 
@@ -139,6 +140,7 @@ impl<'t> Reader<'t> {
             None => self.free_global(name, place)?,
         }
         let value = self.value(parts.required(), None).inspect_err(|_| self.eval.lose(name))?;
+        self.note_declaration(name, place, Meaning::Variable(place));
         let globals = &mut self.globals[self.eval.origin(place)];
         self.scopes.last_mut().map_or(globals, |scope| &mut scope.variables).insert(name, value);
         Ok(())
@@ -166,6 +168,10 @@ impl<'t> Reader<'t> {
             return Err(Fault::at(place, "`deftype` cannot give a class another name"));
         }
         self.aliases[origin].insert(name, ty);
+        if let Some(index) = &mut self.eval.index {
+            index.types[origin].insert(name, place);
+            index.mentions.push((place, Meaning::Type(place)));
+        }
         Ok(())
     }
 
@@ -191,7 +197,11 @@ impl<'t> Reader<'t> {
                 let (name, place) = self.name(&syntax);
                 let own = self.eval.origin(place);
                 match self.aliases.get(name, own).filter(|_| !self.eval.classes[own].contains_key(&name)) {
-                    Some(&ty) => ty,
+                    Some(&ty) => {
+                        self.eval
+                            .mention(place, |it| it.index.as_ref()?.types.get(name, own).copied().map(Meaning::Type));
+                        ty
+                    }
                     None => self.class_named(&syntax).map(|class| self.eval.types.record(&[class]))?,
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::{Multiclass, Reader};
 use crate::eval::{Arguments, Eval, Expansion, Fault};
-use crate::store::{Name, RecordId, Slot, Val};
+use crate::store::{Meaning, Name, RecordId, Slot, Val};
 use crate::syntax::{Parts, Rule, Syntax};
 use crate::text::Place;
 
@@ -10,20 +10,24 @@ impl<'t> Reader<'t> {
     /// Declares the parameters of `template` in the innermost scope.
     pub(super) fn parameters(&mut self, template: RecordId, syntax: Option<Syntax<'t>>) -> Eval<()> {
         for declaration in syntax.into_iter().flat_map(Parts::of) {
-            if let Err(fault) = self.parameter(template, Parts::of(declaration)) {
+            if let Err(fault) = self.parameter(template, self.place(&declaration), Parts::of(declaration)) {
                 self.eval.break_record(template, fault)?;
             }
         }
         Ok(())
     }
 
-    fn parameter(&mut self, template: RecordId, mut parts: Parts<'t>) -> Eval<()> {
+    fn parameter(&mut self, template: RecordId, whole: Place, mut parts: Parts<'t>) -> Eval<()> {
         let slot = self.slot(&mut parts)?;
         let written = self.eval.names[slot.name].to_owned();
         let parameter = Slot { name: self.eval.qualify(template, &written), ..slot };
         let variable = self.eval.variable(parameter.name, slot.ty);
         if self.scopes.last_mut().and_then(|scope| scope.parameters.insert(slot.name, variable)).is_some() {
             return Err(self.redefined(slot.name, slot.place));
+        }
+        self.note_declaration(slot.name, slot.place, Meaning::Parameter(slot.place));
+        if let Some(index) = &mut self.eval.index {
+            index.parameters.entry(template).or_default().push(whole);
         }
         let index = self.eval[template].parameters.len();
         self.eval[template].parameters.push(parameter);
@@ -50,6 +54,7 @@ impl<'t> Reader<'t> {
         let Some(Multiclass { header, entries }) = self.multiclass_named(multiclass, place) else {
             return Err(self.unknown(multiclass, place, "multiclass", self.multiclasses.names().collect()));
         };
+        self.note_record(header, place);
         if self.eval[header].is_broken {
             return Err(Fault::follow_on());
         }
@@ -81,7 +86,10 @@ impl<'t> Reader<'t> {
         for argument in syntax.into_iter().flat_map(Parts::of) {
             let (parameter, syntax) = if argument.as_rule() == Rule::named_value {
                 let mut parts = Parts::of(argument);
-                (self.named_parameter(template, &parts.required(), &arguments)?, parts.required())
+                let name = parts.required();
+                let (place, parameter) = (self.place(&name), self.named_parameter(template, &name, &arguments)?);
+                self.eval.mention(place, |_| Some(Meaning::Parameter(parameter.place)));
+                (parameter, parts.required())
             } else {
                 let parameter = self.next_parameter(template, self.place(&argument), &arguments)?;
                 arguments.positional += 1;

@@ -104,6 +104,7 @@ impl<'t> Reader<'t> {
             return self.eval.instance(class, &arguments, whole, self.context());
         }
         self.eval.spend(self.scopes.len() / 4 + self.record.map_or(0, |record| self.eval[record].fields.len() / 16))?;
+        self.note_local(name, place);
         match (self.local(name), mode) {
             (Some(value), _) if value == Val::UNSET || self.eval.type_of(value) != Type::UNSET => Ok(value),
             // The variable of a loop whose list was wrong.
@@ -112,7 +113,9 @@ impl<'t> Reader<'t> {
             (None, Mode::Name) => Ok(self.eval.values.make(Node::String(name, Quote::Plain), Type::STRING)),
             (None, Mode::Value) => {
                 let untyped = if self.open_dags > 0 { Position::InDag } else { Position::Other };
-                self.global(name, hint.map_or(untyped, Position::Typed), place)
+                let value = self.global(name, hint.map_or(untyped, Position::Typed), place)?;
+                self.note_global(name, place, value);
+                Ok(value)
             }
         }
     }
@@ -135,6 +138,7 @@ impl<'t> Reader<'t> {
             let fault = Fault::at(place, format!("{} has no field `{name}`", self.eval.describe(record)));
             return Err(fault.suggest(name, fields().map(|slot| &self.eval.names[slot.name])));
         };
+        self.eval.mention(place, |store| owners.iter().find_map(|&owner| store.field_meaning(owner, field)));
         self.eval.field_of(record, field, ty, place, self.context())
     }
 

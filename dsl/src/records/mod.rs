@@ -1,5 +1,6 @@
 //! The finished records, as their users see them.
 
+mod symbols;
 mod value;
 mod write;
 
@@ -7,6 +8,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+pub use self::symbols::{Member, Parameter, Symbol, SymbolKind};
 pub use self::value::{Bit, Bits, Dag, DagArg, List, Text, Unresolved, Value};
 use crate::store::{Kind, LIBRARY_PREFIX, Node, Quote, RecordData, RecordId, Slot, Store, Val};
 use crate::text::SourceMap;

@@ -5,7 +5,8 @@ use std::fmt;
 use super::{Record, Records};
 use crate::Span;
 use crate::limits::Limit;
-use crate::store::{Node, Val, bounded};
+use crate::store::{Node, Val, Written, bounded};
+use crate::text::Place;
 
 /// A value. It displays as TableGen source.
 #[derive(Clone, Copy, Debug)]
@@ -238,7 +239,27 @@ impl<'a> Dag<'a> {
     pub fn args(self) -> impl Iterator<Item = DagArg<'a>> {
         let store = &self.0.records.store;
         let names = if let Node::Dag { names, .. } = self.0.node() { &store.values[names] } else { &[] };
-        List(self.0).iter().zip(names).map(|(value, &name)| DagArg { value, name: store.text(name) })
+        let written = self.written().iter().skip(1).copied().chain(std::iter::repeat(Written::default()));
+        List(self.0).iter().zip(names).zip(written).map(move |((value, &name), written)| DagArg {
+            value,
+            name: store.text(name),
+            value_place: self.span(written.value),
+            name_place: self.span(written.name),
+        })
+    }
+
+    /// Where its operator is written. A dag that was computed has no places.
+    pub fn operator_place(self) -> Option<Span> {
+        self.span(self.written().first()?.value)
+    }
+
+    fn written(self) -> &'a [Written] {
+        let store = &self.0.records.store;
+        store.dags.get(&store.values.place(self.0.value)).map_or(&[], Vec::as_slice)
+    }
+
+    fn span(self, place: Place) -> Option<Span> {
+        place.is_somewhere().then(|| self.0.records.map.span(place))
     }
 }
 
@@ -250,6 +271,22 @@ pub struct DagArg<'a> {
     pub value: Value<'a>,
     /// Its name, without `$`.
     pub name: Option<&'a str>,
+    /// Where its value is written.
+    pub value_place: Option<Span>,
+    /// Where its name is written, with the `$`.
+    pub name_place: Option<Span>,
+}
+
+impl DagArg<'_> {
+    /// Where the whole argument is written.
+    pub fn place(&self) -> Option<Span> {
+        let (first, last) = (self.value_place.or(self.name_place)?, self.name_place.or(self.value_place)?);
+        Some(if first.file() == last.file() {
+            Span::new(first.file(), first.range().start..last.range().end)
+        } else {
+            first
+        })
+    }
 }
 
 /// An expression that never got a value.

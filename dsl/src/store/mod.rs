@@ -1,5 +1,6 @@
 //! The arenas that hold names, types, values and records. Equal things are stored once, so comparing is cheap.
 
+mod index;
 mod names;
 mod namespace;
 mod operator;
@@ -8,6 +9,9 @@ mod record;
 mod types;
 mod values;
 
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::index::{Index, Meaning};
 pub(crate) use self::names::{Name, Names};
 pub use self::namespace::LIBRARY_PREFIX;
 pub(crate) use self::namespace::Namespace;
@@ -16,6 +20,15 @@ pub(crate) use self::print::bounded;
 pub(crate) use self::record::{Check, Kind, RecordData, RecordId, Slot};
 pub(crate) use self::types::{Shape, Type, Types};
 pub(crate) use self::values::{Node, Quote, Seq, Val, Values};
+use crate::text::Place;
+
+/// Where the operator or an argument of a dag is written.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Written {
+    pub value: Place,
+    /// With its `$`.
+    pub name: Place,
+}
 
 /// Everything that evaluation makes.
 #[derive(Debug, Default)]
@@ -32,7 +45,10 @@ pub(crate) struct Store {
     /// The names that the library says it lacks, each time that one was needed.
     pub lacking: Vec<Name>,
     /// The statements that should have made records, and failed.
-    pub failed: Vec<crate::text::Place>,
+    pub failed: Vec<Place>,
+    /// For each dag in the text, its operator and then its arguments.
+    pub dags: FxHashMap<Place, Vec<Written>>,
+    pub index: Option<Box<Index>>,
 }
 
 impl Store {
@@ -94,6 +110,12 @@ impl Store {
     pub fn dag(&mut self, operator: Val, name: Val, args: &[Val], names: &[Val]) -> Val {
         let node = Node::Dag { operator, name, args: self.values.seq(args), names: self.values.seq(names) };
         self.values.make(node, Type::DAG)
+    }
+
+    /// The same for a dag that is written at `place`.
+    pub fn written_dag(&mut self, [operator, name]: [Val; 2], args: &[Val], names: &[Val], place: Place) -> Val {
+        let node = Node::Dag { operator, name, args: self.values.seq(args), names: self.values.seq(names) };
+        self.values.make_at(node, Type::DAG, place)
     }
 
     pub fn variable(&mut self, name: Name, ty: Type) -> Val {

@@ -149,7 +149,7 @@ impl Values {
         self.entry(value).ty
     }
 
-    /// Where a string, an operator or an instance is written.
+    /// Where a string, a dag, an operator or an instance is written.
     pub fn place(&self, value: Val) -> Place {
         self.entry(value).place
     }

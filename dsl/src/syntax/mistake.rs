@@ -3,6 +3,7 @@
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::{Rule, Statements, token_at};
+use crate::Remedy;
 use crate::diagnostic::closest;
 use crate::eval::Fault;
 use crate::text::is_word_byte;
@@ -61,7 +62,7 @@ impl<'t> Statements<'t> {
             Fault::at(self.place(found), format!("expected a statement, such as `def`, found {}", quote(found)));
         match found {
             "}" => Fault::at(self.place(found), "this `}` closes nothing"),
-            ";" => fault.help("remove it: no `;` follows an `include` or a closing `}`"),
+            ";" => fault.help("remove it: no `;` follows an `include` or a closing `}`").remedy(Remedy::Remove),
             "#" => fault.help(
                 "the directives are `#define`, `#ifdef`, `#ifndef`, `#else` and `#endif`, and `include` has no `#`",
             ),
@@ -86,10 +87,9 @@ impl<'t> Statements<'t> {
         if let ("{", [_], head @ ("foreach" | "let" | "if"), true) =
             (last, &open[..], token_at(self.text, self.at), starts_statement)
         {
-            return Fault::at(
-                self.place(last),
-                format!("expected `{}` before this `{{`", if head == "if" { "then" } else { "in" }),
-            );
+            let keyword = if head == "if" { "then " } else { "in " };
+            let message = format!("expected `{}` before this `{{`", keyword.trim_end());
+            return Fault::at(self.place(last), message).remedy(Remedy::Prepend(keyword));
         }
         let is_word = !found.is_empty() && found.bytes().all(is_word_byte);
         let closer = tried.iter().find_map(|rule| closer(*rule));
@@ -104,7 +104,8 @@ impl<'t> Statements<'t> {
             return fault.label(self.place(seen), format!("expected `{closer}` {side} this"));
         }
         if tried.contains(&Rule::no_semicolon) && (starts_statement || found == "}" || is_word && !open.is_empty()) {
-            return Fault::at(self.place(last), format!("missing `;` after {}", quote(last)));
+            return Fault::at(self.place(last), format!("missing `;` after {}", quote(last)))
+                .remedy(Remedy::Append(";"));
         }
         let wants_name = tried.contains(&Rule::name) || tried.contains(&Rule::object_name);
         let is_reserved = RESERVED.contains(&found) || starts_statement && !found.is_empty();

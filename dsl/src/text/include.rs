@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -25,6 +26,24 @@ pub struct Options {
     /// Says what to do about a name or a file that is missing.
     #[doc(hidden)]
     pub adviser: Option<Adviser>,
+    /// Text that stands in for files on disk.
+    #[doc(hidden)]
+    pub unsaved: Unsaved,
+    /// Whether to note where each name is declared and used.
+    #[doc(hidden)]
+    pub keeps_index: bool,
+}
+
+/// The text that an editor holds for some files, by their real paths. The files need not exist.
+#[derive(Clone, Debug, Default)]
+pub struct Unsaved(pub FxHashMap<PathBuf, Arc<str>>);
+
+impl Unsaved {
+    /// A path without links, even if its last part does not exist.
+    pub fn real_path(path: &Path) -> PathBuf {
+        let beside = || Some(Path::new(".").join(path.parent()?).canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(beside).unwrap_or_else(|| path.to_owned())
+    }
 }
 
 /// The file to evaluate.
@@ -139,7 +158,7 @@ impl<'a> Loader<'a> {
             Diagnostic::error(span, format!("cannot find `{path}`")).note(format!("tried {}", places.join(", ")));
         let stem = |path: &str| Path::new(path).file_stem().map(ToOwned::to_owned);
         if let Some(known) = self.library_paths().find(|known| stem(known) == stem(path)) {
-            return error.help(format!("did you mean `{known}`?"));
+            return error.did_you_mean(path, known);
         }
         let neighbours: Vec<String> = tried
             .iter()
@@ -148,7 +167,7 @@ impl<'a> Loader<'a> {
             .map(|entry| Path::new(path).with_file_name(entry.file_name()).display().to_string())
             .collect();
         let guess = closest(path, neighbours.iter().map(String::as_str).chain(self.library_paths()));
-        Missing::File { path, guess }.help(self.options.adviser).into_iter().fold(error, Diagnostic::help)
+        Missing::File { path, guess }.explain(self.options.adviser, error)
     }
 
     fn library_paths(&self) -> impl Iterator<Item = &str> {
@@ -193,13 +212,16 @@ impl<'a> Loader<'a> {
 
     fn read(&mut self, path: &Path) -> io::Result<Loaded> {
         let folder = Folder::Disk(path.parent().unwrap_or(Path::new("")).to_owned());
-        let real_path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real_path = Unsaved::real_path(path);
         if let Some(known) = self.by_real_path.get(&real_path) {
             return Ok(Loaded { folder, ..known.clone() });
         }
         let most = Limit::SourceBytes.most();
         let mut bytes = Vec::new();
-        File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?;
+        match self.options.unsaved.0.get(&real_path) {
+            Some(text) => bytes.extend_from_slice(text.as_bytes()),
+            None => _ = File::open(path)?.take(most as u64 + 1).read_to_end(&mut bytes)?,
+        }
         if bytes.len() > most {
             return Err(io::Error::other(Limit::SourceBytes.message()));
         }

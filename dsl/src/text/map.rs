@@ -41,11 +41,14 @@ struct Stretch {
 #[derive(Debug)]
 pub(crate) struct SourceMap {
     stretches: Vec<Stretch>,
+    /// The path of each `include`, with the file that it led to.
+    pub includes: Vec<(Span, FileId)>,
 }
 
 impl SourceMap {
     pub fn new(entry: FileId) -> Self {
-        Self { stretches: vec![Stretch { start: 0, from: Span::new(entry, 0..0), user_include: None }] }
+        let first = Stretch { start: 0, from: Span::new(entry, 0..0), user_include: None };
+        Self { stretches: vec![first], includes: Vec::new() }
     }
 
     /// Notes that the text from `start` on is a copy of `from`.

@@ -102,7 +102,10 @@ impl Splicer<'_> {
             copied = cursor.at;
             if let Some((path, span)) = included {
                 match self.loader.include(file, path, span) {
-                    Ok(next) => self.file(&next, span, user_include_of(&next, file, span, user_include))?,
+                    Ok(next) => {
+                        self.map.includes.push((span, next.id));
+                        self.file(&next, span, user_include_of(&next, file, span, user_include))?;
+                    }
                     Err(error) => self.complain(error, span)?,
                 }
             }

@@ -140,7 +140,8 @@ impl<'a> Reader<'_, 'a> {
             operands: &self.table.model,
         };
         let syntax = syntax::read(form, &variables, &self.cx.target).map_err(|problem| {
-            let error = |message| self.cx.places.error(self.record, message);
+            let (places, token) = (self.cx.places, problem.token(self.cx.places, self.record));
+            let error = |message| places.narrow(places.error(self.record, message), self.record, token);
             problem.diagnose("the syntax of this alias", variables.names.clone(), error)
         })?;
         let priority = self.record.int("EmitPriority").unwrap_or(0);
@@ -203,7 +204,8 @@ impl<'a> Reader<'_, 'a> {
         };
         let mut args: Vec<Arg> = Vec::new();
         for (given, index) in dag.args().zip(targets) {
-            let arg = self.arg(&given, &instruction.operands[index])?;
+            let arg = self.arg(&given, &instruction.operands[index]);
+            let arg = arg.map_err(|fault| fault.narrow(self.cx.places, self.record, given.place()))?;
             match args.get(index) {
                 None => args.push(arg),
                 Some(&first) if first == arg => {}

@@ -1,6 +1,6 @@
 //! Reads an instruction's `outs`, `ins` and `Constraints` into ports and the operands that they share.
 
-use isakit_dsl::{Diagnostic, Record, Value};
+use isakit_dsl::{DagArg, Diagnostic, Record, Span, Value};
 use isakit_runtime::MAX_OPERANDS;
 
 use super::context::{Context, Fault};
@@ -14,6 +14,8 @@ pub(super) struct Declared<'a> {
     /// One name, or a tied input's and then its output's.
     pub names: Vec<&'a str>,
     pub ty: OperandTypeId,
+    /// The first of those names, in its dag.
+    pub place: Option<Span>,
 }
 
 pub(super) struct Signature<'a> {
@@ -36,6 +38,7 @@ impl<'a> Signature<'a> {
 struct Entry<'a> {
     name: &'a str,
     ty: OperandTypeId,
+    place: Option<Span>,
     early_clobber: bool,
     /// For an input, the output that it is tied to.
     tie: Option<usize>,
@@ -44,38 +47,47 @@ struct Entry<'a> {
 pub(super) fn read<'a>(cx: &Context<'a>, record: Record<'a>, table: &OperandTable<'a>) -> Result<Signature<'a>, Fault> {
     let mut outputs = entries(cx, record, table, "OutOperandList", "outs")?;
     let mut inputs = entries(cx, record, table, "InOperandList", "ins")?;
-    let error = |message: String| cx.places.error(record, message);
+    let error = |entry: &Entry<'_>, message| cx.places.narrow(cx.places.error(record, message), record, entry.place);
     let name = record.name();
     if outputs.len() + inputs.len() > 2 * MAX_OPERANDS {
         return Err(too_many(cx, record).into());
     }
-    let all: Vec<_> = outputs.iter().chain(&inputs).map(|entry| entry.name).collect();
-    if let Some(twice) = all.iter().enumerate().find_map(|(index, name)| all[..index].contains(name).then_some(name)) {
+    let all: Vec<_> = outputs.iter().chain(&inputs).collect();
+    if let Some(index) = (0..all.len()).find(|&index| all[..index].iter().any(|it| it.name == all[index].name)) {
+        let twice = all[index].name;
         let help = format!(
             "to read and write one register, name the output `${twice}_wb` and set `Constraints = \"${twice} = ${twice}_wb\"`"
         );
-        return Err(error(format!("`{name}` has two operands called `${twice}`")).help(help).into());
+        return Err(error(all[index], format!("`{name}` has two operands called `${twice}`")).help(help).into());
     }
     if let Some(output) = outputs.iter().find(|output| table.get(output.ty).class().is_none()) {
-        return Err(error(format!("the output `${}` of `{name}` must be a register", output.name)).into());
+        return Err(error(output, format!("the output `${}` of `{name}` must be a register", output.name)).into());
     }
     for constraint in record.text("Constraints").split(',').map(str::trim).filter(|text| !text.is_empty()) {
         apply(constraint, &mut outputs, &mut inputs, table).map_err(|problem| {
-            cx.places.field_error(record, "Constraints", format!("the constraint `{constraint}` of `{name}` {problem}"))
+            let message = format!("the constraint `{constraint}` of `{name}` {problem}");
+            cx.places.at_word(cx.places.field_error(record, "Constraints", message), record, "Constraints", constraint)
         })?;
     }
-    let mut operands: Vec<_> =
-        outputs.iter().map(|output| Declared { names: vec![output.name], ty: output.ty }).collect();
-    let port =
-        |entry: &Entry<'_>, operand| Port { name: entry.name.to_owned(), operand, early_clobber: entry.early_clobber };
+    let mut operands: Vec<_> = outputs
+        .iter()
+        .map(|output| Declared { names: vec![output.name], ty: output.ty, place: output.place })
+        .collect();
+    let port = |entry: &Entry<'_>, operand| Port {
+        name: entry.name.to_owned(),
+        operand,
+        early_clobber: entry.early_clobber,
+        place: entry.place,
+    };
     let inputs = inputs.iter().map(|input| {
         let index = input.tie.unwrap_or(operands.len());
         match operands.get_mut(index) {
             Some(tied) => {
                 tied.names.insert(0, input.name);
+                tied.place = input.place;
                 tied.ty = narrower(tied.ty, input.ty, table).unwrap_or(input.ty);
             }
-            None => operands.push(Declared { names: vec![input.name], ty: input.ty }),
+            None => operands.push(Declared { names: vec![input.name], ty: input.ty, place: input.place }),
         }
         port(input, index)
     });
@@ -104,18 +116,21 @@ fn entries<'a>(
     let error = |problem: String| {
         cx.places.field_error(record, field, format!("the `{field}` of `{}` {problem}", record.name()))
     };
-    let dag = record.dag(field).filter(|&dag| operator_name(dag) == head);
-    let dag = dag.ok_or_else(|| error(format!("must be a list such as `({head} ...)`")))?;
+    let at = |token: Option<Span>, problem: String| cx.places.narrow(error(problem), record, token);
+    let (dag, operator) = (record.dag(field), record.dag(field).and_then(|dag| dag.operator_place()));
+    let dag = dag.filter(|&dag| operator_name(dag) == head);
+    let dag = dag.ok_or_else(|| at(operator, format!("must be a list such as `({head} ...)`")))?;
     let flat = dag.args().flat_map(|arg| match arg.value {
         Value::Dag(whole) => {
             match whole.operator().as_record().map(llvm::parts).filter(|parts| parts.len() == whole.len()) {
-                Some(parts) if !parts.is_empty() => parts.into_iter().zip(whole.args().map(|part| part.name)).collect(),
-                _ => vec![(arg.value, arg.name)],
+                Some(parts) if !parts.is_empty() => parts.into_iter().zip(whole.args()).collect(),
+                _ => vec![(arg.value, arg)],
             }
         }
-        value => vec![(value, arg.name)],
+        value => vec![(value, arg)],
     });
-    let entries = flat.map(|(value, name)| {
+    let entries = flat.map(|(value, arg): (_, DagArg<'a>)| {
+        let error = |problem| at(arg.value_place.or(arg.name_place), problem);
         let ty = value.as_record().filter(|ty| ty.is_a("DAGOperand"));
         let ty =
             ty.ok_or_else(|| error(format!("has `{value}`, which is neither a register class nor an immediate")))?;
@@ -127,8 +142,14 @@ fn entries<'a>(
             let help = format!("name a field for each part, as in `({value} $rs1, $rs2):$address`");
             return Err(error(format!("has `{value}`, whose parts have no names")).help(help).into());
         }
-        let name = name.ok_or_else(|| error(format!("has a `{0}` with no name: write `{0}:$name`", ty.name())))?;
-        Ok(Entry { name, ty: table.type_of(ty).ok_or(Fault::Reported)?, early_clobber: false, tie: None })
+        let name = arg.name.ok_or_else(|| error(format!("has a `{0}` with no name: write `{0}:$name`", ty.name())))?;
+        Ok(Entry {
+            name,
+            ty: table.type_of(ty).ok_or(Fault::Reported)?,
+            place: arg.name_place,
+            early_clobber: false,
+            tie: None,
+        })
     });
     entries.collect()
 }

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::fields::Fields;
 use super::llvm::{self, Vocabulary};
 use super::{states, target};
+use crate::code::observations::Observer;
 use crate::code::{Expect, Functions, Parameter, Pure, Scope, Source};
 use crate::model::{Place, Target, ValueType, Vector};
 
@@ -48,6 +49,36 @@ impl<'a> Places<'a> {
             Some(span) => error.label(span, ""),
             None => error,
         }
+    }
+
+    /// Moves an error from the name of `record` to the token at fault, if that is the user's and the error is still
+    /// there. The name stays in view when the token is in a class or the like, which other records may share.
+    pub fn narrow(self, mut error: Diagnostic, record: Record<'_>, token: Option<Span>) -> Diagnostic {
+        let name = self.span(record);
+        let Some(token) = token.filter(|&token| self.is_users(token) && error.span() == Some(name)) else {
+            return error;
+        };
+        let others = std::mem::take(&mut error.labels).into_iter().skip(1).filter(|label| !label.text.is_empty());
+        let mut error = error.label(token, "");
+        if token.file() != name.file() || token < name {
+            error = error.label(name, "in this record");
+        }
+        others.fold(error, |error, label| error.label(label.span, label.text))
+    }
+
+    /// Where the user wrote `word` in the string that a field has, or that it was computed from.
+    pub fn word(self, record: Record<'_>, field: &str, word: &str) -> Option<Span> {
+        let own = if let Value::String(text) = record.value(field) { text.place().map(|it| (it, text)) } else { None };
+        if let Some((span, text)) = own {
+            return Some(span.part(isakit_dsl::words(text.as_str(), word).next()?));
+        }
+        let statements = record.field(field).map(|field| field.place()).into_iter().chain(record.places());
+        statements.filter(|&it| self.is_users(it)).find_map(|from| self.0[from.file()].find_in_strings(from, word))
+    }
+
+    /// Moves an error to that word.
+    pub fn at_word(self, error: Diagnostic, record: Record<'_>, field: &str, word: &str) -> Diagnostic {
+        self.narrow(error, record, self.word(record, field, word))
     }
 
     /// A field's code block, unless it is empty.
@@ -103,7 +134,7 @@ impl<'a> Context<'a> {
             records.into_iter()
         };
         let blocks: Vec<_> = kept("Functions").into_iter().filter_map(|record| places.code(record, "Body")).collect();
-        let mut functions = Functions::check(&blocks, word, world, report);
+        let mut functions = Functions::check(&blocks, word, world, Observer::new(records.has_index()), report);
         functions.add_csrs(&library_first("CSR").map(|record| states::csr(record, places)).collect::<Vec<_>>(), report);
         let blocks = |class| library_first(class).filter_map(|record| places.code(record, "Body")).collect::<Vec<_>>();
         functions.add_traps(&blocks("TrapEntry"), &blocks("TrapReturn"), report);
@@ -227,6 +258,14 @@ pub(super) enum Fault {
 }
 
 impl Fault {
+    /// See [`Places::narrow`].
+    pub fn narrow(self, places: Places<'_>, record: Record<'_>, token: Option<Span>) -> Self {
+        match self {
+            Self::New(error) => places.narrow(*error, record, token).into(),
+            Self::Reported => self,
+        }
+    }
+
     /// The value of `result`, or `None` once its error is in the report.
     pub fn report<T>(result: Result<T, Self>, report: &mut Report) -> Option<T> {
         match result {

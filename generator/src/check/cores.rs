@@ -57,6 +57,7 @@ fn members(
             Some((_, found)) => members.extend(found),
             None if !class.flag("AllowsMissing") && report.is_clean() => {
                 let error = cx.places.error(class, format!("no instruction has the mnemonic `{mnemonic}`"));
+                let error = cx.places.at_word(error, class, "Mnemonics", mnemonic);
                 report.push(error.suggest(mnemonic, by_mnemonic.keys().map(String::as_str)));
             }
             None => {}

@@ -145,7 +145,11 @@ fn read_syntax<'a>(
         if !has_layout && matches!(problem, syntax::Problem::Missing(_)) {
             return Fault::Reported;
         }
-        let error = |message| cx.places.field_error(record, "AsmString", message);
+        let token = match &problem {
+            syntax::Problem::Missing(name) => signature.operand_named(name).and_then(|at| signature.operands[at].place),
+            problem => problem.token(cx.places, record),
+        };
+        let error = |message| cx.places.narrow(cx.places.field_error(record, "AsmString", message), record, token);
         problem.diagnose(&format!("the syntax of `{}`", record.name()), signature.names().collect(), error).into()
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use isakit_dsl::{Bit, Diagnostic, Record, Value};
+use isakit_dsl::{Bit, Diagnostic, Record, Remedy, Value};
 
 use super::constraints::{Declared, Signature};
 use super::context::Context;
@@ -102,6 +102,10 @@ impl<'a> Reader<'_, 'a> {
         self.cx.places.error(self.record, message)
     }
 
+    fn at_operand(&self, error: Diagnostic, declared: &Declared<'_>) -> Diagnostic {
+        self.cx.places.narrow(error, self.record, declared.place)
+    }
+
     fn unaccounted(&self, mask: u64) -> Diagnostic {
         let bits = Bits(mask);
         self.error(format!("{bits} of `{}` {} neither fixed nor an operand's", self.name, bits.verb("is", "are")))
@@ -141,7 +145,7 @@ impl<'a> Reader<'_, 'a> {
                 continue;
             }
             let operand = self.place(name, declared, &placements);
-            self.errors.extend(self.lost_bits(&operand, ty));
+            self.errors.extend(self.lost_bits(&operand, ty).map(|error| self.at_operand(error, declared)));
             self.layout.operands.push(operand);
         }
         let mask = |placements: &[Placement]| placements.iter().fold(0, |mask, placement| mask | (1 << placement.at));
@@ -170,12 +174,15 @@ impl<'a> Reader<'_, 'a> {
             spare => format!("{subject} no field, and no operand fills {spare}"),
         };
         let ties: Vec<_> = unnamed.iter().filter_map(|declared| self.likely_tie(declared, fields.is_empty())).collect();
-        self.errors.push(self.error(message).help(match ties.is_empty() {
-            true => "an operand goes in the field of its own name, whatever its position".to_owned(),
-            false => {
-                format!("to read and write one register, tie the two with `let Constraints = \"{}\";`", ties.join(", "))
-            }
-        }));
+        let error = self.at_operand(self.error(message), unnamed[0]);
+        self.errors.push(if ties.is_empty() {
+            error.help("an operand goes in the field of its own name, whatever its position")
+        } else {
+            let setting = format!("Constraints = \"{}\"", ties.join(", "));
+            let error = error.help(format!("to read and write one register, tie the two with `let {setting};`"));
+            let is_first = self.record.text("Constraints").is_empty();
+            error.remedies(is_first.then(|| Remedy::Let { record: self.cx.places.span(self.record), setting }))
+        });
     }
 
     /// The constraint that would give an operand the field of another. Unless the word `is_full`, so that there is no

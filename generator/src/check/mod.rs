@@ -44,7 +44,7 @@ use self::context::Context;
 use crate::model::{Carried, Isa};
 
 /// Checks the records and resolves them into the model that every emitter reads. Beside it come notes on the
-/// records that are left out, which go into `report` if there is no model.
+/// records that are left out. If `report` has an error, the model has holes, and no emitter may see it.
 pub(crate) fn build(
     name: &str,
     records: &Records,
@@ -74,10 +74,6 @@ pub(crate) fn build(
     unused::check(&cx, report);
     cx.functions.lift_limit(report);
     let dropped = dropped::notes(&cx);
-    if !report.is_clean() {
-        dropped.into_iter().for_each(|note| report.push(note));
-        return None;
-    }
     let isa = Isa {
         name: name.to_owned(),
         users_helpers: cx.functions.declared_at(|span| cx.places.is_users(span)),

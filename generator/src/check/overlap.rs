@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use index_vec::IndexVec;
-use isakit_dsl::{Diagnostic, Report, Severity};
+use isakit_dsl::{Diagnostic, Remedy, Report, Severity};
 
 use super::context::Context;
 use super::fields::Fields;
@@ -185,6 +185,9 @@ impl<'c> Checker<'c, '_> {
         let diagnostic = self.both(severity, message, [narrow, wide], word);
         let diagnostic = diagnostic
             .note(format!("such a word decodes as `{inner}`, and `{outer}` refuses the operands that make it"));
+        let remedy = Remedy::Let { record: self.get(narrow).place.span, setting: format!("Shadows = [{outer}]") };
+        let is_enough = order.is_empty() && self.shadowed_by(narrow).next().is_none();
+        let diagnostic = diagnostic.remedies(is_enough.then_some(remedy));
         Some(diagnostic.help(format!("if that is meant, add `let Shadows = [{outer}];` to `{inner}`{order}")))
     }
 

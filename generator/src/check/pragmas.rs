@@ -221,7 +221,11 @@ impl<'a> Reader<'_, 'a> {
             (name, rest) =
                 braced.unwrap_or(after.split_at(after.find(|it| !is_word_character(it)).unwrap_or(after.len())));
             let index = known.iter().position(|argument| argument.name == name).ok_or_else(|| {
-                self.error("MetadataArgs", format!("`MetadataArgs` has `${name}`, which is no argument of the pragma"))
+                let error = self
+                    .error("MetadataArgs", format!("`MetadataArgs` has `${name}`, which is no argument of the pragma"));
+                self.cx
+                    .places
+                    .at_word(error, self.record, "MetadataArgs", &format!("${name}"))
                     .suggest(name, known.iter().map(|argument| argument.name.as_str()))
             })?;
             arguments.push((index, String::new()));

@@ -1,8 +1,9 @@
 //! Reads an `AsmString`, and refuses one whose lines could not be read back.
 
-use isakit_dsl::Diagnostic;
+use isakit_dsl::{Diagnostic, Record, Span};
 use rustc_hash::FxHashMap;
 
+use super::context::Places;
 use crate::model::{OperandKind, OperandType, Operands, Syntax, Target, Token};
 
 /// Whether assembly can hold `name` as a register's or a value's name.
@@ -167,6 +168,12 @@ fn runs_on(name: &str) -> Problem {
 }
 
 impl Problem {
+    /// The unknown name, in the `AsmString` of `record`.
+    pub fn token(&self, places: Places<'_>, record: Record<'_>) -> Option<Span> {
+        let Self::Unknown(name) = self else { return None };
+        [format!("${name}"), format!("${{{name}}}")].iter().find_map(|word| places.word(record, "AsmString", word))
+    }
+
     /// The error, whose message begins with `subject`. `error` gives it its place.
     pub fn diagnose(self, subject: &str, known: Vec<&str>, error: impl Fn(String) -> Diagnostic) -> Diagnostic {
         match self {

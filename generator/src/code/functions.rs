@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::check::{self, Checker};
 use super::csrs::Csrs;
 use super::evaluate::Patience;
+use super::observations::Observer;
 use super::{Expect, Parameter, Pure, Scope, Source};
 
 /// Bounds the stack that the evaluator and the generated code need.
@@ -28,6 +29,7 @@ pub(crate) struct Functions {
     pub(super) complete: bool,
     pub(super) patience: Patience,
     pub csrs: Csrs,
+    pub observer: Observer,
     /// The `State` that can change between two instructions, when a trap is taken or an interrupt is raised.
     pub assigned_by_traps: BTreeSet<StateId>,
 }
@@ -40,7 +42,7 @@ struct Declaration {
 }
 
 #[derive(Debug)]
-pub(super) struct Signature {
+pub(crate) struct Signature {
     pub parameters: Vec<Parameter>,
     pub result: Width,
 }
@@ -55,7 +57,8 @@ enum Visit {
 }
 
 impl Functions {
-    pub fn check(blocks: &[Source], xlen: Width, world: World, report: &mut Report) -> Self {
+    pub fn check(blocks: &[Source], xlen: Width, world: World, observer: Observer, report: &mut Report) -> Self {
+        blocks.iter().for_each(|&block| observer.block(block, [], true));
         let parsed: Vec<_> = blocks.iter().map(|block| report.ok(block.functions())).collect();
         let complete = parsed.iter().all(Option::is_some);
         let mut functions = Self {
@@ -65,6 +68,7 @@ impl Functions {
             complete,
             patience: Patience::default(),
             csrs: Csrs::default(),
+            observer,
             assigned_by_traps: BTreeSet::new(),
         };
         let mut items: Vec<ast::Function> = Vec::new();
@@ -91,11 +95,8 @@ impl Functions {
         }
         for (index, item) in items.iter().enumerate() {
             let Some(Signature { parameters, result }) = functions.signature(FunctionId(index)) else { continue };
-            let body = Checker::new(&functions, &|_| None, report).with_effects().body(
-                &item.body,
-                parameters,
-                Expect::Exactly(*result),
-            );
+            let checker = Checker::new(&functions, &|_| None, report).with_effects();
+            let body = checker.declared_in(item).body(&item.body, parameters, Expect::Exactly(*result));
             functions.library.helpers[index].body = body;
         }
         functions.link(&items.iter().map(|item| item.name.span).collect::<Vec<_>>(), report);
@@ -104,6 +105,7 @@ impl Functions {
 
     /// Checks a block that computes a value. Gives `None` once an error is reported, here or in a helper that it calls.
     pub fn pure(&self, source: Source, scope: &Scope, expect: Expect, report: &mut Report) -> Option<Pure> {
+        self.observer.block(source, scope.parameters, false);
         let block = report.ok(source.body())?;
         let body = Checker::new(self, scope.constants, report).body(&block, scope.parameters, expect)?;
         let literals: BTreeSet<_> =
@@ -152,8 +154,13 @@ impl Functions {
     }
 
     /// Missing after an error in it.
-    pub(super) fn signature(&self, helper: FunctionId) -> Option<&Signature> {
+    pub fn signature(&self, helper: FunctionId) -> Option<&Signature> {
         self.declarations[helper.0].signature.as_ref()
+    }
+
+    /// A helper's name in its declaration, or the place of the record that implies it.
+    pub fn declaration(&self, helper: FunctionId) -> Option<Span> {
+        self.declarations[helper.0].span
     }
 
     /// The helpers whose code stands at such a place.

@@ -5,6 +5,7 @@ pub(crate) mod csrs;
 pub(crate) mod cxx;
 mod evaluate;
 mod functions;
+pub(crate) mod observations;
 pub(crate) mod semantics;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -14,6 +15,8 @@ use isakit_dsl::Span;
 pub(crate) use isakit_dsl::code::Source;
 use isakit_ir::{Body, Width};
 
+pub(crate) use check::built_ins;
+pub use check::trap_causes;
 pub(crate) use functions::Functions;
 
 fn is_letter(character: char) -> bool {

@@ -42,6 +42,7 @@ impl Functions {
         outputs: &[Parameter],
         report: &mut Report,
     ) -> Option<Semantics> {
+        self.observer.block(source, outputs.iter().chain(scope.parameters), true);
         let block = report.ok(source.body())?;
         let body = Checker::new(self, scope.constants, report).with_effects().action_body(
             &block,

@@ -11,7 +11,7 @@ mod llvm;
 mod placement;
 mod riscv;
 mod rule;
-mod sample;
+pub(crate) mod sample;
 mod scope;
 mod text;
 

@@ -6,14 +6,14 @@ use super::formula::Formula;
 use super::riscv;
 use crate::model::{BitRange, Instruction, Isa};
 
-pub(super) struct Sample {
+pub(crate) struct Sample {
     /// One for each operand.
     pub values: Vec<i64>,
     pub encoding: Encoding,
 }
 
 /// An instruction in its own syntax.
-pub(super) fn line(isa: &Isa, instruction: &Instruction, values: &[i64]) -> String {
+pub(crate) fn line(isa: &Isa, instruction: &Instruction, values: &[i64]) -> String {
     instruction.syntax.fill(|index| isa.operands.spell(instruction.operands[index].ty, values[index]))
 }
 

@@ -173,6 +173,8 @@ pub(crate) struct Port {
     pub operand: usize,
     /// An output that may share a register with no input.
     pub early_clobber: bool,
+    /// Its name in the dag, unless that was computed.
+    pub place: Option<isakit_dsl::Span>,
 }
 
 /// What the record says of the instruction's effects, or its semantics show. `None` is not known.

@@ -16,7 +16,7 @@ mod names;
 mod namespace;
 mod operands;
 mod package;
-mod picture;
+pub(crate) mod picture;
 mod pragmas;
 mod selector;
 mod sema;

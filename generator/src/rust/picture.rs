@@ -12,7 +12,7 @@ pub(super) fn line(isa: &Isa, instruction: &Instruction) -> String {
 /// |  31-25  | 24-20 | 19-15 | 14-12 | 11-7 |   6-0   |
 /// | 0000100 | 11111 |  rs1  |  111  |  rd  | 0101011 |
 /// ```
-fn table(isa: &Isa, instruction: &Instruction) -> String {
+pub(crate) fn table(isa: &Isa, instruction: &Instruction) -> String {
     let (mut positions, mut contents) = (String::new(), String::new());
     for cell in instruction.cells(&isa.target) {
         let (bits, text) = (cell.bits.to_string(), doc_text(&cell.label));

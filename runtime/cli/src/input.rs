@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
-use isakit_dsl::{Diagnostic, FileId, Origin};
+use isakit_dsl::{Diagnostic, FileId, Input, Origin};
 
 use crate::session::Session;
 use crate::wording::{error, io_error, note};
@@ -24,6 +24,12 @@ pub fn name_of(path: &Path) -> String {
 pub fn read_bytes(session: &mut Session, path: &Path) -> Result<Vec<u8>, Diagnostic> {
     let read = if is_stream(path) { read_standard_input(session) } else { std::fs::read(path) };
     read.map_err(|cause| io_error("read", name_of(path).as_ref(), &cause))
+}
+
+/// TableGen from standard input.
+pub fn piped(session: &mut Session) -> Result<Input, Diagnostic> {
+    let path = Path::new("-");
+    Ok(Input::Text { name: name_of(path), text: isakit_dsl::decode_text(&read_bytes(session, path)?) })
 }
 
 fn read_standard_input(session: &mut Session) -> io::Result<Vec<u8>> {

@@ -41,6 +41,7 @@ fn main() -> ExitCode {
         Command::Suggest(arguments) => commands::suggest::run(&mut session, &arguments),
         Command::Export(arguments) => commands::export::run(&mut session, &arguments),
         Command::Records(arguments) => commands::records::run(&mut session, &arguments),
+        Command::Lsp(arguments) => commands::lsp::run(&arguments),
         Command::Completions(arguments) => commands::completions::run(&session, &arguments),
     };
     interruption::give_way();

@@ -150,6 +150,7 @@ fn forbidden<'a>(
         if opcodes.len() == known && cx.places.is_users(cx.places.span(record)) && report.is_clean() {
             let error =
                 cx.places.field_error(record, "Forbidden", format!("no instruction has the mnemonic `{mnemonic}`"));
+            let error = cx.places.at_word(error, record, "Forbidden", mnemonic);
             report.push(error.suggest(mnemonic, all.iter().map(|it| it.syntax.mnemonic.as_str())));
             return Err(Reported);
         }

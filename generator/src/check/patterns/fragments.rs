@@ -1,6 +1,6 @@
 //! Expands the fragments of a pattern, and the nodes and address modes of LLVM's that stand for one.
 
-use isakit_dsl::{DagArg, Record, Report, Value};
+use isakit_dsl::{DagArg, Record, Report, Span, Value};
 use isakit_ir::Width;
 
 use super::tree::Tree;
@@ -31,21 +31,23 @@ pub(super) struct Trees<'c, 'a> {
     /// The name that the source gives to a whole address, and the names that then stand for its parts.
     whole: Option<(&'a str, Vec<&'a str>)>,
     is_in_result: bool,
+    /// The innermost token of the user's that was being read when an error arose.
+    pub culprit: Option<Span>,
 }
 
 impl<'c, 'a> Trees<'c, 'a> {
     pub fn new(cx: &'c Context<'a>) -> Self {
-        Self { cx, nodes: 0, optional: Vec::new(), whole: None, is_in_result: false }
+        Self { cx, nodes: 0, optional: Vec::new(), whole: None, is_in_result: false, culprit: None }
     }
 
     pub fn source(&mut self, value: Value<'a>) -> Result<Vec<Tree<'a>>, String> {
-        self.value(value, None, &[], 0)
+        self.value(value, None, None, &[], 0)
     }
 
     /// It comes after the source.
     pub fn result(&mut self, value: Value<'a>) -> Result<Tree<'a>, String> {
         (self.nodes, self.is_in_result) = (0, true);
-        self.value(value, None, &[], 0)?.pop().ok_or_else(|| "this Pat has no result".to_owned())
+        self.value(value, None, None, &[], 0)?.pop().ok_or_else(|| "this Pat has no result".to_owned())
     }
 
     fn spend(&mut self, tree: &Tree<'_>) -> Result<(), String> {
@@ -53,10 +55,29 @@ impl<'c, 'a> Trees<'c, 'a> {
         if self.nodes > MAX_NODES || tree.depth() > MAX_DEPTH { Err(too_large()) } else { Ok(()) }
     }
 
+    /// `place` is that of the argument which `value` is. What the library's fragments hold takes the place of their use.
     fn value(
         &mut self,
         value: Value<'a>,
         name: Option<&'a str>,
+        place: Option<Span>,
+        bindings: &[Binding<'a>],
+        depth: usize,
+    ) -> Result<Vec<Tree<'a>>, String> {
+        let operator = if let Value::Dag(dag) = value { dag.operator_place() } else { None };
+        let place = self.users(operator).or(place);
+        self.expand(value, name, place, bindings, depth).inspect_err(|_| self.culprit = self.culprit.or(place))
+    }
+
+    fn users(&self, place: Option<Span>) -> Option<Span> {
+        place.filter(|&place| self.cx.places.is_users(place))
+    }
+
+    fn expand(
+        &mut self,
+        value: Value<'a>,
+        name: Option<&'a str>,
+        place: Option<Span>,
         bindings: &[Binding<'a>],
         depth: usize,
     ) -> Result<Vec<Tree<'a>>, String> {
@@ -70,12 +91,12 @@ impl<'c, 'a> Trees<'c, 'a> {
                 (operator, dag.args().collect())
             }
             Value::Record(record) if record.is_a("ComplexPattern") && !self.is_in_result => {
-                return self.whole_address(record, name, depth);
+                return self.whole_address(record, name, place, depth);
             }
             Value::Record(record) if is_fragment(record) && !is_constant(record) => (record, Vec::new()),
             _ => {
                 let bound = bindings.iter().find(|binding| name.is_some() && binding.name == name);
-                let tree = bound.map_or(Tree::Leaf { value, name }, |binding| binding.tree.clone());
+                let tree = bound.map_or(Tree::Leaf { value, name, place }, |binding| binding.tree.clone());
                 self.spend(&tree)?;
                 return Ok(vec![tree]);
             }
@@ -86,7 +107,7 @@ impl<'c, 'a> Trees<'c, 'a> {
                 choices.iter_mut().for_each(|choice| choice.extend(parts.clone()));
                 continue;
             }
-            let options = self.value(arg.value, arg.name, bindings, depth + 1)?;
+            let options = self.value(arg.value, arg.name, self.users(arg.place()).or(place), bindings, depth + 1)?;
             let mut longer = Vec::new();
             for (choice, option) in choices.iter().flat_map(|choice| options.iter().map(move |option| (choice, option)))
             {
@@ -97,7 +118,7 @@ impl<'c, 'a> Trees<'c, 'a> {
         }
         let mut trees = Vec::new();
         for args in choices {
-            trees.extend(self.apply(operator, args, depth)?);
+            trees.extend(self.apply(operator, args, place, depth)?);
         }
         trees.into_iter().map(|tree| tree.named(name)).collect()
     }
@@ -105,7 +126,7 @@ impl<'c, 'a> Trees<'c, 'a> {
     /// What stands in the result for the name of a whole address.
     fn parts_of(&self, arg: &DagArg<'a>) -> Option<Vec<Tree<'a>>> {
         let (_, parts) = self.whole.as_ref().filter(|(whole, _)| self.is_in_result && arg.name == Some(whole))?;
-        Some(parts.iter().map(|&name| Tree::Leaf { value: Value::Unset, name: Some(name) }).collect())
+        Some(parts.iter().map(|&name| Tree::variable(Some(name))).collect())
     }
 
     /// `MODE:$name`, whose parts take the names that the mode's meaning gives them.
@@ -113,12 +134,13 @@ impl<'c, 'a> Trees<'c, 'a> {
         &mut self,
         mode: Record<'a>,
         name: Option<&'a str>,
+        place: Option<Span>,
         depth: usize,
     ) -> Result<Vec<Tree<'a>>, String> {
         let parts: Vec<_> = parameters(self.meaning(mode)?).into_iter().flatten().collect();
-        let args = parts.iter().map(|&name| Tree::Leaf { value: Value::Unset, name: Some(name) }).collect();
+        let args = parts.iter().map(|&name| Tree::variable(Some(name))).collect();
         match (self.whole.replace((name.unwrap_or_default(), parts)), name) {
-            (None, Some(_)) => self.apply(mode, args, depth),
+            (None, Some(_)) => self.apply(mode, args, place, depth),
             _ => Err(format!("`{}` must have a name, and be the only such address", mode.name())),
         }
     }
@@ -153,21 +175,27 @@ impl<'c, 'a> Trees<'c, 'a> {
         }
     }
 
-    fn apply(&mut self, operator: Record<'a>, args: Vec<Tree<'a>>, depth: usize) -> Result<Vec<Tree<'a>>, String> {
+    fn apply(
+        &mut self,
+        operator: Record<'a>,
+        args: Vec<Tree<'a>>,
+        place: Option<Span>,
+        depth: usize,
+    ) -> Result<Vec<Tree<'a>>, String> {
         let is_leaf =
             is_constant(operator) || operator.is_a("DAGOperand") || self.cx.records.def("node") == Some(operator);
         if args.is_empty() && is_leaf {
-            return Ok(vec![Tree::Leaf { value: Value::Record(operator), name: None }]);
+            return Ok(vec![Tree::Leaf { value: Value::Record(operator), name: None, place }]);
         }
         if self.cx.records.def("isakit_compare") == Some(operator) {
             let condition = if let [Tree::Leaf { value, .. }, ..] = args[..] { value.as_record() } else { None };
             let operator =
                 condition.and_then(|it| it.record("Node")).ok_or("a comparison needs a condition, such as `SETEQ`")?;
-            return Ok(vec![Tree::Apply { operator, args: args[1..].to_vec() }]);
+            return Ok(vec![Tree::Apply { operator, args: args[1..].to_vec(), place }]);
         }
         let is_mode = operator.is_a("ComplexPattern");
         if !is_fragment(operator) && !is_mode && operator.text("Opcode").is_empty() {
-            return Ok(vec![Tree::Apply { operator, args }]);
+            return Ok(vec![Tree::Apply { operator, args, place }]);
         }
         if is_mode {
             self.optional.extend(args.iter().filter_map(Tree::name));
@@ -185,7 +213,7 @@ impl<'c, 'a> Trees<'c, 'a> {
         let bindings: Vec<_> = names.into_iter().zip(args).map(|(name, tree)| Binding { name, tree }).collect();
         let mut trees = Vec::new();
         for fragment in fragments.list("Fragments") {
-            trees.extend(self.value(fragment, None, &bindings, depth + 1)?);
+            trees.extend(self.value(fragment, None, place, &bindings, depth + 1)?);
         }
         Ok(trees)
     }

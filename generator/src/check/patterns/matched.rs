@@ -40,9 +40,19 @@ impl<'a> Reader<'_, 'a> {
         is_root: bool,
         report: &mut Report,
     ) -> Result<Matched, Fault> {
+        self.subtree(tree, ty, is_root, report).map_err(|fault| self.at(tree.place(), fault))
+    }
+
+    fn subtree(
+        &mut self,
+        tree: &Tree<'a>,
+        ty: Option<ValueType>,
+        is_root: bool,
+        report: &mut Report,
+    ) -> Result<Matched, Fault> {
         let (operator, args) = match tree {
-            Tree::Apply { operator, args } => (*operator, args.as_slice()),
-            Tree::Leaf { value, name } => {
+            Tree::Apply { operator, args, .. } => (*operator, args.as_slice()),
+            Tree::Leaf { value, name, .. } => {
                 return self.leaf(*value, *name, ty.unwrap_or(self.cx.target.word_type()), report);
             }
         };
@@ -153,7 +163,7 @@ impl<'a> Reader<'_, 'a> {
 
     fn narrow_type(&self, operator: Record<'a>, arg: &Tree<'a>, wide: ValueType) -> Result<Matched, Fault> {
         let ty = match arg {
-            Tree::Leaf { value: Value::Record(record), name: None } => self.cx.value_type(*record),
+            Tree::Leaf { value: Value::Record(record), name: None, .. } => self.cx.value_type(*record),
             _ => None,
         };
         let ty = ty.filter(|ty| matches!(ty, ValueType::Int(width) if width.bits() < wide.lane().width().bits()));

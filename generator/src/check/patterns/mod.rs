@@ -11,7 +11,7 @@ mod tree;
 mod typing;
 
 use index_vec::IndexVec;
-use isakit_dsl::{Diagnostic, Record, Report, Value};
+use isakit_dsl::{Diagnostic, Record, Report, Span, Value};
 use isakit_ir::Width;
 use rustc_hash::FxHashSet;
 
@@ -192,18 +192,29 @@ impl<'a> Reader<'_, 'a> {
         self.cx.places.error(self.record, message).into()
     }
 
+    /// Moves an error to a token, unless it is at one already.
+    fn at(&self, token: Option<Span>, fault: Fault) -> Fault {
+        fault.narrow(self.cx.places, self.record, token)
+    }
+
     fn sides(&self) -> Result<Sides<'a>, Fault> {
         let mut trees = Trees::new(self.cx);
         if self.record.is_a("Pat") {
-            let from = trees.source(self.record.value("PatternToMatch")).map_err(|problem| self.error(problem))?;
-            let to = trees.result(self.record.value("ResultInstr")).map_err(|problem| self.error(problem))?;
+            let from = trees
+                .source(self.record.value("PatternToMatch"))
+                .map_err(|problem| self.at(trees.culprit, self.error(problem)))?;
+            let to = trees
+                .result(self.record.value("ResultInstr"))
+                .map_err(|problem| self.at(trees.culprit, self.error(problem)))?;
             return Ok(Sides { from, to, optional: trees.optional });
         }
         let instruction = &self.instructions.all[*self.instructions.ids.get(&self.record).ok_or(Fault::Reported)?];
         let inputs = self.record.dag("InOperandList").into_iter().flat_map(|dag| dag.args());
-        let args = inputs.map(|input| Tree::Leaf { value: Value::Unset, name: input.name }).collect();
-        let from = trees.source(self.own_source(instruction)?).map_err(|problem| self.error(problem))?;
-        Ok(Sides { from, to: Tree::Apply { operator: self.record, args }, optional: trees.optional })
+        let args = inputs.map(|input| Tree::variable(input.name)).collect();
+        let from = trees
+            .source(self.own_source(instruction)?)
+            .map_err(|problem| self.at(trees.culprit, self.error(problem)))?;
+        Ok(Sides { from, to: Tree::Apply { operator: self.record, args, place: None }, optional: trees.optional })
     }
 
     /// What an instruction's `Pattern` computes, with its `set` taken off.
@@ -223,8 +234,8 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn pattern(mut self, from: &Tree<'a>, to: &Tree<'a>, report: &mut Report) -> Result<Pattern, Fault> {
-        let (from, results) = self.source(from, report)?;
-        self.finish(from, &results, to, report)
+        let (matched, results) = self.source(from, report).map_err(|fault| self.at(from.place(), fault))?;
+        self.finish(matched, &results, [from, to], report)
     }
 
     /// LLVM's selector sees no integer but a whole register, so a Pat of its own on any other never matches there.
@@ -253,21 +264,21 @@ impl<'a> Reader<'_, 'a> {
         let (mut operands, mut args) = (Vec::new(), Vec::new());
         for (input, ty) in inputs.zip(matched::types(&intrinsic.parameters)) {
             operands.push(self.leaf(input.value, input.name, ty, report)?);
-            args.push(Tree::Leaf { value: input.value, name: input.name });
+            args.push(Tree::leaf(&input));
         }
-        let to = Tree::Apply { operator: self.record, args };
-        self.finish(Matched::Intrinsic { id, operands }, &matched::types(&intrinsic.results), &to, report)
+        let to = Tree::Apply { operator: self.record, args, place: None };
+        self.finish(Matched::Intrinsic { id, operands }, &matched::types(&intrinsic.results), [&to, &to], report)
     }
 
     fn finish(
         mut self,
         from: Matched,
         results: &[ValueType],
-        to: &Tree<'a>,
+        [source, to]: [&Tree<'a>; 2],
         report: &mut Report,
     ) -> Result<Pattern, Fault> {
         self.find_constants(to);
-        let (root, to) = self.result(&from, to, results, report)?;
+        let (root, to) = self.result(&from, to, results, report).map_err(|fault| self.at(to.place(), fault))?;
         let condition = match self.record.is_a("Pat") {
             true => self.cx.pure(self.record, "Condition", &self.parameters(), Expect::Exactly(Width::BIT), report)?,
             false => None,
@@ -278,7 +289,8 @@ impl<'a> Reader<'_, 'a> {
         };
         for (_, variable) in self.variables.iter_enumerated().filter(is_idle) {
             let message = format!("the result of this Pat does not use `${}`", variable.name);
-            report.push(Diagnostic::warning(self.cx.places.span(self.record), message));
+            let warning = Diagnostic::warning(self.cx.places.span(self.record), message);
+            report.push(self.cx.places.narrow(warning, self.record, source.place_of(&variable.name)));
         }
         Ok(Pattern {
             place: self.cx.places.place(self.record),

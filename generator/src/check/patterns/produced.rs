@@ -30,7 +30,7 @@ impl std::fmt::Display for Input<'_> {
 /// A tree with its casts taken off. Its type follows from the operand that it fills.
 fn uncast<'t, 'a>(tree: &'t Tree<'a>) -> &'t Tree<'a> {
     match tree {
-        Tree::Apply { operator, args } if operator.is_a("ValueType") && args.len() == 1 => uncast(&args[0]),
+        Tree::Apply { operator, args, .. } if operator.is_a("ValueType") && args.len() == 1 => uncast(&args[0]),
         _ => tree,
     }
 }
@@ -38,7 +38,7 @@ fn uncast<'t, 'a>(tree: &'t Tree<'a>) -> &'t Tree<'a> {
 impl<'c, 'a> Reader<'c, 'a> {
     /// Makes a constant of each variable that the source leaves open and the result puts in an immediate.
     pub(super) fn find_constants(&mut self, tree: &Tree<'a>) {
-        let Tree::Apply { operator, args } = uncast(tree) else { return };
+        let Tree::Apply { operator, args, .. } = uncast(tree) else { return };
         let instruction = self.instructions.ids.get(operator).map(|&id| &self.instructions.all[id]);
         for (index, arg) in args.iter().enumerate() {
             let operand =
@@ -65,7 +65,7 @@ impl<'c, 'a> Reader<'c, 'a> {
         report: &mut Report,
     ) -> Result<(Root, Produced), Fault> {
         let (operator, args) = match uncast(tree) {
-            Tree::Apply { operator, args } if operator.is_a("Instruction") => (*operator, args),
+            Tree::Apply { operator, args, .. } if operator.is_a("Instruction") => (*operator, args),
             _ => return Err(self.error("the result of a Pat must be an instruction")),
         };
         let is_branch = self.is_rooted_in(from, "IsakitBranchNode");
@@ -162,11 +162,8 @@ impl<'c, 'a> Reader<'c, 'a> {
         let last = omitted(args.len()).map(|omission| Produced::Literal(omission.value));
         self.arity(self.instructions.records[id], instruction.inputs.len() - usize::from(last.is_some()), args)?;
         for (arg, port) in args.iter().zip(&instruction.inputs) {
-            inputs.push(self.input(
-                uncast(arg),
-                Input { instruction, operand: &instruction.operands[port.operand] },
-                report,
-            )?);
+            let (arg, input) = (uncast(arg), Input { instruction, operand: &instruction.operands[port.operand] });
+            inputs.push(self.input(arg, input, report).map_err(|fault| self.at(arg.place(), fault))?);
         }
         inputs.extend(last);
         self.check_encodable(instruction, &inputs)?;
@@ -202,10 +199,10 @@ impl<'c, 'a> Reader<'c, 'a> {
 
     fn input(&mut self, tree: &Tree<'a>, input: Input<'c>, report: &mut Report) -> Result<Produced, Fault> {
         let (operator, args) = match tree {
-            Tree::Leaf { value, name: Some(name) } => return self.variable(*value, name, input, report),
-            Tree::Leaf { value: Value::Record(record), name: None } if record.is_a("Expr") => (*record, &[][..]),
-            Tree::Leaf { value, name: None } => return self.fixed(*value, input),
-            Tree::Apply { operator, args } => (*operator, args.as_slice()),
+            Tree::Leaf { value, name: Some(name), .. } => return self.variable(*value, name, input, report),
+            Tree::Leaf { value: Value::Record(record), name: None, .. } if record.is_a("Expr") => (*record, &[][..]),
+            Tree::Leaf { value, name: None, .. } => return self.fixed(*value, input),
+            Tree::Apply { operator, args, .. } => (*operator, args.as_slice()),
         };
         if operator.is_a("Expr") {
             self.arity(operator, 0, args)?;
@@ -217,7 +214,7 @@ impl<'c, 'a> Reader<'c, 'a> {
             let Tree::Leaf { name: Some(name), .. } = uncast(&args[0]) else {
                 return Err(self.error(format!("`{}` takes a matched constant, by its name", operator.name())));
             };
-            let id = self.bound(name)?;
+            let id = self.bound(name).map_err(|fault| self.at(uncast(&args[0]).place(), fault))?;
             return self.transformed(operator, operator, id, input, report);
         }
         if !operator.is_a("Instruction") {

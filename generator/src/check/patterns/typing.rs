@@ -49,7 +49,7 @@ impl<'a> Reader<'_, 'a> {
             Tree::Apply { operator, .. } if operator.is_a("Intrinsic") => {
                 self.intrinsic(*operator).ok()?.1.results.first()?.value.map(firm)
             }
-            Tree::Apply { operator, args } if operator.is_a("IsakitNode") => {
+            Tree::Apply { operator, args, .. } if operator.is_a("IsakitNode") => {
                 match operator.records("Results").first()? {
                     slot if slot.flag("Shared") => {
                         self.best_hint(shared(*operator, args)).or_else(|| self.extension_hint(*operator, args))

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Binding, Checker, Value};
 use crate::code::Parameter;
+use crate::code::observations::Observation;
 use crate::code::semantics::whole_of;
 
 /// For each output, the bits that some path has not assigned yet.
@@ -34,7 +35,7 @@ impl<'a> Checker<'a> {
         parameters: &'a [Parameter],
         outputs: &'a [Parameter],
     ) -> Option<Body> {
-        self.declare_parameters(parameters);
+        self.enter(block, parameters);
         let mut statements = Vec::new();
         let locals: Vec<_> = outputs.iter().map(|output| self.output(output, &mut statements)).collect();
         self.block(block, &mut statements);
@@ -105,6 +106,7 @@ impl<'a> Checker<'a> {
         let (place, value) = (self.place(target), self.value(source));
         let (mut whole, part) = place?;
         let width = self.width_of(&whole);
+        self.observe(target.span, || Some(Observation::Width(part.as_ref().map_or(width, |part| part.width))));
         if let Target::Local(local) = whole {
             let bits = match &part {
                 Some(Part { low, width }) => low.as_constant().map(|low| width.mask() << low),
@@ -213,7 +215,10 @@ impl<'a> Checker<'a> {
         };
         let error = || Diagnostic::error(span, format!("`{text}` cannot be assigned, since it is not a `var`"));
         match (self.look_up(name)?, self.names.get(text).and_then(|(_, declared)| *declared)) {
-            (Binding::Variable(local), _) => Some(Target::Local(local)),
+            (Binding::Variable(local), _) => {
+                self.observe(span, || Some(Observation::Width(self.locals[local.0].width)));
+                Some(Target::Local(local))
+            }
             (Binding::State(state), _) => Some(Target::State(state, None)),
             (Binding::Pc, _) => Some(Target::Pc),
             (Binding::Broken, _) => None,

@@ -6,7 +6,7 @@ use isakit_ir::{Binary, Comparison, Expr, FunctionId, Kind, Sign, Unary, Width};
 
 use super::expressions::Operator;
 use super::machine::OPERATIONS;
-use super::{Checker, Value, effect};
+use super::{Checker, Value, effect, respell};
 
 #[derive(Clone, Copy)]
 enum BuiltIn {
@@ -59,6 +59,32 @@ fn built_in(name: &str) -> Option<BuiltIn> {
 
 pub(in crate::code) fn is_built_in(name: &str) -> bool {
     built_in(name).is_some()
+}
+
+/// A function that needs no declaration.
+pub(crate) struct Predeclared {
+    pub name: &'static str,
+    pub parameters: &'static [&'static str],
+    pub has_effects: bool,
+}
+
+pub(crate) fn built_ins() -> impl Iterator<Item = Predeclared> {
+    let pure = BUILT_IN.iter().filter_map(|&(name, function)| {
+        let parameters: &[_] = match function {
+            BuiltIn::Unary(_) => &["x"],
+            BuiltIn::Binary(op) if op.takes_amount() => &["x", "amount"],
+            BuiltIn::Binary(_) | BuiltIn::Compare(_) => &["a", "b"],
+            BuiltIn::Resize(_) => &["x", "width"],
+            BuiltIn::Concat => &["high", "...", "low"],
+            BuiltIn::Effect => return None,
+        };
+        Some(Predeclared { name, parameters, has_effects: false })
+    });
+    pure.chain(OPERATIONS.iter().map(|&(name, it)| Predeclared {
+        name,
+        parameters: it.parameters(),
+        has_effects: true,
+    }))
 }
 
 impl<'a> Checker<'a> {
@@ -115,7 +141,8 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::error(span, format!("unknown function `{text}`"));
             self.error(match text {
                 "min" | "max" | "div" | "rem" => {
-                    error.help(format!("write `u{text}` for unsigned, or `s{text}` for signed"))
+                    let error = error.help(format!("write `u{text}` for unsigned, or `s{text}` for signed"));
+                    self.fixable(error, ['u', 's'].map(|sign| respell(text, format!("{sign}{text}"))))
                 }
                 _ => error.suggest(text, known),
             });

@@ -1,10 +1,11 @@
 //! Checks operators, slices and `if` as a value.
 
 use isakit_dsl::code::{self as ast, BinaryOp, ExprKind, UnaryOp};
-use isakit_dsl::{Diagnostic, Span};
+use isakit_dsl::{Diagnostic, Remedy, Rest, Span};
 use isakit_ir::{Binary, Comparison, Expr, Kind, Sign, Unary, Width};
 
 use super::{Checker, Exact, Value};
+use crate::code::observations::Observation;
 
 /// What an operator or a function of two values does.
 #[derive(Clone, Copy)]
@@ -15,6 +16,15 @@ pub(super) enum Operator {
 
 impl<'a> Checker<'a> {
     pub(super) fn value(&mut self, expr: &ast::Expr<'a>) -> Option<Value> {
+        let value = self.unobserved_value(expr)?;
+        self.observe(expr.span, || match &value {
+            Value::Exact(exact, _) => Some(Observation::Constant(exact.to_string())),
+            _ => value.width().map(Observation::Width),
+        });
+        Some(value)
+    }
+
+    fn unobserved_value(&mut self, expr: &ast::Expr<'a>) -> Option<Value> {
         let span = expr.span;
         self.spend(span)?;
         match &expr.kind {
@@ -88,10 +98,16 @@ impl<'a> Checker<'a> {
             ([Value::Exact(..), Value::Exact(..)], _) | (_, None) => {
                 self.operate(operator, values, sides, ast::Name { text: op.symbol(), span: at }, span)
             }
-            (_, Some([unsigned, signed])) => self.fail(
-                Diagnostic::error(at, format!("`{}` depends on a sign: write `{unsigned}` or `{signed}`", op.symbol()))
-                    .help(format!("`{unsigned}(a, b)` reads its operands as unsigned, and `{signed}(a, b)` as signed")),
-            ),
+            (_, Some(functions @ [unsigned, signed])) => {
+                let error = Diagnostic::error(
+                    at,
+                    format!("`{}` depends on a sign: write `{unsigned}` or `{signed}`", op.symbol()),
+                )
+                .help(format!("`{unsigned}(a, b)` reads its operands as unsigned, and `{signed}(a, b)` as signed"));
+                let call =
+                    |function| Remedy::Call { function, value: sides[0].span, rest: Rest::Operand(sides[1].span) };
+                self.fail(self.fixable(error, functions.map(call)))
+            }
         }
     }
 
@@ -197,10 +213,11 @@ impl<'a> Checker<'a> {
         let (top, bottom) = (position(high)?, position(low)?);
         match top.checked_sub(bottom).and_then(|difference| Width::new(difference + 1)) {
             Some(width) => Some((bottom, width)),
-            None => self.fail(
-                Diagnostic::error(high.span, "a slice names its high bit first")
-                    .help(format!("write `[{bottom}:{top}]`")),
-            ),
+            None => {
+                let error = Diagnostic::error(high.span, "a slice names its high bit first")
+                    .help(format!("write `[{bottom}:{top}]`"));
+                self.fail(self.fixable(error, [Remedy::Swap([high.span, low.span])]))
+            }
         }
     }
 

@@ -1,10 +1,17 @@
 //! How widths flow: an expression whose leaves have none waits, as a small tree, until it meets one.
 
-use isakit_dsl::{Diagnostic, Span, code as ast};
+use isakit_dsl::{Diagnostic, Remedy, Rest, Span, code as ast};
 use isakit_ir::{Binary, Expr, Kind, Statement, Unary, Width};
 
 use super::Checker;
 use super::exact::{self, Exact};
+
+const EXTENSIONS: [&str; 2] = ["zext", "sext"];
+
+/// The fixes that put a value in a call of each of these functions.
+fn resized(functions: &[&'static str], value: Span, bits: u32) -> impl Iterator<Item = Remedy> {
+    functions.iter().map(move |&function| Remedy::Call { function, value, rest: Rest::Number(bits) })
+}
 
 /// A checked expression. All but `Sized` still wait for a width.
 pub(super) enum Value {
@@ -40,11 +47,12 @@ impl<'a> Checker<'a> {
             Value::Sized(expr) if expr.width == width => expr,
             Value::Sized(expr) => {
                 let error = Diagnostic::error(span, format!("expected {width}, found {}", expr.width));
-                return self.fail(error.help(match width.bits() {
-                    1 => "compare it, as in `x != 0`, or take one bit, as in `x[0]`".into(),
-                    bits if bits < expr.width.bits() => format!("narrow it with `trunc(x, {bits})`"),
-                    bits => format!("widen it with `zext(x, {bits})` or `sext(x, {bits})`"),
-                }));
+                let (help, functions): (_, &[_]) = match width.bits() {
+                    1 => ("compare it, as in `x != 0`, or take one bit, as in `x[0]`".into(), &[]),
+                    bits if bits < expr.width.bits() => (format!("narrow it with `trunc(x, {bits})`"), &["trunc"]),
+                    bits => (format!("widen it with `zext(x, {bits})` or `sext(x, {bits})`"), &EXTENSIONS),
+                };
+                return self.fail(self.fixable(error.help(help), resized(functions, span, width.bits())));
             }
             Value::Exact(exact, span) => match exact.fit(width) {
                 Some(bits) => Expr::constant(width, bits),
@@ -93,7 +101,9 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::error(at, format!("{what} differ in width: {left} and {right}"))
                     .label(spans[0], left.to_string())
                     .label(spans[1], right.to_string());
-                return self.fail(error.help(format!("widen one with `zext(x, {wider})` or `sext(x, {wider})`")));
+                let error = error.help(format!("widen one with `zext(x, {wider})` or `sext(x, {wider})`"));
+                let narrower = spans[usize::from(left.bits() == wider)];
+                return self.fail(self.fixable(error, resized(&EXTENSIONS, narrower, wider)));
             }
             (Some(width), _) | (_, Some(width)) => width,
             (None, None) => return self.sized(first, spans[0]).and(None),

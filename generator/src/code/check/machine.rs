@@ -62,7 +62,25 @@ const CAUSES: [(&str, Cause); 4] = [
     ("Misaligned", Cause::Misaligned),
 ];
 
+/// What `trap` takes.
+pub fn trap_causes() -> impl Iterator<Item = &'static str> {
+    CAUSES.into_iter().map(|(name, _)| name)
+}
+
 impl Operation {
+    /// Without a last one that may be left out.
+    pub fn parameters(self) -> &'static [&'static str] {
+        match self {
+            Self::Load => &["address", "width"],
+            Self::Store => &["address", "value"],
+            Self::Trap => &["cause"],
+            Self::Retired | Self::SyncCode | Self::Yield | Self::Interrupts | Self::Pending => &[],
+            Self::Number | Self::Whole => &["operand"],
+            Self::Float(Float::Convert | Float::ToInt(_) | Float::FromInt(_), _) => &["x", "width"],
+            Self::Float(_, count) => &["a", "b", "c"][..count],
+        }
+    }
+
     pub fn gives_value(self) -> bool {
         !matches!(self, Self::Store | Self::Trap | Self::SyncCode | Self::Yield)
     }

@@ -9,15 +9,18 @@ mod flow;
 mod machine;
 mod statements;
 
-use isakit_dsl::{Diagnostic, Report, Span, code as ast};
+use isakit_dsl::{Diagnostic, Remedy, Report, Span, code as ast};
 use isakit_ir::{Body, Effect, Expr, Local, LocalId, StateId, Width};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::Signature;
+use super::observations::Observation;
 use super::{Expect, Functions, Parameter};
+pub(crate) use calls::built_ins;
 pub(super) use calls::is_built_in;
 use exact::Exact;
 use flow::Value;
+pub use machine::trap_causes;
 
 /// How many operations a block may have once its `for` loops are unrolled. rustc has to compile them all.
 const MOST_WORK: usize = 50_000;
@@ -53,6 +56,10 @@ pub(super) struct Checker<'a> {
     faulty: FxHashSet<Option<Span>>,
     unassigned: assignment::Unassigned,
     has_effects: bool,
+    /// The place of the block. In one whose text was computed, everything has that place.
+    whole: Option<Span>,
+    /// Where a helper's parameters are declared.
+    parameter_places: FxHashMap<&'a str, Span>,
     work: usize,
     failed: bool,
 }
@@ -71,6 +78,8 @@ impl<'a> Checker<'a> {
             faulty,
             unassigned,
             has_effects: false,
+            whole: None,
+            parameter_places: FxHashMap::default(),
             work: 0,
             failed: false,
         }
@@ -81,8 +90,18 @@ impl<'a> Checker<'a> {
         Self { has_effects: true, ..self }
     }
 
-    fn declare_parameters(&mut self, parameters: &'a [Parameter]) {
+    /// Says that the code is this helper's.
+    pub fn declared_in(self, function: &ast::Function<'a>) -> Self {
+        Self { parameter_places: function.parameters.iter().map(|it| (it.name.text, it.name.span)).collect(), ..self }
+    }
+
+    fn enter(&mut self, block: &ast::Block<'a>, parameters: &'a [Parameter]) {
+        self.whole = Some(block.span);
         for Parameter { name, width } in parameters {
+            if let Some(&span) = self.parameter_places.get(name.as_str()) {
+                self.observe(span, || Some(Observation::Local(span)));
+                self.observe(span, || Some(Observation::Width(*width)));
+            }
             let local = self.local(name, *width);
             self.names.insert(name, (Binding::Fixed(Expr::local(*width, local)), None));
         }
@@ -102,7 +121,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn body(mut self, block: &ast::Block<'a>, parameters: &'a [Parameter], expect: Expect) -> Option<Body> {
-        self.declare_parameters(parameters);
+        self.enter(block, parameters);
         let value = self.block_value(block)?;
         let width = match expect {
             Expect::Exactly(width) => width,
@@ -122,6 +141,19 @@ impl<'a> Checker<'a> {
     fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
         self.error(error);
         None
+    }
+
+    fn is_exact(&self, span: Span) -> bool {
+        self.whole.is_some_and(|whole| whole != span)
+    }
+
+    fn observe(&self, span: Span, observation: impl FnOnce() -> Option<Observation>) {
+        self.functions.observer.note(span, || self.is_exact(span).then(observation)?);
+    }
+
+    /// Adds fixes to an error, if its place is in the code.
+    fn fixable(&self, error: Diagnostic, remedies: impl IntoIterator<Item = Remedy>) -> Diagnostic {
+        if error.span().is_some_and(|span| self.is_exact(span)) { error.remedies(remedies) } else { error }
     }
 
     /// Counts one operation.
@@ -147,6 +179,13 @@ impl<'a> Checker<'a> {
     }
 
     fn bind(&mut self, name: ast::Name<'a>, binding: Binding) {
+        self.observe(name.span, || Some(Observation::Local(name.span)));
+        self.observe(name.span, || match &binding {
+            Binding::Exact(exact) => Some(Observation::Constant(exact.to_string())),
+            Binding::Fixed(value) => Some(Observation::Width(value.width)),
+            Binding::Variable(local) => Some(Observation::Width(self.locals[local.0].width)),
+            _ => None,
+        });
         self.hidden.push((name.text, self.names.insert(name.text, (binding, Some(name.span)))));
     }
 
@@ -164,7 +203,8 @@ impl<'a> Checker<'a> {
     }
 
     fn look_up(&mut self, ast::Name { text, span }: ast::Name) -> Option<Binding> {
-        if let Some((binding, _)) = self.names.get(text) {
+        if let Some((binding, declared)) = self.names.get(text) {
+            self.observe(span, || declared.or(self.parameter_places.get(text).copied()).map(Observation::Local));
             return Some(binding.clone());
         }
         match self.state_named(text) {
@@ -183,7 +223,9 @@ impl<'a> Checker<'a> {
         let unknown = Diagnostic::error(span, format!("unknown name `{text}`"));
         self.fail(match text {
             "pc" => effect(text, span),
-            "true" | "false" => unknown.help("a condition is `1` or `0`"),
+            "true" | "false" => {
+                self.fixable(unknown.help("a condition is `1` or `0`"), [respell(text, u8::from(text == "true"))])
+            }
             _ if is_built_in(text) || self.functions.by_name.contains_key(text) => {
                 unknown.help(format!("it is a function: write `{text}(...)`"))
             }
@@ -211,6 +253,10 @@ impl<'a> Checker<'a> {
             Binding::Broken => None,
         }
     }
+}
+
+fn respell(wrong: &str, right: impl ToString) -> Remedy {
+    Remedy::Respell { wrong: wrong.to_owned(), right: right.to_string() }
 }
 
 fn effect(name: &str, span: Span) -> Diagnostic {

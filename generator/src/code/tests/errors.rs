@@ -101,14 +101,17 @@ fn errors_in_blocks() {
 
 #[test]
 fn errors_in_helpers() {
-    run(HELPERS, |text, report| _ = Functions::check(&[source(text)], width(32), Default::default(), report));
+    run(HELPERS, |text, report| {
+        _ = Functions::check(&[source(text)], width(32), Default::default(), Default::default(), report)
+    });
 }
 
 #[test]
 fn a_broken_helper_is_reported_once() {
     for broken in ["fn f() -> bits<8> { g() } fn g() -> bits<8> { 256 }", "fn f() -> bits<8> { f() }", "fn f("] {
         let mut report = Report::default();
-        let functions = Functions::check(&[source(broken)], width(32), Default::default(), &mut report);
+        let functions =
+            Functions::check(&[source(broken)], width(32), Default::default(), Default::default(), &mut report);
         assert!(check(&functions, &[], "f()", &mut report).is_none());
         assert_eq!(report.errors(), 1, "{broken}");
     }
@@ -121,6 +124,7 @@ fn a_chain_of_calls_is_capped() {
     Functions::check(
         &[source(&chain), source("fn f5000() -> bits<8> { 0 }")],
         width(32),
+        Default::default(),
         Default::default(),
         &mut report,
     );

@@ -19,7 +19,7 @@ pub(crate) fn source(text: &str) -> Source<'_> {
 
 pub(crate) fn functions(text: &str) -> Functions {
     let mut report = Report::default();
-    let functions = Functions::check(&[source(text)], width(32), Default::default(), &mut report);
+    let functions = Functions::check(&[source(text)], width(32), Default::default(), Default::default(), &mut report);
     assert!(report.is_clean(), "{:#?}", report.finish());
     functions
 }

@@ -68,7 +68,10 @@ pub enum Command {
     #[command(after_help = "Example:\n  isakit new mac")]
     New(New),
     /// Run every static check on the definitions; needs no rustc
-    #[command(after_help = "Example:\n  isakit check mac/mac.isa")]
+    #[command(
+        after_help = "Examples:\n  isakit check mac/mac.isa\n  isakit check - --message-format json < mac/mac.isa"
+    )]
+    #[command(mut_arg("entry", |it| it.help("A .isa file, or a stock target such as rv32imac; - is standard input")))]
     Check(Isa),
     /// Check, generate and verify a Rust backend, and only then write it
     #[command(after_help = "Example:\n  isakit gen mac/mac.isa -o mac/backend")]
@@ -100,6 +103,9 @@ pub enum Command {
     /// Print the evaluated records of any TableGen file
     #[command(after_help = "Example:\n  isakit records mac/mac.isa --json > records.json")]
     Records(Records),
+    /// Serve an editor as a language server, on standard input and output
+    #[command(after_help = "Example:\n  isakit lsp --help")]
+    Lsp(Lsp),
     /// Print a script that makes a shell complete commands, options and paths
     #[command(after_help = COMPLETIONS_HELP)]
     Completions(Completions),
@@ -349,6 +355,15 @@ pub struct Records {
     /// Only evaluate, and print nothing
     #[arg(short, long)]
     pub quiet: bool,
+}
+
+#[derive(Args)]
+pub struct Lsp {
+    #[command(flatten)]
+    pub preprocessor: Preprocessor,
+    /// Some editors pass this to every server
+    #[arg(long, hide = true)]
+    stdio: bool,
 }
 
 #[derive(Args)]

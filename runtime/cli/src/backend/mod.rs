@@ -101,6 +101,12 @@ pub fn start_up_cache() -> Option<PathBuf> {
     Some(Cache::open().ok()?.folder().to_owned())
 }
 
+/// Where the language server may keep copies of the library's files. Each version of them has a folder of its own.
+pub fn library_folder() -> Option<PathBuf> {
+    let version = Digest::of(isakit_defs::FILES.iter().flat_map(|&(path, text)| [path, text])).to_string();
+    Some(Cache::open().ok()?.folder().with_file_name("isakit-library").join(&version[..12]))
+}
+
 fn cached(definitions: &Definitions, profile: Profile, pats: Pats) -> Option<Loaded> {
     (pats == Pats::Unused || Clearance::is_known(definitions)).then_some(())?;
     let (cache, rustc) = (Cache::open().ok()?, Rustc::find().ok()?);

@@ -5,11 +5,12 @@ use isakit_generator::Counts;
 
 use crate::arguments::Isa;
 use crate::definitions::Definitions;
+use crate::input::is_stream;
 use crate::session::{Outcome, Session};
 use crate::wording::{count, list};
 
 pub fn run(session: &mut Session, isa: &Isa) -> Outcome {
-    let definitions = Definitions::new(isa)?;
+    let definitions = if is_stream(&isa.entry) { Definitions::piped(session, isa)? } else { Definitions::new(isa)? };
     let model = definitions.check(session)?.model;
     let (name, own, library) = (&definitions.name, model.counts(Origin::User), model.counts(Origin::Library));
     session.say(match definitions.input {

@@ -8,6 +8,7 @@ pub mod completions;
 pub mod disasm;
 pub mod export;
 pub mod generate;
+pub mod lsp;
 pub mod new;
 pub mod records;
 mod reference;

@@ -1,19 +1,15 @@
 //! `isakit records`: the evaluated records of any TableGen file.
 
-use isakit_dsl::{Input, Report};
+use isakit_dsl::Report;
 
 use crate::arguments::Records;
 use crate::definitions;
-use crate::input::{is_stream, name_of, read_bytes};
+use crate::input::{is_stream, piped};
 use crate::session::{Outcome, Session, Stop};
 
 pub fn run(session: &mut Session, arguments: &Records) -> Outcome {
     let file = &arguments.file;
-    let input = if is_stream(file) {
-        Input::Text { name: name_of(file), text: isakit_dsl::decode_text(&read_bytes(session, file)?) }
-    } else {
-        isakit_generator::input(file)
-    };
+    let input = if is_stream(file) { piped(session)? } else { isakit_generator::input(file) };
     let (options, mut report) = (definitions::options(&arguments.preprocessor), Report::default());
     let records = isakit_dsl::evaluate(&input, &options, &mut session.sources, &mut report);
     session.report_all(report.finish());

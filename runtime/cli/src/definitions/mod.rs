@@ -6,6 +6,7 @@ use isakit_dsl::{Diagnostic, Input, Options, Report};
 use isakit_generator::Model;
 
 use crate::arguments::{Isa, Preprocessor};
+use crate::input;
 use crate::session::{Outcome, Session, Stop};
 
 pub struct Definitions {
@@ -37,6 +38,15 @@ impl Definitions {
             mistakes::require_file(path)?;
         }
         Ok(Self { input, options: options(&isa.preprocessor), name: isa.entry.display().to_string() })
+    }
+
+    /// Definitions that come on standard input.
+    pub fn piped(session: &mut Session, isa: &Isa) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            input: input::piped(session)?,
+            options: options(&isa.preprocessor),
+            name: input::name_of(&isa.entry),
+        })
     }
 
     /// Runs every static check, and says which of the user's records are left out.
