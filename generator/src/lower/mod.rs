@@ -6,6 +6,7 @@
 mod compression;
 mod conversion;
 mod encoding;
+mod flow;
 mod guard;
 mod hardware_loop;
 mod lanes;
@@ -26,6 +27,7 @@ use isakit_ir::{
 
 pub(crate) use self::conversion::Mapper;
 pub(crate) use self::encoding::{Word, encode};
+pub(crate) use self::flow::{ADDRESS_PARAMETER, FlowFinder, Target};
 #[cfg(test)]
 pub(crate) use self::guard::Bound;
 pub(crate) use self::hardware_loop::loop_back;

@@ -21,7 +21,7 @@ impl Emitter<'_> {
         Machine { order, byte_order: self.byte_order(), checks_jumps: self.checks_jumps(), states, output }
     }
 
-    fn checks_jumps(&self) -> bool {
+    pub(super) fn checks_jumps(&self) -> bool {
         self.isa.instructions.iter().all(|instruction| instruction.size.is_multiple_of(2 * self.isa.target.parcel_size))
     }
 
@@ -184,10 +184,11 @@ impl Emitter<'_> {
         let execute =
             methods.new_fn("execute").vis("pub").arg_self().arg(state, "&mut State").arg(machine, "&mut impl Machine");
         execute.doc(
-            "Does what its `Semantics` say. Unless it calls [`Machine::jump`], the next instruction in memory follows.",
+            "Does what its `Semantics` say. Unless it calls [`Machine::jump`], the next instruction in memory follows.\n\n\
+             Operands that [`Self::encode`] refuses give [`Trap::Operands`], and change nothing.",
         );
         let dispatch = self.dispatch("self", "execute", &["state", "machine"], "Err(Trap::NoSemantics)");
-        execute.ret("Result<(), Trap>").line(dispatch);
+        execute.ret("Result<(), Trap>").line("self.encode().map_err(|_| Trap::Operands)?;").line(dispatch);
         let query =
             methods.new_fn("has_semantics").vis("pub").arg_self().ret("bool").doc("Whether it can be executed.");
         query.line(self.is_none_of("self", |instruction| instruction.behaviour.is_none()));

@@ -42,6 +42,15 @@ const CATALOGUE: Vocabulary = &[
          Source Standard Step Usage Values",
     ),
 ];
+const ANALYSIS: Vocabulary = &[
+    (ROOT, "enums isakit_registers tables"),
+    ("inst", "Inst"),
+    ("state", "State"),
+    ("runtime", "Owner ParseError ParseOptions PrintOptions Symbol"),
+    ("runtime::analysis", "Effects Flow InState NamedRegister OperandValue Register UnknownEffects UnknownRegister"),
+    ("runtime::analysis::tables", "Analysis Behaviour Location Member RegisterFile Summary"),
+    ("runtime::internal", "Arg"),
+];
 pub(super) const PRAGMAS: Vocabulary = &[
     (ROOT, "operands"),
     ("runtime", "MetadataSink PragmaError PragmaValue"),
@@ -62,6 +71,7 @@ pub(super) enum Importer {
     Selector,
     Catalogue,
     Pragmas,
+    Analysis,
 }
 
 /// For each name that a module may use, the module that has it.
@@ -76,10 +86,11 @@ impl<'n> Imports<'n> {
             Importer::Selector => SELECTOR,
             Importer::Catalogue => CATALOGUE,
             Importer::Pragmas => PRAGMAS,
+            Importer::Analysis => ANALYSIS,
         };
         let fixed = vocabulary.iter().flat_map(|&(home, names)| names.split_whitespace().map(move |name| (name, home)));
         let modules = names.modules.iter().chain(&names.semantics).map(|name| (name.as_str(), ROOT));
-        let modules = modules.filter(|_| !matches!(importer, Importer::Pragmas));
+        let modules = modules.filter(|_| !matches!(importer, Importer::Pragmas | Importer::Analysis));
         let enums = names.enums().filter(|_| matches!(importer, Importer::Operands));
         Self(fixed.chain(modules).chain(enums.map(|own| (own.name.as_str(), ENUMS))).collect())
     }

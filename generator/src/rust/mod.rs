@@ -1,5 +1,6 @@
 //! The model as Rust. Each module here writes one kind of item, from a model that is valid, so none can fail.
 
+mod analysis;
 mod calls;
 mod catalogue;
 pub(crate) mod code;
@@ -18,6 +19,7 @@ mod operands;
 mod package;
 mod picture;
 mod pragmas;
+mod registers;
 mod selector;
 mod sema;
 mod state;

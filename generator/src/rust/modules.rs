@@ -14,8 +14,7 @@ pub(super) struct Module {
     pub name: String,
     pub text: String,
     visibility: Visibility,
-    /// A build that only assembles leaves it out.
-    executes: bool,
+    purpose: Purpose,
     #[serde(skip)]
     doc: String,
     #[serde(skip)]
@@ -30,10 +29,21 @@ enum Visibility {
     Public,
 }
 
+/// Decides which builds leave a module out.
+#[derive(Clone, Copy, Serialize)]
+enum Purpose {
+    /// Every build has it.
+    General,
+    /// A build that only assembles leaves it out.
+    Executing,
+    /// It is for the user's programs, so isakit's tools leave it out.
+    Analysing,
+}
+
 impl Module {
     fn new(name: &str, importer: Importer, doc: &str, scope: Scope) -> Self {
         let (name, doc, text) = (name.to_owned(), doc.to_owned(), scope.to_string());
-        Self { name, text, visibility: Visibility::Private, executes: false, doc, importer }
+        Self { name, text, visibility: Visibility::Private, purpose: Purpose::General, doc, importer }
     }
 
     fn with(self, visibility: Visibility) -> Self {
@@ -46,7 +56,10 @@ impl Emitter<'_> {
     pub(super) fn modules(&self) -> Vec<Module> {
         let mut modules = self.for_assembling();
         modules.extend(self.for_compiling());
-        modules.extend(self.for_executing().into_iter().map(|own| Module { executes: true, ..own }));
+        modules.extend(self.for_executing().into_iter().map(|own| Module { purpose: Purpose::Executing, ..own }));
+        if self.layer.part == Part::Whole {
+            modules.extend(self.for_analysing().map(|own| Module { purpose: Purpose::Analysing, ..own }));
+        }
         // Only now is it known which are called.
         modules.extend(functions(self.helpers.pure()).map(|scope| {
             let doc = "The helpers that only compute a value.";
@@ -110,6 +123,15 @@ impl Emitter<'_> {
             modules.push(Module::new("pragmas", Importer::Pragmas, doc, scope).with(Visibility::Public));
         }
         modules
+    }
+
+    /// Their names have a prefix, since `include!` may put them beside the modules of a program that predates them.
+    fn for_analysing(&self) -> [Module; 2] {
+        let module = |name, doc, scope| Module::new(name, Importer::Analysis, doc, scope);
+        [
+            module("isakit_analysis", "What each instruction reads and changes, and where it leads.", self.analysis()),
+            module("isakit_registers", "The names of the registers, and where each keeps its value.", self.registers()),
+        ]
     }
 
     fn for_executing(&self) -> Vec<Module> {

@@ -10,7 +10,7 @@ use crate::model::{FileId, InstructionId, Isa, ModuleId, OperandKind, OperandTyp
 
 /// The generated modules that are always there, and the names that a module cannot have.
 const MODULES: &str = "selector catalogue ir dag rule decode is_soft_fail execute state procedures float internal inst decoder enums operands sema tables functions runtime lib main bin core std alloc \
-                       isakit_runtime clippy rustfmt u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 usize bool str f32 f64 \
+                       isakit_runtime isakit_analysis isakit_registers clippy rustfmt u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 usize bool str f32 f64 \
                        con prn aux nul";
 /// The types that the generated code names without importing them.
 const PRELUDE: &str = "Default Option Some None Result Ok Err From Into TryFrom Clone Copy Debug Eq PartialEq Ord \

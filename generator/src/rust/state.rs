@@ -203,7 +203,7 @@ impl Emitter<'_> {
 }
 
 /// The low bits of a value of the type `from` that a file's registers hold.
-fn narrowed(value: &str, from: &str, file: &RegisterFile) -> String {
+pub(super) fn narrowed(value: &str, from: &str, file: &RegisterFile) -> String {
     let to = native(file.width);
     let cast = if from == to { value.to_owned() } else { format!("{value} as {to}") };
     if to[1..] == file.width.bits().to_string() { cast } else { format!("{cast} & {:#x}", file.width.mask()) }

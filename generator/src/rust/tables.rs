@@ -183,10 +183,13 @@ fn form(syntax: &Syntax, operands: impl Iterator<Item = String>) -> String {
     format!("Form {{ mnemonic: {mnemonic:?}, syntax: {syntax:?}, operands: &[{}] }}", commas(operands))
 }
 
-fn args(args: &[Arg]) -> String {
-    let arg = |arg: &Arg| match arg {
+pub(super) fn arg(arg: Arg) -> String {
+    match arg {
         Arg::Slot(index) => format!("Arg::Variable({index})"),
         Arg::Fixed(value) => format!("Arg::Fixed({value})"),
-    };
-    format!("&[{}]", commas(args.iter().map(arg)))
+    }
+}
+
+fn args(args: &[Arg]) -> String {
+    format!("&[{}]", commas(args.iter().copied().map(arg)))
 }

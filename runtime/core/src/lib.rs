@@ -29,6 +29,11 @@ pub use runtime::*;
 /// The files of the module that a self-contained generated crate carries: each name, and its text.
 #[doc(hidden)]
 pub const SOURCE: &[(&str, &str)] = &[
+    ("analysis/effects.rs", include_str!("runtime/analysis/effects.rs")),
+    ("analysis/mod.rs", include_str!("runtime/analysis/mod.rs")),
+    ("analysis/operand.rs", include_str!("runtime/analysis/operand.rs")),
+    ("analysis/register.rs", include_str!("runtime/analysis/register.rs")),
+    ("analysis/tables.rs", include_str!("runtime/analysis/tables.rs")),
     ("assembly/expression.rs", include_str!("runtime/assembly/expression.rs")),
     ("assembly/form.rs", include_str!("runtime/assembly/form.rs")),
     ("assembly/mod.rs", include_str!("runtime/assembly/mod.rs")),

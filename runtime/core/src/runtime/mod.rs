@@ -1,6 +1,9 @@
 //! The part of a backend that is the same for every instruction set.
 
 // Paths in this folder are relative, because it is a module of other crates too.
+// The backends that isakit's tools compile have no use for it.
+#[cfg(not(isakit_tools))]
+pub mod analysis;
 mod assembly;
 mod boundary;
 mod execution;

@@ -29,6 +29,8 @@ pub enum Trap {
     Endless,
     /// One of those two, in a helper that only computes a value.
     Helper,
+    /// The operands are ones that `Inst::encode` refuses, and its error says why. No decoded instruction has such.
+    Operands,
 }
 
 impl Trap {
@@ -59,6 +61,7 @@ impl fmt::Display for Trap {
             Self::Index => "an index in the instruction's semantics is out of range",
             Self::Endless => "a `while` in the instruction's semantics has run for 2^24 rounds",
             Self::Helper => "a helper of the instruction's semantics has an index out of range, or an endless `while`",
+            Self::Operands => "the instruction cannot be encoded with these operands",
         })
     }
 }
