@@ -77,6 +77,13 @@ const EFFECTS: &str = "tests/generated/effects.isa";
 const ODDITIES: &str = "tests/generated/oddities.isa";
 const COLLISIONS: &str = "tests/generated/collisions/collisions.isa";
 
+/// A program of `programs/`, after the macro that checks `effects` against `execute`.
+macro_rules! with_differential {
+    ($program:literal) => {
+        concat!(include_str!("programs/differential.rs"), include_str!($program))
+    };
+}
+
 #[test]
 fn a_project_runs_on_the_factorial_crate() {
     succeed(cargo(Project::on(FACTORIAL, include_str!("programs/factorial.rs")).0.path()).arg("run"));
@@ -84,12 +91,12 @@ fn a_project_runs_on_the_factorial_crate() {
 
 #[test]
 fn a_project_executes_every_kind_of_effect() {
-    succeed(cargo(Project::on(EFFECTS, include_str!("programs/effects.rs")).0.path()).arg("run"));
+    succeed(cargo(Project::on(EFFECTS, with_differential!("programs/effects.rs")).0.path()).arg("run"));
 }
 
 #[test]
 fn a_project_runs_on_odd_names_and_operands() {
-    succeed(cargo(Project::on(ODDITIES, include_str!("programs/oddities.rs")).0.path()).arg("run"));
+    succeed(cargo(Project::on(ODDITIES, with_differential!("programs/oddities.rs")).0.path()).arg("run"));
 }
 
 #[test]
@@ -185,16 +192,19 @@ fn a_build_script_generates_a_module() {
 
 #[test]
 fn the_manuals_program_runs() {
-    let programs = examples(include_str!("../../docs/generated-crate.md"), "rust");
+    let page = include_str!("../../docs/generated-crate.md");
+    let programs = examples(page, "rust");
     let project = Project::on(FACTORIAL, programs[0]);
     let released = [
         include_str!("../release-0.1.0/programs/generated-crate-1.rs"),
         include_str!("../release-0.1.0/programs/generated-crate-2.rs"),
     ];
+    let mut printed = Vec::new();
     for program in programs.into_iter().chain(released) {
         fs::write(project.path("src/main.rs"), program).unwrap();
-        succeed(cargo(project.0.path()).arg("run"));
+        printed.extend(succeed(cargo(project.0.path()).arg("run")).stdout);
     }
+    assert_eq!(String::from_utf8(printed).unwrap(), examples(page, "text").concat());
 }
 
 /// Each row of the table is a block and its value, and becomes an instruction's semantics.

@@ -19,7 +19,7 @@ const CRATES: [(&str, &str); 4] = [
     ),
     (
         "thead32",
-        "examples/factorial/factorial riscv/vendor/xqcili \
+        "examples/factorial/factorial riscv/zcmp riscv/vendor/xqcili \
          riscv/vendor/xtheadba riscv/vendor/xtheadmac riscv/vendor/xtheadmempair",
     ),
     (

@@ -32,7 +32,44 @@ fn run(line: &str, r2: u32) -> (Result<(), Trap>, State, Board) {
     (line.parse::<Inst>().unwrap().execute(&mut state, &mut board), state, board)
 }
 
+fn analysis() {
+    use effects::runtime::analysis::{Flow, Register, UnknownEffects};
+    use effects::{Half, Pair, Word};
+
+    let of = |line: &str| line.parse::<Inst>().unwrap().effects();
+    let registers = |line| {
+        let effects = of(line).unwrap();
+        format!("{:?} from {:?}", Vec::from_iter(effects.writes()), Vec::from_iter(effects.reads()))
+    };
+    assert_eq!(registers("pair p0, r2"), "[r0, r1] from [r2]");
+    assert_eq!(registers("half h2, r3"), "[r2] from []");
+    assert_eq!(registers("half h3, r0"), "[] from [r0]");
+    assert_eq!(registers("call r0, r2"), "[r0, link] from [r2, link]");
+    assert_eq!(of("bump r0, r2").unwrap().state_writes(), ["ACC", "type", "TABLE"]);
+    assert_eq!(of("third r0, r2").unwrap().state_writes(), ["FLAGS"]);
+    assert_eq!(of("none r0, r2").unwrap_err(), UnknownEffects::NoSemantics { mnemonic: "none" });
+
+    let flow = |line| of(line).map(|effects| (effects.flow(), effects.target(0xff_fffe))).unwrap();
+    assert_eq!(flow("call r0, r2"), (Flow::Branch, None));
+    assert_eq!(flow("page r2, r0"), (Flow::Branch, Some(0xff_ff20)));
+    assert_eq!(flow("skip r0, r0"), (Flow::Jump, Some(2)));
+    assert_eq!(flow("fork r0, r0"), (Flow::Branch, None));
+    assert_eq!(flow("scan r0, r0"), (Flow::Jump, None));
+
+    let mut state = State::new();
+    state.set(Pair::P0, 0xffff_1234_56ab_cdef);
+    state.set(Word::R2, u32::MAX);
+    state.set(Word::R3, 1);
+    assert_eq!((state.word, state.get(Half::H1)), ([0xabcdef, 0x123456, 0xffffff, 0], 0x456));
+    assert_eq!(Vec::from_iter(State::registers().map(Register::name)), ["r0", "r1", "r2", "link"]);
+    assert_eq!(Vec::from_iter(State::registers().map(|it| it.overlaps(Pair::P0))), [true, true, false, false]);
+
+    // `spin` takes 2^24 rounds to trap.
+    effects_agree_with_execute!(effects, except: ["spin"]);
+}
+
 fn main() {
+    analysis();
     assert_eq!(run("load r0, r2", 0).1.word, [0xabcdef, 0, 0, 0]);
     assert_eq!(run("load r3, r2", 0).1.word, [0; 4]);
     assert_eq!(run("load r0, r2", 3).0, Err(Trap::Load(0xabcdef)));

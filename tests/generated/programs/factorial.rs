@@ -1,7 +1,24 @@
 use factorial::runtime::Argument::{Constant, Variable};
 use factorial::{Gpr, Inst, decode, sema};
 
+/// A program may have such names of its own, and import them by glob beside the crate's.
+mod own {
+    pub struct Effects;
+    pub struct Flow;
+    pub struct Register;
+    pub struct OperandValue;
+}
+
+fn globs_do_not_clash() {
+    use self::own::*;
+    use factorial::runtime::*;
+    use factorial::*;
+
+    let _ = (Effects, Flow, Register, OperandValue, State::new(), Radix::Hex);
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    globs_do_not_clash();
     let inst = Inst::Factorial { rd: Gpr::X10, rs1: Gpr::X10 };
     assert_eq!(inst.encode()?.as_bytes(), [0x2b, 0x75, 0xf5, 0x09]);
     assert_eq!(decode(&[0x2b, 0x75, 0xf5, 0x09])?, (inst, 4));

@@ -8,6 +8,7 @@ fn main() {
     let bytes = [0x2b, 0x75, 0xf5, 0x09];
     let (inst, _) = factorial::decode(&bytes).unwrap();
     assert_eq!(inst.to_string(), "factorial\ta0, a0");
+    assert!(inst.effects().unwrap().reads().eq(factorial::Gpr::A0.storage()));
 
     // A static link gives the `Backend` that the command loads.
     let backend = Backend::new(&factorial::BACKEND).unwrap();

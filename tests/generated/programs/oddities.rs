@@ -39,8 +39,35 @@ fn pragmas() {
     assert!(LoopPragma::from_spelling("odd", &[]).is_none());
 }
 
+fn analysis() {
+    use oddities::runtime::analysis::UnknownEffects;
+    use oddities::{Get, Register, State};
+
+    // A variant keeps its name, and a name that is an identifier goes before one that is not.
+    assert_eq!([Get::G0, Get::N0, Get::G1, Get::Q, Get::SELF].map(|it| it as i64), [0, 0, 1, 1, 1]);
+    assert_eq!(["g1", "%Q", "g0", "q"].map(|name| name.parse()), [Get::G0, Get::G0, Get::G1, Get::G1].map(Ok));
+    assert_eq!(Vr::V7.to_string(), "%v7");
+    let mut state = State::new();
+    state.set(Get::G1, 5);
+    assert_eq!((state.get(1), state.get_2(Get::G1)), (5, 5));
+
+    let reads = |line: &str| format!("{:?}", Vec::from_iter(line.parse::<Inst>().unwrap().effects().unwrap().reads()));
+    assert_eq!(reads("gather q, split, a0"), "[t0, s1, a0, a1]");
+    assert_eq!(reads("gather q, split, s0"), "[t0, s1, s0]");
+    assert_eq!(reads("gather q, split, zero"), "[t0, s1]");
+    assert_eq!(Register::X5X9.storage().count(), 2);
+
+    // An instruction without semantics has operands, and no known effects.
+    let vector = Inst::Vector { rd: Vr::V7, rs1: Gpr::X18, mode: Mode::Fast };
+    assert_eq!(format!("{:?}", Vec::from_iter(vector.operands())), "[rd: %v7, rs1: s2, mode: fast]");
+    assert_eq!(vector.effects().unwrap_err(), UnknownEffects::NoSemantics { mnemonic: "vector" });
+
+    effects_agree_with_execute!(oddities, except: [], get: get_2);
+}
+
 fn main() {
     pragmas();
+    analysis();
     assert_eq!(Inst::Type { r#type: Gpr::X1, word: Gpr::X2, self_2: 3 }.to_string(), "type\tra, [sp + 3]");
     assert_eq!(Inst::Type2 { r#type: Gpr::X1, word: Gpr::X2, self_2: 3 }.mnemonic(), "TYPE.2");
     assert_eq!(Inst::Vector { rd: Vr::V7, rs1: Gpr::X18, mode: Mode::Fast }.to_string(), "vector\t%v7, s2.h");

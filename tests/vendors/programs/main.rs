@@ -1,6 +1,10 @@
 //! Checks each generated crate: every instruction has semantics, and every one that is tested here has been run.
 
+mod analysis;
 mod corev;
+#[macro_use]
+#[path = "../../generated/programs/differential.rs"]
+mod differential;
 mod examples;
 mod hart;
 mod thead;
@@ -29,4 +33,10 @@ fn main() {
     thead32.passes(&[thead::arithmetic, thead::pairs, xqcili, examples::factorial]);
     hart!(thead64, gpr[10], big_endian: false, CUSTOM).passes(&[thead::arithmetic, thead::pairs, zicond]);
     hart!(tiny16, reg[1], big_endian: true, [""]).passes(&[examples::tiny16]);
+
+    analysis::agrees_with_the_manuals();
+    effects_agree_with_execute!(corev32, except: []);
+    effects_agree_with_execute!(thead32, except: []);
+    effects_agree_with_execute!(thead64, except: []);
+    effects_agree_with_execute!(tiny16, except: []);
 }
