@@ -4,7 +4,10 @@
 
 mod boards;
 mod compiler;
+#[path = "../cli/lsp/connection.rs"]
+mod connection;
 mod decoder;
+mod editor;
 mod explore;
 mod latency;
 mod listing;
@@ -28,6 +31,7 @@ struct Benchmark {
 
 const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "edit", run: latency::edit },
+    Benchmark { name: "lsp", run: editor::run },
     Benchmark { name: "proofs", run: proofs::run },
     Benchmark { name: "asm", run: latency::asm },
     Benchmark { name: "cc", run: compiler::run },

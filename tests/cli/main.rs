@@ -16,6 +16,7 @@ mod golden_results;
 mod help;
 mod layers;
 mod llvm_files;
+mod lsp;
 mod manual;
 mod new;
 mod paths;

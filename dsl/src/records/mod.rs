@@ -7,6 +7,9 @@ mod write;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
 
 pub use self::symbols::{Member, Parameter, Symbol, SymbolKind};
 pub use self::value::{Bit, Bits, Dag, DagArg, List, Text, Unresolved, Value};
@@ -22,6 +25,8 @@ pub struct Records {
     map: SourceMap,
     /// Whose names are looked through first.
     viewpoint: Origin,
+    /// The defs of each class, once some have been asked for.
+    instances: OnceLock<FxHashMap<RecordId, Vec<RecordId>>>,
 }
 
 impl Records {
@@ -31,7 +36,7 @@ impl Records {
             let name = format!("{LIBRARY_PREFIX}{}", store.name_of(record));
             store[record].name = store.string(&name, Quote::Plain);
         }
-        Self { store, map, viewpoint: Origin::User }
+        Self { store, map, viewpoint: Origin::User, instances: OnceLock::new() }
     }
 
     /// The same records, with every name meaning what it does in the library.
@@ -53,8 +58,18 @@ impl Records {
 
     /// The defs that inherit from a class, in order of definition. There are none if there is no such class.
     pub fn instances_of(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
-        let class = self.class(class);
-        self.defs().filter(move |def| class.is_some_and(|class| self.store.inherits(def.id, class)))
+        let all = self.instances.get_or_init(|| {
+            let mut all = FxHashMap::<_, Vec<_>>::default();
+            for &def in &self.store.order {
+                for class in self.store.superclasses(def) {
+                    let instances = all.entry(class).or_default();
+                    instances.extend((instances.last() != Some(&def)).then_some(def));
+                }
+            }
+            all
+        });
+        let instances = self.class(class).and_then(|class| all.get(&class));
+        instances.into_iter().flatten().map(|&id| Record { records: self, id })
     }
 
     /// The names that were needed, and that the library says it lacks. Each comes once, in order of use.

@@ -72,7 +72,10 @@ impl<'a> Places<'a> {
         if let Some((span, text)) = own {
             return Some(span.part(isakit_dsl::words(text.as_str(), word).next()?));
         }
-        let statements = record.field(field).map(|field| field.place()).into_iter().chain(record.places());
+        // A class that lists the operands usually has the syntax too.
+        let operands = record.dag("InOperandList").and_then(|dag| dag.operator_place());
+        let statements =
+            record.field(field).map(|field| field.place()).into_iter().chain(record.places()).chain(operands);
         statements.filter(|&it| self.is_users(it)).find_map(|from| self.0[from.file()].find_in_strings(from, word))
     }
 

@@ -146,7 +146,11 @@ fn read_syntax<'a>(
             return Fault::Reported;
         }
         let token = match &problem {
-            syntax::Problem::Missing(name) => signature.operand_named(name).and_then(|at| signature.operands[at].place),
+            // An operand that a class declares is not at fault if one record's syntax lacks it.
+            syntax::Problem::Missing(name) => {
+                let operand = signature.operand_named(name).and_then(|at| signature.operands[at].place);
+                operand.filter(|&operand| operand > cx.places.span(record))
+            }
             problem => problem.token(cx.places, record),
         };
         let error = |message| cx.places.narrow(cx.places.field_error(record, "AsmString", message), record, token);

@@ -103,7 +103,11 @@ impl Insight {
                 let signature = functions.signature(id)?;
                 Some(Function {
                     name: functions[id].name.clone(),
-                    parameters: signature.parameters.iter().map(|it| format!("{}: {}", it.name, it.width)).collect(),
+                    parameters: signature
+                        .parameters
+                        .iter()
+                        .map(|it| format!("{}: bits<{}>", it.name, it.width.bits()))
+                        .collect(),
                     result: Some(signature.result.bits()),
                     declaration: functions.declaration(id),
                     has_effects: functions[id].effects.is_impure,

@@ -172,30 +172,31 @@ impl Server {
             }
             (_, Asked::TextDocumentDocumentSymbol) => {
                 let lsp::DocumentSymbolParams { text_document, .. } = parsed(params)?;
-                encoded(symbols::of(&self.view(&text_document.uri)?))
+                self.about(&text_document.uri, symbols::of)
             }
             (_, Asked::TextDocumentSemanticTokensFull) => {
                 let lsp::SemanticTokensParams { text_document, .. } = parsed(params)?;
-                encoded(highlight::of(&self.view(&text_document.uri)?))
+                self.about(&text_document.uri, highlight::of)
             }
             (_, Asked::TextDocumentCodeAction) => {
                 let lsp::CodeActionParams { text_document, range, .. } = parsed(params)?;
-                encoded(actions::within(&self.view(&text_document.uri)?, range))
+                self.about(&text_document.uri, |view| actions::within(view, range))
             }
             _ => refuse(ErrorCode::MethodNotFound, &format!("isakit does not answer `{method}`")),
         }
     }
 
-    fn view(&mut self, uri: &lsp::Uri) -> Result<View<'_>, Refusal> {
+    /// Answers a request about an open file. For one with no definitions, such as a golden file, the answer is null.
+    fn about<T: Serialize>(&mut self, uri: &lsp::Uri, answer: impl FnOnce(&View) -> T) -> Result<Value, Refusal> {
         self.publish()?;
-        self.workspace.view(uri).ok_or_else(|| not_open(uri))
+        let address = Some(self.workspace.address(uri)).filter(|it| self.workspace.documents.contains_key(it));
+        encoded(self.workspace.view(&address.ok_or_else(|| not_open(uri))?).as_ref().map(answer))
     }
 
     /// Answers a request about a position.
     fn at<T: Serialize>(&mut self, params: Value, answer: impl FnOnce(&View, usize) -> T) -> Result<Value, Refusal> {
         let lsp::TextDocumentPositionParams { text_document, position } = parsed(params)?;
-        let view = self.view(&text_document.uri)?;
-        encoded(answer(&view, view.document.lines.offset(view.text(), position)))
+        self.about(&text_document.uri, |view| answer(view, view.document.lines.offset(view.text(), position)))
     }
 }
 
@@ -208,5 +209,5 @@ fn encoded(result: impl Serialize) -> Result<Value, Refusal> {
 }
 
 fn not_open(uri: &lsp::Uri) -> Refusal {
-    Refusal(ErrorCode::InvalidParams, format!("`{uri}` is not an open file of definitions"))
+    Refusal(ErrorCode::InvalidParams, format!("`{uri}` is not open"))
 }

@@ -48,7 +48,7 @@ fn value(text: &str, sizes: &[Size]) -> String {
     format!("{text}: {}", sizes.join(", or "))
 }
 
-/// Paragraphs of Markdown. Whatever comes from the user's files stands in a code block or is escaped.
+/// Paragraphs of Markdown. Whatever comes from the user's files stands in a code block.
 #[derive(Default)]
 struct Page(Vec<String>);
 
@@ -60,9 +60,7 @@ impl Page {
     }
 
     fn comment(&mut self, view: &View, declaration: Span) {
-        let Some(text) = comment(&view.analysis.files, declaration) else { return };
-        let escaped = text.chars().flat_map(|it| "\\`*_[]<>#|&~".contains(it).then_some('\\').into_iter().chain([it]));
-        self.0.push(escaped.collect());
+        comment(&view.analysis.files, declaration).into_iter().for_each(|text| self.code(&text));
     }
 
     fn symbols(&mut self, view: &View, symbols: &[Symbol]) {

@@ -14,6 +14,8 @@ pub struct Call<'t> {
 #[derive(Default)]
 pub struct CodeContext<'t> {
     pub locals: Vec<Token<'t>>,
+    /// The block's own, which the checks do not know while it has a syntax error.
+    pub helpers: Vec<&'t str>,
     calls: Vec<Call<'t>>,
     pub is_in_comment: bool,
 }
@@ -32,6 +34,7 @@ impl<'t> CodeContext<'t> {
             match (earlier, previous, token.text) {
                 _ if token.kind == TokenKind::Comment => continue,
                 (_, "let" | "var", _) if token.kind == TokenKind::Word => context.locals.push(token),
+                (_, "fn", _) if token.kind == TokenKind::Word => context.helpers.push(token.text),
                 (_, "for", _) if token.kind == TokenKind::Word => coming.push(token),
                 ("(" | ",", _, ":") => coming.extend(name),
                 (.., "{") => {

@@ -112,8 +112,8 @@ impl Workspace {
         self.entries.get(document)
     }
 
-    pub fn view(&self, uri: &Uri) -> Option<View<'_>> {
-        let (address, document) = self.documents.get_key_value(&self.address(uri))?;
+    pub fn view(&self, address: &Address) -> Option<View<'_>> {
+        let (address, document) = self.documents.get_key_value(address)?;
         let entry = self.entries.get(address)?;
         View::new(self, entry, &self.analyses.get(entry)?.analysis, address, document)
     }

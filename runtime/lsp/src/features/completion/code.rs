@@ -41,6 +41,7 @@ pub(super) fn offer(view: &View, offset: usize, token: Token, offers: &mut Offer
         let states = insight.records.instances_of("State").filter(|_| has_effects);
         states.for_each(|state| offers.add(state.name(), Kind::Property, Some("State".to_owned())));
     }
+    offers.add_all(context.helpers, Kind::Function);
     offers.add_all(has_effects.then_some("pc"), Kind::Property);
     offers.add("XLEN", Kind::Constant, None);
     offers.add_all(CODE_KEYWORDS, Kind::Keyword);
