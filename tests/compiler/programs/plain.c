@@ -56,6 +56,10 @@ F int dot(int sum, uint32_t a, uint32_t b) { return sum + (int16_t)a * (int16_t)
 F int signed_distance(int a, int b) { return a > b ? a - b : b - a; }
 // distanceu
 F unsigned distance(unsigned a, unsigned b) { return a > b ? a - b : b - a; }
+// distance
+F int sample_distance(const int16_t *a, const int16_t *b) { return *a > *b ? *a - *b : *b - *a; }
+// distance
+F int pixel_distance(const uint8_t *a, const uint8_t *b) { return *a > *b ? *a - *b : *b - *a; }
 // clip
 F int to_byte(int a) { return a < 0 ? 0 : a > 255 ? 255 : a; }
 // add16
@@ -121,6 +125,7 @@ int main(void) {
       *element(words, i % 2), shared_shift(words, words, i % 2), times_nine(a), rotate(a), and_not(a, b), larger(a, b),
       smaller_short(a, b), far_bit(a), bit_field(c), preferred(a, b), high_product(a, b), equal(a, b), chosen(a, b, c),
       dot((int16_t)c, a, b / 4 & 0x3fffffff), signed_distance((int)a / 4, (int)b / 4), distance(a, b), to_byte(a + i),
+      sample_distance((int16_t[]){a}, (int16_t[]){b}), pixel_distance((uint8_t[]){a}, (uint8_t[]){b}),
       add_samples(a, b), neither(a, b), packed_twice(a, b | 1, c), bit_at(c, i % 32),
       add_loaded(a, &cell), add_volatile(a, &cell), add_atomic(a, (_Atomic word *)&cell), add_past_store(a, &cell, &cell),
       load_used_twice(a, &cell), add_misaligned(a, &packed), byte_at((uint8_t *)words, i % 8),

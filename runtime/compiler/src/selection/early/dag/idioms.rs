@@ -75,12 +75,15 @@ impl Graph<'_, '_> {
                 let Shape::Compared(predicate, [a, b]) = self[condition].shape else { return };
                 let subtracts = |it: ValueId, both: [ValueId; 2]| matches!(&self[it].shape, Shape::Operation(Op::Sub, own, _) if *own == both);
                 let ways = [(predicate, [a, b]), (predicate.swapped(), [b, a])];
-                if let Some((predicate, both)) =
-                    ways.into_iter().find(|&(_, [a, b])| subtracts(yes, [a, b]) && subtracts(no, [b, a]))
-                {
-                    let how = self.natural(predicate, a);
-                    let both = both.map(|operand| seen(self, operand, how));
-                    self.add_distance(value, predicate, both);
+                let Shape::Operation(Op::Sub, ref both, _) = self[yes].shape else { return };
+                let both = Some([both[0], both[1]]).filter(|&[x, y]| subtracts(no, [y, x]));
+                let orders = both.iter().flat_map(|&both| ways.map(|way| (both, self.orders(way, both))));
+                for (both, predicates) in Vec::from_iter(orders) {
+                    for predicate in predicates {
+                        let how = self.natural(predicate, both[0]);
+                        let both = both.map(|operand| seen(self, operand, how));
+                        self.add_distance(value, predicate, both);
+                    }
                 }
             }
             (Op::Saddsat | Op::Ssubsat, &[a, b], _) if extension.is_some_and(|it| it != Zero) => {
@@ -108,6 +111,21 @@ impl Graph<'_, '_> {
                 Shape::Extended(inner, _) => vec![a, it.view(inner, Zero)],
                 _ => vec![a, it.converted(amount, it.word_type())],
             });
+        }
+    }
+
+    /// The comparisons of `both` that say the same as one of `compared`. The optimiser compares values before they are
+    /// extended.
+    fn orders(&self, (predicate, compared): (Predicate, [ValueId; 2]), both: [ValueId; 2]) -> Vec<Predicate> {
+        let extended = |value: ValueId| match self[value].shape {
+            Shape::Extended(inner, how) => Some((inner, how)),
+            _ => self[value].view_of,
+        };
+        let are_extended = |how| both.map(extended) == compared.map(|inner| Some((inner, how)));
+        match predicate {
+            _ if both == compared || are_extended(Sign) => vec![predicate],
+            Predicate::Ugt | Predicate::Uge if are_extended(Zero) => vec![Predicate::Ugt, Predicate::Sgt],
+            _ => Vec::new(),
         }
     }
 
