@@ -2,9 +2,11 @@
 
 pub mod backends;
 mod definitions;
+mod golden;
 mod mutation;
 
 pub use definitions::{evaluate, expand};
+pub use golden::verify;
 pub use mutation::mutate;
 
 /// Declares a target whose input is text, which is mutated by words and lines as well as by bytes.
