@@ -9,6 +9,7 @@ mod connection;
 mod decoder;
 mod editor;
 mod explore;
+mod growth;
 mod latency;
 mod listing;
 mod measure;
@@ -39,6 +40,7 @@ const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "listing", run: listing::run },
     Benchmark { name: "decoder", run: decoder::run },
     Benchmark { name: "scaling", run: scaling::run },
+    Benchmark { name: "growth", run: growth::run },
     Benchmark { name: "simulator", run: speed::run },
     Benchmark { name: "boards", run: boards::run },
     Benchmark { name: "hello", run: simulator::hello },

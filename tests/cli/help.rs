@@ -2,6 +2,8 @@
 
 use crate::sandbox::{Run, Sandbox};
 
+const GROUPS: [&str; 7] = ["Define", "Verify", "Compile", "Simulate", "Measure", "Hand off", "Other"];
+
 /// The indented lines under a heading.
 fn section(help: &str, heading: &str) -> Vec<String> {
     let lines = help.lines().skip_while(|line| !line.starts_with(heading)).skip(1);
@@ -9,9 +11,19 @@ fn section(help: &str, heading: &str) -> Vec<String> {
 }
 
 fn commands(sandbox: &Sandbox) -> Vec<String> {
-    let listed = section(&sandbox.isakit(&["--help"]).passed().stdout, "Commands:");
-    let names = listed.iter().filter_map(|line| line.split(' ').next()).filter(|name| *name != "help");
-    names.map(str::to_owned).collect()
+    let help = sandbox.isakit(&["--help"]).passed().stdout;
+    let listed = GROUPS.iter().flat_map(|group| section(&help, group));
+    listed.map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_help_and_the_manual_have_the_same_groups_and_commands() {
+    let (sandbox, readme) = (Sandbox::new(), include_str!("../../README.md"));
+    let help = sandbox.isakit(&["--help"]).stdout;
+    assert!(GROUPS.iter().map(|group| help.find(&format!("\n{group}:\n")).expect(group)).is_sorted());
+    assert!(GROUPS[..6].iter().map(|group| readme.find(&format!("| {group} |")).expect(group)).is_sorted());
+    let rows = include_str!("../../docs/command-line.md").split("| [`isakit ").skip(1);
+    assert_eq!(commands(&sandbox), Vec::from_iter(rows.map(|row| row.split([' ', '`']).next().unwrap())));
 }
 
 /// Those of the whole program's help, and of each command's, which must show that command.

@@ -40,13 +40,15 @@ fn blocks(page: &'static str, language: &str) -> Vec<&'static str> {
     all_blocks(page).filter(|block| block.heading == language).map(|block| block.text).collect()
 }
 
-/// Each `$ ` line must print the lines below it. `...` stands for any text.
-fn follow_session(sandbox: &Sandbox, session: &str) {
+/// Each `$ ` line must print the lines below it. `...` stands for any text. A lone `cd` changes `folder`.
+fn follow_session(sandbox: &Sandbox, folder: &mut String, session: &str) {
     let tools = concat!(env!("CARGO_TARGET_TMPDIR"), "/build-tools/bin");
     let path = format!("{}:{tools}:{}", Path::new(ISAKIT).parent().unwrap().display(), std::env::var("PATH").unwrap());
     for step in session.strip_prefix("$ ").unwrap().split("\n$ ") {
         let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
-        let run = Run::of(sandbox.command("sh", &["-c", &format!("exec 2>&1; {command}")]).env("PATH", &path));
+        let mut shell = sandbox.command("sh", &["-c", &format!("exec 2>&1; {command}")]);
+        let run = Run::of(shell.env("PATH", &path).current_dir(sandbox.path(folder)));
+        folder.extend(command.strip_prefix("cd ").filter(|name| !name.contains(' ')).map(|name| format!("{name}/")));
         let words = |text: &str| format!("^{}$", text.split_whitespace().collect::<Vec<_>>().join(" "));
         let printed = words(&run.stdout);
         let rest = words(expected).split("...").try_fold(&*printed, |rest, part| Some(rest.split_once(part)?.1));
@@ -57,13 +59,15 @@ fn follow_session(sandbox: &Sandbox, session: &str) {
 /// Follows a page from the top. A block headed `file=NAME` or `append=NAME` goes into that file.
 fn follow_page(sandbox: &Sandbox, page: &'static str) {
     assert!(!blocks(page, "console").is_empty());
+    let mut folder = String::new();
     for Block { heading, text } in all_blocks(page) {
-        if let Some((_, name)) = heading.split_once(" file=") {
-            sandbox.write(name, text);
-        } else if let Some((_, name)) = heading.split_once(" append=") {
-            sandbox.write(name, sandbox.read(name) + text);
+        let named = |key| heading.split_once(key).map(|(_, name)| format!("{folder}{name}"));
+        if let Some(name) = named(" file=") {
+            sandbox.write(&name, text);
+        } else if let Some(name) = named(" append=") {
+            sandbox.write(&name, sandbox.read(&name) + text);
         } else if heading == "console" {
-            follow_session(sandbox, text);
+            follow_session(sandbox, &mut folder, text);
         }
     }
 }
@@ -85,9 +89,12 @@ fn copy_factorial(sandbox: &Sandbox, folder: &str) {
 }
 
 #[test]
-#[ignore = "needs clang, lld and picolibc"]
+#[ignore = "needs clang, lld, picolibc and make"]
 fn the_tutorial_goes_as_shown() {
-    follow_page(&Sandbox::new(), TUTORIAL);
+    let sandbox = Sandbox::new();
+    follow_page(&sandbox, TUTORIAL);
+    assert!(sandbox.read("demo/demo.isa").contains(blocks(TUTORIAL, "tablegen")[0].split_once("\n\n").unwrap().1));
+    assert!(sandbox.read("demo/main.c").contains(blocks(TUTORIAL, "c")[0]));
 }
 
 #[test]
@@ -98,7 +105,6 @@ fn the_readmes_example_is_what_new_writes_and_goes_as_shown() {
     let isa = sandbox.read("demo/demo.isa");
     let code: String = isa.split_inclusive('\n').filter(|line| !line.starts_with("//")).collect();
     assert_eq!(code.trim_start(), blocks(README, "tablegen")[0]);
-    assert!(sandbox.read("demo/main.c").contains(blocks(README, "c")[0]));
 }
 
 #[test]

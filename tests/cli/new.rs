@@ -15,6 +15,17 @@ fn the_commands_that_it_suggests_work_for_any_name() {
 }
 
 #[test]
+#[ignore = "needs make"]
+fn the_makefile_works_for_any_name() {
+    let sandbox = Sandbox::new();
+    for folder in ["two words", "-x", "it's \"so\" $HOME", "a#b\\#c%:d"] {
+        sandbox.isakit(&["new", "--", folder]).passed();
+        let line = "make --no-print-directory -n verify | sed 's/ verify / check /' | sh";
+        Run::of(sandbox.shell(line).current_dir(sandbox.path(folder))).passed().prints("1 instruction");
+    }
+}
+
+#[test]
 fn an_empty_folder_is_filled_and_any_other_refused() {
     let sandbox = Sandbox::new();
     std::fs::create_dir(sandbox.path("here")).unwrap();

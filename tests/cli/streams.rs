@@ -100,17 +100,18 @@ fn has_colour(text: &str) -> bool {
 
 #[track_caller]
 fn colours_only_a_terminal(sandbox: &Sandbox, call: &str) {
-    // Other programs take each of these as a wish for colour.
-    const FORCING: &str = "CI=true CLICOLOR=1 CLICOLOR_FORCE=1";
     for variables in ["", "NO_COLOR="] {
         assert!(has_colour(&on_terminal(sandbox, variables, call)), "{variables} {call}");
     }
     for refusal in ["NO_COLOR=1", "CLICOLOR=0", "TERM=dumb", "env -u TERM"] {
-        for variables in [refusal.to_owned(), format!("{FORCING} {refusal}")] {
-            assert!(!has_colour(&on_terminal(sandbox, &variables, call)), "{variables} {call}");
-        }
+        assert!(!has_colour(&on_terminal(sandbox, refusal, call)), "{refusal} {call}");
     }
-    assert!(!has_colour(&on_terminal(sandbox, FORCING, &format!("{call} 2>&1 | cat"))), "{call}");
+    for (variables, is_coloured) in
+        [("CI=true CLICOLOR=1", false), ("CLICOLOR_FORCE=1", true), ("CLICOLOR_FORCE=1 NO_COLOR=1", false)]
+    {
+        let piped = on_terminal(sandbox, variables, &format!("{call} 2>&1 | cat"));
+        assert_eq!(has_colour(&piped), is_coloured, "{variables} {call}");
+    }
 }
 
 #[test]
@@ -124,6 +125,11 @@ fn colour_and_progress_are_for_terminals_only() {
     assert!(cold.contains("building the backend") && !has_colour(&cold), "{cold}");
     assert!(!on_terminal(&sandbox, "ISAKIT_CACHE_DIR=cold", "verify toy.isa").contains("building the backend"));
     assert!(on_terminal(&sandbox, "", "records").contains("Ctrl-D"));
+    // Any work that goes on for long shows too. This check waits for an include that comes late.
+    sandbox.write("slow.isa", "include \"late.isa\"");
+    sandbox.tool("mkfifo", &["late.isa"]);
+    let slow = on_terminal(&sandbox, "", "check slow.isa & (exec 3>late.isa; sleep 2; cat toy.isa >&3); wait");
+    assert!(slow.contains("checking slow.isa") && slow.contains("4 instructions"), "{slow}");
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn a_new_folder_verifies_and_runs() {
     sandbox.isakit(&["new", "work/my-isa"]).passed().prints("isakit run my-isa.isa main.c");
     sandbox.isakit(&["verify", "--deny-warnings", "work/my-isa/my-isa.isa"]).passed().prints("3 golden lines passed");
     let run = sandbox.isakit(&["run", "work/my-isa/my-isa.isa", "work/my-isa/main.c"]).passed();
-    assert_eq!(run.stdout, "absdiff(3, 10) = 7\n");
+    assert_eq!(run.stdout, "absdiff(3, 10) = 7\nthe row has moved by 12 pixels\n");
 }
 
 #[test]

@@ -8,9 +8,7 @@ use std::process::{Command, Stdio};
 use std::rc::Rc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use isakit_dsl::Diagnostic;
 use isakit_runtime::Backend;
 use isakit_simulator::{Count, Environment, Executed, Program, Simulator, Status};
@@ -18,7 +16,6 @@ use isakit_simulator::{Count, Environment, Executed, Program, Simulator, Status}
 use crate::arguments::Experiment;
 use crate::findings;
 use crate::interruption::TemporaryFolder;
-use crate::session::Session;
 use crate::wording::{error, io_error};
 
 /// So much of a program's output is kept, to show where two differ.
@@ -89,7 +86,7 @@ impl<'a> Laboratory<'a> {
         let program = self.folder.path().join(format!("program-{}", self.builds.fetch_add(1, Ordering::Relaxed)));
         let isakit = std::env::current_exe().map_err(|cause| io_error("find", "isakit".as_ref(), &cause))?;
         let (mut cc, preprocessor) = (Command::new(&isakit), &self.options.preprocessor);
-        cc.arg("cc").stdin(Stdio::null());
+        cc.arg("cc").stdin(Stdio::null()).env_remove("CLICOLOR_FORCE");
         preprocessor.include_dirs.iter().for_each(|folder| _ = cc.arg("-I").arg(folder));
         preprocessor.defines.iter().for_each(|name| _ = cc.args(["-D", name]));
         cc.arg("--").arg(isa).args(["-Qunused-arguments", "-O2"]).args(self.options.board.flags()).args(flags);
@@ -181,15 +178,4 @@ impl Measured {
         let report = if line(0, same) == line(1, same) { report } else { report.note(shown(0)).note(shown(1)) };
         Err(report.help("a program that is measured must not print its own times or addresses"))
     }
-}
-
-/// A bar that clears itself when it is dropped, and shows only on a terminal.
-pub fn progress(session: &Session, steps: usize, message: String) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{spinner} {msg} {pos}/{len} {elapsed}").ok().filter(|_| session.is_interactive());
-    style.map_or_else(ProgressBar::hidden, |style| {
-        let bar = ProgressBar::new(steps as u64).with_style(style).with_message(message);
-        bar.enable_steady_tick(Duration::from_millis(100));
-        bar
-    })
 }

@@ -1,5 +1,6 @@
 //! Reads the files that a command line names.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
@@ -9,6 +10,9 @@ use crate::session::Session;
 use crate::wording::{error, io_error, note};
 
 pub const ELF_MAGIC: &[u8] = b"\x7fELF";
+const MOST_BYTES: u64 = 4 << 30;
+/// As for TableGen.
+const MOST_TEXT_BYTES: u64 = 256 << 20;
 
 /// Whether the path stands for standard input or output.
 pub fn is_stream(path: &Path) -> bool {
@@ -22,28 +26,33 @@ pub fn name_of(path: &Path) -> String {
 
 /// The bytes of a file, or of standard input.
 pub fn read_bytes(session: &mut Session, path: &Path) -> Result<Vec<u8>, Diagnostic> {
-    let read = if is_stream(path) { read_standard_input(session) } else { std::fs::read(path) };
-    read.map_err(|cause| io_error("read", name_of(path).as_ref(), &cause))
+    read_up_to(session, path, MOST_BYTES)
+}
+
+fn read_up_to(session: &mut Session, path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
+    if is_stream(path) && session.is_interactive() && io::stdin().is_terminal() {
+        session.report(note("reading standard input; end it with Ctrl-D"));
+    }
+    let (name, mut bytes) = (name_of(path), Vec::new());
+    let too_long = || error(format!("`{name}` is too long: the limit is {} MiB", limit >> 20));
+    let read = match is_stream(path) {
+        true => io::stdin().take(limit + 1).read_to_end(&mut bytes),
+        false if path.metadata().is_ok_and(|found| found.len() > limit) => return Err(too_long()),
+        false => File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)),
+    };
+    let size = read.map_err(|cause| io_error("read", name.as_ref(), &cause))?;
+    if size as u64 > limit { Err(too_long()) } else { Ok(bytes) }
 }
 
 /// TableGen from standard input.
 pub fn piped(session: &mut Session) -> Result<Input, Diagnostic> {
     let path = Path::new("-");
-    Ok(Input::Text { name: name_of(path), text: isakit_dsl::decode_text(&read_bytes(session, path)?) })
-}
-
-fn read_standard_input(session: &mut Session) -> io::Result<Vec<u8>> {
-    if session.is_interactive() && io::stdin().is_terminal() {
-        session.report(note("reading standard input; end it with Ctrl-D"));
-    }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Ok(Input::Text { name: name_of(path), text: isakit_dsl::decode_text(&read_up_to(session, path, MOST_TEXT_BYTES)?) })
 }
 
 /// Reads a text file, so that diagnostics can point into it.
 pub fn read_text(session: &mut Session, path: &Path) -> Result<FileId, Diagnostic> {
-    let (name, bytes) = (name_of(path), read_bytes(session, path)?);
+    let (name, bytes) = (name_of(path), read_up_to(session, path, MOST_TEXT_BYTES)?);
     if let Some(kind) = isakit_dsl::document_kind(&bytes) {
         let help = "if it is a spreadsheet, save it as CSV; from anything else, copy the text";
         return Err(error(format!("`{name}` is not text, but {kind}")).help(help));

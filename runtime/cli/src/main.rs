@@ -9,6 +9,7 @@ mod findings;
 mod input;
 mod interruption;
 mod output;
+mod progress;
 mod session;
 mod streams;
 mod trials;
@@ -17,13 +18,11 @@ mod wording;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use arguments::{Arguments, Command};
 use session::Session;
 
 fn main() -> ExitCode {
-    let Arguments { command, messages } = match Arguments::try_parse() {
+    let Arguments { command, messages } = match Arguments::read() {
         Ok(arguments) => arguments,
         Err(answer) => return usage::show(answer),
     };

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use isakit_dsl::{Diagnostic, Severity, Sources, Style};
 
 use crate::arguments::{MessageFormat, Messages};
+use crate::progress::Audience;
 use crate::streams::{self, Results};
 
 /// Why a command ends early.
@@ -47,6 +48,11 @@ impl Session {
     /// Whether a person is watching standard error.
     pub fn is_interactive(&self) -> bool {
         self.style != Style::Json && io::stderr().is_terminal()
+    }
+
+    /// Whom progress would be shown to.
+    pub fn audience(&self) -> Audience {
+        if self.is_interactive() { Audience::Terminal } else { Audience::Other }
     }
 
     /// Whether a warning is an error.

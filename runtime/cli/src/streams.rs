@@ -2,7 +2,8 @@
 
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 
-pub use isakit_compiler::takes_colour;
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use isakit_dsl::Diagnostic;
 
 use crate::wording::{error, reason};
@@ -10,6 +11,10 @@ use crate::wording::{error, reason};
 const BUFFER_SIZE: usize = 1 << 16;
 
 pub type Results = BufWriter<StdoutLock<'static>>;
+
+pub fn takes_colour(stream: &impl RawStream) -> bool {
+    AutoStream::choice(stream) != ColorChoice::Never
+}
 
 pub fn buffered<W: Write>(stream: W) -> BufWriter<W> {
     BufWriter::with_capacity(BUFFER_SIZE, stream)

@@ -25,19 +25,21 @@ pub enum Finding {
 /// the library's.
 pub fn refuse_wrong(session: &mut Session, model: &Model) -> Outcome {
     let errors =
-        judge(&model.comparisons(Scope::User), Effort::Usual).into_iter().filter_map(|finding| match finding {
-            Finding::Failed(error) => {
-                Some(error.help("correct the Pat or the semantics: it would miscompile programs"))
-            }
-            _ => None,
-        });
+        judge(session, &model.comparisons(Scope::User), Effort::Usual).into_iter().filter_map(
+            |finding| match finding {
+                Finding::Failed(error) => {
+                    Some(error.help("correct the Pat or the semantics: it would miscompile programs"))
+                }
+                _ => None,
+            },
+        );
     session.report_all(errors);
     session.require_clean()
 }
 
-pub fn judge(patterns: &[Comparison], effort: Effort) -> Vec<Finding> {
-    let verdicts = Verdicts::open();
-    patterns.par_iter().map(|pattern| finding(pattern, effort, &verdicts)).collect()
+pub fn judge(session: &Session, patterns: &[Comparison], effort: Effort) -> Vec<Finding> {
+    let (verdicts, progress) = (Verdicts::open(), session.audience().counting("proving Pats", patterns.len()));
+    patterns.par_iter().map(|pattern| finding(pattern, effort, &verdicts)).inspect(|_| progress.step()).collect()
 }
 
 fn finding(pattern: &Comparison, effort: Effort, verdicts: &Verdicts) -> Finding {

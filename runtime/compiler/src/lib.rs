@@ -39,9 +39,6 @@ use std::path::PathBuf;
 
 use isakit_runtime::Backend;
 
-#[doc(hidden)]
-pub use crate::messages::takes_colour;
-
 /// What each instruction computes, for the search for new ones.
 #[doc(hidden)]
 pub mod internal {

@@ -2,13 +2,14 @@
 
 mod board;
 mod experiment;
+mod overview;
 mod tracing;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 use clap_complete::Shell;
 use isakit_runtime::PrintOptions;
 
@@ -19,7 +20,7 @@ pub use self::tracing::{TraceFormat, Tracing};
 // The tests run every example. They work where `isakit new mac` has been run.
 const HELP: &str = "Examples:
   isakit new mac
-  isakit gen mac/mac.isa -o mac/backend
+  isakit verify mac/mac.isa
   isakit run mac/mac.isa mac/main.c";
 
 const CC_HELP: &str = "Among ARGS, beside clang's own:
@@ -62,50 +63,56 @@ pub struct Arguments {
     pub messages: Messages,
 }
 
+impl Arguments {
+    pub fn read() -> Result<Self, clap::Error> {
+        Self::from_arg_matches(&overview::grouped(Self::command()).try_get_matches()?)
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
-    /// Start a folder with a custom instruction, its golden bytes and a C program that uses it
+    /// Start a folder with a custom instruction, its golden file, a C program and a Makefile
     #[command(after_help = "Example:\n  isakit new mac")]
     New(New),
-    /// Run every static check on the definitions; needs no rustc
+    /// Find mistakes in the definitions, such as a missing bit or two instructions that overlap
     #[command(
         after_help = "Examples:\n  isakit check mac/mac.isa\n  isakit check - --message-format json < mac/mac.isa"
     )]
     #[command(mut_arg("entry", |it| it.help("A .isa file, or a stock target such as rv32imac; - is standard input")))]
     Check(Isa),
-    /// Check, generate and verify a Rust backend, and only then write it
-    #[command(after_help = "Example:\n  isakit gen mac/mac.isa -o mac/backend")]
-    Gen(Generate),
-    /// Hold the generated backend against golden bytes and results, round-trip every instruction, and prove every Pat
-    #[command(after_help = "Example:\n  isakit verify mac/mac.isa mac/mac.golden")]
-    Verify(Verify),
-    /// Turn lines of assembly into golden lines
-    #[command(after_help = "Example:\n  echo 'addi a0, a0, 1' | isakit asm rv32imac")]
-    Asm(Asm),
-    /// List an ELF file as llvm-objdump does, or disassemble bytes
-    #[command(after_help = DISASM_HELP)]
-    Disasm(Disasm),
-    /// Compile and link C as clang does, with the custom builtins, patterns and mnemonics
-    #[command(after_help = CC_HELP)]
-    Cc(Cc),
-    /// Simulate a static RISC-V executable, or a C file, on the generated decoder and semantics
-    #[command(after_help = RUN_HELP)]
-    Run(Run),
-    /// Build and run one program for several instruction sets, and show its instructions, cycles and size on each
-    #[command(after_help = "Example:\n  isakit compare mac/mac.isa --core cv32e40p --html page.html -- mac/main.c")]
-    Compare(Compare),
-    /// Find the instructions that would save a program the most, measure them, and write their definitions
-    #[command(after_help = SUGGEST_HELP)]
-    Suggest(Suggest),
-    /// Write the instructions for LLVM, for stock C compilers, as a reference page or as JSON; needs no rustc
-    #[command(after_help = "Example:\n  isakit export mac/mac.isa --format c-header -o include")]
-    Export(Export),
+    /// Serve an editor as a language server
+    #[command(after_help = "Example:\n  isakit lsp --help")]
+    Lsp(Lsp),
     /// Print the evaluated records of any TableGen file
     #[command(after_help = "Example:\n  isakit records mac/mac.isa --json > records.json")]
     Records(Records),
-    /// Serve an editor as a language server, on standard input and output
-    #[command(after_help = "Example:\n  isakit lsp --help")]
-    Lsp(Lsp),
+    /// Check encodings and semantics against golden files, and prove the selection patterns
+    #[command(after_help = "Example:\n  isakit verify mac/mac.isa mac/mac.golden")]
+    Verify(Verify),
+    /// Assemble instructions, and print them with their bytes
+    #[command(after_help = "Example:\n  echo 'addi a0, a0, 1' | isakit asm rv32imac")]
+    Asm(Asm),
+    /// Disassemble an ELF file, bare machine code or hex
+    #[command(after_help = DISASM_HELP)]
+    Disasm(Disasm),
+    /// Compile and link C as clang does, with the custom instructions
+    #[command(after_help = CC_HELP)]
+    Cc(Cc),
+    /// Simulate an executable or a C file, as a Linux program or as firmware
+    #[command(after_help = RUN_HELP)]
+    Run(Run),
+    /// Show a program's instructions, cycles and size on each of several instruction sets
+    #[command(after_help = "Example:\n  isakit compare mac/mac.isa --core cv32e40p --html page.html -- mac/main.c")]
+    Compare(Compare),
+    /// Find the instructions that would save a program the most, and write their definitions
+    #[command(after_help = SUGGEST_HELP)]
+    Suggest(Suggest),
+    /// Write Verilog, a self-test, LLVM's sources, a C header, a reference page or JSON
+    #[command(after_help = "Example:\n  isakit export mac/mac.isa --format c-header -o include")]
+    Export(Export),
+    /// Verify the definitions, and write a Rust crate that encodes, decodes and executes them
+    #[command(after_help = "Example:\n  isakit gen mac/mac.isa -o mac/backend")]
+    Gen(Generate),
     /// Print a script that makes a shell complete commands, options and paths
     #[command(after_help = COMPLETIONS_HELP)]
     Completions(Completions),

@@ -2,9 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use isakit_dsl::{Diagnostic, Input};
 use isakit_generator::GeneratedFile;
 use isakit_runtime::Backend;
@@ -18,6 +16,7 @@ use super::work_folder::WorkFolder;
 use super::{eviction, load};
 use crate::definitions::Definitions;
 use crate::interruption::TemporaryFolder;
+use crate::progress::{Audience, Progress};
 use crate::wording::io_error;
 
 pub fn look_up(cache: &Cache, rustc: &Rustc, code: Digest, profile: Profile) -> Option<Backend> {
@@ -36,7 +35,7 @@ pub struct Build<'a> {
     /// The digest of both.
     pub code: Digest,
     pub profile: Profile,
-    pub shows_progress: bool,
+    pub audience: Audience,
 }
 
 impl Build<'_> {
@@ -126,14 +125,8 @@ impl Build<'_> {
         key(self.rustc, Digest::of([entry.as_encoded_bytes(), &[self.base.is_some().into()]]), self.profile)
     }
 
-    /// A spinner that clears itself when it is dropped.
-    fn progress(&self) -> Option<ProgressBar> {
-        let style =
-            ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}").ok().filter(|_| self.shows_progress)?;
+    fn progress(&self) -> Progress {
         let what = if self.profile == Profile::Fast { "an optimised backend" } else { "the backend" };
-        let bar = ProgressBar::new_spinner().with_style(style);
-        let bar = bar.with_message(format!("building {what} of {}", self.definitions.name));
-        bar.enable_steady_tick(Duration::from_millis(100));
-        Some(bar)
+        self.audience.at_once(format!("building {what} of {}", self.definitions.name))
     }
 }

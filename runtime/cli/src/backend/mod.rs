@@ -141,14 +141,14 @@ pub fn of_model(
     if let Some(backend) = unchanged() {
         return Ok(backend);
     }
-    let Layers { base, top: files } = match crates {
+    let audience = session.audience();
+    let Layers { base, top: files } = audience.if_slow("generating Rust").during(|| match crates {
         Crates::Whole => Layers { base: None, top: checked.model.generate(CrateOptions::default()) },
         Crates::Layered => checked.model.layers(),
-    };
+    });
     let (base, top) = (base.map(Base::new), Digest::of(files.iter().flat_map(|file| [&file.path, &file.text])));
     let code = Digest::of([top].into_iter().chain(base.as_ref().map(|base| base.code)));
-    let shows_progress = session.is_interactive();
-    let build = Build { definitions, rustc: &rustc, files: &files, base: base.as_ref(), code, profile, shows_progress };
+    let build = Build { definitions, rustc: &rustc, files: &files, base: base.as_ref(), code, profile, audience };
 
     let with_cache = Cache::open().map_err(BuildError::Folder).and_then(|cache| {
         let backend = build.with_cache(&cache, cache_bytes)?;

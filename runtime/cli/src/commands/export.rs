@@ -36,13 +36,15 @@ pub fn run(session: &mut Session, arguments: &Export) -> Outcome {
             Format::Json => ExportFormat::Json,
             Format::Verilog | Format::Selftest => continue,
         };
-        files.extend(checked.model.export_with(format, options, &golden, &mut report));
+        let progress = session.audience().if_slow("exporting");
+        files.extend(progress.during(|| checked.model.export_with(format, options, &golden, &mut report)));
     }
     let [verilog, selftest] = [Format::Verilog, Format::Selftest].map(|format| arguments.format.contains(&format));
     if verilog || selftest {
         let (formats, mut reference) =
             (HardwareFormats { verilog, selftest }, reference(session, &definitions, &checked)?);
-        files.extend(checked.model.export_hardware(formats, options, &mut reference, &mut report));
+        let progress = session.audience().if_slow("exporting the hardware and its tests");
+        files.extend(progress.during(|| checked.model.export_hardware(formats, options, &mut reference, &mut report)));
     }
     session.report_all(report.finish());
     session.require_clean()?;

@@ -17,7 +17,7 @@ pub fn run(session: &mut Session, arguments: &Generate) -> Outcome {
     let mut options = CrateOptions::default();
     options.runtime_crate = arguments.runtime_crate;
     options.own_workspace = needs_own_workspace(folder);
-    let files = checked.model.generate(options);
+    let files = session.audience().if_slow("generating Rust").during(|| checked.model.generate(options));
 
     if !arguments.no_verify {
         verify(session, &definitions, &checked, &arguments.verify, Crates::Whole)?;

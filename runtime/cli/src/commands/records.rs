@@ -11,7 +11,10 @@ pub fn run(session: &mut Session, arguments: &Records) -> Outcome {
     let file = &arguments.file;
     let input = if is_stream(file) { piped(session)? } else { isakit_generator::input(file) };
     let (options, mut report) = (definitions::options(&arguments.preprocessor), Report::default());
-    let records = isakit_dsl::evaluate(&input, &options, &mut session.sources, &mut report);
+    let records = session
+        .audience()
+        .if_slow("evaluating")
+        .during(|| isakit_dsl::evaluate(&input, &options, &mut session.sources, &mut report));
     session.report_all(report.finish());
     session.require_clean()?;
     // The process is about to end, and freeing tens of thousands of records one by one only delays that.

@@ -45,10 +45,10 @@ pub fn verify(
 
     let mut coverage = Coverage::default();
     for &file in &files {
-        let mut outcome = golden::verify(backend, session.sources[file].text());
+        let mut outcome = run_golden(session, backend, file);
         if outcome.results > 0 && backend.execution().is_none() {
             backend = build(session, Profile::Complete)?;
-            outcome = golden::verify(backend, session.sources[file].text());
+            outcome = run_golden(session, backend, file);
         }
         coverage.merge(&outcome.coverage);
         report(session, backend, &checked.model, file, &outcome)?;
@@ -69,6 +69,11 @@ pub fn verify(
         session.report_all(findings::gaps(&checked.model, coverage.gaps(backend)));
     }
     session.require_clean()
+}
+
+fn run_golden(session: &Session, backend: Backend, file: FileId) -> golden::Outcome {
+    let file = &session.sources[file];
+    session.audience().if_slow(format!("checking {}", file.name())).during(|| golden::verify(backend, file.text()))
 }
 
 /// `NAME.golden` beside `NAME.isa`. A link that leads nowhere counts, so that reading it fails.
@@ -134,7 +139,8 @@ fn report(session: &mut Session, backend: Backend, model: &Model, file: FileId, 
 }
 
 fn round_trips(session: &mut Session, backend: Backend, model: &Model, name: &str) -> Outcome {
-    let trips = isakit_mc::round_trips(backend);
+    let trips =
+        session.audience().if_slow("encoding and decoding each instruction").during(|| isakit_mc::round_trips(backend));
     for (instruction, fault) in &trips.faults {
         session.report(findings::round_trip_fault(model, *instruction, fault));
     }

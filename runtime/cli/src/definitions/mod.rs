@@ -66,7 +66,9 @@ impl Definitions {
     /// Runs every static check for a command that only uses the definitions.
     pub fn check_quietly(&self, session: &mut Session) -> Outcome<Checked> {
         let mut report = Report::default();
-        let model = isakit_generator::check(&self.input, &self.options, &mut session.sources, &mut report);
+        let progress = session.audience().if_slow(format!("checking {}", self.name));
+        let model =
+            progress.during(|| isakit_generator::check(&self.input, &self.options, &mut session.sources, &mut report));
         if let (None, Input::File(path)) = (&model, &self.input) {
             // The faults of a C file as TableGen would help no one.
             mistakes::refuse_other_kinds(path)?;

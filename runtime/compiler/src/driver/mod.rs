@@ -15,7 +15,7 @@ use crate::builtins::HeaderFile;
 use crate::encoding::{self, Mnemonics};
 use crate::files::{self, Scratch};
 use crate::invocation::Invocation;
-use crate::messages::{Outcome, Stop, error, failure, say, show, takes_colour};
+use crate::messages::{Outcome, Stop, error, failure, say, show};
 use crate::toolchain::{self, Arguments, Finished, Job, Kind, Library, Plan, Runner, target};
 use crate::{Compiler, linking, pipeline, pragma};
 
@@ -67,7 +67,7 @@ fn command_line(arguments: &Arguments, target: &[String], library: &Library) -> 
     line.extend(target.iter().map(Into::into));
     line.extend(library.flags(arguments));
     // clang cannot see for itself, because its messages come through a pipe.
-    if takes_colour(&io::stderr()) {
+    if anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never {
         line.push("-fcolor-diagnostics".into());
     }
     line.push("--end-no-unused-arguments".into());

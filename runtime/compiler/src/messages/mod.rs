@@ -1,13 +1,11 @@
 //! How a compilation stops, and what it says on standard error.
 
-mod colour;
 mod diagnostic;
 mod places;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-pub use self::colour::takes_colour;
 pub(crate) use self::diagnostic::{Diagnostic, Place, Severity};
 pub(crate) use self::places::{place_first, relocated};
 use crate::files::source;

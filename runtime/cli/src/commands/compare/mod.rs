@@ -10,7 +10,7 @@ use self::report::{Column, Report};
 use crate::arguments::{Compare, Isa};
 use crate::backend::{self, Pats, Profile};
 use crate::definitions::Definitions;
-use crate::experiment::{self, Laboratory, Measure, Measured};
+use crate::experiment::{Laboratory, Measure, Measured};
 use crate::output::{spare_inputs, write_result};
 use crate::session::{Outcome, Session};
 use crate::wording::{error, note};
@@ -28,15 +28,15 @@ pub fn run(session: &mut Session, arguments: &Compare) -> Outcome {
         sets.push((entry, definitions.name, backend));
     }
     let laboratory = Laboratory::new(options)?;
-    let bar = experiment::progress(session, sets.len(), "building and running".to_owned());
+    let bar = session.audience().counting("building and running", sets.len());
     let outcomes = sets.par_iter().map(|(entry, name, backend)| {
         let file = laboratory.build(entry, name, &options.sources)?;
         let measured = laboratory.run(*backend, name, &file, Measure::Cycles(&arguments.core))?;
-        bar.inc(1);
+        bar.step();
         Ok((column(name, *backend, &measured, Binary::read(&file).code_size()), measured))
     });
     let outcomes: Vec<Result<_, isakit_dsl::Diagnostic>> = outcomes.collect();
-    bar.finish_and_clear();
+    drop(bar);
     let (columns, runs): (Vec<_>, Vec<_>) = outcomes.into_iter().collect::<Result<_, _>>()?;
     for (column, run) in columns.iter().zip(&runs) {
         runs[0].agrees(run, [&columns[0].isa, &column.isa])?;

@@ -10,12 +10,15 @@ use crate::output::{Action, Change, Transaction};
 use crate::session::{Outcome, Session};
 use crate::wording::error;
 
-/// Stands for the folder's name, in the files' names and text.
+/// Stands for the folder's name, in the files' names.
 const NAME: &str = "NAME";
-const FILES: [(&str, &str); 3] = [
+/// Stands for the definitions, as a word of a Makefile's recipe.
+const QUOTED: &str = "QUOTED";
+const FILES: [(&str, &str); 4] = [
     ("NAME.isa", include_str!("NAME.isa")),
     ("NAME.golden", include_str!("NAME.golden")),
     ("main.c", include_str!("main.c")),
+    ("Makefile", include_str!("Makefile")),
 ];
 
 pub fn run(session: &Session, arguments: &New) -> Outcome {
@@ -25,8 +28,8 @@ pub fn run(session: &Session, arguments: &New) -> Outcome {
     let (folder, name) = (folder.display(), name.to_string_lossy());
     let isa = as_argument(&format!("{name}.isa"));
     session.say(format_args!(
-        "{folder}: {name}.isa, {name}.golden and main.c written\n\
-         In that folder, try:\n  isakit verify {isa}\n  isakit run {isa} main.c"
+        "{folder}: {name}.isa, {name}.golden, main.c and Makefile written\n\
+         In that folder, run `make`, or try:\n  isakit verify {isa}\n  isakit run {isa} main.c"
     ))
 }
 
@@ -54,9 +57,11 @@ fn write(folder: &Path, name: &OsStr) -> Result<(), Diagnostic> {
     if !folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
         return Err(taken());
     }
+    // `$()` keeps a backslash from meeting the one that escapes `#`.
+    let quoted = as_argument(&format!("{}.isa", name.display())).replace('$', "$$").replace('#', "$()\\#");
     let files = FILES.map(|(file, text)| {
         let parts: Vec<&OsStr> = file.split(NAME).map(OsStr::new).collect();
-        (parts.join(name), text.replace(NAME, &name.to_string_lossy()))
+        (parts.join(name), text.replace(QUOTED, &quoted))
     });
     transaction.commit(&files.each_ref().map(|(file, text)| Change { path: file.into(), action: Action::Create(text) }))
 }

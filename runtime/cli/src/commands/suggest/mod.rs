@@ -18,7 +18,7 @@ use self::trial::Bench;
 use crate::arguments::{Isa, Suggest};
 use crate::backend::{self, Pats, Profile};
 use crate::definitions::Definitions;
-use crate::experiment::{self, Laboratory, Measure, Measured};
+use crate::experiment::{Laboratory, Measure, Measured};
 use crate::session::{Outcome, Session};
 use crate::wording::{error, note};
 
@@ -80,8 +80,7 @@ fn profile(
 ) -> Outcome<Vec<Subject>> {
     let programs: Vec<_> =
         arguments.experiment.sources.split(|word| word == "--").filter(|it| !it.is_empty()).collect();
-    let (bar, name) =
-        (experiment::progress(session, programs.len(), "profiling".to_owned()), arguments.isa.display().to_string());
+    let (bar, name) = (session.audience().counting("profiling", programs.len()), arguments.isa.display().to_string());
     let subjects = programs.par_iter().map(|flags| {
         let with_lines: Vec<_> = flags
             .iter()
@@ -91,7 +90,7 @@ fn profile(
             .collect();
         let file = laboratory.build(&arguments.isa, &name, &with_lines)?;
         let baseline = laboratory.run(backend, &name, &file, Measure::Profile)?;
-        bar.inc(1);
+        bar.step();
         if baseline.status != 0 {
             let failure = error(format!("the program fails: it exits with status {}", baseline.status));
             return Err(baseline
@@ -102,7 +101,7 @@ fn profile(
         Ok(Subject { flags: flags.to_vec(), file, baseline })
     });
     let subjects: Vec<Result<_, Diagnostic>> = subjects.collect();
-    bar.finish_and_clear();
+    drop(bar);
     let subjects: Vec<_> = subjects.into_iter().collect::<Result<_, _>>()?;
     if subjects.is_empty() { Err(error("there is no source file after `--`").into()) } else { Ok(subjects) }
 }

@@ -12,7 +12,7 @@ use super::{Subject, file};
 use crate::arguments::Isa;
 use crate::backend::{self, Pats, Profile};
 use crate::definitions::Definitions;
-use crate::experiment::{self, Laboratory, Measure, Measured};
+use crate::experiment::{Laboratory, Measure, Measured};
 use crate::session::{Outcome, Session};
 use crate::wording::{count, io_error};
 
@@ -124,7 +124,7 @@ impl Bench<'_> {
         backend: Backend,
         runs: Vec<(&Subject, Option<&str>)>,
     ) -> Outcome<Vec<Measured>> {
-        let bar = experiment::progress(session, runs.len(), title);
+        let bar = session.audience().counting(title, runs.len());
         let outcomes = runs.into_par_iter().map(|(subject, left_out)| {
             let left_out = left_out.map(|mnemonic| OsString::from(format!("--no-select={mnemonic}")));
             let keeping = ["--isakit-keep-steps".into(), self.laboratory.folder.path().into()];
@@ -132,11 +132,11 @@ impl Bench<'_> {
             let file = self.laboratory.build(&self.path(), NAME, &flags)?;
             let measured = self.laboratory.run(backend, NAME, &file, Measure::Instructions)?;
             subject.baseline.agrees(&measured, [&self.base.name, NAME])?;
-            bar.inc(1);
+            bar.step();
             Ok(measured)
         });
         let outcomes: Vec<Result<_, Diagnostic>> = outcomes.collect();
-        bar.finish_and_clear();
+        drop(bar);
         Ok(outcomes.into_iter().collect::<Result<_, _>>()?)
     }
 }

@@ -13,7 +13,7 @@ use crate::wording::count;
 pub fn check(session: &mut Session, model: &Model, name: &str, effort: Effort) -> Outcome<bool> {
     let (comparisons, mut are_right) = (model.comparisons(Scope::All), true);
     for kind in comparisons.chunk_by(|one, other| pattern_noun(one.claim) == pattern_noun(other.claim)) {
-        let findings = judge(kind, effort);
+        let findings = judge(session, kind, effort);
         are_right &= !findings.iter().any(|finding| matches!(finding, Finding::Failed(_)));
         let tested = kind.iter().zip(&findings).filter_map(|(pattern, finding)| match finding {
             Finding::Tested(inputs) => Some(only_tested(session, pattern, *inputs)),

@@ -13,7 +13,7 @@ use crate::output::{Output, Writer, query_mark};
 use crate::session::{Outcome, Session};
 
 pub fn write(session: &mut Session, model: &Model, folder: &Path, effort: Effort) -> Outcome {
-    let sources = &session.sources;
+    let (sources, progress) = (&session.sources, session.audience().if_slow("solving the queries"));
     let of_pattern = |(index, pattern): (usize, &Comparison)| {
         let Method::Run(sides) = &pattern.method else { return None };
         let (name, line) = (sources[pattern.place.file()].name(), sources.position(pattern.place).line);
@@ -24,6 +24,7 @@ pub fn write(session: &mut Session, model: &Model, folder: &Path, effort: Effort
     let mut files: Vec<_> = model.comparisons(Scope::All).par_iter().enumerate().filter_map(of_pattern).collect();
     let questions = model.questions().into_par_iter().enumerate();
     files.par_extend(questions.map(|(index, it)| file(it.kind, index, &it.sought, &it.query, effort)));
+    drop(progress);
     Output { folder, files: &files, writer: Writer::Queries }.update(session)
 }
 
