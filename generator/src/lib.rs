@@ -48,6 +48,8 @@ pub use export::{ExportFormat, ExportOptions};
 #[doc(hidden)]
 pub use export::{GoldenEncoding, GoldenInput, GoldenLines, HardwareFormats, Reference, Registers, is_exported};
 #[doc(hidden)]
+pub use model::prose::{count, list};
+#[doc(hidden)]
 pub use rust::{Base, Layers, is_generated};
 pub use rust::{CrateOptions, GeneratedFile};
 

@@ -13,6 +13,8 @@ const COMMAND_LINE: &str = include_str!("../../docs/command-line.md");
 const COMPILER: &str = include_str!("../../docs/compiler.md");
 const SELECTION: &str = include_str!("../../docs/selection.md");
 const EXPORTS: &str = include_str!("../../docs/exports.md");
+const EXPORT_JSON: &str = include_str!("../../docs/export-json.md");
+const TABLEGEN: &str = include_str!("../../docs/tablegen.md");
 const PRAGMAS: &str = include_str!("../../docs/pragmas.md");
 const GOLDEN_FILES: &str = include_str!("../../docs/golden-files.md");
 const LLVM: &str = include_str!("../../docs/llvm.md");
@@ -124,7 +126,7 @@ fn a_loop_is_vectorised_as_shown() {
 
 #[test]
 fn sessions_go_as_shown() {
-    follow_sessions(&[COMMAND_LINE, EXPORTS, GOLDEN_FILES, PROOFS], &[]);
+    follow_sessions(&[COMMAND_LINE, EXPORTS, EXPORT_JSON, GOLDEN_FILES, PROOFS, TABLEGEN], &[]);
 }
 
 #[test]
@@ -143,7 +145,7 @@ fn the_pragmas_sessions_go_as_shown() {
 #[ignore = "needs clang, lld, picolibc and gdb-multiarch"]
 fn firmware_runs_and_is_debugged_as_shown() {
     let crc = [include_str!("../../defs/examples/crc/crc.isa"), include_str!("../../defs/examples/crc/main.c")];
-    follow_sessions(&[FIRMWARE, DEBUGGING], &[("crc.isa", crc[0]), ("main.c", crc[1])]);
+    follow_sessions(&[FIRMWARE, DEBUGGING, MEASURING], &[("crc.isa", crc[0]), ("main.c", crc[1])]);
 }
 
 #[test]

@@ -141,7 +141,9 @@ macro_rules! binary_operators {
         }
 
         impl BinaryOp {
-            pub(crate) const ALL: &[Self] = &[$(Self::$name),*];
+            pub(crate) fn from_symbol(symbol: &str) -> Option<Self> {
+                match symbol { $($symbol => Some(Self::$name),)* _ => None }
+            }
 
             /// How it is written.
             pub fn symbol(self) -> &'static str {

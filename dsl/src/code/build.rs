@@ -217,7 +217,7 @@ fn number(text: &str, span: Span) -> Built<u128> {
 }
 
 fn operator(pair: &Match) -> BinaryOp {
-    *required(BinaryOp::ALL.iter().find(|op| op.symbol() == pair.as_str()))
+    required(BinaryOp::from_symbol(pair.as_str()))
 }
 
 fn join(first: Span, last: Span) -> Span {

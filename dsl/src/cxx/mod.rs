@@ -78,7 +78,7 @@ fn scalar(pair: &Pair<'_, Rule>) -> Scalar {
 }
 
 fn operator(pair: &Pair<'_, Rule>) -> BinaryOp {
-    *BinaryOp::ALL.iter().find(|op| op.symbol() == pair.as_str()).expect("the grammar has only these operators")
+    BinaryOp::from_symbol(pair.as_str()).expect("the grammar has only these operators")
 }
 
 fn statement(pair: Pair<'_, Rule>) -> Read<Statement<'_>> {

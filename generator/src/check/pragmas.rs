@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::context::{Context, Fault};
 use super::fields::{Fields, operator_name};
 use super::operands::OperandTable;
+use crate::code::is_letter;
 use crate::model::{MetadataOperand, Pragma, PragmaArgument, PragmaArgumentKind, PragmaId, prose};
 
 /// The pragmas that clang acts on. One of the same spelling, or that starts with it, would take it away or never be seen.
@@ -81,12 +82,8 @@ fn clash(first: &Pragma, second: &Pragma) -> Option<Diagnostic> {
     Some(diagnostic.label(first.place.span, "the first is here"))
 }
 
-fn is_word_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
-}
-
 fn is_identifier(word: &str) -> bool {
-    word.starts_with(|first: char| !first.is_ascii_digit()) && word.chars().all(is_word_character)
+    word.starts_with(|first: char| !first.is_ascii_digit()) && word.chars().all(is_letter)
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -218,8 +215,7 @@ impl<'a> Reader<'_, 'a> {
             }
             let braced = after.strip_prefix('{').and_then(|after| after.split_once('}'));
             let name;
-            (name, rest) =
-                braced.unwrap_or(after.split_at(after.find(|it| !is_word_character(it)).unwrap_or(after.len())));
+            (name, rest) = braced.unwrap_or(after.split_at(after.find(|it| !is_letter(it)).unwrap_or(after.len())));
             let index = known.iter().position(|argument| argument.name == name).ok_or_else(|| {
                 let error = self
                     .error("MetadataArgs", format!("`MetadataArgs` has `${name}`, which is no argument of the pragma"));

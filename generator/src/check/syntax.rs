@@ -1,6 +1,7 @@
 //! Reads an `AsmString`, and refuses one whose lines could not be read back.
 
 use isakit_dsl::{Diagnostic, Record, Span};
+use isakit_runtime::internal::is_word;
 use rustc_hash::FxHashMap;
 
 use super::context::Places;
@@ -10,10 +11,6 @@ use crate::model::{OperandKind, OperandType, Operands, Syntax, Target, Token};
 pub(super) fn is_one_token(name: &str, target: &Target) -> bool {
     let is_plain = |character: char| character.is_ascii_graphic() && !",()[]\"".contains(character);
     !name.is_empty() && name.chars().all(is_plain) && !name.contains(&target.comment)
-}
-
-fn is_word(character: char) -> bool {
-    character.is_alphanumeric() || matches!(character, '_' | '.' | '$')
 }
 
 /// Why a syntax is refused. Each reads on from "the syntax of X".

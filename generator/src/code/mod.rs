@@ -19,7 +19,8 @@ pub(crate) use check::built_ins;
 pub use check::trap_causes;
 pub(crate) use functions::Functions;
 
-fn is_letter(character: char) -> bool {
+/// Whether a character can be part of a name.
+pub(crate) fn is_letter(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 

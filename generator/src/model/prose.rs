@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 /// As `a, b and c`.
-pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
@@ -15,7 +15,7 @@ pub(crate) fn names(names: impl IntoIterator<Item = impl Display>, conjunction: 
 }
 
 /// As `1 operand`, or `2 operands`.
-pub(crate) fn count(count: usize, noun: &str) -> String {
+pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

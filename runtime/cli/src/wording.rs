@@ -1,9 +1,11 @@
 //! The phrases that messages are made of.
 
+use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
 use isakit_dsl::{Diagnostic, Severity};
+pub use isakit_generator::count;
 
 /// An error that has no place in a file.
 pub fn error(message: impl Into<String>) -> Diagnostic {
@@ -27,16 +29,7 @@ pub fn reason(cause: &io::Error) -> String {
     letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }
 
-/// `1 line`, `2 lines`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// `a`, `a and b`, `a, b and c`.
-pub fn list(items: &[impl ToString]) -> String {
-    let items: Vec<String> = items.iter().map(ToString::to_string).collect();
-    match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
+pub fn list(items: &[impl Display]) -> String {
+    isakit_generator::list(items, "and")
 }

@@ -51,7 +51,7 @@ pub enum AccessError {
 pub struct Count {
     /// Their own mnemonic, and never an alias.
     pub mnemonic: &'static str,
-    /// Whether the user's own files declare one of them.
+    /// Whether one of them is a vendor's or the user's own.
     pub is_custom: bool,
     /// How many finished.
     pub count: u64,

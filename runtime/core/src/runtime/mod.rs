@@ -33,6 +33,7 @@ pub use selection::{dag, rule};
 /// What only generated code and isakit's own tools use. It changes from version to version.
 #[doc(hidden)]
 pub mod internal {
+    pub use super::assembly::expression::is_word;
     pub use super::assembly::form::{Alias, Arg, Form, Printed};
     pub use super::assembly::parse::Only;
     pub use super::boundary::ffi::{Callback, Maybe, Sink, Slice, Symbols, Text};
@@ -41,9 +42,7 @@ pub mod internal {
     pub use super::execution::bus::{natural_alignment, Answer, Bus, Purpose, Request, Span, Spans};
     pub use super::execution::engine::{Prepared, Semantics};
     pub use super::execution::guest::{page, Guest};
-    pub use super::execution::hart::{
-        Bank, BankRecord, Execution, Hart, NameRecord, Rules, Stop, Stored, Tally, Visit,
-    };
+    pub use super::execution::hart::{Bank, BankRecord, Execution, Hart, Rules, Stop, Stored, Tally, Visit};
     pub use super::execution::machine::rounding;
     pub use super::execution::step::{Core, Step};
     pub use super::isa::description::{Expansion, FieldName, Instruction, Isa, RegisterPicks, Spelling};

@@ -23,7 +23,8 @@ pub(crate) struct Cursor<'a> {
     pub at: usize,
 }
 
-pub(crate) fn is_word(character: char) -> bool {
+/// Whether a character can be part of a name or a number.
+pub fn is_word(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '.' | '$')
 }
 
