@@ -142,7 +142,7 @@ pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
         .filter(|&candidate| candidate != name && candidate.len().abs_diff(name.len()) <= limit)
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= limit && distance < name.len())
-        .min()
+        .min_by_key(|&(distance, candidate)| (distance, strsim::osa_distance(name, candidate), candidate))
         .map(|(_, candidate)| candidate)
 }
 

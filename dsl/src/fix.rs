@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::is_word_byte;
+use crate::text::{Dialect, TokenKind, is_word_byte, tokens};
 use crate::{Diagnostic, Origin, Sources, Span};
 
 /// One way to correct what a diagnostic reports.
@@ -39,6 +39,8 @@ pub enum Remedy {
     Prepend(&'static str),
     /// Text to put after it.
     Append(&'static str),
+    /// Text to put after another place.
+    After(Span, &'static str),
     /// The primary place goes.
     Remove,
     /// Makes a value the first argument of a call.
@@ -97,6 +99,7 @@ impl Remedy {
             }
             Self::Prepend(new) => (format!("add `{}`", new.trim()), vec![insert(place, place.range().start, new)]),
             Self::Append(new) => (format!("add `{}`", new.trim()), vec![insert(place, place.range().end, new)]),
+            Self::After(span, new) => (format!("add `{new}`"), vec![insert(*span, span.range().end, new)]),
             Self::Remove => (format!("remove `{}`", text(place)?), vec![replace(place, "")]),
             Self::Call { function, value, rest } => {
                 let mut edits = vec![insert(*value, value.range().start, &format!("{function}("))];
@@ -114,11 +117,8 @@ impl Remedy {
                 (format!("swap `{one}` and `{other}`"), vec![replace(*first, other), replace(*second, one)])
             }
             Self::Include(path) => {
-                let before = sources[place.file()].text().get(..place.range().start)?;
-                let mut lines = before.split_inclusive('\n').filter(|line| line.ends_with('\n'));
-                let last = lines.rfind(|line| line.starts_with("include"))?;
-                let at = last.as_ptr().addr() - before.as_ptr().addr() + last.len();
-                (format!("add `include \"{path}\"`"), vec![insert(place, at, &format!("include \"{path}\"\n"))])
+                let at = after_includes(sources[place.file()].text().get(..place.range().start)?)?;
+                (format!("add `include \"{path}\"`"), vec![insert(place, at, &format!("\ninclude \"{path}\""))])
             }
             Self::Let { record, setting } => {
                 let before = sources[record.file()].text().get(..record.range().start)?;
@@ -130,6 +130,27 @@ impl Remedy {
         };
         Some(Fix { message, edits })
     }
+}
+
+/// The end of the last `include` that is read whenever the end of `text` is, with any comment on its line.
+fn after_includes(text: &str) -> Option<usize> {
+    // The answer so far, and then one for each `#ifdef` that is open.
+    let (mut ends, mut previous) = (vec![None], "");
+    for token in tokens(text, 0..text.len(), Dialect::TableGen) {
+        let end = ends.last_mut()?;
+        match token.kind {
+            TokenKind::String if previous == "include" => *end = Some(token.range().end),
+            TokenKind::Comment if end.is_some_and(|end| text[end..token.start].bytes().all(|byte| byte == b' ')) => {
+                *end = Some(token.range().end);
+            }
+            TokenKind::Directive if token.text.starts_with("#if") => ends.push(None),
+            TokenKind::Directive if token.text.starts_with("#else") => *end = None,
+            TokenKind::Directive if token.text.starts_with("#endif") => _ = ends.pop(),
+            _ => {}
+        }
+        previous = token.text;
+    }
+    ends.into_iter().flatten().last()
 }
 
 /// Where `word` stands in `text`, other than as a part of a longer name. The letter of an escape such as `\t` is none.

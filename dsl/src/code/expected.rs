@@ -3,7 +3,7 @@
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::{Rule, Source};
-use crate::Diagnostic;
+use crate::{Diagnostic, Remedy};
 
 /// What to ask for. Of several things that could come next, the first in this list is named.
 const WANTED: &[(&[Rule], &str)] = &[
@@ -36,9 +36,15 @@ pub(super) fn explain(source: Source, start: Rule, error: &Error<Rule>) -> Diagn
     let before = source.tokens().take_while(|&(offset, _)| offset < at).last();
     let found = source.tokens().find(|&(offset, _)| offset >= at);
     let place = |(offset, token): (usize, &str)| source.place(offset..offset + token.len());
+    // In the middle of a line, something else is likelier to be wrong than that a `;` is missing.
+    let ends_statement = |&(start, _): &(usize, &str)| {
+        found.is_none_or(|(next, token)| token == "}" || source.text[start..next].contains('\n'))
+    };
+    let last = before.filter(|before| wanted == "`;`" && source.exact && ends_statement(before));
+    let semicolon = last.map(|last| Remedy::After(place(last), ";"));
     let Some((offset, token)) = found else {
         let span = before.map_or(source.span, place);
-        return Diagnostic::error(span, format!("expected {wanted}, but the code ends here"));
+        return Diagnostic::error(span, format!("expected {wanted}, but the code ends here")).remedies(semicolon);
     };
     let shown = if token.is_ascii() && !token.contains(char::is_control) { token.into() } else { escaped(token) };
     let error = Diagnostic::error(found.map_or(source.span, place), format!("expected {wanted}, found `{shown}`"));
@@ -49,7 +55,7 @@ pub(super) fn explain(source: Source, start: Rule, error: &Error<Rule>) -> Diagn
         ("/", "*") | (_, "#") => error.help("comments start with `//`"),
         (_, "?") => error.help("write `if condition { a } else { b }`"),
         (_, "fn") => error.help("declare helpers at the top of `def : Functions<[{ ... }]>;`"),
-        _ => error.expose(&source.text[offset..]),
+        _ => error.expose(&source.text[offset..]).remedies(semicolon),
     }
 }
 

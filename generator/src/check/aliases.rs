@@ -195,11 +195,9 @@ impl<'a> Reader<'_, 'a> {
             given if given == count => (0..count).collect(),
             given if given == instruction.ports().count() => instruction.ports().map(|port| port.operand).collect(),
             given => {
-                return Err(self.error(format!(
-                    "`{}` has {}, not {given}",
-                    instruction.name,
-                    prose::count(count, "operand")
-                )));
+                let error =
+                    self.error(format!("`{}` has {}, not {given}", instruction.name, prose::count(count, "operand")));
+                return Err(error.narrow(self.cx.places, self.record, dag.operator_place()));
             }
         };
         let mut args: Vec<Arg> = Vec::new();

@@ -214,7 +214,8 @@ impl<'a> Reader<'_, 'a> {
                 "put the field in the word with `let Inst{{...}} = {operand};`, and see that no later `let` overwrites it"
             ),
         };
-        self.cx.places.field_error(self.record, operand, message).help(help)
+        let setting = self.record.field(operand).map(|field| field.place()).filter(|&it| self.cx.places.is_users(it));
+        self.cx.places.narrow(self.error(message), self.record, setting.or(declared.place)).help(help)
     }
 
     /// Fixes the bits that no legal value changes, and joins the others into pieces.

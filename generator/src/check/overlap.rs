@@ -186,7 +186,11 @@ impl<'c> Checker<'c, '_> {
         let diagnostic = diagnostic
             .note(format!("such a word decodes as `{inner}`, and `{outer}` refuses the operands that make it"));
         let remedy = Remedy::Let { record: self.get(narrow).place.span, setting: format!("Shadows = [{outer}]") };
-        let is_enough = order.is_empty() && self.shadowed_by(narrow).next().is_none();
+        // In a loop, one `let` would reach several records.
+        let (span, sources) = (self.get(narrow).place.span, self.cx.places.0);
+        let is_alone = sources[span.file()].text()[span.range()] == *self.instructions.records[narrow].name();
+        let is_named = !self.instructions.records[wide].is_anonymous();
+        let is_enough = is_alone && is_named && order.is_empty() && self.shadowed_by(narrow).next().is_none();
         let diagnostic = diagnostic.remedies(is_enough.then_some(remedy));
         Some(diagnostic.help(format!("if that is meant, add `let Shadows = [{outer}];` to `{inner}`{order}")))
     }

@@ -31,13 +31,15 @@ pub struct Analysis {
     /// Those that `isakit check` gives.
     pub diagnostics: Vec<Diagnostic>,
     pub insight: Option<Insight>,
+    /// Whether an error has kept the text after it from being read.
+    pub is_cut_short: bool,
 }
 
 impl Analysis {
     pub fn new(entry: &Address, subject: Subject) -> Self {
         let (mut sources, mut report) = (Sources::default(), Report::default());
         let insight = inspect(&subject.input, &subject.options, &mut sources, &mut report);
-        let diagnostics = report.finish();
+        let (diagnostics, is_cut_short) = (report.finish(), insight.is_none());
         // An open string or a missing include stops the evaluation, and the names before it are still wanted.
         let insight = insight.or_else(|| {
             let error = diagnostics.iter().filter(|it| it.severity == Severity::Error).find_map(Diagnostic::span)?;
@@ -46,7 +48,7 @@ impl Analysis {
             let Subject { input, options } = subject.with_text(file.name(), mended(&file.text()[..=line]));
             inspect(&input, &options, &mut sources, &mut Report::default())
         });
-        Self { files: Files::new(sources, entry), diagnostics, insight }
+        Self { files: Files::new(sources, entry), diagnostics, insight, is_cut_short }
     }
 
     pub fn has_target(&self) -> bool {

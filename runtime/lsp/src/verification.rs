@@ -135,7 +135,9 @@ fn findings(entry: &Address, output: io::Result<Output>, workspace: &Workspace) 
     let found = found.iter().filter(|it| it.severity == Severity::Error || it.span().is_some());
     let mut placed: Vec<_> = found.flat_map(|it| diagnostics::with_echo(workspace, &files, entry, it)).collect();
     let is_saved = |file: &Address| match (workspace.documents.get(file), files.id(file)) {
-        (Some(document), Some(id)) => *document.text == *files.sources[id].text(),
+        (Some(document), Some(id)) => {
+            document.text.trim_start_matches(' ') == files.sources[id].text().trim_start_matches(' ')
+        }
         _ => true,
     };
     let unsaved: Vec<_> = workspace.documents.keys().filter(|file| !is_saved(file)).collect();

@@ -64,6 +64,16 @@ fn an_included_file_is_checked_through_its_includer() {
     assert_start(&editor.diagnostics("parts/part.isa"), &["rs2: unknown name"]);
     assert_start(&editor.diagnostics("top.isa"), &["TWICE: unknown name"]);
     assert_start(&editor.show("parts/part.isa", TWICE).diagnostics("top.isa"), &[]);
+    // An includer that stops before the `include` leaves no errors in the part.
+    assert_start(
+        &editor.show("top.isa", &format!("{BASE}/*\ninclude \"parts/middle.isa\"")).diagnostics("parts/part.isa"),
+        &[],
+    );
+
+    editor.sandbox.write("real/lib.isa", TWICE);
+    editor.sandbox.write("linked/top.isa", format!("{BASE}include \"link.isa\""));
+    editor.sandbox.tool("ln", &["-s", "../real/lib.isa", "linked/link.isa"]);
+    assert_start(&editor.show("linked/link.isa", TWICE).diagnostics("linked/link.isa"), &[]);
 }
 
 #[test]

@@ -32,6 +32,7 @@ fn slips_are_undone() {
         ("$rs1, $imm12\"", "$rs1, ‸$imm21\"", "Write `imm12`"),
         ("twice(rs1)", "‸twise(rs1)", "Write `twice`"),
         ("= umax(", "= ‸max(", "Write `umax`"),
+        ("+ imm12; }]", "+ imm12‸ }]", "Add `;`"),
         ("rs1[7:0]", "rs1[‸0:7]", "Swap `0` and `7`"),
     ] {
         assert_eq!(fixed(editor.show("mine.isa", &meant.replacen(right, wrong, 1)), title), meant);
@@ -60,9 +61,28 @@ fn what_is_missing_is_added() {
 }
 
 #[test]
-fn code_that_was_pasted_together_gets_no_fix() {
+fn an_include_is_added_where_it_is_read() {
+    let rest = "#ifdef X\ninclude \"a.isa\"\n#endif\n/*\ninclude \"b.isa\"\n*/\ndefvar m = MUL;";
     let mut editor = Editor::new();
-    editor.edit("defm op : RISCVOpRR<0, 0, OPC_CUSTOM_0, \"op\", [{ rd = rs1 }] # \">> rs2;\">;");
-    assert_eq!(editor.diagnostics("mine.isa").len(), 1);
-    assert_eq!(editor.ask("codeAction", json!({ "context": { "diagnostics": [] } })), json!([]));
+    let text = fixed(
+        editor.show("mine.isa", &format!("\u{feff}include \"riscv/rv32i.isa\" // Base\n{rest}")),
+        "Add `include \"riscv/m.isa\"`",
+    );
+    assert_eq!(text, format!("\u{feff}include \"riscv/rv32i.isa\" // Base\ninclude \"riscv/m.isa\"\n{rest}"));
+}
+
+#[test]
+fn no_fix_is_offered_that_could_be_wrong() {
+    let mut editor = Editor::new();
+    let op = |name: &str, code: &str| format!("defm {name} : RISCVOpRR<0, 0, OPC_CUSTOM_0, \"op\", {code}>;");
+    let inner = "foreach i = [1] in def N#i : RVInstR<0, 0, OPC_CUSTOM_0, (outs GPR:$rd), (ins GPR:$rs1), \"n\", \"$rd, $rs1\"> { let rs2 = i; }";
+    for text in [
+        op("pasted", "[{ rd = rs1 }] # \">> rs2;\""),
+        op("narrow", "[{ rd = rs1[15:0] * rs2[15:0]; }]"),
+        op("carry", "[{ rd = rs1 | (rs1[7:0] + rs2[7:0]); }]"),
+        op("wide", "[{ rd = rs1; }]") + inner,
+    ] {
+        assert_eq!(editor.edit(&text).diagnostics("mine.isa").len(), 1, "{text}");
+        assert_eq!(editor.ask("codeAction", json!({ "context": { "diagnostics": [] } })), json!([]), "{text}");
+    }
 }

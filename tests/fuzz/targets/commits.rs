@@ -5,7 +5,7 @@ use isakit_simulator::commits::{Failure, Reader};
 
 isakit_fuzz::fuzz_text!(|text| {
     let mut reader = Reader::new(text.as_bytes());
-    for _ in 0..=text.lines().count() {
+    for _ in 0..=text.split(['\r', '\n']).count() {
         match reader.next_commit() {
             Ok(Some(_)) => {}
             Ok(None) => return,

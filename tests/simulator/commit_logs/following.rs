@@ -19,6 +19,7 @@ fn logs_are_read_as_testbenches_write_them() {
     let trap_line = "core 0: 3 0x10020 (0x73) x0 0x1 c834_mcause 0xb\ncore   0: 3 0x00010038";
     let forms = [
         format!("\u{feff}{}", TRAP_LOG.replace('\n', "\r\n").trim_end()),
+        TRAP_LOG.replace('\n', "\r"),
         TRAP_LOG.to_uppercase().replace("CORE", "core"),
         TRAP_LOG.replace("0x000", "0x"),
         TRAP_LOG.replace("0x", ""),

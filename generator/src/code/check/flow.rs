@@ -1,12 +1,25 @@
 //! How widths flow: an expression whose leaves have none waits, as a small tree, until it meets one.
 
 use isakit_dsl::{Diagnostic, Remedy, Rest, Span, code as ast};
-use isakit_ir::{Binary, Expr, Kind, Statement, Unary, Width};
+use isakit_ir::{Binary, Expr, Kind, Node, Statement, Unary, Width};
 
 use super::Checker;
 use super::exact::{self, Exact};
 
 const EXTENSIONS: [&str; 2] = ["zext", "sext"];
+
+/// Whether some arithmetic in a value may have lost high bits. To widen the result is then no safe fix.
+fn overflows(value: &Expr) -> bool {
+    let loses = |kind: &Kind| {
+        matches!(
+            kind,
+            Kind::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::ShiftLeft, ..)
+                | Kind::Unary(Unary::Negate, _)
+        )
+    };
+    Node::Expr(value)
+        .any(&mut |node| matches!(node, Node::Expr(inner) if inner.width == value.width && loses(&inner.kind)))
+}
 
 /// The fixes that put a value in a call of each of these functions.
 fn resized(functions: &[&'static str], value: Span, bits: u32) -> impl Iterator<Item = Remedy> {
@@ -50,6 +63,12 @@ impl<'a> Checker<'a> {
                 let (help, functions): (_, &[_]) = match width.bits() {
                     1 => ("compare it, as in `x != 0`, or take one bit, as in `x[0]`".into(), &[]),
                     bits if bits < expr.width.bits() => (format!("narrow it with `trunc(x, {bits})`"), &["trunc"]),
+                    bits if overflows(&expr) => (
+                        format!(
+                            "widen it with `zext(x, {bits})` or `sext(x, {bits})`, or widen its operands to keep what overflows"
+                        ),
+                        &[],
+                    ),
                     bits => (format!("widen it with `zext(x, {bits})` or `sext(x, {bits})`"), &EXTENSIONS),
                 };
                 return self.fail(self.fixable(error.help(help), resized(functions, span, width.bits())));
@@ -102,8 +121,9 @@ impl<'a> Checker<'a> {
                     .label(spans[0], left.to_string())
                     .label(spans[1], right.to_string());
                 let error = error.help(format!("widen one with `zext(x, {wider})` or `sext(x, {wider})`"));
-                let narrower = spans[usize::from(left.bits() == wider)];
-                return self.fail(self.fixable(error, resized(&EXTENSIONS, narrower, wider)));
+                let (narrower, span) = if left.bits() == wider { (&second, spans[1]) } else { (&first, spans[0]) };
+                let is_safe = matches!(narrower, Value::Sized(value) if !overflows(value));
+                return self.fail(self.fixable(error, resized(&EXTENSIONS, span, wider).filter(|_| is_safe)));
             }
             (Some(width), _) | (_, Some(width)) => width,
             (None, None) => return self.sized(first, spans[0]).and(None),

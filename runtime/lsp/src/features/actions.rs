@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use isakit_dsl::{Diagnostic, Fix};
 use lsp_types as lsp;
+use rustc_hash::FxHashSet;
 
 use super::diagnostics::placed;
 use crate::view::View;
@@ -15,14 +16,11 @@ pub fn within(view: &View, range: lsp::Range) -> Vec<lsp::CodeAction> {
         let own = diagnostic.span().filter(|span| files.address(span.file()) == view.address).map(|it| files.range(it));
         own.is_some_and(|own| own.start.line <= range.end.line && range.start.line <= own.end.line)
     };
-    let mut actions: Vec<lsp::CodeAction> = Vec::new();
+    let (mut actions, mut seen) = (Vec::new(), FxHashSet::default());
     for diagnostic in view.analysis.diagnostics.iter().filter(is_asked) {
         let fixes = diagnostic.fixes(&files.sources);
-        for action in fixes.iter().filter_map(|fix| action(view, diagnostic, fix, fixes.len() == 1)) {
-            if actions.iter().all(|known| known.edit != action.edit) {
-                actions.push(action);
-            }
-        }
+        let new = fixes.iter().filter(|fix| seen.insert(fix.edits.clone()));
+        actions.extend(new.filter_map(|fix| action(view, diagnostic, fix, fixes.len() == 1)));
     }
     actions
 }

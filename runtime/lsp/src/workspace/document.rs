@@ -22,7 +22,9 @@ pub struct Document {
 
 impl Document {
     pub fn new(uri: Uri, version: i32, revision: u64, text: &str) -> Self {
-        let text = decode_text(text.as_bytes());
+        // An editor that sends a byte order mark counts it as a column.
+        let text =
+            decode_text(text.strip_prefix('\u{feff}').map_or(text.to_owned(), |rest| format!(" {rest}")).as_bytes());
         Self { uri, version, revision, lines: Lines::new(&text), text: text.into() }
     }
 

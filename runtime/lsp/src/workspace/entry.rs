@@ -33,12 +33,16 @@ impl Workspace {
     fn better_includer(&mut self, file: &Address, path: &Path) -> Option<Address> {
         let alone = self.analysis(file);
         let errors = if alone.has_target() { alone.errors_in(file) } else { usize::MAX };
-        let (mut pending, mut seen) = (Vec::from_iter((errors > 0).then(|| path.to_owned())), BTreeSet::new());
+        // An `include` may name a link to it, as the editor has.
+        let names =
+            BTreeSet::from_iter(self.documents.get(file).and_then(|it| it.path()).into_iter().chain([path.to_owned()]));
+        let (mut pending, mut seen) = (Vec::from_iter(names.into_iter().filter(|_| errors > 0)), BTreeSet::new());
         while let Some(included) = pending.pop() {
             for includer in self.includers(&included).into_iter().filter(|it| it != path && seen.insert(it.clone())) {
                 let entry = Address::Disk(includer.clone());
                 let analysis = self.analysis(&entry);
-                if analysis.has_target() && analysis.files.id(file).is_some() && analysis.errors_in(file) < errors {
+                let may_include = analysis.files.id(file).is_some() || (analysis.is_cut_short && errors == usize::MAX);
+                if analysis.has_target() && may_include && analysis.errors_in(file) < errors {
                     return Some(entry);
                 }
                 pending.push(includer);

@@ -1,6 +1,6 @@
 //! Reads a commit log, with one line in memory at a time.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 use std::ops::Range;
 
 use super::line::{Line, Problem, Spanned};
@@ -50,9 +50,7 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn next_line(&mut self) -> Result<bool, Failure> {
-        self.bytes.clear();
-        let mut limited = self.source.by_ref().take(LONGEST_LINE as u64 + 1);
-        let size = limited.read_until(b'\n', &mut self.bytes)?;
+        let size = self.read_line()?;
         self.number += 1;
         let is_too_long = size > LONGEST_LINE;
         // What the program prints need not be text.
@@ -60,6 +58,25 @@ impl<R: BufRead> Reader<R> {
         self.text.clear();
         self.text.push_str(text.trim_start_matches('\u{feff}').trim_end());
         if is_too_long { Err(self.refusal(Problem::TooLong, 0..0)) } else { Ok(size > 0) }
+    }
+
+    /// Reads up to a CR or an LF, or to just past the limit. An LF after a CR is no line of its own.
+    fn read_line(&mut self) -> io::Result<usize> {
+        if self.bytes.ends_with(b"\r") && self.source.fill_buf()?.starts_with(b"\n") {
+            self.source.consume(1);
+        }
+        self.bytes.clear();
+        let mut limited = self.source.by_ref().take(LONGEST_LINE as u64 + 1);
+        loop {
+            let buffer = limited.fill_buf()?;
+            let end = buffer.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
+            let size = end.map_or(buffer.len(), |end| end + 1);
+            self.bytes.extend_from_slice(&buffer[..size]);
+            limited.consume(size);
+            if end.is_some() || size == 0 {
+                return Ok(self.bytes.len());
+            }
+        }
     }
 
     fn refusal(&self, problem: Problem, span: Range<usize>) -> Failure {
