@@ -96,6 +96,20 @@ fn a_miss_names_the_nearest_pat_and_the_reason() {
 
 #[test]
 #[ignore = "needs clang"]
+fn a_place_gets_one_miss_of_the_pat_with_the_fewest_faults() {
+    let cc = Cc::new(RICH, 22, 32);
+    let source = "#define TURN(a, n) (a << n | a >> (32 - n))\n#define MIX(a) (a ^ TURN(a, 15) ^ TURN(a, 22))\n\
+                  unsigned f(unsigned a) { return MIX(a); }";
+    cc.write("a.c", source);
+    let said = cc.cc(&["-march=rv32gc", "-O2", "-Rpass-missed=isakit", "-c", "a.c"]).passed().stderr;
+    let [miss] = said.lines().filter(|line| line.contains("Pat at rich.isa")).collect::<Vec<_>>()[..] else {
+        panic!("{said}")
+    };
+    assert!(miss.contains("missed `diffuse`") && miss.contains("has 22, not 23"), "{said}");
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn a_match_changes_no_other_function() {
     twice(SHAPES, |cc| {
         let functions = "static short a[200], b[200];\n\

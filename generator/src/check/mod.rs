@@ -62,6 +62,7 @@ pub(crate) fn build(
     aliases::read(&cx, &operands, &mut instructions, report);
     llvm::order::check(&cx, &operands.model, &instructions, report);
     behaviour::read(&cx, &operands.model, &mut instructions, report);
+    states::check_tables(&cx, &instructions.all.raw, report);
     let (mut intrinsics, patterns) = patterns::with_intrinsics(&cx, &operands, &instructions, report);
     promises::check(&instructions.all, &mut intrinsics, &patterns, report);
     let builtins = builtins::read(&cx, &operands.model, &instructions, &intrinsics, &patterns, report);

@@ -1,11 +1,14 @@
 //! Reads `State`, `Interrupt` and `CSR` records.
 
+use std::collections::BTreeSet;
+
 use isakit_dsl::{Diagnostic, Record, Report, Value};
 use isakit_ir::{Interrupt, State, StateId, Width, World};
 
-use super::context::Places;
+use super::context::{Context, Places};
 use super::fields::Fields;
 use crate::code::csrs::Csr;
+use crate::model::Instruction;
 
 /// The generated state is one struct, which a program may well put on its stack.
 const LONGEST_ARRAY: i64 = 1 << 16;
@@ -75,6 +78,27 @@ fn state(record: Record<'_>, places: Places<'_>) -> Result<State, Diagnostic> {
     };
     let init = given.iter().map(value).collect::<Result<_, Diagnostic>>()?;
     Ok(State { name: name.to_owned(), width, length: (length > 0).then_some(length), init })
+}
+
+/// The `State` that some instruction or trap assigns, and the IEEE 754 flags. The rest is constant.
+pub(super) fn mutable(cx: &Context<'_>, instructions: &[Instruction]) -> BTreeSet<StateId> {
+    let behaviours = instructions.iter().flat_map(|instruction| &instruction.behaviour);
+    let assigned = behaviours.flat_map(|behaviour| &behaviour.semantics.effects.assigns).copied();
+    assigned.chain(cx.functions.assigned_by_traps.iter().copied()).chain(cx.functions.world.float_flags).collect()
+}
+
+/// A value that is lost from a pasted table moves every later one, and few tests would show it.
+pub(super) fn check_tables(cx: &Context<'_>, instructions: &[Instruction], report: &mut Report) {
+    let mutable = mutable(cx, instructions);
+    for (index, State { name, length, init, .. }) in cx.functions.world.states.iter().enumerate() {
+        let Some(length) = length.filter(|&length| (1..length).contains(&init.len())) else { continue };
+        let record = cx.kept("State").find(|record| record.name() == name);
+        if let Some(record) = record.filter(|_| !mutable.contains(&StateId(index))) {
+            let message = format!("the `Init` of the constant `{name}` has {} of its {length} values", init.len());
+            let warning = Diagnostic::warning(cx.places.span(record), message);
+            report.push(warning.help("the rest are 0: write them out if you mean that"));
+        }
+    }
 }
 
 pub(super) fn csr<'a>(record: Record<'a>, places: Places<'_>) -> Csr<'a> {

@@ -60,6 +60,24 @@ F unsigned distance(unsigned a, unsigned b) { return a > b ? a - b : b - a; }
 F int sample_distance(const int16_t *a, const int16_t *b) { return *a > *b ? *a - *b : *b - *a; }
 // distance
 F int pixel_distance(const uint8_t *a, const uint8_t *b) { return *a > *b ? *a - *b : *b - *a; }
+#if __riscv_xlen == 32
+typedef int64_t signed_pair;
+#else
+typedef __int128 signed_pair;
+#endif
+#define FRACTION(a, b) (long)(((signed_pair)(a) * (b) + (1L << (__riscv_xlen - 2))) >> (__riscv_xlen - 1))
+// fraction
+F long fixed_scale(long a) { return FRACTION(a, __riscv_xlen == 32 ? -5000001 : 5000001); }
+// Its factor does not fit in a word.
+__attribute__((noinline))
+long wide_scale(long a) { return FRACTION(a, ((signed_pair)1 << (__riscv_xlen - 1)) + 5000001); }
+// fraction
+F long hoisted_scale(long a, long scale, int n) { _Pragma("nounroll") while (n--) a = FRACTION(a, scale); return a; }
+#define TURN(a, n) ((a) << (n) | (a) >> (__riscv_xlen - (n)))
+// ror diffuse
+F word diffused(word a, word b, word c) { return (a ^ TURN(a, 15) ^ TURN(a, 23)) ^ TURN(b, 7) ^ c; }
+// doubles
+F word doubled(word a) { return ((a & 0x7f7f7f) << 1) ^ ((a & 0x808080) >> 7); }
 // clip
 F int to_byte(int a) { return a < 0 ? 0 : a > 255 ? 255 : a; }
 // add16
@@ -126,6 +144,7 @@ int main(void) {
       smaller_short(a, b), far_bit(a), bit_field(c), preferred(a, b), high_product(a, b), equal(a, b), chosen(a, b, c),
       dot((int16_t)c, a, b / 4 & 0x3fffffff), signed_distance((int)a / 4, (int)b / 4), distance(a, b), to_byte(a + i),
       sample_distance((int16_t[]){a}, (int16_t[]){b}), pixel_distance((uint8_t[]){a}, (uint8_t[]){b}),
+      diffused(a, b, c), doubled(a), fixed_scale(a), wide_scale((long)a / 4), hoisted_scale(a, b, i % 3),
       add_samples(a, b), neither(a, b), packed_twice(a, b | 1, c), bit_at(c, i % 32),
       add_loaded(a, &cell), add_volatile(a, &cell), add_atomic(a, (_Atomic word *)&cell), add_past_store(a, &cell, &cell),
       load_used_twice(a, &cell), add_misaligned(a, &packed), byte_at((uint8_t *)words, i % 8),

@@ -62,10 +62,7 @@ pub(super) fn plan(
     patterns: &[Pattern],
     carried: &Carried,
 ) -> Trials {
-    let world = &cx.functions.world;
-    let behaviours = instructions.iter().flat_map(|instruction| &instruction.behaviour);
-    let assigned = behaviours.flat_map(|behaviour| &behaviour.semantics.effects.assigns).copied();
-    let mutable = assigned.chain(cx.functions.assigned_by_traps.iter().copied()).chain(world.float_flags).collect();
+    let mutable = super::states::mutable(cx, &instructions.raw);
     let (seatings, bare, instances, meanings) = Default::default();
     let mut planner = Planner {
         cx,

@@ -139,7 +139,13 @@ pub(super) fn files(
         let who =
             if obstacle.reach() == Reach::Core { "the PCPI and CFU wrappers leave" } else { "the CFU wrapper leaves" };
         let message = format!("{who} out `{}`: it {obstacle}", carried.instruction.name);
-        report.push(Diagnostic::warning(carried.instruction.place.span, message));
+        let mnemonic = &carried.instruction.syntax.mnemonic;
+        let warning = Diagnostic::warning(carried.instruction.place.span, message).note(format!(
+            "`isakit cc` still uses it, unless it is given `--no-select {mnemonic}` and no builtin is called"
+        ));
+        let help =
+            "an accumulator in `rd` is a third register: let the compiler add the result, or keep the sum in `State`";
+        report.push(if matches!(obstacle, Obstacle::ThirdRegister) { warning.help(help) } else { warning });
     }
     let wrappers = [
         (Reach::Pcpi, "pcpi", include_str!("../../../templates/hardware/pcpi.v.tera")),

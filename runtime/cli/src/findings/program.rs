@@ -54,7 +54,7 @@ pub fn program_fault(simulator: &Simulator, fault: &Fault) -> Diagnostic {
     match (fault.cause, caller) {
         (Cause::Fetch, Some(caller)) => report.note(format!("`ra` points to `{caller}`")),
         (Cause::Unknown, _) => report.help("check that the ISA has every extension that the program was built for"),
-        (Cause::Trap(Trap::NoSemantics), _) => report.help("give its record `let Semantics = [{ ... }];`"),
+        (Cause::Trap(Trap::NoSemantics), _) => report.help("give its record `let Semantics = [{ ... }];`, or from another file write `def : Amend<RECORD, [{ ... }]>;`"),
         (Cause::Trap(Trap::EnvCall), _) if fault.handler.is_some() => {
             report.help("a board serves no system call of Linux's: build the program with `isakit cc --machine`")
         }

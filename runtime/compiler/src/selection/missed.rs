@@ -1,5 +1,7 @@
 //! Finds the Pat that comes nearest to a value which none has taken, for `-Rpass-missed=isakit`.
 
+use std::cmp::Reverse;
+
 use isakit_runtime::dag::{self, Dag, Type, ValueId};
 use isakit_runtime::rule::Part;
 
@@ -59,11 +61,12 @@ pub(super) fn nearest(
     let miss = |rule: usize| {
         let parts = Some(target.rules()[rule].parts.get()).filter(|parts| count(parts) >= LEAST_NODES)?;
         let fit = Walk { target, dag, parts, visits: 0 }.part(0, root, Fit::default());
-        Some(Miss { rule, nodes: fit.nodes, failure: fit.failure.unwrap_or(Failure::Refused) })
+        Some((Miss { rule, nodes: fit.nodes, failure: fit.failure.unwrap_or(Failure::Refused) }, fit.faults))
     };
     let is_explained = |&rule: &usize| is_tried(rule) && !target.stages(rule).spells_lanes;
     let misses = (0..target.rules().len()).rev().filter(is_explained).filter_map(miss);
-    misses.filter(|miss| miss.nodes >= LEAST_NODES).max_by_key(|miss| (miss.nodes, miss.failure == Failure::Refused))
+    let near = misses.filter(|(miss, _)| miss.nodes >= LEAST_NODES);
+    near.max_by_key(|&(miss, faults)| (miss.nodes, Reverse(faults))).map(|(miss, _)| miss)
 }
 
 /// How well the parts that have been walked fit.

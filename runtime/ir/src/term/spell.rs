@@ -255,7 +255,8 @@ impl<'s> Speller<'s> {
             Op::Compare(_) | Op::Unknown(Unknown::Initial(Place::Memory)) => {
                 return self.exact(id, Sign::Unsigned).unwrap_or(Spelt::Opaque(id, "no node loads that many bits"));
             }
-            Op::Unknown(_) => return Spelt::Opaque(id, "it reads `State` or the `pc`"),
+            Op::Unknown(Unknown::Initial(_)) => return Spelt::Opaque(id, "no node looks up a table or reads `State`"),
+            Op::Unknown(_) => return Spelt::Opaque(id, "it depends on where or when it runs"),
         };
         self.node(name, operands)
     }

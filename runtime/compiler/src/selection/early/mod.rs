@@ -96,8 +96,14 @@ impl<'a> Selector<'a> {
             let mut graph = Graph::build(target, &facts, &self.layout, index, code);
             let place = |position: usize| self.module.place(block.instructions.get(position)?);
             let Findings { faults, misses } = choose::choose(&mut graph);
-            let remark = |(position, miss)| remarks::missed(target, miss, place(position));
-            self.share.selection.remarks.extend(misses.into_iter().map(remark));
+            // A macro or an unrolled loop gives many values one place. The nearest miss speaks for them.
+            let mut misses: Vec<_> = misses.into_iter().map(|(position, miss)| (place(position), miss)).collect();
+            misses.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.nodes.cmp(&a.1.nodes)));
+            misses.dedup_by(|a, b| a.0.is_some() && a.0 == b.0);
+            self.share
+                .selection
+                .remarks
+                .extend(misses.into_iter().map(|(place, miss)| remarks::missed(target, miss, place)));
             self.share
                 .errors
                 .extend(faults.into_iter().map(|fault| Diagnostic::error(place(fault.position), fault.message)));

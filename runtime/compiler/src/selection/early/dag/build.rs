@@ -86,7 +86,11 @@ impl<'a> Graph<'_, 'a> {
     pub fn operand(&mut self, operand: Operand<'a>) -> ValueId {
         let (ty, operand) = (self.dag_type(operand.ty), Operand::new(operand.ty, operand.value));
         match operand.value {
-            Value::Int(value) => return self.constant(ty, value),
+            Value::Int(value) => {
+                let constant = self.constant(ty, value);
+                self.add_folded_widenings(constant, value);
+                return constant;
+            }
             Value::Other("null") => return self.constant(ty, 0),
             Value::Local(name)
                 if self.names.get(name).is_some_and(|it| [ty, Type::Void].contains(&self[it.own].ty)) =>
@@ -102,6 +106,7 @@ impl<'a> Graph<'_, 'a> {
             let value = self.push(ty, Plan { cost: self.leaf_cost(operand), ..Plan::GIVEN }, None);
             self[value].name = Some(operand);
             self.leaves.insert(operand, value);
+            self.add_hoisted_widenings(value, operand.value);
             value
         })
     }
@@ -156,18 +161,6 @@ impl<'a> Graph<'_, 'a> {
         Some(value.into())
     }
 
-    /// A pair as the extension of a word, or of the narrow value in it.
-    fn add_widenings(&mut self, pair: ValueId, source: ValueId, extension: Extension, is_non_negative: bool) {
-        for (op, own) in [(Op::Sext, Extension::Sign), (Op::Zext, Extension::Zero)] {
-            if own == extension || is_non_negative {
-                self.add_node(pair, op, |_| vec![source]);
-            }
-            if self.is_narrow(source) && (own == extension || extension == Extension::Zero) {
-                self.add_node(pair, op, |it| vec![it.view(source, extension)]);
-            }
-        }
-    }
-
     fn cast(&mut self, op: Cast, flags: Flags<'a>, from: Operand<'a>, to: ir::Type<'a>) -> Option<Added> {
         let (source, ty) = (self.operand(from), self.dag_type(to));
         let extension = if op == Cast::Sext { Extension::Sign } else { Extension::Zero };
@@ -178,6 +171,7 @@ impl<'a> Graph<'_, 'a> {
                 self[value].shape = Shape::Truncated(source, flags);
                 self.add_high_product(value, source);
                 self.add_node(value, Op::Trunc, |_| vec![source]);
+                self.add_restored_signs(value, source);
                 return Some(value.into());
             }
             (Cast::Sext | Cast::Zext, Type::Int(bits)) if u32::from(bits) > self.target.word => {

@@ -35,13 +35,14 @@ impl Graph<'_, '_> {
                 _ => None,
             },
             _ if bits > word => None,
+            (Op::Xor | Op::Or, _) if bits == word => self.regrouped(op, operands),
             (Op::Bitreverse, &[a]) if bits > 8 && self.target.wants(Op::Bswap) => Some(self.by_bytes(a)),
             (Op::Uaddsat | Op::Usubsat | Op::Saddsat | Op::Ssubsat, &[a, b]) => self.clamped(op, a, b),
             _ => None,
         };
         let extension = match op {
             Op::Saddsat | Op::Ssubsat => Sign,
-            Op::And | Op::Or | Op::Select => Any,
+            Op::And | Op::Or | Op::Xor | Op::Select => Any,
             _ => Zero,
         };
         self[value].expansion = expansion.map(|wide| Expansion { value: wide, extension });

@@ -26,7 +26,9 @@ impl Graph<'_, '_> {
         let (ty, bits) = (self[value].ty, i64::from(self.bits(value)));
         let right = operands.last().and_then(|&last| self.constant_of(last)).filter(|_| bits <= 64);
         match (op, operands, right) {
-            (Op::Or, _, _) if flags.has("disjoint") => self.add_node(value, Op::Add, |_| operands.to_vec()),
+            (Op::Or, _, _) if flags.has("disjoint") => {
+                [Op::Add, Op::Xor].into_iter().for_each(|same| self.add_node(value, same, |_| operands.to_vec()))
+            }
             (Op::Add, &[a, _], Some(c)) if c < 0 => {
                 self.add_node(value, Op::Sub, |it| vec![a, it.constant(ty, c.wrapping_neg())])
             }

@@ -8,7 +8,7 @@ use super::Extension::{self, Any, Sign, Zero};
 use super::mask;
 use super::{Graph, Shape};
 use crate::ir::Predicate;
-use crate::selection::op::{MOST_TERMS, Op};
+use crate::selection::op::Op;
 
 impl Graph<'_, '_> {
     /// `value` is `source` or one of its views, and has just been given its plain forms.
@@ -39,6 +39,16 @@ impl Graph<'_, '_> {
                 let a = seen(it, a, Any);
                 vec![it.with_constant(Op::Srl, a, down), it.constant(ty, mask(bits - down as u32))]
             }),
+            // The optimiser moves a mask to after a shift.
+            (Op::And, &[shifted, _], Some(ones)) if value == source => {
+                let (all, ones) = (mask(bits), ones & mask(bits));
+                for shift in [Op::Shl, Op::Srl] {
+                    let moved = self.applied(shifted, shift).filter(|&(_, by)| (1..i64::from(bits)).contains(&by));
+                    let Some((a, by)) = moved else { continue };
+                    let before = if shift == Op::Shl { (ones as u64 >> by) as i64 } else { ones << by & all };
+                    self.add_node(value, shift, |it| vec![it.with_constant(Op::And, a, before), it.constant(ty, by)]);
+                }
+            }
             // A mask can drop whatever a shift brings down from above a narrow value.
             (Op::And, &[shifted, _], Some(ones @ 1..)) if value != source => {
                 let Shape::Operation(Op::Srl, inner, _) = self[shifted].shape.clone() else { return };
@@ -139,49 +149,6 @@ impl Graph<'_, '_> {
         let ty = self[value].ty;
         if extremes.iter().all(|&op| self.target.wants(op)) {
             self.add_node(value, Op::Sub, |it| extremes.map(|op| it.compute(op, ty, both.into())).into());
-        }
-    }
-
-    /// Adds every way of bracketing a chain of one associative operator, as far as some Pat has such a chain.
-    fn add_bracketings(&mut self, value: ValueId) {
-        let Some(first) = self[value].nodes.first() else { return };
-        let (op, mut terms) = (first.op, first.operands.clone());
-        let (most, mut next) = (self.target.longest_chain(op).min(MOST_TERMS), 0);
-        while terms.len() < most && next < terms.len() {
-            match self[terms[next]].nodes.first().filter(|inner| inner.op == op) {
-                Some(inner) => {
-                    terms.extend(&inner.operands);
-                    terms.remove(next);
-                }
-                None => next += 1,
-            }
-        }
-        if terms.len() > 2 && most > 2 {
-            terms.sort_by_key(|&term| (self.constant_of(term).is_some(), term));
-            self.add_splits(value, op, &terms);
-        }
-    }
-
-    fn add_splits(&mut self, value: ValueId, op: Op, terms: &[ValueId]) {
-        // The last term is always on the right, since the operator commutes.
-        for left in 1..1_u32 << (terms.len() - 1) {
-            let side = |wanted| (0..terms.len()).filter(|it| left >> it & 1 == wanted).map(|it| terms[it]).collect();
-            self.add_node(value, op, |it| vec![it.chain(op, side(1)), it.chain(op, side(0))]);
-        }
-    }
-
-    fn chain(&mut self, op: Op, terms: Vec<ValueId>) -> ValueId {
-        let key = (op, self[terms[0]].ty, terms);
-        match (&key.2[..], self.computed.get(&key)) {
-            (&[only], _) | (_, Some(&only)) => only,
-            ([_, _], _) | ([], _) => self.compute(op, key.1, key.2),
-            ([rest @ .., last], _) => {
-                let rest = self.chain(op, rest.to_vec());
-                let value = self.push(key.1, self.native(op, key.1, &[rest, *last]), Some(self.site.position));
-                self.add_splits(value, op, &key.2);
-                self.computed.insert(key, value);
-                value
-            }
         }
     }
 }

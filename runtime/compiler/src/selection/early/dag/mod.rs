@@ -3,6 +3,7 @@
 mod accesses;
 mod build;
 mod calls;
+mod chains;
 mod comparisons;
 mod cost;
 mod expansions;
@@ -12,6 +13,7 @@ mod forms;
 mod idioms;
 mod values;
 mod views;
+mod widenings;
 
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;

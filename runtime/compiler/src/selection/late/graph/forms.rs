@@ -58,6 +58,7 @@ impl Graph<'_> {
                 self.add_funnel_shifts(id, last, first);
             }
             (Op::Add, Some(constant @ ..0)) => self.offer_with(id, Op::Sub, |_| first, constant.wrapping_neg()),
+            (Op::And, Some(mask)) if self.at(id).field.is_none() => self.add_earlier_mask(id, first, mask),
             (Op::Xor, Some(-1)) => {
                 let inner = self.origin(first).filter(|it| matches!(it.op, Op::And | Op::Or));
                 if let Some(Form { op, all: [a, b, _], .. }) = inner {
@@ -68,6 +69,19 @@ impl Graph<'_> {
             _ => {}
         }
         self.add_bracketings(id, form);
+    }
+
+    /// The optimiser moves a mask to after a shift. This is for masks with gaps, which make no field.
+    fn add_earlier_mask(&mut self, id: ValueId, shifted: ValueId, mask: i64) {
+        let (Some((source, field)), word) = (self.at(shifted).field, self.target.word) else { return };
+        let mask = (mask & ones(0, word)) as u64;
+        let (shift, by, before) = match field.to {
+            0 => (Op::Srl, field.from, mask << field.from),
+            to => (Op::Shl, to, mask >> to),
+        };
+        if by > 0 && Field::whole(word).after(shift, by.into(), word) == Some(field) {
+            self.offer_with(id, shift, |it| it.with(Op::And, source, before as i64), by);
+        }
     }
 
     /// A value that has just this form.
