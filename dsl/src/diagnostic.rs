@@ -106,11 +106,13 @@ impl Diagnostic {
         self
     }
 
-    /// Suggests another spelling.
+    /// Suggests another spelling. A name with another number, as `rs1` for `rs2`, may be another thing, and is no fix.
     #[must_use]
     pub(crate) fn did_you_mean(self, wrong: &str, right: &str) -> Self {
-        self.help(format!("did you mean `{right}`?"))
-            .remedies([Remedy::Respell { wrong: wrong.to_owned(), right: right.to_owned() }])
+        let changes: Vec<_> = wrong.chars().zip(right.chars()).filter(|(old, new)| old != new).collect();
+        let is_sibling = wrong.len() == right.len() && matches!(changes[..], [('0'..='9', '0'..='9')]);
+        let remedy = (!is_sibling).then(|| Remedy::Respell { wrong: wrong.to_owned(), right: right.to_owned() });
+        self.help(format!("did you mean `{right}`?")).remedies(remedy)
     }
 
     /// Names the character at the start of `text`, if it only looks like plain text.

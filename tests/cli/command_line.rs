@@ -22,7 +22,7 @@ fn json_gives_one_diagnostic_a_line() {
 fn a_wrong_call_is_put_right() {
     let sandbox = Sandbox::new();
     for (call, tip) in [
-        ("build", "the commands are new, check, gen"),
+        ("build", "the commands are new, check, lsp"),
         ("generate", "'gen'"),
         ("-I lib check rv32i", "the command comes first"),
         ("cc -O2 main.c", "clang's arguments go after the ISA"),

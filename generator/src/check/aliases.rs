@@ -114,7 +114,11 @@ fn rename<'a>(
             ..form
         }));
     }
-    if count == 0 && is_clean { Err(error(format!("no instruction has the mnemonic `{to}`"))) } else { Ok(()) }
+    if count > 0 || !is_clean {
+        return Ok(());
+    }
+    let error = cx.places.at_word(error(format!("no instruction has the mnemonic `{to}`")), record, "ToMnemonic", to);
+    Err(error.suggest(to, instructions.all.iter().map(|it| it.syntax.mnemonic.as_str())))
 }
 
 /// Reads dags such as `(ADDI GPR:$rd, X0, 0)`, whose variables it gathers.
@@ -169,7 +173,9 @@ impl<'a> Reader<'_, 'a> {
         let bound = self.slots.len();
         let (to, wide) = self.template("Input")?;
         if let Some(slot) = self.slots.get(bound) {
-            return Err(self.error(format!("`${}` is not an operand of the compressed instruction", slot.name)));
+            let fault = self.error(format!("`${}` is not an operand of the compressed instruction", slot.name));
+            let given = self.record.dag("Input").and_then(|dag| dag.args().find(|it| it.name == Some(&slot.name)));
+            return Err(fault.narrow(self.cx.places, self.record, given.and_then(|it| it.name_place)));
         }
         if let Some(lost) = (0..bound)
             .find(|&slot| !wide.contains(&Arg::Slot(slot)) && !self.table.get(self.slots[slot].ty).is_single())

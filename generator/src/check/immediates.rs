@@ -101,7 +101,8 @@ pub(super) fn read<'a>(
 
 impl<'a> Reader<'_, 'a> {
     fn error(&self, field: &str, problem: impl std::fmt::Display) -> Diagnostic {
-        self.cx.places.field_error(self.record, field, format!("the `{field}` of `{}` {problem}", self.name))
+        let (places, message) = (self.cx.places, format!("the `{field}` of `{}` {problem}", self.name));
+        places.narrow(places.error(self.record, message), self.record, self.record.field(field).map(|it| it.place()))
     }
 
     fn ranged(&self, field: &str, value: i64, min: i64, max: i64) -> Result<i64, Diagnostic> {

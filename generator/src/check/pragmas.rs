@@ -149,11 +149,13 @@ impl<'a> Reader<'_, 'a> {
         }
         let mut arguments: Vec<PragmaArgument> = Vec::new();
         for (argument, position) in dag.args().zip(1..) {
-            let name = argument.name.ok_or_else(|| error(format!("argument {position} has no `$name`")))?;
+            let at = |token, fault: Fault| fault.narrow(self.cx.places, self.record, token);
+            let unnamed = || at(argument.value_place, error(format!("argument {position} has no `$name`")));
+            let name = argument.name.ok_or_else(unnamed)?;
             if arguments.iter().any(|earlier| earlier.name == name) {
-                return Err(error(format!("two arguments are called `${name}`")));
+                return Err(at(argument.name_place, error(format!("two arguments are called `${name}`"))));
             }
-            let (kind, legal) = self.kind(name, argument.value)?;
+            let (kind, legal) = self.kind(name, argument.value).map_err(|fault| at(argument.value_place, fault))?;
             arguments.push(PragmaArgument { name: name.to_owned(), kind, legal });
         }
         Ok(arguments)

@@ -48,6 +48,15 @@ fn an_error_in_an_operand_or_a_pat_is_at_its_token() {
     ] {
         assert_start(&editor.edit(&SAMPLE.replacen(right, wrong, 1)).diagnostics("mine.isa"), &[start]);
     }
+    for (text, start) in [
+        ("def low : RISCVUImmOp<5> { let Min = -1; }", "Min: the `Min` of `low`"),
+        ("def Two : LoopPragma<[\"acme two\"], (args Object:$a, uimm5:$a)>;", "$a: two arguments"),
+        ("def Reg : LoopPragma<[\"acme reg\"], (args GPR:$r)>;", "GPR: `$r` has no type"),
+        ("def : CompressPat<(ADD GPR:$a, GPR:$b, GPR:$c), (ADDI GPR:$a, GPR:$b, 0)>;", "$c: `$c` is not an operand"),
+        ("def : MnemonicAlias<\"plus\", \"addd\">;", "addd: no instruction"),
+    ] {
+        assert_start(&editor.edit(text).diagnostics("mine.isa"), &[start]);
+    }
 }
 
 #[test]

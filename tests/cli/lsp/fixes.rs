@@ -86,3 +86,11 @@ fn no_fix_is_offered_that_could_be_wrong() {
         assert_eq!(editor.ask("codeAction", json!({ "context": { "diagnostics": [] } })), json!([]), "{text}");
     }
 }
+
+#[test]
+fn a_name_with_another_number_is_no_fix() {
+    let mut editor = Editor::new();
+    editor.edit("defm op : RISCVOpR<0, 0, OPC_CUSTOM_0, \"op\", [{ rd = rs1 + ‸rs2; }]>;");
+    assert_eq!(editor.diagnostics("mine.isa").len(), 1);
+    assert_eq!(editor.ask("codeAction", json!({ "context": { "diagnostics": [] } })), json!([]));
+}
