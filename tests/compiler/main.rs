@@ -27,5 +27,4 @@ mod records;
 mod sandbox;
 mod selection;
 mod shapes;
-mod unoptimised;
 mod wrong_pats;

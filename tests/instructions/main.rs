@@ -7,7 +7,7 @@ mod operands;
 mod probes;
 mod program;
 mod small_cores;
-#[path = "../compiler/unoptimised.rs"]
+#[path = "../cli/unoptimised.rs"]
 mod unoptimised;
 
 use std::collections::BTreeSet;

@@ -9,5 +9,7 @@ mod pats;
 mod proofs;
 mod rocc;
 mod targets;
+#[path = "../cli/unoptimised.rs"]
+mod unoptimised;
 mod words;
 mod workspace;
