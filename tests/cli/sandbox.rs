@@ -1,8 +1,5 @@
 //! A scratch folder to run `isakit` in, and the definitions that the tests share.
 
-#[path = "unoptimised.rs"]
-mod unoptimised;
-
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -90,7 +87,6 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
         command.env("ISAKIT_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
-        command.envs((env!("CARGO_CRATE_NAME") != "simulator").then(|| ("RUSTC", &*unoptimised::RUSTC)));
         command
     }
 

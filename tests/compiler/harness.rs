@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::process::Command;
 
 use crate::sandbox::{ISAKIT, Run, Sandbox};
+use crate::unoptimised;
 
 /// The target that the driver's tests share. Like every target here, it is RV64 with `-D RV64`, and RV32 without.
 pub const CUSTOM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/compiler/custom.isa");
@@ -46,6 +47,7 @@ impl Cc {
     pub fn verb(&self, verb: &str, arguments: &[&str]) -> Command {
         let mut command = self.command(ISAKIT, &[verb, "-D", &format!("RV{}", self.bits), &self.isa]);
         command.args(arguments).env("ISAKIT_CLANG", format!("clang-{}", self.clang));
+        command.envs((verb == "run").then(|| ("RUSTC", &*unoptimised::RUSTC)));
         command
     }
 

@@ -27,4 +27,5 @@ mod records;
 mod sandbox;
 mod selection;
 mod shapes;
+mod unoptimised;
 mod wrong_pats;

@@ -10,9 +10,6 @@
 //! Golden files write `#~` for `//~`. A message with no place belongs to line 1. Notes count only in a test that
 //! expects one.
 
-#[path = "../cli/unoptimised.rs"]
-mod unoptimised;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -104,7 +101,6 @@ fn run(isa: &Path) -> Vec<String> {
         .args([if golden.exists() { "verify" } else { "check" }, "--message-format", "json"])
         .arg(isa)
         .env("ISAKIT_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"))
-        .env("RUSTC", &*unoptimised::RUSTC)
         .output()
         .unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();

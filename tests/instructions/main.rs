@@ -7,7 +7,7 @@ mod operands;
 mod probes;
 mod program;
 mod small_cores;
-#[path = "../cli/unoptimised.rs"]
+#[path = "../compiler/unoptimised.rs"]
 mod unoptimised;
 
 use std::collections::BTreeSet;

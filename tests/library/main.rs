@@ -9,7 +9,5 @@ mod pats;
 mod proofs;
 mod rocc;
 mod targets;
-#[path = "../cli/unoptimised.rs"]
-mod unoptimised;
 mod words;
 mod workspace;

@@ -54,7 +54,6 @@ impl Workspace {
     pub fn isakit(&self, args: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_isakit"));
         command.args(args).env("ISAKIT_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
-        command.env("RUSTC", &*crate::unoptimised::RUSTC);
         command
     }
 }

@@ -1,8 +1,5 @@
 //! Runs the instructions that qemu lacks, on generated crates, against what their specifications give.
 
-#[path = "../cli/unoptimised.rs"]
-mod unoptimised;
-
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
@@ -47,7 +44,6 @@ fn succeed(command: &mut Command) -> String {
 fn isakit(subcommand: &str, isa: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_isakit"));
     command.env("ISAKIT_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")).arg(subcommand).arg(isa);
-    command.env("RUSTC", &*unoptimised::RUSTC);
     command
 }
 

@@ -1,6 +1,10 @@
 //! Entry points for fuzzers, and for the tests of what they find: what `cc` does with each kind of text, with no process.
 //! Under `--cfg fuzzing` no file is read either.
 
+use std::cell::RefCell;
+use std::ptr;
+use std::rc::Rc;
+
 use isakit_runtime::Backend;
 
 use crate::builtins::sema;
@@ -36,7 +40,7 @@ pub fn ir(backend: &Backend, text: &str) {
     {
         return;
     }
-    let meanings = Meanings::new(backend);
+    let meanings = meanings(backend);
     early::hint(&meanings, &mut module, &OPTIONS);
     inline_asm::may_be_custom(&module, &mnemonics);
     lanes::align_arrays(&meanings, &mut module, &OPTIONS);
@@ -63,8 +67,17 @@ pub fn assembly(backend: &Backend, text: &str) {
 /// Runs selection on the lines of a function, as if LLVM had written them.
 pub fn machine_code(backend: &Backend, text: &str) {
     let ir = "define i32 @f(i32 %a) #0 {\n  ret i32 %a\n}\nattributes #0 = { \"target-features\"=\"+m,+c\" }\n";
-    let (meanings, assembly) = (Meanings::new(*backend), format!("f:\n{text}\n.Lfunc_end0:\n"));
+    let (meanings, assembly) = (meanings(*backend), format!("f:\n{text}\n.Lfunc_end0:\n"));
     late::select(&meanings, &Module::parse(ir), assembly.as_bytes(), &OPTIONS, &mut Selection::default());
+}
+
+/// Reading the semantics takes longer than selecting in a small text, so the last backend's are kept.
+fn meanings(backend: Backend) -> Rc<Meanings> {
+    thread_local!(static LAST: RefCell<Option<Rc<Meanings>>> = const { RefCell::new(None) });
+    LAST.with_borrow_mut(|last| {
+        last.take_if(|known| !ptr::eq(known.backend.catalogue(), backend.catalogue()));
+        last.get_or_insert_with(|| Rc::new(Meanings::new(backend))).clone()
+    })
 }
 
 fn mnemonics(backend: &Backend) -> Mnemonics {
