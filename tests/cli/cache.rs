@@ -252,6 +252,18 @@ fn a_full_disk_leaves_nothing_in_the_cache() {
 }
 
 #[test]
+fn the_work_that_rustc_keeps_does_not_push_out_a_library() {
+    let bench = Bench::new();
+    bench.expect(1, &[]);
+    let [library, folder] = [LIBRARY, "build"].map(|kind| bench.entries(kind).remove(0));
+    File::open(&library).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    File::create(folder.join("large")).unwrap().set_len(100 << 20).unwrap();
+    bench.rustc("# another build folder");
+    Run::of(bench.command(&[]).env("ISAKIT_CACHE_MB", "100")).passed();
+    assert!(library.exists() && !folder.exists());
+}
+
+#[test]
 fn eviction_takes_the_old_entries_and_nothing_else() {
     let bench = Bench::new();
     bench.expect(1, &[]);

@@ -13,6 +13,10 @@ use crate::wording::error;
 
 const DEFAULT_MEGABYTES: u64 = 1024;
 
+/// The build folders get one part in this many of the cache. They are the largest entries and save the least time, so
+/// without a limit of their own they would push out the libraries and the bases.
+const BUILD_SHARE: u64 = 4;
+
 /// What has just been made or used is about to be loaded, here or by a run beside this one.
 const GRACE: Duration = Duration::from_secs(60);
 
@@ -61,16 +65,19 @@ pub fn trim(cache: &Cache, current: Digest, limit: u64) {
     let found = fs::read_dir(cache.folder()).into_iter().flatten().flatten();
     let mut entries: Vec<Entry> = found.filter_map(|found| Entry::read(&found)).collect();
     entries.sort_by_key(|entry| entry.used);
-    let mut total: u64 = entries.iter().map(|entry| entry.size).sum();
-    for entry in entries {
-        if total <= limit {
-            break;
-        }
-        let is_removed = match entry.kind {
-            Kind::Build if entry.name == current => false,
-            Kind::Build => cache.try_lock(entry.name).is_some_and(|_lock| fs::remove_dir_all(&entry.path).is_ok()),
-            _ => entry.used.elapsed().is_ok_and(|age| age > GRACE) && fs::remove_file(&entry.path).is_ok(),
-        };
-        total -= if is_removed { entry.size } else { 0 };
-    }
+    let remove = |entry: &Entry| match entry.kind {
+        Kind::Build if entry.name == current => false,
+        Kind::Build => cache.try_lock(entry.name).is_some_and(|_lock| fs::remove_dir_all(&entry.path).is_ok()),
+        _ => entry.used.elapsed().is_ok_and(|age| age > GRACE) && fs::remove_file(&entry.path).is_ok(),
+    };
+    let mut shrink = |limit: u64, counts: fn(&Entry) -> bool| {
+        let mut total: u64 = entries.iter().filter(|entry| counts(entry)).map(|entry| entry.size).sum();
+        entries.retain(|entry| {
+            let is_removed = total > limit && counts(entry) && remove(entry);
+            total -= if is_removed { entry.size } else { 0 };
+            !is_removed
+        });
+    };
+    shrink(limit / BUILD_SHARE, |entry| entry.kind == Kind::Build);
+    shrink(limit, |_| true);
 }
