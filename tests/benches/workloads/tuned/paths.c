@@ -62,7 +62,7 @@ int main(void) {
   int sum = 0;
   for (int round = 0; round < REPEATS(150); round++) {
     for (int i = 0; i < 2 * LENGTH; i++) words[i % 2][i / 2] = 'a' + next() % 4;
-    sum += farthest(round) + edits();
+    sum += farthest(round % NODES) + edits();
   }
   printf("%d\n", sum);
 }
