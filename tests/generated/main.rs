@@ -163,6 +163,8 @@ fn with_build_script(name: &str, program: &str, crates: &[(&str, &str)]) -> Proj
 fn run_with_build_script(project: &Project) -> Command {
     let mut command = cargo(project.0.path());
     command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-script")).arg("run");
+    // With one profile for both, the build script and the program share the crates that they both use.
+    command.env_remove("CARGO_PROFILE_DEV_CODEGEN_UNITS");
     command
 }
 

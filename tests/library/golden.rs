@@ -89,6 +89,11 @@ fn any_flipped_bit_of_any_line_fails() {
     let mut seen = BTreeSet::new();
     for target in targets::all() {
         workspace.write("target.isa", target.entry());
+        if target.base == Base::Gc {
+            // So much code gets the optimised backend, which the oracle's tests need too, and which serves this one.
+            workspace.write("nops.bin", [0x13, 0, 0, 0].repeat(64 << 10));
+            stdout(&mut workspace.isakit(&["disasm", "--raw", "target.isa", "nops.bin"]));
+        }
         let unseen = target.goldens().into_iter().filter(|golden| seen.insert((golden.path, target.width)));
         let isa = [target.sharing_args(), vec!["target.isa".into()]].concat();
         assert_every_flip_fails(&workspace, &isa, unseen.flat_map(|golden| vectors(golden.text)));
